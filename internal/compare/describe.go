@@ -1,0 +1,159 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Inspect summarises the warm runs of one side.
+func Inspect(runs []*trace.Run) *Inspection {
+	out := &Inspection{SchemaVersion: SchemaVersion, Side: *describeSide(runs), Warnings: inputWarnings(runs)}
+	columns := trace.Columns(runs)
+	stats := describeColumns(columns, out.Independent)
+	for _, column := range columns {
+		out.Rows = append(out.Rows, &InspectedRow{Label: labelOf(column), Stats: *stats[column]})
+	}
+	slices.SortStableFunc(out.Rows, func(a, b *InspectedRow) int { return cmp.Compare(kindRank(a.Kind), kindRank(b.Kind)) })
+	return out
+}
+
+func kindRank(kind trace.Kind) int {
+	return slices.Index([]trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric}, kind)
+}
+
+func describeSide(runs []*trace.Run) *Side {
+	side := &Side{Runs: len(runs), Traces: runs, Facts: map[string]string{}}
+	var formats []string
+	facts := map[string][]string{}
+	for _, run := range runs {
+		formats = append(formats, run.Format)
+		side.Inferences += run.Inferences
+		side.Warmup += run.Warmup
+		side.Independent = side.Independent || run.Independent
+		side.Partitions = max(side.Partitions, run.Partitions)
+		for key, value := range run.Facts {
+			facts[key] = append(facts[key], value)
+		}
+	}
+	side.Format = strings.Join(distinct(formats), ", ")
+	for key := range maps.Keys(facts) {
+		side.Facts[key] = strings.Join(distinct(facts[key]), ", ")
+	}
+	return side
+}
+
+func distinct(values []string) []string {
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// inputWarnings lists each warning once, with the first file that gave it.
+func inputWarnings(runs []*trace.Run) []string {
+	warnings, seen := []string{}, map[string]bool{}
+	for _, run := range runs {
+		for _, warning := range run.Warnings {
+			if seen[warning] {
+				continue
+			}
+			seen[warning] = true
+			if run.Source != "" {
+				warning = run.Source + ": " + warning
+			}
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
+}
+
+func labelOf(c *trace.Column) Label {
+	_, unit := c.Shown()
+	return Label{
+		ID: c.ID, Kind: c.Kind, Name: c.Name, Type: c.Type, Provider: c.Provider, Partition: c.Partition,
+		Shape: c.Shape, Precision: c.Precision, Attrs: c.Attrs, Unit: unit, Better: c.Better, Host: c.Host, Of: c.Of,
+	}
+}
+
+// describeColumns describes each column in the unit that it is shown in.
+func describeColumns(columns []*trace.Column, independent bool) map[*trace.Column]*Stats {
+	type group struct {
+		kind trace.Kind
+		unit string
+	}
+	groupOf := func(c *trace.Column) group {
+		_, unit := c.Shown()
+		return group{c.Kind, unit}
+	}
+	stats := make(map[*trace.Column]*Stats, len(columns))
+	sums := map[group]float64{}
+	for _, c := range columns {
+		stats[c] = describe(c, c.Value.Empty())
+		if !independent && (c.Kind == trace.Operator || c.Kind == trace.Kernel) {
+			sums[groupOf(c)] += stats[c].Mean
+		}
+	}
+	for _, c := range columns {
+		if sum := sums[groupOf(c)]; sum > 0 {
+			stats[c].Share = new(stats[c].Mean / sum)
+		}
+	}
+	return stats
+}
+
+func seriesOf(row *trace.Row, cycles bool) trace.Series {
+	switch {
+	case row == nil:
+		return trace.Series{}
+	case cycles:
+		return row.Cycles
+	}
+	return row.Value
+}
+
+// pooled summarises a column over all its runs; ok is false if none has that series.
+func pooled(c *trace.Column, cycles bool) (sum trace.Summary, ok bool) {
+	parts := make([]trace.Summary, 0, len(c.Runs))
+	for _, row := range c.Runs {
+		if series := seriesOf(row, cycles); !series.Empty() {
+			parts = append(parts, series.Describe())
+		}
+	}
+	return trace.Pool(parts), len(parts) > 0
+}
+
+func describe(c *trace.Column, cycles bool) *Stats {
+	sum, _ := pooled(c, cycles)
+	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N, Calls: c.Calls, Column: c}
+	if inCycles, ok := pooled(c, true); ok {
+		stats.MeanCycles = &inCycles.Mean
+	}
+	var samples []float64
+	for _, row := range c.Runs {
+		samples = append(samples, seriesOf(row, cycles).Samples...)
+	}
+	slices.Sort(samples)
+	if len(samples) > 0 {
+		stats.Median = new(quantile(samples, 0.5))
+	}
+	// A percentile is given once at least one sample lies beyond it.
+	if len(samples) >= 20 {
+		stats.P95 = new(quantile(samples, 0.95))
+	}
+	if len(samples) >= 100 {
+		stats.P99 = new(quantile(samples, 0.99))
+	}
+	return stats
+}
+
+// Code marks a name from a trace within a sentence. Backticks in the name become apostrophes, and
+// a long name loses its middle, so that a renderer can split any sentence at its backticks.
+func Code(name string) string {
+	const head, tail = 40, 60
+	if runes := []rune(name); len(runes) > head+tail+1 {
+		name = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
+	}
+	return "`" + strings.ReplaceAll(name, "`", "'") + "`"
+}

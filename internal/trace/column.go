@@ -1,0 +1,130 @@
+package trace
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Column is one row followed through all the runs of a side.
+type Column struct {
+	*Row        // as the latest run that has it describes it
+	ID   string // unique in the side: "operator:/stem/Conv", then "operator:/stem/Conv#2"
+	Runs []*Row // one for each run; nil where a run lacks the row
+}
+
+// Columns lines up the rows of runs of one model, in order of first appearance.
+// Rows of one kind and identity pair by order, and all totals are one column.
+func Columns(runs []*Run) []*Column {
+	type key struct {
+		kind Kind
+		name string
+	}
+	type repeats struct {
+		columns  []*Column
+		run, met int // met counts the repeats seen so far in run
+	}
+	var columns []*Column
+	index := map[key]*repeats{}
+	for i, run := range runs {
+		for _, row := range run.Rows {
+			k := key{row.Kind, row.Identity()}
+			if row.Kind == Total {
+				k.name = ""
+			}
+			same := index[k]
+			if same == nil {
+				same = &repeats{}
+				index[k] = same
+			}
+			if same.run != i {
+				same.run, same.met = i, 0
+			}
+			if same.met == len(same.columns) {
+				column := &Column{Runs: make([]*Row, len(runs))}
+				same.columns, columns = append(same.columns, column), append(columns, column)
+			}
+			column := same.columns[same.met]
+			column.Row, column.Runs[i] = row, row
+			same.met++
+		}
+	}
+	ids := make(IDs, len(columns))
+	for _, column := range columns {
+		column.ID = ids.Next(column.Kind, column.Name)
+	}
+	return columns
+}
+
+// IDs hands out unique row ids.
+type IDs map[string]int
+
+// Next returns "kind:name", with "#2", "#3" and so on after a repeat.
+func (used IDs) Next(kind Kind, name string) string {
+	base := string(kind) + ":" + name
+	id := base
+	for used[id] > 0 {
+		used[base]++
+		id = base + "#" + strconv.Itoa(used[base])
+	}
+	used[id] = 1
+	return id
+}
+
+// Alike returns an error unless the runs can be repeats of one measurement: the same basis and
+// units, and rows in common that make nine tenths of each run's time. Independent benchmarks
+// may be split over files, so they need nothing in common.
+func Alike(runs []*Run) error {
+	for _, run := range runs[min(1, len(runs)):] {
+		if why := unlike(runs[0], run); why != "" {
+			return &Error{
+				File:  run.Source,
+				Cause: fmt.Sprintf("this is not a run of the same model as %s: %s", runs[0].Source, why),
+				Cure:  "give each side the runs of one build of one model, profiled the same way",
+			}
+		}
+	}
+	return nil
+}
+
+func unlike(a, b *Run) string {
+	switch {
+	case a.Independent != b.Independent:
+		return "one holds separate benchmarks and the other a model"
+	case a.Basis != b.Basis:
+		return "they were profiled in different ways"
+	case a.Independent:
+		return ""
+	}
+	var all, shared [2]float64
+	common := false
+	for _, column := range Columns([]*Run{a, b}) {
+		both := column.Runs[0] != nil && column.Runs[1] != nil
+		common = common || both
+		var units [2]string
+		for i, row := range column.Runs {
+			if row == nil {
+				continue
+			}
+			var series Series
+			if series, units[i] = row.Shown(); row.Kind != Operator {
+				continue
+			}
+			mean := series.Describe().Mean
+			if all[i] += mean; both {
+				shared[i] += mean
+			}
+		}
+		if both && units[0] != units[1] {
+			return fmt.Sprintf("%s is in %s in one and in %s in the other", Quote(column.Name), Quote(units[0]), Quote(units[1]))
+		}
+	}
+	if !common {
+		return "they have no row in common"
+	}
+	for i := range all {
+		if shared[i] < 0.9*all[i] {
+			return fmt.Sprintf("the operators that both have make only %.0f%% of the time of one", 100*shared[i]/all[i])
+		}
+	}
+	return ""
+}

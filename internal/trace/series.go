@@ -1,0 +1,130 @@
+package trace
+
+import (
+	"math"
+
+	"github.com/montanaflynn/stats"
+)
+
+// Series is what a run knows of one row in one unit: samples, a summary, or after Thin both.
+type Series struct {
+	// Samples are in run order, one for each inference (0 where the row did not run in it), so
+	// sort a copy. Once rows, and independent benchmarks, may have any number.
+	Samples []float64
+	// Summary describes all the samples there were. When it is nil, Samples is complete.
+	Summary *Summary
+}
+
+// Summary is a series without its samples. A nil field is unknown.
+type Summary struct {
+	Mean   float64  `json:"mean"`             // or the only figure that the format gives
+	N      int      `json:"n,omitempty"`      // 0 if unknown
+	StdDev *float64 `json:"stddev,omitempty"` // of a sample: divided by N-1
+	Min    *float64 `json:"min,omitempty"`
+	Q1     *float64 `json:"q1,omitempty"`
+	Median *float64 `json:"median,omitempty"`
+	Q3     *float64 `json:"q3,omitempty"`
+	Max    *float64 `json:"max,omitempty"`
+}
+
+// Empty reports whether nothing was measured.
+func (s Series) Empty() bool { return len(s.Samples) == 0 && s.Summary == nil }
+
+// Describe returns the summary, computing all but the quartiles from the samples if there is none.
+func (s Series) Describe() Summary {
+	if s.Summary != nil {
+		return *s.Summary
+	}
+	if len(s.Samples) == 0 {
+		return Summary{}
+	}
+	// These fail only on too few samples.
+	mean, _ := stats.Mean(s.Samples)
+	low, _ := stats.Min(s.Samples)
+	high, _ := stats.Max(s.Samples)
+	sum := Summary{Mean: mean, N: len(s.Samples), Min: &low, Max: &high}
+	if variance, err := stats.SampleVariance(s.Samples); err == nil {
+		sum.StdDev = new(math.Sqrt(variance))
+	}
+	return sum
+}
+
+// Scale returns a copy with every figure multiplied by factor.
+func (s Series) Scale(factor float64) Series {
+	out := Series{Samples: scaled(s.Samples, factor)}
+	if s.Summary != nil {
+		sum := *s.Summary
+		sum.Mean *= factor
+		for _, field := range sum.optional() {
+			if *field != nil {
+				*field = new(**field * factor)
+			}
+		}
+		out.Summary = &sum
+	}
+	return out
+}
+
+func (s *Summary) optional() [6]**float64 {
+	return [6]**float64{&s.StdDev, &s.Min, &s.Q1, &s.Median, &s.Q3, &s.Max}
+}
+
+func scaled(values []float64, factor float64) []float64 {
+	if values == nil {
+		return nil
+	}
+	out := make([]float64, len(values))
+	for i, v := range values {
+		out[i] = v * factor
+	}
+	return out
+}
+
+// Pool returns the mean, standard deviation, extremes and count of several summaries' samples
+// taken together. A summary that does not know its count weighs as one sample, and the count is
+// then the number of summaries, or unknown for a single one.
+func Pool(parts []Summary) Summary {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	var all Summary
+	counted := true
+	for _, p := range parts {
+		counted = counted && p.N > 0
+	}
+	weight := func(p Summary) int {
+		if counted {
+			return p.N
+		}
+		return 1
+	}
+	for _, p := range parts {
+		all.N += weight(p)
+		all.Mean += float64(weight(p)) * p.Mean
+	}
+	if all.N == 0 {
+		return all
+	}
+	all.Mean /= float64(all.N)
+	squares, low, high := 0.0, math.Inf(1), math.Inf(-1)
+	spread, extremes := true, true
+	for _, p := range parts {
+		n := float64(weight(p))
+		squares += n * (p.Mean - all.Mean) * (p.Mean - all.Mean)
+		if p.StdDev != nil {
+			squares += (n - 1) * *p.StdDev * *p.StdDev
+		} else if n > 1 {
+			spread = false
+		}
+		if extremes = extremes && p.Min != nil && p.Max != nil; extremes {
+			low, high = min(low, *p.Min), max(high, *p.Max)
+		}
+	}
+	if spread {
+		all.StdDev = new(math.Sqrt(squares / float64(all.N-1)))
+	}
+	if extremes {
+		all.Min, all.Max = &low, &high
+	}
+	return all
+}

@@ -1,0 +1,63 @@
+package trace
+
+import "math/rand/v2"
+
+// MaxSamples is how many inferences of a run are kept for judging. Means, standard deviations and
+// extremes cover them all; beyond this many, a percentile no longer gets usefully better.
+const MaxSamples = 2000
+
+// Thin bounds a warm run to the samples of at most limit inferences, spread over the whole run and
+// the same for every row. A series that loses samples gets the exact Summary of all of them.
+// The result depends on nothing but the run and the limit.
+func (r *Run) Thin(limit int) {
+	picks := map[int][]int{}
+	pick := func(n int) []int {
+		if picks[n] == nil {
+			picks[n] = spreadOver(n, limit)
+		}
+		return picks[n]
+	}
+	for _, row := range r.Rows {
+		n := max(len(row.Value.Samples), len(row.Cycles.Samples))
+		if n <= limit {
+			continue
+		}
+		for _, series := range [2]*Series{&row.Value, &row.Cycles} {
+			if len(series.Samples) > limit {
+				*series = Series{Samples: at(series.Samples, pick(len(series.Samples))), Summary: new(series.Describe())}
+			}
+		}
+		row.Starts = at(row.Starts, pick(n))
+	}
+	if r.Kept != nil && picks[len(r.Kept)] != nil {
+		r.Kept = at(r.Kept, picks[len(r.Kept)])
+	} else if r.Kept == nil {
+		r.Kept = picks[r.Inferences]
+	}
+}
+
+// spreadOver picks one index from each of limit equal stretches of n. A fixed stride would miss,
+// or see nothing but, an operator that is slow on every fourth inference.
+func spreadOver(n, limit int) []int {
+	random := rand.NewPCG(1, 1)
+	picks := make([]int, limit)
+	for i := range picks {
+		from, to := i*n/limit, (i+1)*n/limit
+		picks[i] = from + int(random.Uint64()%uint64(to-from))
+	}
+	return picks
+}
+
+// at returns the values at the ascending indices, as far as there are values.
+func at[T any](values []T, indices []int) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	out := make([]T, 0, min(len(values), len(indices)))
+	for _, i := range indices {
+		if i < len(values) {
+			out = append(out, values[i])
+		}
+	}
+	return out
+}
