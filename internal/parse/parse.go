@@ -4,8 +4,11 @@
 package parse
 
 import (
-	"bufio"
+	"cmp"
+	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -25,7 +28,7 @@ type format struct {
 	// sniff decides from in.head alone, and reads nothing.
 	sniff func(in *input) bool
 	// read returns one run or, for a file that was appended to, several.
-	// Read fills in their Format and Source.
+	// Read fills in their Source, and their Format if it is empty.
 	read func(in *input) ([]*trace.Run, error)
 }
 
@@ -42,23 +45,57 @@ func Names() []string {
 
 // Read reads one file, which path names in messages. Its errors are *trace.Error.
 func Read(path string, r io.Reader, options Options) ([]*trace.Run, error) {
-	in := &input{path: path, options: options, reader: bufio.NewReaderSize(r, headSize)}
-	in.head, _ = in.reader.Peek(headSize)
-	for _, f := range formats {
-		if options.Format != f.name && options.Format != "" || options.Format == "" && !f.sniff(in) {
-			continue
+	if options.Format != "" && !slices.Contains(Names(), options.Format) {
+		return nil, &trace.Error{
+			Cause: "--input-format " + trace.Quote(options.Format) + " is not a format",
+			Cure:  "leave it out, or use one of " + strings.Join(Names(), ", "),
 		}
-		runs, err := f.read(in)
-		if err != nil {
+	}
+	in := openInput(path, r, options)
+	runs, err := in.read()
+	if in.packed && (err == nil || errors.Is(err, ErrNotATrace)) {
+		_, _ = io.Copy(io.Discard, in.reader) // the checksum comes last
+	}
+	if err = cmp.Or(in.err, err); err != nil {
+		return nil, err
+	}
+	return runs, nil
+}
+
+func (in *input) read() ([]*trace.Run, error) {
+	if err := in.checkContent(); err != nil {
+		return nil, err
+	}
+	f := in.detect()
+	if f == nil && len(in.head) == headSize && in.isJSON() {
+		in.buffer(in.reader, longHeadSize)
+		f = in.detect()
+	}
+	if f == nil {
+		return nil, in.explain()
+	}
+	runs, err := f.read(in)
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 {
+		runs = []*trace.Run{{}} // for Validate to refuse
+	}
+	for _, run := range runs {
+		run.Format, run.Source = cmp.Or(run.Format, f.name), in.path
+		if err := run.Validate(); err != nil {
 			return nil, err
 		}
-		for _, run := range runs {
-			run.Format, run.Source = f.name, path
-			if err := run.Validate(); err != nil {
-				return nil, err
-			}
-		}
-		return runs, nil
 	}
-	return nil, in.notATrace("this is not a trace in a known format", "name its columns with --columns")
+	return runs, nil
+}
+
+// detect returns the format that the user named, else the first to claim the head, else nil.
+func (in *input) detect() *format {
+	for i, f := range formats {
+		if name := in.options.Format; name == "" && f.sniff(in) || name != "" && name == f.name {
+			return &formats[i]
+		}
+	}
+	return nil
 }

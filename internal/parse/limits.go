@@ -1,0 +1,45 @@
+package parse
+
+import "fmt"
+
+// The limits lie well above real use, and keep any input within about 1 GB of memory.
+// docs/limits.md states them for users.
+const (
+	maxLine    = 16 << 20   // bytes in a line of a table or text, or in one JSON string or event
+	maxDepth   = 200        // JSON arrays and objects inside one another
+	maxRows    = 500_000    // distinct rows in a file
+	maxSamples = 40_000_000 // rows times inferences: each is a float64, whether the row ran or not
+	maxNames   = 128 << 20  // bytes in all the distinct names of a file
+	maxEvents  = 16_000_000 // trace events that must be held until the file ends
+	maxWhole   = 64 << 20   // bytes in a file of a format that is decoded whole
+
+	// An archive may unpack to freeUnpacked bytes, and to maxRatio more for each of its own, up to
+	// maxUnpacked. Real traces pack 10 to 50 times, so a small bomb is refused early.
+	maxUnpacked  = 32 << 30
+	freeUnpacked = 512 << 20
+	maxRatio     = 200
+	maxWindow    = 128 << 20 // of zstd: what its own tool accepts without a flag
+)
+
+const (
+	recordAgain = "record the trace again"
+	recordLess  = "record fewer inferences, or a part of the model"
+)
+
+// checkSize refuses a file that has too many rows, or too many samples over all its rows.
+// Call it before making room for them.
+func (in *input) checkSize(rows, inferences int) error {
+	switch {
+	case rows > maxRows:
+		return in.fail(0, fmt.Sprintf("the file has more than the limit of %d distinct rows", maxRows),
+			"check that names do not hold a counter or a time, or profile a part of the model")
+	case int64(rows)*int64(inferences) > maxSamples:
+		return in.fail(0, fmt.Sprintf("%d rows in %d inferences are more than the limit of %d samples", rows, inferences, maxSamples), recordLess)
+	}
+	return nil
+}
+
+// tooLong refuses a line, or what else is named, of more than maxLine bytes.
+func (in *input) tooLong(line int, what string) error {
+	return in.fail(line, fmt.Sprintf("%s is longer than the limit of %d MiB", what, maxLine>>20), "check that this is the file that the profiler wrote")
+}

@@ -1,0 +1,46 @@
+package parse
+
+import (
+	"bytes"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+const unknownCure = "for a table of times, name its columns, as in --columns name=Layer,time=Elapsed,unit=ms"
+
+// checkContent refuses a file that stands where a trace should be and holds none.
+func (in *input) checkContent() error {
+	switch {
+	case len(in.head) < headSize && len(bytes.Trim(in.head, jsonSpace+"\x00")) == 0:
+		return in.fail(0, "the file is empty", "check that the profiler finished and wrote it")
+	case bytes.HasPrefix(in.head, []byte("version https://git-lfs.github.com/spec/")):
+		return in.fail(0, "this is a Git LFS pointer, not the file itself", "run `git lfs pull`, or set `lfs: true` on actions/checkout")
+	}
+	return nil
+}
+
+// otherArchives are the kinds of archive that we name, and do not open.
+var otherArchives = []struct {
+	name, magic string
+	offset      int
+}{
+	{"a zip", "PK\x03\x04", 0},
+	{"a tar", "ustar", 257},
+	{"an xz", "\xfd7zXZ\x00", 0},
+	{"a 7z", "7z\xbc\xaf", 0},
+	{"a bzip2", "1AY&SY", 4},
+}
+
+// explain says what was seen in a file that no format claimed.
+func (in *input) explain() error {
+	for _, archive := range otherArchives {
+		if bytes.HasPrefix(in.head[min(archive.offset, len(in.head)):], []byte(archive.magic)) {
+			return in.notATrace("this is "+archive.name+" archive", "unpack it first; only gzip and zstd are read as they are")
+		}
+	}
+	if in.binary {
+		return in.notATrace("this is a binary file, not a trace in a known format", "export the profile as CSV, JSON or text")
+	}
+	line, _, _ := bytes.Cut(bytes.TrimSpace(in.head), []byte("\n"))
+	return in.notATrace("this is not a trace in a known format: its first line is "+trace.Quote(bytes.TrimSpace(line)), unknownCure)
+}
