@@ -1,0 +1,195 @@
+// Package githubtest is a stand-in for the parts of GitHub's REST API that optrace-gate uses.
+// It listens on loopback, under the path that Enterprise Server has.
+package githubtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// The one repository, pull request and token that a Server knows.
+const (
+	Repository = "acme/models"
+	PullNumber = 7
+	Token      = "mock-token-0123456789"
+)
+
+const (
+	apiPath  = "/api/v3"
+	repoPath = apiPath + "/repos/" + Repository
+	pageSize = 30
+)
+
+// User is the author of a comment.
+type User struct {
+	Login string `json:"login"`
+	Type  string `json:"type"`
+}
+
+// Comment is a comment on the pull request.
+type Comment struct {
+	ID   int    `json:"id"`
+	Body string `json:"body"`
+	URL  string `json:"html_url"`
+	User User   `json:"user"`
+}
+
+// State is what a Server holds.
+type State struct {
+	Self     User // the token's owner
+	ReadOnly bool // as a fork's token is
+	Head     string
+	Branch   string // owner:branch
+	Labels   []string
+	Comments []Comment
+	Objects  map[string]any // answers under git/, by path: "trees/ID" and "blobs/ID"
+	Requests []string       // "METHOD path", without the repository's prefix
+
+	// Intercept, if set, sees each request first. It may answer itself, call serve, or both.
+	Intercept func(w http.ResponseWriter, r *http.Request, serve http.Handler)
+}
+
+// Server is a running stand-in.
+type Server struct {
+	URL   string // the value for GITHUB_API_URL
+	Close func()
+
+	mu    sync.Mutex
+	state State
+}
+
+// NewServer starts a Server whose token acts as a workflow's does.
+func NewServer() *Server {
+	s := &Server{state: State{Self: User{"github-actions[bot]", "Bot"}}}
+	routes := s.state.routes()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.With(func(state *State) { state.serve(w, r, routes) })
+	}))
+	s.URL, s.Close = server.URL+apiPath, server.Close
+	return s
+}
+
+// With lets use read or change the state.
+func (s *Server) With(use func(*State)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	use(&s.state)
+}
+
+// Comments returns the comments, oldest first.
+func (s *Server) Comments() (comments []Comment) {
+	s.With(func(state *State) { comments = slices.Clone(state.Comments) })
+	return comments
+}
+
+// Add appends a comment.
+func (s *State) Add(author User, body string) Comment {
+	id := 1000 + len(s.Comments)
+	s.Comments = append(s.Comments, Comment{id, body, fmt.Sprintf("https://github.invalid/comment/%d", id), author})
+	return s.Comments[len(s.Comments)-1]
+}
+
+// Refuse answers with an error in the API's form.
+func Refuse(w http.ResponseWriter, status int, message string) {
+	reply(w, status, map[string]string{"message": message})
+}
+
+func reply(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value)
+}
+
+func (s *State) serve(w http.ResponseWriter, r *http.Request, routes http.Handler) {
+	s.Requests = append(s.Requests, r.Method+" "+strings.TrimPrefix(r.URL.Path, repoPath))
+	switch {
+	case r.Header.Get("Authorization") != "Bearer "+Token:
+		Refuse(w, http.StatusUnauthorized, "Bad credentials")
+	case s.ReadOnly && r.Method != http.MethodGet:
+		Refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+	case s.Intercept != nil:
+		s.Intercept(w, r, routes)
+	default:
+		routes.ServeHTTP(w, r)
+	}
+}
+
+func (s *State) routes() http.Handler {
+	mux := http.NewServeMux()
+	comments := fmt.Sprintf("%s/issues/%d/comments", repoPath, PullNumber)
+	mux.HandleFunc("GET "+comments, s.listComments)
+	mux.HandleFunc("POST "+comments, s.writeComment)
+	mux.HandleFunc("PATCH "+repoPath+"/issues/comments/{id}", s.writeComment)
+	mux.HandleFunc("GET "+repoPath+"/pulls", s.findPulls)
+	mux.HandleFunc("GET "+repoPath+"/commits/{sha}/pulls", s.findPulls)
+	mux.HandleFunc(fmt.Sprintf("GET %s/pulls/%d", repoPath, PullNumber), func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, s.pull())
+	})
+	mux.HandleFunc("GET "+repoPath+"/git/{object...}", func(w http.ResponseWriter, r *http.Request) {
+		if object, ok := s.Objects[r.PathValue("object")]; ok {
+			reply(w, http.StatusOK, object)
+			return
+		}
+		Refuse(w, http.StatusNotFound, "Not Found")
+	})
+	mux.HandleFunc("GET "+apiPath+"/user", func(w http.ResponseWriter, _ *http.Request) {
+		if s.Self.Type == "Bot" {
+			Refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+			return
+		}
+		reply(w, http.StatusOK, s.Self)
+	})
+	return mux
+}
+
+func (s *State) pull() map[string]any {
+	labels := []map[string]string{}
+	for _, name := range s.Labels {
+		labels = append(labels, map[string]string{"name": name})
+	}
+	return map[string]any{"number": PullNumber, "state": "open", "head": map[string]string{"sha": s.Head}, "labels": labels}
+}
+
+func (s *State) findPulls(w http.ResponseWriter, r *http.Request) {
+	pulls := []any{}
+	if r.PathValue("sha") != "" || r.FormValue("head") == s.Branch {
+		pulls = append(pulls, s.pull())
+	}
+	reply(w, http.StatusOK, pulls)
+}
+
+func (s *State) listComments(w http.ResponseWriter, r *http.Request) {
+	page, _ := strconv.Atoi(r.FormValue("page"))
+	page = max(page, 1)
+	start, end := min((page-1)*pageSize, len(s.Comments)), min(page*pageSize, len(s.Comments))
+	if end < len(s.Comments) {
+		w.Header().Add("Link", fmt.Sprintf(`<http://%s%s?page=%d>; rel="next"`, r.Host, r.URL.Path, page+1))
+	}
+	reply(w, http.StatusOK, append([]Comment{}, s.Comments[start:end]...))
+}
+
+func (s *State) writeComment(w http.ResponseWriter, r *http.Request) {
+	var sent Comment
+	if err := json.NewDecoder(r.Body).Decode(&sent); err != nil || len(sent.Body) > 65536 {
+		Refuse(w, http.StatusUnprocessableEntity, "Validation Failed")
+		return
+	}
+	if r.Method == http.MethodPost {
+		reply(w, http.StatusCreated, s.Add(s.Self, sent.Body))
+		return
+	}
+	for i, comment := range s.Comments {
+		if strconv.Itoa(comment.ID) == r.PathValue("id") {
+			s.Comments[i].Body = sent.Body
+			reply(w, http.StatusOK, s.Comments[i])
+			return
+		}
+	}
+	Refuse(w, http.StatusNotFound, "Not Found")
+}

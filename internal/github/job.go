@@ -1,0 +1,156 @@
+// Package github publishes a finished comparison in a GitHub Actions job.
+//
+// A Job is what the environment and the event say. A Runner writes the job's annotations, summary
+// and outputs, which need no token. A Client talks to the REST API: it finds the pull request and
+// keeps one comment on it.
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Job describes the workflow run that the program is a step of. Outside one, it is nearly empty.
+type Job struct {
+	APIURL     string // keeps its path, which is /api/v3 on Enterprise Server
+	ServerURL  string
+	Repository string // owner/name
+	Workspace  string
+	RunID      int64 // of the run that measured; later runs have higher ones
+
+	Pull Pull // as far as the event tells; Client.FindPull completes it
+}
+
+// Pull is the pull request that a job is about. Any field may be unknown.
+type Pull struct {
+	Number int
+	Head   string // the commit that was measured, if it is one of the pull request's own
+	Base   string
+	Labels []string
+
+	branch string // owner:branch, by which a pull request is found when the event has no number
+}
+
+// ReadJob reads the environment and the event's payload. With an error, the Job lacks only its Pull.
+func ReadJob(getenv func(string) string) (*Job, error) {
+	job := &Job{
+		APIURL:     strings.TrimRight(cmp.Or(getenv("GITHUB_API_URL"), "https://api.github.com"), "/"),
+		ServerURL:  strings.TrimRight(cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com"), "/"),
+		Repository: getenv("GITHUB_REPOSITORY"),
+		Workspace:  getenv("GITHUB_WORKSPACE"),
+	}
+	job.RunID, _ = strconv.ParseInt(getenv("GITHUB_RUN_ID"), 10, 64) // 0 stands for unknown
+	path := getenv("GITHUB_EVENT_PATH")
+	if path == "" {
+		return job, nil
+	}
+	var payload event
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &payload)
+	}
+	if err != nil {
+		return job, fmt.Errorf("cannot read the workflow's event: %w", err)
+	}
+	job.Pull = payload.pull()
+	if run := payload.WorkflowRun; run != nil {
+		job.RunID = run.ID
+	}
+	if getenv("GITHUB_EVENT_NAME") == "push" {
+		job.Pull.Head = cmp.Or(getenv("GITHUB_SHA"), payload.After)
+	}
+	return job, nil
+}
+
+// RunURL is the page of the run that measured, or empty.
+func (j *Job) RunURL() string {
+	if j.RunID == 0 || j.Repository == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s/%s/actions/runs/%d", j.ServerURL, j.Repository, j.RunID)
+}
+
+// event holds the parts of every kind of payload that can name a pull request.
+type event struct {
+	After       string    `json:"after"`
+	PullRequest *pullJSON `json:"pull_request"`
+	Issue       *struct {
+		pullJSON
+		PullRequest *struct{} `json:"pull_request"` // absent on a plain issue
+	} `json:"issue"`
+	MergeGroup *struct {
+		HeadRef string `json:"head_ref"`
+		BaseSHA string `json:"base_sha"`
+	} `json:"merge_group"`
+	WorkflowRun *workflowRun `json:"workflow_run"`
+}
+
+type workflowRun struct {
+	ID             int64      `json:"id"`
+	HeadSHA        string     `json:"head_sha"`
+	HeadBranch     string     `json:"head_branch"`
+	PullRequests   []pullJSON `json:"pull_requests"` // empty for forks
+	HeadRepository struct {
+		FullName string  `json:"full_name"`
+		Owner    account `json:"owner"`
+	} `json:"head_repository"`
+}
+
+type pullJSON struct {
+	Number int                     `json:"number"`
+	State  string                  `json:"state"`
+	Head   struct{ SHA string }    `json:"head"`
+	Base   struct{ SHA string }    `json:"base"`
+	Labels []struct{ Name string } `json:"labels"`
+}
+
+type account struct {
+	Login string `json:"login"`
+	Type  string `json:"type"`
+}
+
+var queueBranch = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
+
+func (e *event) pull() Pull {
+	switch {
+	case e.PullRequest != nil:
+		return e.PullRequest.pull()
+	case e.Issue != nil && e.Issue.PullRequest != nil:
+		return e.Issue.pull()
+	case e.WorkflowRun != nil:
+		return e.WorkflowRun.pull()
+	case e.MergeGroup != nil:
+		pull := Pull{Base: e.MergeGroup.BaseSHA}
+		if match := queueBranch.FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
+			pull.Number, _ = strconv.Atoi(match[1])
+		}
+		return pull
+	}
+	return Pull{}
+}
+
+func (r *workflowRun) pull() Pull {
+	owner, _, _ := strings.Cut(r.HeadRepository.FullName, "/")
+	pull := Pull{Head: r.HeadSHA, branch: cmp.Or(r.HeadRepository.Owner.Login, owner) + ":" + r.HeadBranch}
+	for _, listed := range r.PullRequests {
+		// The list goes by branch, so it can hold pull requests that this run did not measure.
+		if listed.Head.SHA == r.HeadSHA || listed.Head.SHA == "" {
+			pull.Number, pull.Base = listed.Number, listed.Base.SHA
+			break
+		}
+	}
+	return pull
+}
+
+func (p *pullJSON) pull() Pull {
+	pull := Pull{Number: p.Number, Head: p.Head.SHA, Base: p.Base.SHA}
+	for _, label := range p.Labels {
+		pull.Labels = append(pull.Labels, label.Name)
+	}
+	return pull
+}

@@ -1,0 +1,61 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// ErrNoPull means that the job is about no open pull request, as on a push to the default branch.
+var ErrNoPull = errors.New("this run is not for the latest commit of an open pull request")
+
+// MayHavePull reports whether FindPull could succeed, without asking the API.
+func (j *Job) MayHavePull() bool {
+	return j.Pull.Number != 0 || j.Pull.Head != ""
+}
+
+// FindPull returns the number of the job's pull request, asking the API where the event has none.
+func (c *Client) FindPull(ctx context.Context) (int, error) {
+	pull := &c.job.Pull
+	if pull.Number != 0 {
+		return pull.Number, nil
+	}
+	if pull.Head == "" {
+		return 0, ErrNoPull
+	}
+	path, filter := c.repo("/commits/%s/pulls", url.PathEscape(pull.Head)), url.Values{}
+	if pull.branch != "" { // the look-up by commit finds nothing for a fork
+		path, filter = c.repo("/pulls"), url.Values{"state": {"open"}, "head": {pull.branch}}
+	}
+	candidates, err := list[pullJSON](ctx, c, path, filter)
+	if err != nil {
+		return 0, err
+	}
+	for _, candidate := range candidates {
+		if candidate.State != "closed" && candidate.Head.SHA == pull.Head {
+			pull.Number = candidate.Number
+			return pull.Number, nil
+		}
+	}
+	return 0, ErrNoPull
+}
+
+// CurrentPull returns the job's pull request as it is now. The event shows it as it was when the
+// run first started, even in a re-run.
+func (c *Client) CurrentPull(ctx context.Context) (Pull, error) {
+	number, err := c.FindPull(ctx)
+	if err != nil {
+		return Pull{}, err
+	}
+	var current pullJSON
+	_, err = c.call(ctx, http.MethodGet, c.repo("/pulls/%d", number), nil, &current)
+	return current.pull(), err
+}
+
+// HasLabel reports whether the pull request carries a label. Like GitHub, it ignores letter case.
+func (p Pull) HasLabel(name string) bool {
+	return slices.ContainsFunc(p.Labels, func(label string) bool { return strings.EqualFold(label, name) })
+}
