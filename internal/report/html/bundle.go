@@ -1,0 +1,85 @@
+package html
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"regexp"
+	"strings"
+)
+
+//go:embed assets
+var files embed.FS
+
+// bundle is the page's one style sheet and one script, and the policy that allows only them.
+type bundle struct {
+	Style  template.CSS
+	Script template.JS
+	Policy string
+}
+
+func loadBundle() (*bundle, error) {
+	style, err := joinStyles()
+	if err != nil {
+		return nil, err
+	}
+	var script strings.Builder
+	if err := joinModules(&script, "main.js", map[string]bool{}); err != nil {
+		return nil, err
+	}
+	policy := fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; img-src data:; base-uri 'none'; form-action 'none'",
+		digest(style), digest(script.String()))
+	return &bundle{Style: template.CSS(style), Script: template.JS(script.String()), Policy: policy}, nil
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+// readAsset returns a file with the line ends that a browser will see, as the digests depend on them.
+func readAsset(path string) (string, error) {
+	text, err := files.ReadFile(path)
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
+}
+
+func joinStyles() (string, error) {
+	paths, err := fs.Glob(files, "assets/css/*.css")
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	for _, path := range paths {
+		text, err := readAsset(path)
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(text)
+	}
+	return out.String(), nil
+}
+
+var importLine = regexp.MustCompile(`(?m)^import \{[^}]*\} from "\./([\w-]+\.js)";\n`)
+
+// joinModules writes a module after those that it imports, without the import lines. The modules
+// then share one scope, so their top-level names must differ and an import cannot be renamed.
+func joinModules(out *strings.Builder, name string, seen map[string]bool) error {
+	if seen[name] {
+		return nil
+	}
+	seen[name] = true
+	text, err := readAsset("assets/js/" + name)
+	if err != nil {
+		return err
+	}
+	for _, match := range importLine.FindAllStringSubmatch(text, -1) {
+		if err := joinModules(out, match[1], seen); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(out, "\n// ---- %s\n%s", name, importLine.ReplaceAllString(text, ""))
+	return nil
+}

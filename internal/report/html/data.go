@@ -1,0 +1,184 @@
+package html
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/montanaflynn/stats"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// data is what the scripts draw from. assets/js/types.js describes the same shapes.
+type data struct {
+	Sides []*side `json:"sides"` // the baseline and the current one, or the one inspected
+	Rows  []*row  `json:"rows"`
+}
+
+type side struct {
+	*compare.Side
+	Series []*run `json:"series"`
+	// Summed describes the sum of the operators in an inference, for a trace without a total.
+	Summed *compare.Stats `json:"summed,omitempty"`
+}
+
+type row struct {
+	compare.Row         // without Baseline and Current
+	Cells       []*cell `json:"cells"` // one for each side; nil where it lacks the row
+}
+
+// cell is one row on one side.
+type cell struct {
+	Stats     *compare.Stats `json:"stats"`               // in the row's unit
+	Cycles    *compare.Stats `json:"cycles,omitempty"`    // where that unit is not cycles
+	Quartiles []float64      `json:"quartiles,omitempty"` // the first and third, from a summary
+	Derived   bool           `json:"derived,omitempty"`   // the time follows the clock
+	Order     int            `json:"order"`               // its place in execution
+	Own       *properties    `json:"own,omitempty"`       // where they differ from the row's
+	Runs      []*samples     `json:"runs,omitempty"`      // one for each run; nil where none were kept
+
+	inCycles bool // the row's unit is cycles
+}
+
+// properties are the parts of a label that may differ between the sides.
+type properties struct {
+	Type      string            `json:"type,omitempty"`
+	Provider  string            `json:"provider,omitempty"`
+	Partition string            `json:"partition,omitempty"`
+	Shape     string            `json:"shape,omitempty"`
+	Precision string            `json:"precision,omitempty"`
+	Attrs     map[string]string `json:"attributes,omitempty"`
+}
+
+func comparisonData(r *compare.Result) *data {
+	d := &data{}
+	if r.Baseline == nil || r.Current == nil {
+		return d
+	}
+	for _, from := range r.Rows {
+		to := &row{Row: *from, Cells: []*cell{newCell(from.Label, from.Baseline), newCell(from.Label, from.Current)}}
+		to.Baseline, to.Current = nil, nil
+		d.Rows = append(d.Rows, to)
+	}
+	d.addSide(r.Baseline)
+	d.addSide(r.Current)
+	return d
+}
+
+func inspectionData(in *compare.Inspection) *data {
+	d := &data{}
+	for _, from := range in.Rows {
+		d.Rows = append(d.Rows, &row{Row: compare.Row{Label: from.Label}, Cells: []*cell{newCell(from.Label, &from.Stats)}})
+	}
+	d.addSide(&in.Side)
+	return d
+}
+
+// addSide adds the next side, and fills in what its cells need from its runs.
+func (d *data) addSide(from *compare.Side) {
+	var cells []*cell
+	for _, row := range d.Rows {
+		if c := row.Cells[len(d.Sides)]; c != nil && c.Stats.Column != nil {
+			cells = append(cells, c)
+		}
+	}
+	setOrder(cells, from.Traces)
+	d.Sides = append(d.Sides, &side{Side: from, Series: sampleRuns(from.Traces, cells), Summed: summed(from.Traces)})
+}
+
+func newCell(label compare.Label, from *compare.Stats) *cell {
+	if from == nil {
+		return nil
+	}
+	c := &cell{Stats: from, inCycles: label.Unit == trace.Cycles}
+	column := from.Column
+	if column == nil {
+		return c
+	}
+	c.Own, c.Derived = ownProperties(label, column.Row), column.Derived
+	var present []*trace.Row
+	var cycles []trace.Series
+	for _, r := range column.Runs {
+		if r != nil {
+			present, cycles = append(present, r), append(cycles, r.Cycles)
+		}
+	}
+	if !c.inCycles {
+		c.Cycles = describe(cycles)
+	}
+	if len(present) == 1 {
+		if sum := c.shown(present[0]).Summary; sum != nil && sum.Q1 != nil && sum.Q3 != nil {
+			c.Quartiles = []float64{*sum.Q1, *sum.Q3}
+		}
+	}
+	return c
+}
+
+// shown returns the series that is in the row's unit.
+func (c *cell) shown(r *trace.Row) trace.Series {
+	if c.inCycles {
+		return r.Cycles
+	}
+	return r.Value
+}
+
+func ownProperties(label compare.Label, r *trace.Row) *properties {
+	if label.Type == r.Type && label.Provider == r.Provider && label.Partition == r.Partition &&
+		label.Shape == r.Shape && label.Precision == r.Precision && maps.Equal(label.Attrs, r.Attrs) {
+		return nil
+	}
+	return &properties{r.Type, r.Provider, r.Partition, r.Shape, r.Precision, r.Attrs}
+}
+
+func setOrder(cells []*cell, runs []*trace.Run) {
+	places := map[*trace.Row]int{}
+	for _, run := range runs {
+		for i, r := range run.Rows {
+			places[r] = i
+		}
+	}
+	for _, c := range cells {
+		c.Order = places[c.Stats.Column.Row]
+	}
+}
+
+func summed(runs []*trace.Run) *compare.Stats {
+	var parts []trace.Series
+	for _, run := range runs {
+		if run.Total() != nil || run.Independent {
+			return nil
+		}
+		parts = append(parts, trace.Series{Samples: run.InferenceTotals()})
+	}
+	return describe(parts)
+}
+
+// describe pools series that a Result does not describe itself. It returns nil if all are empty.
+func describe(parts []trace.Series) *compare.Stats {
+	var summaries []trace.Summary
+	var all []float64
+	for _, part := range parts {
+		if !part.Empty() {
+			summaries, all = append(summaries, part.Describe()), append(all, part.Samples...)
+		}
+	}
+	if len(summaries) == 0 {
+		return nil
+	}
+	slices.Sort(all)
+	// As in a Result, a percentile is given once at least one sample lies beyond it.
+	percentile := func(p float64, least int) *float64 {
+		if len(all) < least {
+			return nil
+		}
+		v, _ := stats.Percentile(all, p) // fails only without samples
+		return &v
+	}
+	sum := trace.Pool(summaries)
+	out := &compare.Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
+	if len(all) > 0 {
+		out.Median, out.P95, out.P99 = percentile(50, 1), percentile(95, 20), percentile(99, 100)
+	}
+	return out
+}

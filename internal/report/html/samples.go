@@ -1,0 +1,216 @@
+package html
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The bounds on one side's samples, in numbers. A number takes about four bytes when packed.
+const (
+	baseNumbers   = 50_000
+	numbersPerRow = 15
+	maxHistory    = 4_000 // inference times, over all runs
+	minHistory    = 20    // and for each run, however many there are
+)
+
+// run is what the page knows of one run as a whole.
+type run struct {
+	Source     string `json:"source,omitempty"`
+	Inferences int    `json:"inferences"` // after warmup; 0 if unknown
+	Warmup     int    `json:"warmup"`
+	// Kept numbers the inferences whose samples the cells hold. Like all of the page's inference
+	// numbers they count from 1 and include the warmup.
+	Kept    []int `json:"kept"`
+	Typical int   `json:"typical"` // the index in Kept to show first
+	Omitted bool  `json:"omitted,omitempty"`
+
+	History [][2]float64 `json:"history"` // number and time of each inference, warmup included
+	Unit    string       `json:"unit"`    // of History
+	// ClockHz is the clock behind History, where its times come from cycles by a single one.
+	ClockHz float64 `json:"clock_hz,omitempty"`
+}
+
+// samples are one row's values in one run, in the order of the run's Kept.
+type samples struct {
+	Shown  []float64 `json:"shown"`
+	Cycles []float64 `json:"cycles,omitempty"`
+	Starts []float64 `json:"starts,omitempty"` // in the unit of Shown; may end early
+	Loose  bool      `json:"loose,omitempty"`  // they are not one for each inference
+	Mean   bool      `json:"mean,omitempty"`   // the run has only a summary, and this is its mean
+}
+
+// sampleRuns gives the cells as many samples as the bounds allow, the same inferences for each.
+// Where not even one inference of every run fits, whole runs are left out.
+func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
+	out := make([]*run, len(runs))
+	for i, from := range runs {
+		out[i] = newRun(from, max(minHistory, maxHistory/len(runs)))
+	}
+	width := 1
+	for _, c := range cells {
+		c.Runs = make([]*samples, len(runs))
+		width += c.width()
+	}
+	inferences := max(1, (baseNumbers+numbersPerRow*len(cells))/width)
+	chosen := spread(len(runs), inferences)
+	for _, i := range chosen {
+		keepSamples(out[i], runs[i], i, cells, inferences/len(chosen))
+	}
+	return out
+}
+
+// width is how many numbers the cell needs for one inference.
+func (c *cell) width() int {
+	width := 1
+	if c.Cycles != nil {
+		width++
+	}
+	if len(c.Stats.Column.Starts) > 0 {
+		width++
+	}
+	return width
+}
+
+func newRun(from *trace.Run, limit int) *run {
+	to := &run{Source: from.Source, Inferences: from.Inferences, Warmup: from.Warmup, Omitted: true, Kept: []int{}, History: [][2]float64{}}
+	timed := timedRow(from)
+	if timed == nil || from.Independent {
+		return to
+	}
+	if _, to.Unit = timed.Shown(); timed.Derived {
+		to.ClockHz = from.ClockHz
+	}
+	for _, i := range spread(len(from.Dropped), limit/2) {
+		to.History = append(to.History, [2]float64{float64(i + 1), from.Dropped[i]})
+	}
+	totals := from.InferenceTotals()
+	for _, i := range choose(len(totals), limit, slowest(totals)) {
+		to.History = append(to.History, [2]float64{float64(inferenceNumber(from, i)), totals[i]})
+	}
+	return to
+}
+
+// timedRow returns a row in the unit of the run's InferenceTotals, or nil if it has none.
+func timedRow(from *trace.Run) *trace.Row {
+	var first *trace.Row
+	for _, r := range from.Rows {
+		switch series, _ := r.Shown(); {
+		case len(series.Samples) == 0:
+		case r.Kind == trace.Total:
+			return r
+		case r.Kind == trace.Operator && first == nil:
+			first = r
+		}
+	}
+	return first
+}
+
+func inferenceNumber(from *trace.Run, sample int) int {
+	if sample < len(from.Kept) {
+		sample = from.Kept[sample]
+	}
+	return from.Warmup + sample + 1
+}
+
+// keepSamples copies at most limit inferences of the run with the given index into the cells.
+func keepSamples(to *run, from *trace.Run, index int, cells []*cell, limit int) {
+	count, started := 0, 0
+	for _, r := range from.Rows {
+		if series, _ := r.Shown(); !r.Once && (r.Kind == trace.Operator || r.Kind == trace.Kernel) {
+			count, started = max(count, len(series.Samples)), max(started, len(r.Starts))
+		}
+	}
+	totals := from.InferenceTotals()
+	totals = totals[:min(count, len(totals))]
+	// The timeline opens on an ordinary inference, and on one with start times if there is any.
+	typical := median(totals[:min(len(totals), cmp.Or(started, count))])
+	picks := choose(count, limit, typical, slowest(totals))
+	for _, i := range picks {
+		to.Kept = append(to.Kept, inferenceNumber(from, i))
+	}
+	to.Typical, to.Omitted = max(0, slices.Index(picks, typical)), false
+	for _, c := range cells {
+		if runs := c.Stats.Column.Runs; index < len(runs) && runs[index] != nil {
+			c.Runs[index] = c.sample(runs[index], count, picks, limit)
+		}
+	}
+}
+
+// sample takes the picked ones of a run's count inferences, or up to limit samples of a row that
+// has another number of them.
+func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples {
+	shown := c.shown(r)
+	out := &samples{Loose: r.Once || len(shown.Samples) != count}
+	switch {
+	case shown.Empty():
+		return nil
+	case len(shown.Samples) == 0:
+		out.Shown, out.Loose, out.Mean = []float64{shown.Summary.Mean}, true, true
+		if c.Cycles != nil && !r.Cycles.Empty() {
+			out.Cycles = []float64{r.Cycles.Describe().Mean}
+		}
+		return out
+	case out.Loose:
+		picks = spread(len(shown.Samples), limit)
+	case c.inCycles == r.Value.Empty():
+		out.Starts = pick(r.Starts, picks)
+	}
+	out.Shown = pick(shown.Samples, picks)
+	if c.Cycles != nil {
+		out.Cycles = pick(r.Cycles.Samples, picks)
+	}
+	return out
+}
+
+// pick returns the values at the ascending indices, as far as there are values.
+func pick(values []float64, indices []int) []float64 {
+	var out []float64
+	for _, i := range indices {
+		if i < len(values) {
+			out = append(out, values[i])
+		}
+	}
+	return out
+}
+
+// choose returns at most limit of n indices, ascending: the wanted ones, and others spread over all.
+func choose(n, limit int, wanted ...int) []int {
+	if n <= limit {
+		return spread(n, n)
+	}
+	wanted = wanted[:min(limit, len(wanted))]
+	picks := append(spread(n, limit-len(wanted)), wanted...)
+	slices.Sort(picks)
+	return slices.Compact(picks)
+}
+
+// spread picks one index from each of limit equal stretches of n, or all n if they are no more.
+// A fixed stride would miss, or show nothing but, an inference that is slow at regular steps.
+func spread(n, limit int) []int {
+	random := rand.NewPCG(1, 1)
+	picks := make([]int, min(n, limit))
+	for i := range picks {
+		from, to := i*n/len(picks), (i+1)*n/len(picks)
+		picks[i] = from + int(random.Uint64()%uint64(to-from))
+	}
+	return picks
+}
+
+// slowest returns the index of the largest value, or 0 if there is none.
+func slowest(values []float64) int {
+	if len(values) == 0 {
+		return 0
+	}
+	return slices.Index(values, slices.Max(values))
+}
+
+// median returns the index of the middle value, or 0 if there is none.
+func median(values []float64) int {
+	if len(values) == 0 {
+		return 0
+	}
+	return slices.Index(values, slices.Sorted(slices.Values(values))[(len(values)-1)/2])
+}
