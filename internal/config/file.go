@@ -1,0 +1,251 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// MaxFileSize bounds a config, and maxMistakes the list of what is wrong with one.
+const (
+	MaxFileSize = 4 << 20
+	maxMistakes = 50
+)
+
+// document reads the YAML of a config and collects its mistakes. It walks the nodes rather than
+// decoding into a struct, so that values read as flags do and every mistake has its line.
+type document struct {
+	name     string
+	mistakes []error
+}
+
+// readFile applies the config's keys that the command takes and no flag overrides. It checks them all.
+func (s *Settings) readFile(command Command, flags Flags, file *File) []error {
+	d := &document{name: file.Name}
+	for key, value := range d.pairs(d.parse(file.Data), "the config", "threshold: 10%") {
+		switch key.Value {
+		case "rules":
+			s.Policy.Rules = d.rules(value)
+		case "rename":
+			s.Policy.Rename = d.renames(value)
+		case "findings":
+			s.Policy.Findings = d.findings(value)
+		default:
+			setting, ok := d.lookUp(key, command)
+			if !ok {
+				continue
+			}
+			target := &Settings{} // only to check the value
+			if setting.Commands&command != 0 && len(flags[setting.Name]) == 0 {
+				target, s.given[setting.Name] = s, place{d.name, key.Line}
+			}
+			d.apply(setting, value, target)
+		}
+	}
+	return d.mistakes
+}
+
+// parse returns the root node, or nil for a config that is empty or is not YAML.
+func (d *document) parse(data []byte) *yaml.Node {
+	if len(data) > MaxFileSize {
+		d.fail(0, fmt.Sprintf("the config is larger than %d MB", MaxFileSize>>20), "check that --config names the right file")
+		return nil
+	}
+	var first, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&first)
+	for err == nil {
+		if err = decoder.Decode(&second); err == nil && !isNull(second.Content[0]) {
+			d.fail(second.Line, "a second YAML document begins here", "remove the ---")
+			return first.Content[0]
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		d.failSyntax(err)
+		return nil
+	}
+	if len(first.Content) == 0 {
+		return nil
+	}
+	return first.Content[0]
+}
+
+// failSyntax takes the line out of the library's message, which is "yaml: line 3: cause".
+func (d *document) failSyntax(err error) {
+	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
+	if head, rest, ok := strings.Cut(cause, ": "); ok && strings.HasPrefix(head, "line ") {
+		line, _ = strconv.Atoi(strings.TrimPrefix(head, "line "))
+		cause = rest
+	}
+	d.fail(line, "this is not valid YAML: "+trace.Quote(cause), "indent with spaces, and quote a value that has one of * : # [ {")
+}
+
+func (d *document) fail(line int, cause, cure string) {
+	d.add(&trace.Error{File: d.name, Line: line, Cause: cause, Cure: cure})
+}
+
+func (d *document) add(mistake error) {
+	if len(d.mistakes) < maxMistakes {
+		d.mistakes = append(d.mistakes, mistake)
+	}
+}
+
+func isNull(node *yaml.Node) bool { return node == nil || node.Tag == "!!null" }
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+// pairs yields a mapping's keys and values. It reports a node of another kind, and a key that
+// is repeated, which would silently undo the first.
+func (d *document) pairs(node *yaml.Node, what, example string) func(func(key, value *yaml.Node) bool) {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if isNull(node) {
+			return
+		}
+		if node.Kind != yaml.MappingNode {
+			d.fail(node.Line, what+" must be keys with values", "write lines such as "+example)
+			return
+		}
+		lines := map[string]int{}
+		for pair := range slices.Chunk(node.Content, 2) {
+			key := resolved(pair[0])
+			if line, repeated := lines[key.Value]; repeated {
+				d.fail(key.Line, fmt.Sprintf("%s was already set on line %d", trace.Quote(key.Value), line), "keep one of the two")
+				continue
+			}
+			lines[key.Value] = key.Line
+			if !yield(key, resolved(pair[1])) {
+				return
+			}
+		}
+	}
+}
+
+// scalar passes the text of a single value to set, and reports whether all went well.
+func (d *document) scalar(name string, node *yaml.Node, set func(text string) error) bool {
+	var err error
+	switch {
+	case isNull(node):
+		err = &trace.Error{Cause: "has no value", Cure: "give it one, or remove the line"}
+	case node.Kind != yaml.ScalarNode:
+		err = &trace.Error{Cause: "takes a single value", Cure: "quote it if it begins with [ or {"}
+	default:
+		err = set(node.Value)
+	}
+	if err != nil {
+		d.add(place{d.name, node.Line}.blame(name, err))
+	}
+	return err == nil
+}
+
+// lookUp finds a key's setting, preferring the meaning that it has for the command.
+func (d *document) lookUp(key *yaml.Node, command Command) (Setting, bool) {
+	keys, flagOnly := []string{"rules", "rename", "findings"}, false
+	for _, setting := range slices.Concat(For(command), Table) {
+		switch {
+		case setting.FlagOnly:
+			flagOnly = flagOnly || setting.Name == key.Value
+		case setting.Name == key.Value:
+			return setting, true
+		case !slices.Contains(keys, setting.Name):
+			keys = append(keys, setting.Name)
+		}
+	}
+	if flagOnly {
+		d.fail(key.Line, key.Value+" cannot be set in the config", "give it as the flag --"+key.Value)
+	} else {
+		d.fail(key.Line, "unknown key "+trace.Quote(key.Value), suggest(key.Value, keys))
+	}
+	return Setting{}, false
+}
+
+func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
+	values := []*yaml.Node{node}
+	if setting.Repeated && node.Kind == yaml.SequenceNode {
+		values = node.Content
+	}
+	for _, value := range values {
+		d.scalar(setting.Name, resolved(value), func(text string) error {
+			if setting.writes && text != "" && !confined(text) {
+				return &trace.Error{
+					Cause: trace.Quote(text) + " is not a place that a config may write to",
+					Cure:  "give a path below the working directory, without hidden names or links, or use the flag --" + setting.Name,
+				}
+			}
+			return setting.set(target, text)
+		})
+	}
+}
+
+// confined reports whether writing to path stays among the ordinary files of the working
+// directory. A config may come with a pull request, and so may a link: neither gets to aim a
+// report at .git, at a workflow or at the runner's own files.
+func confined(path string) bool {
+	if !filepath.IsLocal(path) {
+		return false
+	}
+	walked := ""
+	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		if part != "." && strings.HasPrefix(part, ".") {
+			return false
+		}
+		if walked = filepath.Join(walked, part); isLink(walked) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *document) renames(node *yaml.Node) map[string]string {
+	renames, sources := map[string]string{}, map[string]string{}
+	for key, value := range d.pairs(node, "rename", "/old/name: /new/name") {
+		d.scalar("rename of "+trace.Quote(key.Value), value, func(name string) error {
+			if key.Value == "" || name == "" {
+				return &trace.Error{Cause: "has an empty name", Cure: "write /old/name: /new/name"}
+			}
+			if other, taken := sources[name]; taken {
+				return &trace.Error{Cause: "gives the same name as that of " + trace.Quote(other), Cure: "rename only one of them"}
+			}
+			renames[key.Value], sources[name] = name, key.Value
+			return nil
+		})
+	}
+	return renames
+}
+
+func (d *document) findings(node *yaml.Node) map[compare.FindingKind]compare.Level {
+	levels := map[compare.FindingKind]compare.Level{}
+	for key, value := range d.pairs(node, "findings", "fallback: warn") {
+		kind := compare.FindingKind(key.Value)
+		if !slices.Contains(compare.FindingKinds, kind) {
+			d.fail(key.Line, "unknown kind of finding "+trace.Quote(key.Value), suggest(key.Value, compare.FindingKinds))
+			continue
+		}
+		d.scalar(key.Value, value, func(text string) (err error) {
+			levels[kind], err = oneOf(compare.Fail, compare.Warn, compare.Note, compare.Off)(text)
+			return err
+		})
+	}
+	return levels
+}
+
+// isLink also holds for a Windows junction, which has the mode of an irregular file.
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}

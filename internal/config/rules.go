@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The bounds keep a config of aliases from expanding without end.
+const (
+	maxRules   = 10_000
+	maxPattern = 4096
+)
+
+// ruleKey is one key of a rule.
+type ruleKey struct {
+	name    string
+	selects bool // it says which rows the rule is about
+	set     func(r *compare.Rule, text string) error
+}
+
+var ruleKeys = []ruleKey{
+	{"match", true, addName(glob)},
+	{"regex", true, addName(regex)},
+	{"type", true, store(glob, func(r *compare.Rule) **regexp.Regexp { return &r.Type })},
+	{"kind", true, store(oneOf(trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric), func(r *compare.Rule) *trace.Kind { return &r.Kind })},
+	{"threshold", false, store(optional(percent), func(r *compare.Rule) **float64 { return &r.Threshold })},
+	{"min-share", false, store(optional(share), func(r *compare.Rule) **float64 { return &r.MinShare })},
+	{"min-delta", false, store(optional(microseconds), func(r *compare.Rule) **float64 { return &r.MinDelta })},
+	{"variance", false, store(varianceLevel, func(r *compare.Rule) *compare.Level { return &r.Variance })},
+	{"variance-threshold", false, store(optional(factor), func(r *compare.Rule) **float64 { return &r.VarianceThreshold })},
+	{"level", false, store(oneOf(compare.Fail, compare.Warn, compare.Note), func(r *compare.Rule) *compare.Level { return &r.Level })},
+	{"ignore", false, store(optional(boolean), func(r *compare.Rule) **bool { return &r.Ignore })},
+	{"budget", false, store(optional(budget), func(r *compare.Rule) **compare.Budget { return &r.Budget })},
+	{"reason", false, store(anyText, func(r *compare.Rule) *string { return &r.Reason })},
+}
+
+func ruleKeyNames() []string {
+	names := make([]string, len(ruleKeys))
+	for i, key := range ruleKeys {
+		names[i] = key.name
+	}
+	return names
+}
+
+func (d *document) rules(node *yaml.Node) []compare.Rule {
+	switch {
+	case isNull(node):
+		return nil
+	case node.Kind != yaml.SequenceNode:
+		d.fail(node.Line, "rules must be a list", `begin each rule with a dash, as in - match: "*Softmax"`)
+		return nil
+	case len(node.Content) > maxRules:
+		d.fail(node.Line, fmt.Sprintf("there are more than %d rules", maxRules), "select several rows in one rule with *")
+		return nil
+	}
+	var rules []compare.Rule
+	for _, item := range node.Content {
+		if len(d.mistakes) < maxMistakes {
+			rules = append(rules, d.rule(resolved(item)))
+		}
+	}
+	return rules
+}
+
+func (d *document) rule(node *yaml.Node) compare.Rule {
+	var rule compare.Rule
+	var selectors []string
+	before, acts := len(d.mistakes), false
+	for key, value := range d.pairs(node, "a rule", `match: "*Softmax"`) {
+		i := slices.IndexFunc(ruleKeys, func(k ruleKey) bool { return k.name == key.Value })
+		if i < 0 {
+			d.fail(key.Line, "unknown key "+trace.Quote(key.Value)+" in a rule", suggest(key.Value, ruleKeyNames()))
+			continue
+		}
+		d.scalar(key.Value, value, func(text string) error { return ruleKeys[i].set(&rule, text) })
+		if ruleKeys[i].selects {
+			selectors = append(selectors, key.Value+": "+trace.Quote(value.Value))
+		} else {
+			acts = true
+		}
+	}
+	rule.Label = fmt.Sprintf("%s:%d (%s)", d.name, node.Line, strings.Join(selectors, ", "))
+	switch {
+	case len(d.mistakes) > before: // what is missing may be what was misspelt
+	case len(selectors) == 0:
+		d.fail(node.Line, "this rule selects no rows", `add match, regex, type or kind; match: "*" selects them all`)
+	case !acts:
+		d.fail(node.Line, "this rule sets nothing", "add a setting such as threshold, level, ignore or budget")
+	case onlyTimes(rule) && rule.Budget != nil && !slices.Contains([]string{"", trace.Microseconds, trace.Cycles}, rule.Budget.Unit):
+		d.fail(node.Line, "this rule's rows are times, but its budget is in "+trace.Quote(rule.Budget.Unit), "give it in ns, us, ms, s or cycles")
+	}
+	return rule
+}
+
+func onlyTimes(rule compare.Rule) bool { return rule.Kind != "" && rule.Kind != trace.Metric }
+
+func addName(read reader[*regexp.Regexp]) func(*compare.Rule, string) error {
+	return func(r *compare.Rule, text string) error {
+		pattern, err := read(text)
+		if err == nil {
+			r.Names = append(r.Names, pattern)
+		}
+		return err
+	}
+}
+
+// glob matches a whole name. Only * and ? are special, as names are full of brackets.
+func glob(text string) (*regexp.Regexp, error) {
+	if err := checkPattern(text); err != nil {
+		return nil, err
+	}
+	return compile(text, "(?s)^"+strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(text))+"$")
+}
+
+// regex matches anywhere in a name.
+func regex(text string) (*regexp.Regexp, error) {
+	if err := checkPattern(text); err != nil {
+		return nil, err
+	}
+	return compile(text, text)
+}
+
+func checkPattern(text string) error {
+	if text == "" || len(text) > maxPattern {
+		return refuse(text, "a pattern", fmt.Sprintf("give one of 1 to %d characters", maxPattern))
+	}
+	return nil
+}
+
+func compile(text, expression string) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(expression)
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, refuse(text, "a regular expression: "+e.Code.String(), "write it in Go's RE2 syntax, or use match with *")
+	}
+	return pattern, err
+}
+
+// budget reads a time, cycles, a figure in a metric's unit, or a bare number in the row's own.
+func budget(text string) (compare.Budget, error) {
+	n, unit, ok := quantity(text)
+	first, _ := utf8.DecodeRuneInString(unit)
+	if !ok || unit != "" && unit != "%" && !unicode.IsLetter(first) {
+		return compare.Budget{}, refuse(text, "a budget", "give a number from 0 with its unit, such as 12ms or 500000 cycles")
+	}
+	if us, isTime := inMicroseconds(n, unit); isTime {
+		return compare.Budget{Limit: us, Unit: trace.Microseconds}, nil
+	}
+	if strings.EqualFold(unit, trace.Cycles) {
+		unit = trace.Cycles
+	}
+	return compare.Budget{Limit: n, Unit: unit}, nil
+}

@@ -1,0 +1,193 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// A reader turns the text of a flag or a config value into a value. Its error has no place, and
+// a cause that reads well after the setting's name.
+type reader[T any] func(text string) (T, error)
+
+// store joins a reader to the field that it fills. A bad value leaves the field alone.
+func store[S, T any](read reader[T], field func(*S) *T) func(*S, string) error {
+	return func(s *S, text string) error {
+		value, err := read(text)
+		if err == nil {
+			*field(s) = value
+		}
+		return err
+	}
+}
+
+// add appends to a list of paths. An empty one is most likely a variable that was not set.
+func add(field func(*Settings) *[]string) func(*Settings, string) error {
+	return func(s *Settings, text string) error {
+		if text == "" {
+			return refuse(text, "a path", "give a file, a directory, a glob or -")
+		}
+		*field(s) = append(*field(s), text)
+		return nil
+	}
+}
+
+func optional[T any](read reader[T]) reader[*T] {
+	return func(text string) (*T, error) {
+		value, err := read(text)
+		return &value, err
+	}
+}
+
+func refuse(text, what, cure string) error {
+	return &trace.Error{Cause: fmt.Sprintf("%s is not %s", trace.Quote(text), what), Cure: cure}
+}
+
+func anyText(text string) (string, error) { return text, nil }
+
+func oneOf[T ~string](choices ...T) reader[T] {
+	return func(text string) (T, error) {
+		if slices.Contains(choices, T(text)) {
+			return T(text), nil
+		}
+		return "", refuse(text, "a valid choice", suggest(text, choices))
+	}
+}
+
+func varianceLevel(text string) (compare.Level, error) {
+	return oneOf(compare.Warn, compare.Fail, compare.Off)(text)
+}
+
+func boolean(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, refuse(text, "true or false", "write one of the two")
+}
+
+// maxCount keeps arithmetic on counts far from overflow.
+const maxCount = 1_000_000_000
+
+func count(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > maxCount {
+		return 0, refuse(text, "a count", "give a whole number from 1")
+	}
+	return n, nil
+}
+
+func warmup(text string) (int, error) {
+	if text == "auto" {
+		return trace.AutoWarmup, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return 0, refuse(text, "a number of inferences", "give a whole number from 0, or auto")
+	}
+	return n, nil
+}
+
+// quantity splits text such as "1.5e3 us" into a number and its unit. The number is in plain
+// decimal, so it is neither NaN, infinite nor negative.
+func quantity(text string) (number float64, unit string, ok bool) {
+	text = strings.TrimSpace(text)
+	end := len(text) - len(strings.TrimLeft(text, "0123456789.+-eE"))
+	digits := strings.TrimRight(text[:end], "eE") // the unit may begin with an e
+	number, err := strconv.ParseFloat(digits, 64)
+	ok = err == nil && !math.Signbit(number) && number <= trace.MaxValue
+	return number, strings.TrimSpace(text[len(digits):]), ok
+}
+
+// percent returns a fraction. A bare number is in percent.
+func percent(text string) (float64, error) {
+	n, unit, ok := quantity(text)
+	if !ok || unit != "" && unit != "%" {
+		return 0, refuse(text, "a percentage", "give a number from 0, such as 10%")
+	}
+	return n / 100, nil
+}
+
+func share(text string) (float64, error) {
+	fraction, err := percent(text)
+	if err != nil || fraction > 1 {
+		return 0, refuse(text, "a share", "give a percentage from 0 to 100, such as 0.5%")
+	}
+	return fraction, nil
+}
+
+func factor(text string) (float64, error) {
+	n, unit, ok := quantity(text)
+	if !ok || n < 1 || unit != "" && unit != "x" {
+		return 0, refuse(text, "a factor", "give a number from 1, such as 2")
+	}
+	return n, nil
+}
+
+func probability(text string) (float64, error) {
+	n, unit, ok := quantity(text)
+	if unit == "%" {
+		n, unit = n/100, ""
+	}
+	if !ok || unit != "" || n <= 0 || n >= 1 {
+		return 0, refuse(text, "an error rate", "give a number above 0 and below 1, such as 0.01")
+	}
+	return n, nil
+}
+
+// inMicroseconds converts a time. Micro has two spellings besides "u": the sign and the Greek letter.
+func inMicroseconds(n float64, unit string) (us float64, ok bool) {
+	switch strings.ToLower(unit) {
+	case "ns":
+		return n / 1e3, true
+	case "us", "\u00b5s", "\u03bcs":
+		return n, true
+	case "ms":
+		return n * 1e3, true
+	case "s":
+		return n * 1e6, true
+	}
+	return 0, false
+}
+
+// microseconds reads a time. A bare number is in microseconds, as everywhere in the reports.
+func microseconds(text string) (float64, error) {
+	n, unit, ok := quantity(text)
+	if ok && unit != "" {
+		n, ok = inMicroseconds(n, unit)
+	}
+	if !ok {
+		return 0, refuse(text, "a time", "give a number from 0 in ns, us, ms or s, such as 5us")
+	}
+	return n, nil
+}
+
+// duration reads a time on the wall clock. A bare number is in seconds.
+func duration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if _, unit, ok := quantity(text); ok && unit == "" {
+		d, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || d < 0 {
+		return 0, refuse(text, "a duration", "give one such as 30s, 10m or 1h30m")
+	}
+	return d, nil
+}
+
+// frequency returns hertz. The lower bound catches a number that was meant in MHz or GHz.
+func frequency(text string) (float64, error) {
+	n, unit, ok := quantity(text)
+	hz := n * map[string]float64{"": 1, "hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}[strings.ToLower(unit)]
+	if !ok || hz < 1e5 || hz > 1e12 {
+		return 0, refuse(text, "a clock frequency", "give one from 100kHz to 1000GHz with its unit, such as 1.25GHz")
+	}
+	return hz, nil
+}
