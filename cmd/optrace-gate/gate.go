@@ -1,0 +1,176 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// job is one pass of the gate: resolve the settings, judge, publish. The main job and `run`
+// differ only in how they judge.
+type job struct {
+	*app
+	settings *config.Settings
+	hub      *hub
+}
+
+// gateCommand makes cmd a gate. Whatever judge returns, a result or an error, is published.
+func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func(*job) (*compare.Result, error)) *cobra.Command {
+	return a.define(command, cmd, func(line commandLine) error {
+		if line.mistake == nil && len(line.args) > 0 {
+			line.mistake = strayArgument(cmd, line.args[0])
+		}
+		j := &job{app: a, hub: a.openHub(line.flags)}
+		defer j.hub.close()
+		var err error
+		j.settings, err = line.settings(j.hub.readConfig)
+		out, clash := a.planOutputs(j.settings, slices.Concat(j.settings.Baseline, j.settings.Current, line.args))
+		var result *compare.Result
+		if err = errors.Join(err, clash); err == nil {
+			result, err = judge(j)
+		}
+		return j.publish(out, result, err)
+	})
+}
+
+func strayArgument(cmd *cobra.Command, arg string) error {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	if nearest, ok := config.Nearest(arg, names); ok {
+		return &trace.Error{Cause: "unknown command " + trace.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
+	}
+	return &trace.Error{
+		Cause: "unexpected argument " + trace.Quote(arg),
+		Cure:  "put --baseline or --current before each path, and quote a glob so that the shell leaves it alone",
+	}
+}
+
+// judgeFiles is the main job.
+func (j *job) judgeFiles() (*compare.Result, error) {
+	s := j.settings
+	if len(s.Baseline) == 0 || len(s.Current) == 0 {
+		return nil, &trace.Error{Cause: "both --baseline and --current are needed", Cure: "give a PATH for each, or see optrace-gate --help"}
+	}
+	update := j.updateCommand(s.Current)
+	baseline, missing, err := j.findBaseline(update)
+	if err != nil {
+		return nil, err
+	}
+	if missing {
+		sides, err := j.load(s, load.Paths(s.Current...))
+		if err != nil {
+			return nil, err
+		}
+		return j.skip(sides[0], update), nil
+	}
+	sides, err := j.load(s, baseline, load.Paths(s.Current...))
+	if err != nil {
+		return nil, err
+	}
+	return j.compare(sides[0], sides[1], update)
+}
+
+// findBaseline says where --baseline is read from. A missing one is an error that gives the
+// update command, unless the user lets it pass.
+func (j *job) findBaseline(update string) (paths []load.Path, missing bool, err error) {
+	paths, err = j.hub.baselinePaths(j.settings.Baseline)
+	if err != nil || !load.Missing(paths) {
+		return paths, false, err
+	}
+	if j.settings.OnMissingBaseline == "pass" {
+		return nil, true, nil
+	}
+	return nil, true, &trace.Error{
+		File:  strings.Join(j.settings.Baseline, ", "),
+		Cause: "the baseline does not exist",
+		Cure:  "let a first run through with --on-missing-baseline pass, or make it with: " + update,
+	}
+}
+
+// skip is the result for current runs that have no baseline.
+func (j *job) skip(current []*trace.Run, update string) *compare.Result {
+	result := compare.Skip(fmt.Sprintf("There is no baseline at %s yet, so nothing was compared.", compare.Code(strings.Join(j.settings.Baseline, ", "))))
+	inspection := compare.Inspect(current)
+	result.Current, result.Warnings, result.UpdateCommand = &inspection.Side, inspection.Warnings, update
+	return result
+}
+
+// compare judges two sides that were read. Its error is an *incomparable.
+func (j *job) compare(baseline, current []*trace.Run, update string) (*compare.Result, error) {
+	result, err := compare.Compare(baseline, current, j.settings.Policy)
+	if err != nil {
+		return nil, &incomparable{err, update}
+	}
+	result.UpdateCommand = update
+	return result, nil
+}
+
+// incomparable is the error of two sides that were both read, but could not be compared.
+type incomparable struct {
+	error
+	update string
+}
+
+func (e *incomparable) Unwrap() error { return e.error }
+
+// publish gives the outcome to the reports, to GitHub and to the exit status, which all agree:
+// a report that cannot be written turns the others into that error.
+func (j *job) publish(out *outputs, result *compare.Result, err error) error {
+	if err != nil {
+		result = unjudgeable(err)
+	}
+	result.Key = j.settings.CommentKey
+	j.hub.review(j.settings, result, err)
+	if failure := out.write(j.comparisonRenderer(result), err != nil); failure != nil {
+		err = errors.Join(err, failure)
+		result = unjudgeable(err)
+		result.Key = j.settings.CommentKey
+		err = errors.Join(err, out.write(j.comparisonRenderer(result), true))
+	}
+	j.hub.publish(j.settings, result)
+	switch {
+	case result.Accepted:
+		if err != nil {
+			j.say("accepted by its label: %v", err)
+		}
+		return nil
+	case err == nil && fails(result, j.settings.FailOn):
+		j.status = exitRegression
+	}
+	return err
+}
+
+// unjudgeable is the result that stands for one or more errors.
+func unjudgeable(err error) *compare.Result {
+	errs := split(err)
+	result := compare.Unjudgeable(errs[0])
+	for _, other := range errs[1:] {
+		result.Warnings = append(result.Warnings, other.Error())
+	}
+	if e, ok := errors.AsType[*incomparable](err); ok {
+		result.UpdateCommand = e.update
+	}
+	return result
+}
+
+// fails reports whether the verdict exits 1. A missing baseline that was let through does not.
+func fails(result *compare.Result, failOn string) bool {
+	switch result.Verdict {
+	case compare.Failed:
+		return failOn != "never"
+	case compare.Warned:
+		return failOn == "warn" && result.Skipped == ""
+	default:
+		return false
+	}
+}
