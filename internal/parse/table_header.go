@@ -1,0 +1,152 @@
+package parse
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// tableHeader is the row that names a table's columns.
+type tableHeader struct {
+	names []string // as written, without quotes and padding
+	keys  []string // the names through headerKey
+}
+
+func newTableHeader(names []string) tableHeader {
+	for len(names) > 0 && names[len(names)-1] == "" {
+		names = names[:len(names)-1]
+	}
+	h := tableHeader{names: names, keys: make([]string, len(names))}
+	for i, name := range names {
+		h.keys[i] = headerKey(name)
+	}
+	return h
+}
+
+// column returns the index of the column with the first of the keys that the header has, or -1.
+func (h tableHeader) column(keys ...string) int {
+	for _, key := range keys {
+		if i := slices.Index(h.keys, key); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// has reports whether there is a column for every key.
+func (h tableHeader) has(keys ...string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return h.column(key) < 0 })
+}
+
+// microSigns covers the micro sign, the Greek letter, their capital, and UTF-8 that was read as
+// Windows-1252. They must go before letter case changes, which would turn them into each other.
+var microSigns = strings.NewReplacer("Âµ", "u", "Î¼", "u", "\u00b5", "u", "\u03bc", "u", "\u039c", "u", "\xb5", "u", "%", "pct")
+
+// headerKey reduces a column's name to lower-case letters and digits, with "u" for µ and "pct" for
+// %: "Avg Time (µs)" and "avg_time_us" are both "avgtimeus".
+func headerKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, microSigns.Replace(name))
+}
+
+const (
+	maxTitleRows  = 50       // how far down a sniffer looks for a header
+	maxHeaderLine = 16 << 10 // anything longer is data
+	// alignedColumns, as a separator, stands for two or more spaces.
+	alignedColumns = ' '
+)
+
+var tableSeparators = []byte{',', ';', '\t', '|', alignedColumns}
+
+// hasHeader reports whether one of the first rows of in.head is a wanted header. It reads nothing.
+func (in *input) hasHeader(wanted func(tableHeader) bool) bool {
+	return in.headTable().seekHeaderWithin(maxTitleRows, wanted)
+}
+
+// openTable reads up to the first wanted header, so that next gives the first row of data.
+// The cure is for a file without one, which only --input-format brings to a reader.
+func (in *input) openTable(wanted func(tableHeader) bool, cure string) (*table, error) {
+	t := in.newTable()
+	if t.seekHeader(wanted) {
+		return t, nil
+	}
+	if t.err != nil {
+		return nil, t.err
+	}
+	return nil, in.fail(0, "no row names the columns that this format has", cure)
+}
+
+// seekHeader reads on to the next wanted header and makes it the table's. It reports whether
+// there was one.
+func (t *table) seekHeader(wanted func(tableHeader) bool) bool {
+	return t.seekHeaderWithin(-1, wanted)
+}
+
+// seekHeaderWithin gives up after so many lines that are not empty, or never for a negative number.
+func (t *table) seekHeaderWithin(lines int, wanted func(tableHeader) bool) bool {
+	for lines != 0 && t.scan() {
+		if t.takeHeader(wanted) {
+			return true
+		}
+		if !isRule(t.line) {
+			lines--
+		}
+	}
+	return false
+}
+
+// takeHeader makes the current line the header if it is a wanted one. Of the separators that make
+// it so, the one that gives the most columns is the table's.
+func (t *table) takeHeader(wanted func(tableHeader) bool) bool {
+	if len(t.line) > maxHeaderLine {
+		return false
+	}
+	var best tableHeader
+	separator := t.separator
+	for _, t.separator = range t.candidateSeparators() {
+		if bytes.IndexByte(t.line, t.separator) < 0 {
+			continue
+		}
+		t.split(t.line)
+		if h := newTableHeader(t.texts()); len(h.names) > max(1, len(best.names)) && wanted(h) {
+			best, separator = h, t.separator
+		}
+	}
+	if t.separator = separator; best.names == nil {
+		return false
+	}
+	t.setHeader(best)
+	return true
+}
+
+// candidateSeparators notes the "sep=;" line by which a file tells Excel its separator.
+func (t *table) candidateSeparators() []byte {
+	line := bytes.TrimLeft(t.line, `" `)
+	if len(line) > 4 && bytes.EqualFold(line[:4], []byte("sep=")) && line[4] > ' ' && line[4] < unicode.MaxASCII {
+		t.declared = line[4]
+	}
+	if t.declared != 0 {
+		return append([]byte{t.declared}, tableSeparators...)
+	}
+	return tableSeparators
+}
+
+// setHeader names the columns of the rows after the current line.
+func (t *table) setHeader(h tableHeader) {
+	t.tableHeader, t.headerLine, t.marks = h, t.lineNumber, nil
+}
+
+// isHeader reports whether the row repeats the header, as where two files were joined.
+func (t *table) isHeader() bool {
+	for i, name := range t.names {
+		if !bytes.EqualFold(t.cell(i), []byte(name)) {
+			return false
+		}
+	}
+	return true
+}
