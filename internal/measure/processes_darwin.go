@@ -1,0 +1,20 @@
+package measure
+
+import "golang.org/x/sys/unix"
+
+// listProcesses asks the kernel. If it refuses, only the command's own group is ended.
+func listProcesses() []process {
+	const zombie = 5 // SZOMB in sys/proc.h
+	entries, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	var table []process
+	for _, entry := range entries {
+		id := int(entry.Proc.P_pid)
+		if id == 0 || entry.Proc.P_stat == zombie {
+			continue
+		}
+		if session, err := unix.Getsid(id); err == nil {
+			table = append(table, process{id: id, parent: int(entry.Eproc.Ppid), group: int(entry.Eproc.Pgid), session: session})
+		}
+	}
+	return table
+}

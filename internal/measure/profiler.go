@@ -1,0 +1,154 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Profiler takes runs by running the user's commands.
+type Profiler struct {
+	Commands map[Side]string
+	Environ  []string      // ours; the commands get it without tokens
+	Cooldown time.Duration // the pause between two commands
+	Timeout  time.Duration // for one command; 0 for none
+	Store    *Store
+	Load     func(dir string) ([]*trace.Run, error) // reads a directory into warm runs
+	Progress Progress
+
+	started bool // a command has run, so the next one waits for Cooldown
+}
+
+// CommandError is a command that failed or left no trace that could be read.
+type CommandError struct {
+	Side Side
+	Err  *trace.Error
+	// Output is the last lines that it printed, made inert. They are kept apart from Err because
+	// reports are published, and a command may print anything.
+	Output []string
+}
+
+func (e *CommandError) Error() string { return e.Err.Error() }
+func (e *CommandError) Unwrap() error { return e.Err }
+
+var errTimeout = errors.New("timed out")
+
+// CheckCommand refuses a command line that the shell would not run whole.
+func CheckCommand(side Side, line string) error {
+	if runtime.GOOS == "windows" && strings.ContainsAny(strings.TrimSpace(line), "\r\n") {
+		return &trace.Error{
+			Cause: fmt.Sprintf("--%s-cmd has several lines, and cmd.exe would run only the first", side),
+			Cure:  "join them with && or move them into a script",
+		}
+	}
+	return nil
+}
+
+// Take is a Take. Once ctx has ended, it leaves nothing of the step behind.
+func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
+	if p.coolDown(ctx, step); ctx.Err() != nil {
+		return nil, p.interrupted(step)
+	}
+	dir, err := p.Store.create(step)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Progress.during(step, string(step.Side))()
+	var output tail
+	if err := p.execute(ctx, step, dir, &output); ctx.Err() != nil && err != nil {
+		_ = discard(dir) // the interruption is what to report
+		return nil, p.interrupted(step)
+	} else if err != nil {
+		return nil, p.failed(step, p.explain(step, err), &output)
+	}
+	runs, err := p.read(step, dir)
+	if err != nil {
+		return nil, p.failed(step, trace.AsError(err), &output)
+	}
+	return runs, nil
+}
+
+func (p *Profiler) coolDown(ctx context.Context, step Step) {
+	if p.started && p.Cooldown > 0 && ctx.Err() == nil {
+		defer p.Progress.during(step, "cooling down")()
+		select {
+		case <-time.After(p.Cooldown):
+		case <-ctx.Done():
+		}
+	}
+	p.started = true
+}
+
+func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *tail) error {
+	dir, err := filepath.Abs(dir) // the command may change directory
+	if err != nil {
+		return err
+	}
+	if p.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, p.Timeout, errTimeout)
+		defer cancel()
+	}
+	environ := append(withoutTokens(p.Environ), outVariable+"="+dir)
+	return runShell(ctx, strings.TrimSpace(p.Commands[step.Side]), environ, output)
+}
+
+func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
+	if !hasFiles(dir) {
+		return nil, &trace.Error{
+			Cause: step.command() + " left no trace",
+			Cure:  "make it write its trace into the directory " + outReference + ", quoted so that your own shell does not expand that first",
+		}
+	}
+	runs, err := p.Load(dir)
+	if err != nil {
+		unreadable := *trace.AsError(err)
+		unreadable.Cause = step.command() + " left no trace that can be judged: " + unreadable.Cause
+		return nil, &unreadable
+	}
+	for _, run := range runs {
+		run.Source = p.Store.shown(run.Source)
+	}
+	if !p.Store.keep {
+		_ = discard(dir) // traces can be gigabytes each; Close tries again
+	}
+	return runs, nil
+}
+
+func (s Step) command() string { return fmt.Sprintf("in round %d the %s command", s.Round, s.Side) }
+
+// explain turns the failure of a step's shell into a message.
+func (p *Profiler) explain(step Step, err error) *trace.Error {
+	what, cure := "could not be started: "+err.Error(), "check that the system's shell works"
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		what, cure = "failed with "+exit.Error(), "see the end of its output on standard error, and try it alone with "+outVariable+" set to an empty directory"
+	} else if errors.Is(err, errTimeout) {
+		what, cure = fmt.Sprintf("timed out after %s and was stopped", p.Timeout), "raise --timeout, or see the end of its output on standard error for where it hangs"
+	}
+	return &trace.Error{Cause: step.command() + " " + what, Cure: cure, Err: err}
+}
+
+// failed sets the step's files aside, and points the error at their new place.
+func (p *Profiler) failed(step Step, err *trace.Error, output *tail) error {
+	inside, relErr := filepath.Rel(p.Store.path(string(step.Side), step.Round), err.File)
+	if moved := p.Store.setAside(step); moved != "" && relErr == nil && filepath.IsLocal(inside) {
+		err.File = filepath.Join(moved, inside)
+	}
+	err.File = p.Store.shown(err.File)
+	return &CommandError{Side: step.Side, Err: err, Output: output.lines()}
+}
+
+func (p *Profiler) interrupted(step Step) error {
+	cure := "run it again, with --keep to save the traces as they finish"
+	if p.Store.keep {
+		cure = "the finished traces are in " + p.Store.root
+	}
+	return &trace.Error{Cause: fmt.Sprintf("measuring was interrupted in round %d", step.Round), Cure: cure, Err: context.Canceled}
+}

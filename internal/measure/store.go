@@ -1,0 +1,171 @@
+package measure
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Store hands out the directories into which the commands write:
+//
+//	baseline/round-001/   all that the baseline command wrote in round 1
+//	current/round-001/
+//	failed/round-002/     what a failed command left, out of the way of the finished runs
+//
+// Each run has a directory to itself because a trace finds its companion files by their names.
+type Store struct {
+	root string
+	keep bool
+}
+
+const failedDir = "failed"
+
+// roundDir matches the names that a Store makes: all that it will ever remove from a user's directory.
+var roundDir = regexp.MustCompile(`^round-\d{3,}$`)
+
+// OpenStore prepares the directory keep or, if that is empty, a temporary one. It removes the rounds
+// of an earlier use, but refuses to touch anything else, or the files of the stored baseline.
+func OpenStore(keep string, stored []*trace.Run) (*Store, error) {
+	if keep == "" {
+		root, err := os.MkdirTemp("", "optrace-gate-")
+		if err != nil {
+			return nil, &trace.Error{Cause: "there is nowhere to write the traces: " + err.Error(), Cure: "name a directory with --keep", Err: err}
+		}
+		return &Store{root: root}, nil
+	}
+	if err := os.MkdirAll(keep, 0o777); err != nil {
+		return nil, unusable(keep, err)
+	}
+	var stale []string
+	for _, name := range []string{string(Baseline), string(Current), failedDir} {
+		dir := filepath.Join(keep, name)
+		if slices.ContainsFunc(stored, func(run *trace.Run) bool { return holds(dir, run.Source) }) {
+			if name == string(Baseline) {
+				continue // it is the baseline, and no command will write there
+			}
+			return nil, &trace.Error{File: dir, Cause: "--keep would replace the baseline's traces in this directory", Cure: "give --keep another directory"}
+		}
+		rounds, err := earlierRounds(dir)
+		if err != nil {
+			return nil, err
+		}
+		stale = append(stale, rounds...)
+	}
+	for _, dir := range stale {
+		if err := discard(dir); err != nil {
+			return nil, unusable(dir, err)
+		}
+	}
+	return &Store{root: keep, keep: true}, nil
+}
+
+// earlierRounds lists what an earlier use left in dir, and fails if there is anything else.
+func earlierRounds(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, unusable(dir, err)
+	}
+	var rounds []string
+	for _, entry := range entries {
+		switch {
+		case entry.IsDir() && roundDir.MatchString(entry.Name()):
+			rounds = append(rounds, filepath.Join(dir, entry.Name()))
+		case entry.Name() != ".DS_Store":
+			return nil, &trace.Error{
+				File:  dir,
+				Cause: trace.Quote(entry.Name()) + " was not put here by --keep, and would be mixed with the new traces",
+				Cure:  "move it away, or give --keep another directory",
+			}
+		}
+	}
+	return rounds, nil
+}
+
+// holds reports whether path lies under dir, however either is spelled or linked.
+func holds(dir, path string) bool {
+	target, dirErr := os.Stat(dir)
+	path, absErr := filepath.Abs(path)
+	if dirErr != nil || absErr != nil {
+		return false
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, target) {
+			return true
+		}
+	}
+	return false
+}
+
+// discard removes a round's directory, and its parent if that leaves it empty.
+func discard(dir string) error {
+	err := os.RemoveAll(dir)
+	if parent, statErr := os.Lstat(filepath.Dir(dir)); statErr == nil && parent.IsDir() {
+		_ = os.Remove(filepath.Dir(dir)) // it fails while other rounds are there
+	}
+	return err
+}
+
+func unusable(dir string, err error) error {
+	cause := err
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		cause = pathErr.Err
+	}
+	return &trace.Error{File: dir, Cause: "cannot write traces here: " + cause.Error(), Cure: "give --keep a directory that can be written", Err: err}
+}
+
+// Close removes the traces unless they are kept.
+func (s *Store) Close() error {
+	if s.keep {
+		return nil
+	}
+	return os.RemoveAll(s.root)
+}
+
+func (s *Store) path(group string, round int) string {
+	return filepath.Join(s.root, group, fmt.Sprintf("round-%03d", round))
+}
+
+// create makes the step's directory, which must not exist yet.
+func (s *Store) create(step Step) (string, error) {
+	dir := s.path(string(step.Side), step.Round)
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+		return "", unusable(dir, err)
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return "", unusable(dir, err)
+	}
+	return dir, nil
+}
+
+// setAside takes a failed step's files out of their side, and returns where they are now: nowhere
+// unless traces are kept and there were some.
+func (s *Store) setAside(step Step) string {
+	from, to := s.path(string(step.Side), step.Round), s.path(failedDir, step.Round)
+	if s.keep && hasFiles(from) && os.MkdirAll(filepath.Dir(to), 0o777) == nil && os.Rename(from, to) == nil {
+		return to
+	}
+	_ = discard(from) // the step's own failure is the one to report
+	return ""
+}
+
+func hasFiles(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return len(entries) > 0
+}
+
+// shown is a path as messages give it: a temporary directory's name would tell the user nothing.
+func (s *Store) shown(path string) string {
+	if inside, err := filepath.Rel(s.root, path); !s.keep && err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
+	}
+	return path
+}

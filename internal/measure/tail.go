@@ -1,0 +1,53 @@
+package measure
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/optrace-gate/optrace-gate/internal/safe"
+)
+
+// How much of a failed command's output is shown.
+const (
+	tailBytes     = 16 << 10
+	tailLines     = 20
+	tailLineRunes = 400
+)
+
+// tail is a writer that remembers only the end of what it was given.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p...)
+	if extra := len(t.text) - tailBytes; extra > 0 {
+		t.text = t.text[:copy(t.text, t.text[extra:])]
+	}
+	return len(p), nil
+}
+
+// colour matches the escape sequences of coloured logs, which safe.Line would turn into litter.
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+
+// lines returns the last lines that are not blank, each inert in a terminal or a workflow log.
+func (t *tail) lines() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// ONNX Runtime on Windows logs in UTF-16, which has a zero byte after each letter.
+	text := colour.ReplaceAllString(strings.ReplaceAll(string(t.text), "\x00", ""), "")
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if runes := []rune(line); len(runes) > tailLineRunes {
+			line = string(runes[:tailLineRunes/2]) + "…" + string(runes[len(runes)-tailLineRunes/2:])
+		}
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, safe.Line(line))
+		}
+	}
+	return lines[max(0, len(lines)-tailLines):]
+}

@@ -1,0 +1,41 @@
+package measure
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTailLines(t *testing.T) {
+	long := strings.Repeat("é", tailLineRunes/2)
+	tests := []struct {
+		name, output string
+		want         []string
+	}{
+		{"nothing", " \n\r\n", nil},
+		{"line ends", "a\r\n\nb\rc", []string{"a", "b", "c"}},
+		{"workflow commands", "x\r::error::y\nsee ##[add-mask]z", []string{"x", ": :error::y", "see ## [add-mask]z"}},
+		{"escapes", "\x1b[1;31mred\x1b[m \x1b[2J", []string{"red \uFFFD[2J"}},
+		{"UTF-16", "n\x00o\x00\n\x00", []string{"no"}},
+		{"a long line", long + "middle" + long, []string{long + "…" + long}},
+	}
+	for _, test := range tests {
+		var output tail
+		fmt.Fprint(&output, test.output)
+		if got := output.lines(); !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}
+
+func TestTailIsBounded(t *testing.T) {
+	var output tail
+	for i := range 10000 {
+		fmt.Fprintln(&output, "line", i)
+	}
+	lines := output.lines()
+	if len(output.text) > tailBytes || len(lines) != tailLines || lines[tailLines-1] != "line 9999" {
+		t.Errorf("kept %d bytes, and the lines %q", len(output.text), lines)
+	}
+}
