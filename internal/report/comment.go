@@ -1,0 +1,155 @@
+package report
+
+import (
+	"cmp"
+	"html"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+)
+
+// commentLimit is GitHub's 65,536 bytes for a comment, less room for what a script puts around a report.
+const commentLimit = 64000
+
+// Markdown writes a result as the body of a pull-request comment, within GitHub's limit for one.
+func Markdown(w io.Writer, result *compare.Result) error {
+	_, err := io.WriteString(w, MarkdownWithin([]*compare.Result{result}, commentLimit))
+	return err
+}
+
+// rooms go from the fullest report to the barest. Rows that got worse are the last to go.
+var rooms = []room{
+	{20, 200, 100}, {20, 200, 50}, {20, 200, 20}, {20, 200, 5}, {20, 100, 5}, {20, 100, 0},
+	{20, 50, 0}, {20, 20, 0}, {12, 0, 0}, {6, 0, 0}, {3, 0, 0},
+}
+
+// MarkdownWithin returns one or several results as one comment of at most limit bytes. Several
+// get an overview and come worst first. Where something had to be left out, the comment says so.
+func MarkdownWithin(results []*compare.Result, limit int) string {
+	if len(results) == 0 {
+		return ""
+	}
+	jobs := jobsOf(results)
+	for _, r := range rooms {
+		if text := comment(jobs, r, len(jobs), len(jobs), limit); len(text) <= limit {
+			return text
+		}
+	}
+	barest := rooms[len(rooms)-1]
+	for detailed := len(jobs) * 2 / 3; ; detailed = detailed * 2 / 3 {
+		if text := comment(jobs, barest, len(jobs), detailed, limit); len(text) <= limit {
+			return text
+		}
+		if detailed == 0 {
+			break
+		}
+	}
+	for listed := len(jobs) * 2 / 3; listed > 0; listed = listed * 2 / 3 {
+		if text := comment(jobs, barest, listed, 0, limit); len(text) <= limit {
+			return text
+		}
+	}
+	// Cutting markdown at a byte could leave a name outside its code span, so these hold no name.
+	for _, text := range []string{icons[jobs[0].doc.tone] + jobs[0].outcome() + ". The report does not fit here.\n", jobs[0].outcome()} {
+		if len(text) <= limit {
+			return text
+		}
+	}
+	return ""
+}
+
+// A job is one of the results in a comment.
+type job struct {
+	*digest
+	doc  document
+	name string
+}
+
+func jobsOf(results []*compare.Result) []job {
+	names := make([]string, len(results))
+	for i, result := range results {
+		names[i] = cmp.Or(strings.TrimSpace(result.Key), "report "+grouped(i+1))
+	}
+	jobs := make([]job, len(results))
+	for i, name := range shorten(names, markdownNameWidth) {
+		d := digestOf(results[i])
+		jobs[i] = job{d, d.outline(), name}
+	}
+	worstFirst := []tone{failing, broken, warning, accepted, good}
+	slices.SortStableFunc(jobs, func(a, b job) int {
+		return cmp.Compare(slices.Index(worstFirst, a.doc.tone), slices.Index(worstFirst, b.doc.tone))
+	})
+	return jobs
+}
+
+// comment lists the first jobs in the overview and gives the first of those in detail.
+// It gives up once it has passed the limit.
+func comment(jobs []job, r room, listed, detailed, limit int) string {
+	p := &page{room: r}
+	if len(jobs) == 1 {
+		j := jobs[0]
+		p.heading(3, j.doc.tone, pick(j.Key == "", j.doc.title, j.title()))
+		p.blocks(pick(detailed > 0, j.doc.blocks, nil), r.open)
+	} else {
+		p.overview(jobs, listed)
+		for _, j := range jobs[:detailed] {
+			if p.Len() <= limit {
+				p.job(j)
+			}
+		}
+	}
+	switch {
+	case len(jobs) > 1 && detailed < len(jobs):
+		p.line("<sub>Shortened to fit: the details of %s are left out; each job's JSON report has them.</sub>", count(len(jobs)-detailed, "job"))
+	case detailed == 0:
+		p.line("<sub>Shortened to fit: all but the headline is left out; the JSON report has it.</sub>")
+	case p.cut:
+		p.line("<sub>Shortened to fit: the rows that neither fail nor warn, the reasons and the settings are left out; %s</sub>", seeJSON)
+	}
+	return strings.TrimRight(p.String(), "\n") + "\n"
+}
+
+func (j job) title() phrase { return join(" · ", code(j.name, longestDetail), j.doc.title) }
+
+func (p *page) job(j job) {
+	if j.doc.tone == good {
+		name := strings.ReplaceAll(html.EscapeString(j.name), "`", "&#96;")
+		p.details(icons[good]+"<code>"+name+"</code> passed", func() { p.blocks(j.doc.blocks, p.room.open) })
+		return
+	}
+	p.heading(4, j.doc.tone, j.title())
+	p.blocks(j.doc.blocks, p.room.open)
+}
+
+func (p *page) overview(jobs []job, listed int) {
+	p.heading(3, jobs[0].doc.tone, words("%s: %s", count(len(jobs), "job"), outcomes(jobs)))
+	p.line("| Job | Whole model | Result |")
+	p.line("|:--|--:|:--|")
+	for _, j := range jobs[:listed] {
+		total := ""
+		if j.total != nil {
+			total = stacked(words("%s", changeOf(j.total)), words("%s", intervalOf(j.total)))
+		}
+		p.line("| %s%s | %s | %s |", icons[j.doc.tone], inline(code(j.name, longestDetail), true), total, inline(j.doc.title, true))
+	}
+	p.gap()
+	if rest := jobs[listed:]; len(rest) > 0 {
+		p.paragraph(paragraph{text: words("Not shown: %s (%s).", count(len(rest), "job"), outcomes(rest)), aside: true})
+	}
+}
+
+// outcomes is "1 failed, 3 passed".
+func outcomes(jobs []job) string {
+	names := map[tone]string{failing: "failed", broken: "could not be judged", warning: "warned", accepted: "accepted", good: "passed"}
+	var parts []string
+	for len(jobs) > 0 {
+		n := 1
+		for n < len(jobs) && jobs[n].doc.tone == jobs[0].doc.tone {
+			n++
+		}
+		parts, jobs = append(parts, grouped(n)+" "+names[jobs[0].doc.tone]), jobs[n:]
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// A digest is a result with each row put in the one place where a report shows it.
+type digest struct {
+	*compare.Result
+	total *compare.Row
+	whole []*compare.Row // the total, and the host-side call beside it
+	// flagged has the other rows that fail or warn, and noted those that got worse to no effect.
+	flagged, noted []*compare.Row
+
+	improved, added, removed, ignored []*compare.Row
+	steady                            map[trace.Kind][]*compare.Row
+}
+
+func digestOf(result *compare.Result) *digest {
+	d := &digest{Result: result, total: result.Total(), steady: map[trace.Kind][]*compare.Row{}}
+	for _, row := range result.Rows {
+		switch {
+		case row == d.total || row.Host && d.total != nil && len(d.whole) == 1:
+			d.whole = append(d.whole, row)
+		case counts(row.Level):
+			d.flagged = append(d.flagged, row)
+		case row.Status == compare.Added:
+			d.added = append(d.added, row)
+		case row.Status == compare.Removed:
+			d.removed = append(d.removed, row)
+		case row.Status == compare.Ignored:
+			d.ignored = append(d.ignored, row)
+		case row.Kind == trace.Type:
+			d.steady[row.Kind] = append(d.steady[row.Kind], row)
+		case row.Level == compare.Note:
+			d.noted = append(d.noted, row)
+		case row.Status == compare.Improved:
+			d.improved = append(d.improved, row)
+		default:
+			d.steady[row.Kind] = append(d.steady[row.Kind], row)
+		}
+	}
+	// A type repeats its operators' time, and a metric's unit is its own, so kinds are kept apart.
+	slices.SortStableFunc(d.flagged, func(a, b *compare.Row) int {
+		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), byKind(a, b))
+	})
+	slices.SortStableFunc(d.noted, byKind)
+	for _, rows := range [][]*compare.Row{d.improved, d.added, d.removed, d.ignored} {
+		sortBy(rows, func(row *compare.Row) float64 { return math.Abs(delta(row)) })
+	}
+	sortBy(d.steady[trace.Type], delta)
+	sortBy(d.steady[trace.Operator], typical)
+	sortBy(d.steady[trace.Kernel], typical)
+	return d
+}
+
+// counts reports whether a level has a bearing on the verdict.
+func counts(level compare.Level) bool { return level == compare.Fail || level == compare.Warn }
+
+// kinds lists the kinds of row in the order in which reports show them.
+var kinds = []trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric}
+
+func byKind(a, b *compare.Row) int {
+	return cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind))
+}
+
+// sortBy puts the largest first within each kind.
+func sortBy(rows []*compare.Row, size func(*compare.Row) float64) {
+	slices.SortStableFunc(rows, func(a, b *compare.Row) int {
+		if a.Kind != b.Kind {
+			return byKind(a, b)
+		}
+		return cmp.Compare(size(b), size(a))
+	})
+}
+
+func delta(row *compare.Row) float64 {
+	if row.Delta == nil {
+		return 0
+	}
+	return *row.Delta
+}
+
+func (d *digest) independent() bool { return d.Current != nil && d.Current.Independent }
+
+// noun is what to call one row of a kind.
+func noun(kind trace.Kind, independent bool) string {
+	switch {
+	case kind == trace.Operator && independent:
+		return "benchmark"
+	case kind == trace.Type:
+		return "operator type"
+	}
+	return string(kind)
+}
+
+// nounFor is what to call one of these rows, of which there is at least one.
+func (d *digest) nounFor(rows []*compare.Row) string {
+	if slices.ContainsFunc(rows, func(row *compare.Row) bool { return row.Kind != rows[0].Kind }) {
+		return "row"
+	}
+	return noun(rows[0].Kind, d.independent())
+}

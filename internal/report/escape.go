@@ -1,0 +1,113 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/safe"
+)
+
+// live matches what GitHub acts on after it has parsed the markdown, so that a backslash does not
+// stop it: mentions and addresses, references to issues and commits, links, emoji and mathematics.
+// Only a code span does.
+var live = regexp.MustCompile(`(?i)[@#$]|://|www\.|mailto:|xmpp:|\bgh-\d|:[\w+-]+:|\b[0-9a-f]{7,}\b`)
+
+var punctuation = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", `*`, `\*`, `_`, `\_`, `~`, `\~`, `[`, `\[`, `]`, `\]`, `|`, `\|`,
+	`<`, `&lt;`, `>`, `&gt;`, `&`, `&amp;`,
+)
+
+// blockStart matches the start of a line that would make it a list, a rule or an underline.
+var blockStart = regexp.MustCompile(`^\d*[-+=.)]`)
+
+// inline writes a phrase as markdown that shows its text and does nothing else.
+func inline(p phrase, inTable bool) string {
+	var out strings.Builder
+	for _, s := range merged(p) {
+		switch s.style {
+		case literal:
+			out.WriteString(codeSpan(s.text, inTable))
+		case strong:
+			out.WriteString("**" + prose(s.text, inTable) + "**")
+		default:
+			out.WriteString(prose(s.text, inTable))
+		}
+	}
+	return strings.TrimSpace(out.String())
+}
+
+// line is inline for a phrase that starts a line or a list's item.
+func line(p phrase) string {
+	text := inline(p, false)
+	if start := blockStart.FindString(text); start != "" {
+		return start[:len(start)-1] + `\` + text[len(start)-1:]
+	}
+	return text
+}
+
+// merged makes each span one line, and joins neighbours whose escapes would run into each other.
+// A word that touches a name and needs a code span too joins that name's.
+func merged(p phrase) phrase {
+	var out phrase
+	add := func(s span) {
+		switch last := len(out) - 1; {
+		case s.text == "":
+		case last >= 0 && out[last].style == s.style:
+			out[last].text += s.text
+		default:
+			out = append(out, s)
+		}
+	}
+	for _, s := range p {
+		add(span{safe.Line(s.text), s.style})
+	}
+	p, out = out, nil
+	for _, s := range p {
+		if s.style != plain || !live.MatchString(s.text) {
+			add(s)
+			continue
+		}
+		for i, word := range strings.Split(s.text, " ") {
+			add(span{pick(i > 0, " ", ""), plain})
+			add(span{word, pick(live.MatchString(word), literal, plain)})
+		}
+	}
+	return out
+}
+
+// prose escapes text. A word that GitHub would act on is put in a code span.
+func prose(text string, inTable bool) string {
+	parts := strings.Split(text, " ")
+	for i, word := range parts {
+		if live.MatchString(word) {
+			parts[i] = codeSpan(word, inTable)
+		} else {
+			parts[i] = punctuation.Replace(word)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func codeSpan(text string, inTable bool) string {
+	// Hidden comments are how tools find their own posts, by searching the raw text.
+	text = strings.ReplaceAll(text, "<!--", "<! --")
+	if inTable {
+		// Parsers disagree on whether a backslash before an escaped bar undoes the escape.
+		text = strings.ReplaceAll(strings.ReplaceAll(text, `\|`, `\ |`), "|", `\|`)
+	}
+	fence := fenceFor(text, 1)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// fenceFor returns a run of backticks that is longer than any in the text.
+func fenceFor(text string, least int) string {
+	run := 0
+	for _, r := range text {
+		run = pick(r == '`', run+1, 0)
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}

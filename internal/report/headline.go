@@ -1,0 +1,155 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Headline says in one line of plain text what the verdict is and the main reason for it.
+func Headline(result *compare.Result) string { return digestOf(result).headline().String() }
+
+func (d *digest) tone() tone {
+	switch {
+	case d.Accepted:
+		return accepted
+	case d.Verdict == compare.Passed:
+		return good
+	case d.Verdict == compare.Warned:
+		return warning
+	case d.Verdict == compare.Failed:
+		return failing
+	}
+	return broken
+}
+
+func (d *digest) headline() phrase {
+	return concat(words("%s: ", d.outcome()), d.reason())
+}
+
+func (d *digest) outcome() string {
+	switch {
+	case d.Skipped != "":
+		return "Not compared"
+	case d.Verdict == compare.Passed:
+		return "Passed"
+	case d.Verdict == compare.Warned:
+		return "Warning"
+	case d.Verdict == compare.Failed:
+		return pick(d.Accepted, "Regression accepted", "Failed")
+	}
+	return pick(d.Accepted, "Accepted without a verdict", "Could not judge")
+}
+
+// findingTitles sum up a finding whose message is too long for a headline.
+var findingTitles = map[compare.FindingKind]string{
+	compare.Fallback:       "work moved from the accelerator to the CPU",
+	compare.Vanished:       "operators vanished from the accelerator's trace",
+	compare.NewOperators:   "new operators add time",
+	compare.MorePartitions: "the model is split into more partitions",
+	compare.LostFusion:     "a fusion was lost",
+	compare.NewConversions: "there are new conversions",
+	compare.ShapeChanged:   "shapes changed",
+	compare.PrecisionDiff:  "precision changed",
+	compare.CallsChanged:   "call counts changed",
+	compare.UnlikeSetup:    "the two sides were measured on unlike set-ups",
+	compare.UnlikeSoftware: "the two sides were measured with unlike software",
+	compare.UnlikeWorkload: "the two sides ran unlike workloads",
+	compare.Unmeasured:     "some rows could not be compared",
+	compare.Uniform:        "everything moved alike",
+	compare.Drift:          "the speed drifted during a run",
+}
+
+// reason names the worst thing in the result: a row, else a finding, else the whole model.
+func (d *digest) reason() phrase {
+	switch {
+	case d.Error != nil:
+		cause, _, _ := strings.Cut(d.Error.Cause, "\n")
+		return sentence(elide(cause, 2*longestTitle))
+	case d.Skipped != "":
+		return words("nothing was measured against a baseline")
+	case d.Verdict == compare.Passed:
+		return words("no regression found")
+	}
+	level := pick(d.Verdict == compare.Warned, compare.Warn, compare.Fail)
+	atLevel := func(row *compare.Row) bool { return row.Level == level }
+	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 {
+		return d.blame(d.flagged[i])
+	}
+	for _, finding := range d.Findings {
+		if title, known := findingTitles[finding.Kind]; finding.Level == level {
+			return pick(known, words("%s", title), sentence(elide(finding.Message, 2*longestTitle)))
+		}
+	}
+	if i := slices.IndexFunc(d.whole, atLevel); i >= 0 {
+		row := d.whole[i]
+		return concat(pick(row == d.total, words("the whole model"), subject(row)), words(" %s", predicate(row)))
+	}
+	return words("see the report")
+}
+
+// blame names a row, and counts the others of its kind and level.
+func (d *digest) blame(worst *compare.Row) phrase {
+	others := -1
+	for _, row := range d.flagged {
+		if row.Kind == worst.Kind && row.Level == worst.Level {
+			others++
+		}
+	}
+	text := concat(subject(worst), words(" %s", predicate(worst)))
+	if others == 0 {
+		return text
+	}
+	verb := pick(worst.Level == compare.Fail, "fail", "warn") + pick(others == 1, "s", "")
+	return concat(text, words(", and %s %s", count(others, "more "+noun(worst.Kind, d.independent())), verb))
+}
+
+// wholeModel says what the total did.
+func (d *digest) wholeModel() phrase {
+	row := d.total
+	if row == nil {
+		return nil
+	}
+	text := bold("The whole model %s", predicate(row))
+	if row.Threshold == nil || row.Change == nil {
+		return concat(text, words("."))
+	}
+	limit := setting(*row.Threshold)
+	switch {
+	case *row.Change > *row.Threshold && row.Status == compare.Regressed:
+		return concat(text, words(", over its %s threshold.", limit))
+	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == compare.OK && row.Level == "":
+		return concat(text, words(", within its %s threshold.", limit))
+	}
+	return concat(text, words("."))
+}
+
+// tally counts the rows of the main kind by what happened to them.
+func (d *digest) tally() phrase {
+	for _, kind := range []trace.Kind{trace.Operator, trace.Kernel, trace.Metric} {
+		all, by := 0, map[string]int{}
+		for _, row := range d.Rows {
+			if row.Kind == kind {
+				all++
+				by[pick(row.Status == compare.OK && row.Spread == compare.Noisier, "noisier", string(row.Status))]++
+			}
+		}
+		if all == 0 || kind == trace.Metric && d.total != nil {
+			continue
+		}
+		var parts []string
+		for _, status := range []string{"regressed", "unsure", "noisier", "improved", "added", "removed", "ignored", "ok"} {
+			if by[status] > 0 {
+				parts = append(parts, grouped(by[status])+" "+pick(status == "added", "new", status))
+			}
+		}
+		what := count(all, noun(kind, d.independent()))
+		if by["ok"] == all {
+			return words("%s compared, none regressed.", what)
+		}
+		return words("%s: %s.", what, strings.Join(parts, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// outlineInspection arranges one side: what it is, the total, and then each kind, slowest first.
+func outlineInspection(in *compare.Inspection) document {
+	var facts []phrase
+	all := factsOf(&in.Side)
+	delete(all, "format")
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		facts = append(facts, concat(words("%s: ", elide(key, longestDetail)), factValue(all[key])))
+	}
+	doc := document{
+		title:  words("%s: %s", in.Format, extent(&in.Side)),
+		blocks: []block{paragraph{text: join("; ", facts...)}, sentences(warning, in.Warnings)},
+	}
+	byKind := map[trace.Kind][]*compare.InspectedRow{}
+	for _, row := range in.Rows {
+		kind := pick(row.Host && len(byKind[trace.Total]) > 0, trace.Total, row.Kind)
+		byKind[kind] = append(byKind[kind], row)
+	}
+	for _, kind := range kinds {
+		rows, what := byKind[kind], noun(kind, in.Independent)
+		if len(rows) == 0 {
+			continue
+		}
+		title := count(len(rows), what)
+		if kind != trace.Total && kind != trace.Metric {
+			slices.SortStableFunc(rows, func(a, b *compare.InspectedRow) int { return cmp.Compare(b.Mean, a.Mean) })
+			title += pick(len(rows) > 1, ", slowest first", "")
+		}
+		if kind != trace.Total {
+			doc.blocks = append(doc.blocks, paragraph{text: bold("%s", title)})
+		}
+		doc.blocks = append(doc.blocks, inspectionTable(rows, what))
+	}
+	return doc
+}
+
+func inspectionTable(rows []*compare.InspectedRow, what string) table {
+	return table{
+		header: []string{capital(what), "Mean ± SD", "Share", "Min", "Max", "p95"},
+		count:  len(rows),
+		first: func(n, nameWidth int) []entry {
+			labels, shared := make([]*compare.Label, n), scales{}
+			for i, row := range rows[:n] {
+				labels[i] = &row.Label
+				shared.add(row.Unit, row.Mean)
+			}
+			entries := make([]entry, n)
+			for i, name := range shortLabels(labels, nameWidth) {
+				row := rows[i]
+				m := shared.of(row.Unit, row.Mean).near(row.Mean)
+				entries[i] = entry{text: name, cells: []cell{
+					sideCell(&row.Stats, m), known(row.Share, share), known(row.Min, m.bare), known(row.Max, m.bare), known(row.P95, m.bare),
+				}}
+			}
+			return entries
+		},
+		omitted: func(n int) string {
+			sum := 0.0
+			for _, row := range rows[n:] {
+				if row.Share != nil {
+					sum += *row.Share
+				}
+			}
+			return count(len(rows)-n, what) + pick(sum > 0, " ("+share(sum)+" of the time)", "")
+		},
+	}
+}
+
+func known(value *float64, write func(float64) string) cell {
+	if value == nil {
+		return cell{}
+	}
+	return cell{main: write(*value)}
+}

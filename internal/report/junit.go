@@ -1,0 +1,124 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/safe"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTotals
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitTotals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuite struct {
+	junitTotals
+	Cases  []junitCase `xml:"testcase"`
+	Output string      `xml:"system-out"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Seconds string        `xml:"time,attr,omitempty"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a test case for each row and each finding. Those of level fail are failures, and a
+// result that could not be judged is an error.
+func JUnit(w io.Writer, result *compare.Result) error {
+	suite := junitSuite{Cases: junitCases(result), Output: lines(append([]string{Headline(result)}, result.Advice...)...)}
+	suite.Name = safe.Line(strings.TrimSpace("optrace-gate " + result.Key))
+	// Viewers keep only one case of a class and name, so both are made unique, also across jobs.
+	used := trace.IDs{}
+	for i := range suite.Cases {
+		c := &suite.Cases[i]
+		c.Name = strings.TrimPrefix(used.Next(trace.Kind(c.Class), safe.Line(c.Name)), c.Class+":")
+		c.Class = safe.Line(strings.ReplaceAll(suite.Name, " ", ".") + "." + c.Class)
+		suite.Tests++
+		suite.Failures += pick(c.Failure != nil, 1, 0)
+		suite.Errors += pick(c.Error != nil, 1, 0)
+		suite.Skipped += pick(c.Skipped != nil, 1, 0)
+	}
+	text, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
+	if err != nil {
+		return fmt.Errorf("writing the JUnit report: %w", err)
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}
+
+func junitCases(result *compare.Result) []junitCase {
+	var cases []junitCase
+	switch whole := (junitCase{Class: "gate", Name: "comparison"}); {
+	case result.Error != nil && !result.Accepted:
+		whole.Error = &junitMessage{lines(result.Error.Cause), lines(result.Error.Error())}
+		cases = append(cases, whole)
+	case result.Error != nil || result.Skipped != "":
+		whole.Skipped = &junitMessage{lines(Headline(result)), lines(result.Skipped)}
+		cases = append(cases, whole)
+	}
+	for _, row := range result.Rows {
+		cases = append(cases, rowCase(row))
+	}
+	for _, finding := range result.Findings {
+		cases = append(cases, judgedCase("finding", string(finding.Kind), finding.Level, sentence(finding.Message).String(), ""))
+	}
+	return cases
+}
+
+func rowCase(row *compare.Row) junitCase {
+	c := judgedCase(string(row.Kind), row.Name, row.Level, RowSummary(row), sentence(row.Why).String())
+	if row.Current != nil && row.Unit == trace.Microseconds {
+		c.Seconds = strconv.FormatFloat(row.Current.Mean/1e6, 'f', 6, 64)
+	}
+	if c.Failure == nil && (row.Status == compare.Ignored || row.Status == compare.Removed) {
+		c.Skipped = &junitMessage{Message: string(row.Status)}
+	}
+	return c
+}
+
+func judgedCase(class, name string, level compare.Level, summary, why string) junitCase {
+	c := junitCase{Class: class, Name: name}
+	switch level {
+	case compare.Fail:
+		c.Failure = &junitMessage{summary, lines(summary, why)}
+	case compare.Warn:
+		c.Output = lines("Warning: "+summary, why)
+	default:
+		c.Output = summary
+	}
+	return c
+}
+
+// lines joins texts, each as one inert line.
+func lines(texts ...string) string {
+	inert := make([]string, len(texts))
+	for i, text := range texts {
+		inert[i] = safe.Line(text)
+	}
+	return strings.TrimSpace(strings.Join(inert, "\n"))
+}

@@ -1,0 +1,126 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The bounds on a saved report, which allow about 100,000 rows. Bytes alone would not bound the
+// memory: the three bytes "{}," decode to a row of hundreds.
+const (
+	mostBytes   = 128 << 20
+	mostObjects = 500_000
+	mostValues  = 5_000_000
+)
+
+const saveAgain = "give a file that optrace-gate wrote with --json"
+
+// Load reads a saved JSON report, which may come from a stranger's pull request. Every renderer
+// can show what it returns. The name is for messages.
+func Load(name string, r io.Reader) (*compare.Result, error) {
+	result, err := load(r)
+	if err != nil {
+		err.File = name
+		return nil, err
+	}
+	return result, nil
+}
+
+func load(r io.Reader) (*compare.Result, *trace.Error) {
+	// A PowerShell redirect saves UTF-16 with a byte order mark.
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	if err != nil {
+		return nil, &trace.Error{Cause: "cannot read the report: " + err.Error(), Cure: saveAgain, Err: err}
+	}
+	if len(text) > mostBytes || bytes.Count(text, []byte("{")) > mostObjects || bytes.Count(text, []byte(",")) > mostValues {
+		return nil, &trace.Error{Cause: "the report is too large: the limit is 128 MiB, or about 100,000 rows", Cure: saveAgain}
+	}
+	// The version is read first, since another version's fields may have other types.
+	var head struct {
+		SchemaVersion int    `json:"schema_version"`
+		Verdict       string `json:"verdict"`
+	}
+	if err := json.Unmarshal(text, &head); err != nil {
+		return nil, malformed(text, err)
+	}
+	switch {
+	case head.SchemaVersion > compare.SchemaVersion:
+		cause := fmt.Sprintf("the report has schema version %d, and this optrace-gate reads version %d", head.SchemaVersion, compare.SchemaVersion)
+		return nil, &trace.Error{Cause: cause, Cure: "use the optrace-gate that wrote it, or a newer one"}
+	case head.SchemaVersion != compare.SchemaVersion || head.Verdict == "":
+		return nil, &trace.Error{Cause: "this is not the report of a comparison: it lacks a schema_version or a verdict", Cure: saveAgain}
+	}
+	result := new(compare.Result)
+	if err := json.Unmarshal(text, result); err != nil {
+		return nil, malformed(text, err)
+	}
+	if err := validate(result); err != nil {
+		return nil, &trace.Error{Cause: err.Error(), Cure: saveAgain}
+	}
+	return result, nil
+}
+
+func malformed(text []byte, err error) *trace.Error {
+	var offset int64
+	cause := "the report is not JSON"
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset, cause = syntax.Offset, cause+": "+syntax.Error()
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+pick(mismatch.Field == "", "it is no JSON object", trace.Quote(mismatch.Field)+" has the wrong type of value")
+	}
+	before := text[:min(int(offset), len(text))]
+	return &trace.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: saveAgain, Err: err}
+}
+
+func validate(result *compare.Result) error {
+	if err := oneOf("verdict", result.Verdict, compare.Passed, compare.Warned, compare.Failed, compare.Unjudged); err != nil {
+		return err
+	}
+	if (result.Verdict == compare.Unjudged) != (result.Error != nil) {
+		return errors.New(`a report has an error exactly when its verdict is "error", and this one does not`)
+	}
+	for i, row := range result.Rows {
+		if err := validateRow(row); err != nil {
+			return fmt.Errorf("row %d: %w", i+1, err)
+		}
+	}
+	// A finding's kind is not checked: a later release may add kinds within this schema.
+	for i, finding := range result.Findings {
+		if err := oneOf("level", finding.Level, compare.Fail, compare.Warn, compare.Note); err != nil {
+			return fmt.Errorf("finding %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func validateRow(row *compare.Row) error {
+	if row == nil {
+		return errors.New("it is null")
+	}
+	return cmp.Or(
+		oneOf("kind", row.Kind, kinds...),
+		oneOf("status", row.Status, compare.OK, compare.Regressed, compare.Improved, compare.Unsure, compare.Added, compare.Removed, compare.Ignored),
+		oneOf("spread", row.Spread, "", compare.Steady, compare.Noisier, compare.Steadier),
+		oneOf("level", row.Level, "", compare.Fail, compare.Warn, compare.Note),
+		oneOf("direction", row.Better, trace.Lower, trace.Higher, trace.Neither),
+	)
+}
+
+func oneOf[T ~string](field string, value T, allowed ...T) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("unknown %s %s", field, trace.Quote(string(value)))
+}

@@ -1,0 +1,131 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/safe"
+)
+
+// markdownNameWidth keeps a table's figures in sight: GitHub does not break a long name.
+const markdownNameWidth = 44
+
+var icons = map[tone]string{good: "✅ ", noted: "ℹ️ ", warning: "⚠️ ", failing: "❌ ", broken: "🛑 ", accepted: "☑️ "}
+
+// room is how many rows or items a table or list may show, by where it stands.
+type room struct {
+	open, urgent, folded int
+}
+
+// A page is markdown being written.
+type page struct {
+	strings.Builder
+	room room
+	cut  bool // whole folds were left out
+}
+
+// line writes one line. Pieces that are inert alone may not be so together, hence safe.Line.
+func (p *page) line(format string, args ...any) {
+	p.WriteString(safe.Line(fmt.Sprintf(format, args...)))
+	p.WriteByte('\n')
+}
+
+func (p *page) gap() { p.WriteByte('\n') }
+
+func (p *page) heading(level int, t tone, title phrase) {
+	p.line("%s %s%s", strings.Repeat("#", level), icons[t], inline(title, false))
+	p.gap()
+}
+
+func (p *page) blocks(blocks []block, most int) {
+	for _, b := range blocks {
+		switch b := b.(type) {
+		case paragraph:
+			p.paragraph(b)
+		case command:
+			text := strings.ReplaceAll(elide(string(b), 2*longestSentence), "<!--", "<! --")
+			fence := fenceFor(text, 3)
+			p.line("%ssh", fence)
+			p.line("%s", text)
+			p.line("%s", fence)
+			p.gap()
+		case list:
+			p.list(b.take(most))
+		case table:
+			p.table(b.take(most, markdownNameWidth))
+		case fold:
+			p.fold(b)
+		}
+	}
+}
+
+func (p *page) paragraph(b paragraph) {
+	text := line(b.text)
+	if text == "" {
+		return
+	}
+	p.line(pick(b.aside, "<sub>%s</sub>", "%s"), text)
+	p.gap()
+}
+
+func (p *page) list(items []entry) {
+	for _, item := range items {
+		if item.tone == neutral {
+			p.line("- %s", line(item.text))
+		} else {
+			// The icon is the bullet.
+			p.line("%s%s", icons[item.tone], inline(item.text, false))
+			p.gap()
+		}
+	}
+	if len(items) > 0 && items[len(items)-1].tone == neutral {
+		p.gap()
+	}
+}
+
+func (p *page) table(g grid) {
+	if len(g.rows) > 0 {
+		p.line("| %s |", strings.Join(g.header, " | "))
+		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)-1))
+		for _, row := range g.rows {
+			cells := []string{icons[row.tone] + stacked(row.text, row.note)}
+			for _, c := range row.cells {
+				cells = append(cells, stacked(phrase{{c.main, pick(c.strong, strong, plain)}}, words("%s", c.sub)))
+			}
+			p.line("| %s |", strings.Join(cells, " | "))
+		}
+		p.gap()
+	}
+	p.paragraph(paragraph{text: words("%s", g.cut), aside: true})
+}
+
+// stacked is a table's cell with small print under it.
+func stacked(main, sub phrase) string {
+	text := inline(main, true)
+	if small := inline(sub, true); small != "" {
+		return text + "<br><sub>" + small + "</sub>"
+	}
+	return text
+}
+
+func (p *page) fold(f fold) {
+	most := pick(f.urgent, p.room.urgent, p.room.folded)
+	switch {
+	case len(f.blocks) == 0:
+	case most > 0:
+		p.details(f.title, func() { p.blocks(f.blocks, most) })
+	case f.urgent:
+		p.blocks(f.blocks, 0)
+	default:
+		p.cut = true
+	}
+}
+
+// details folds away what body writes. The summary is HTML.
+func (p *page) details(summary string, body func()) {
+	p.line("<details><summary>%s</summary>", summary)
+	p.gap()
+	body()
+	p.line("</details>")
+	p.gap()
+}

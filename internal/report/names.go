@@ -1,0 +1,110 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+)
+
+// elide cuts the middle out of a text of more than most characters. It keeps more of the end,
+// which in an operator's path says what the operator is.
+func elide(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= most {
+		return text
+	}
+	head := (most - 1) * 2 / 5
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(most-1-head):])
+}
+
+// shorten fits each name in most characters, keeping unlike names unlike.
+func shorten(names []string, most int) []string {
+	short := make([]string, len(names))
+	for i, name := range names {
+		short[i] = elide(name, most)
+	}
+	for _, group := range clashes(names, short) {
+		at := firstDifference(names, group)
+		for _, i := range group {
+			short[i] = elideAround([]rune(names[i]), at, most)
+		}
+	}
+	// Names that differ in several distant places are told apart by number.
+	for _, group := range clashes(names, short) {
+		for n, i := range group {
+			number := " (" + strconv.Itoa(n+1) + ")"
+			short[i] = elide(short[i], most-len(number)) + number
+		}
+	}
+	return short
+}
+
+// clashes returns the groups of indexes at which one short form stands for unlike names.
+func clashes(names, short []string) map[string][]int {
+	all, clashing := map[string][]int{}, map[string][]int{}
+	for i, form := range short {
+		all[form] = append(all[form], i)
+	}
+	for i, form := range short {
+		if names[i] != names[all[form][0]] {
+			clashing[form] = all[form]
+		}
+	}
+	return clashing
+}
+
+// firstDifference returns how many characters all the names of a group start with.
+func firstDifference(names []string, group []int) int {
+	common := []rune(names[group[0]])
+	for _, i := range group[1:] {
+		other, n := []rune(names[i]), 0
+		for n < len(common) && n < len(other) && common[n] == other[n] {
+			n++
+		}
+		common = common[:n]
+	}
+	return len(common)
+}
+
+// elideAround keeps a name's end and the stretch around one of its characters.
+func elideAround(name []rune, at, most int) string {
+	if len(name) <= most {
+		return string(name)
+	}
+	tail := (most - 2) / 3
+	stretch := most - 2 - tail
+	from := max(0, at-stretch/2)
+	switch {
+	case len(name)-from < most:
+		return "…" + string(name[len(name)-most+1:])
+	case from == 0:
+		return string(name[:stretch+1]) + "…" + string(name[len(name)-tail:])
+	}
+	return "…" + string(name[from:from+stretch]) + "…" + string(name[len(name)-tail:])
+}
+
+// repeat returns " (2)" for the second row of a name and so on, as the row's id counts them.
+func repeat(label *compare.Label) string {
+	number, found := strings.CutPrefix(label.ID, string(label.Kind)+":"+label.Name+"#")
+	if n, err := strconv.Atoi(number); found && err == nil {
+		return " (" + strconv.Itoa(n) + ")"
+	}
+	return ""
+}
+
+// shortLabels names the rows of one table.
+func shortLabels(labels []*compare.Label, most int) []phrase {
+	names := make([]string, len(labels))
+	for i, label := range labels {
+		names[i] = label.Name
+	}
+	out := make([]phrase, len(labels))
+	for i, name := range shorten(names, most) {
+		out[i] = concat(code(name, most), words("%s", repeat(labels[i])))
+	}
+	return out
+}

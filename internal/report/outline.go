@@ -1,0 +1,201 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// openRows is how many flagged rows stand in the open. More would push the advice off the screen.
+const openRows = 10
+
+// outline arranges a result: first what happened and what to do, then the evidence, then the rest.
+func (d *digest) outline() document {
+	return document{d.tone(), d.headline(), slices.Concat(
+		d.opening(), d.figures(), d.nextSteps(), d.qualifications(), d.folds(),
+	)}
+}
+
+func (d *digest) opening() []block {
+	blocks := []block{paragraph{text: join(" ", d.wholeModel(), d.tally())}}
+	if d.Error != nil {
+		blocks = append(blocks, failure(d.Error)...)
+	}
+	if d.Skipped != "" {
+		blocks = append(blocks, paragraph{text: fullSentence(d.Skipped)})
+	}
+	if d.Accepted {
+		blocks = append(blocks, paragraph{text: words("A label on the pull request accepts this result, so the check passes.")})
+	}
+	blocks = append(blocks, sentences(noted, d.Notices), d.findings(true))
+	if len(d.Advice) > 0 {
+		blocks = append(blocks, labelled("What to do", d.Advice[0]))
+	}
+	return blocks
+}
+
+func labelled(label, text string) paragraph {
+	return paragraph{text: concat(bold("%s:", label), words(" "), fullSentence(text))}
+}
+
+func failure(err *trace.Error) []block {
+	blocks := []block{paragraph{text: words("Nothing was compared, so this says nothing about performance.")}}
+	if place := err.Place(); place != "" {
+		blocks = append(blocks, paragraph{text: concat(bold("Where:"), words(" "), code(place, longestName))})
+	}
+	// The headline has a short cause whole. A long one is several mistakes, or a command's output.
+	if lines := strings.Split(strings.TrimSpace(err.Cause), "\n"); len(lines) > 1 {
+		blocks = append(blocks, sentences(neutral, lines))
+	} else if elide(err.Cause, 2*longestTitle) != err.Cause {
+		blocks = append(blocks, labelled("Cause", err.Cause))
+	}
+	if err.Cure != "" {
+		// No full stop is added: a cure often ends in a command to copy.
+		blocks = append(blocks, paragraph{text: concat(bold("What to do:"), words(" "), sentence(err.Cure))})
+	}
+	return blocks
+}
+
+// findings lists either those that bear on the verdict or those that do not.
+func (d *digest) findings(counting bool) list {
+	chosen := slices.DeleteFunc(slices.Clone(d.Findings), func(f compare.Finding) bool { return counts(f.Level) != counting })
+	return list{len(chosen), func(i int) entry {
+		return entry{tone: toneOf(chosen[i].Level), text: fullSentence(chosen[i].Message)}
+	}}
+}
+
+// figures is the one table in the open: the whole model, and under it the rows to blame.
+func (d *digest) figures() []block {
+	open := slices.Concat(d.whole, d.flagged[:min(openRows, len(d.flagged))])
+	if len(open) == 0 {
+		return nil
+	}
+	blocks := []block{d.table(open)}
+	if rest := d.flagged[min(openRows, len(d.flagged)):]; len(rest) > 0 {
+		title := count(len(rest), "more "+d.nounFor(rest)) + " with a failure or a warning"
+		blocks = append(blocks, fold{title: title, blocks: []block{d.table(rest)}, urgent: true})
+	}
+	return append(blocks, paragraph{text: d.account()})
+}
+
+// account shows how the rows' added time makes up the total's change.
+func (d *digest) account() phrase {
+	a := d.Account
+	if a == nil || len(d.flagged)+len(d.improved)+len(d.added)+len(d.removed) == 0 && (d.total == nil || d.total.Status == compare.OK) {
+		return nil
+	}
+	largest := max(a.Total, -a.Total, a.Matched, -a.Matched, a.Added, -a.Removed, a.Remainder, -a.Remainder)
+	m := scaleFor(a.Unit, largest).near(largest)
+	m.places = max(0, m.places-1)
+	parts := []string{m.delta(a.Matched) + " in operators on both sides"}
+	if a.Added != 0 {
+		parts = append(parts, m.delta(a.Added)+" in new ones")
+	}
+	if a.Removed != 0 {
+		parts = append(parts, m.delta(a.Removed)+" in removed ones")
+	}
+	return words("The whole model's mean moved by %s: %s and %s outside any operator.", m.delta(a.Total), strings.Join(parts, ", "), m.delta(a.Remainder))
+}
+
+func (d *digest) nextSteps() []block {
+	var blocks []block
+	if len(d.Advice) > 1 {
+		blocks = append(blocks, paragraph{text: bold("Also:")}, sentences(neutral, d.Advice[1:]))
+	}
+	lead := ""
+	switch {
+	case d.UpdateCommand == "":
+	case d.Accepted:
+		lead = "To make this the new baseline:"
+	case d.Skipped != "":
+		lead = "To save these runs as the baseline:"
+	case d.Verdict == compare.Failed:
+		lead = "If the change is intended, update the baseline:"
+	case d.Verdict == compare.Unjudged && d.Error != nil && !strings.Contains(d.Error.Cure, d.UpdateCommand):
+		lead = "To start afresh with these runs as the baseline:"
+	}
+	if lead != "" {
+		blocks = append(blocks, paragraph{text: words("%s", lead)}, command(d.UpdateCommand))
+	}
+	return blocks
+}
+
+// qualifications say how far the verdict can be trusted.
+func (d *digest) qualifications() []block {
+	blocks := []block{d.findings(false)}
+	if len(d.Warnings) > 0 {
+		blocks = append(blocks, paragraph{text: bold("About the input:")}, sentences(neutral, d.Warnings))
+	}
+	smallPrint := []phrase{d.sensitivity()}
+	if d.Evidence != nil {
+		for _, caveat := range d.Evidence.Caveats[:min(len(d.Evidence.Caveats), openRows)] {
+			smallPrint = append(smallPrint, fullSentence(caveat))
+		}
+	}
+	return append(blocks, paragraph{text: join(" ", smallPrint...), aside: true}, paragraph{text: d.measured(), aside: true})
+}
+
+// sensitivity says the smallest change that the comparison could have seen.
+func (d *digest) sensitivity() phrase {
+	e := d.Evidence
+	if e == nil {
+		return nil
+	}
+	var seen []string
+	if e.Detectable != nil && d.Verdict != compare.Failed {
+		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.independent())))
+	}
+	if e.DetectableTotal != nil && d.Verdict != compare.Failed {
+		seen = append(seen, roughly(*e.DetectableTotal)+"% in the whole model")
+	}
+	var text phrase
+	if len(seen) > 0 {
+		text = words("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(seen, " and "))
+	}
+	saidAlready := slices.ContainsFunc(d.Advice, func(advice string) bool { return strings.Contains(advice, "more run") })
+	if e.MoreRuns > 0 && !saidAlready {
+		text = join(" ", text, words("%s should settle the unsure rows.", moreRuns(e.MoreRuns)))
+	}
+	return text
+}
+
+func roughly(fraction float64) string { return fixed(100*fraction, min(1, decimals(100*fraction, 2))) }
+
+func (d *digest) folds() []block {
+	var blocks []block
+	add := func(rows []*compare.Row, title string, reference bool) {
+		if len(rows) > 0 {
+			title = fmt.Sprintf(title, count(len(rows), d.nounFor(rows)))
+			blocks = append(blocks, fold{title: title, blocks: []block{d.table(rows)}, reference: reference})
+		}
+	}
+	blocks = append(blocks, d.reasons(), d.tails())
+	add(d.noted, "Worse, but not gated: %s", false)
+	add(d.improved, "Improved: %s", false)
+	add(d.added, "New: %s", false)
+	add(d.removed, "Removed: %s", false)
+	add(d.steady[trace.Type], "By type: %s", true)
+	quiet := len(d.flagged) == 0
+	for _, kind := range []trace.Kind{trace.Operator, trace.Kernel, trace.Metric, trace.Total} {
+		// With nothing to blame, a terminal shows the first of these, so that a pass has figures too.
+		add(d.steady[kind], "No regression: %s", !quiet)
+		quiet = quiet && len(d.steady[kind]) == 0
+	}
+	add(d.ignored, "Ignored: %s", true)
+	return append(blocks, d.setup())
+}
+
+// reasons gives each flagged row's whole name, and why it was flagged.
+func (d *digest) reasons() fold {
+	rows := slices.DeleteFunc(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool { return !counts(row.Level) })
+	if len(rows) == 0 {
+		return fold{}
+	}
+	return fold{title: "Why each row fails or warns", reference: true, blocks: []block{list{len(rows), func(i int) entry {
+		row := rows[i]
+		return entry{tone: toneOf(row.Level), text: join(": ", code(row.Name, longestName), pick(row.Why == "", nil, fullSentence(row.Why)))}
+	}}}}
+}

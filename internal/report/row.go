@@ -1,0 +1,201 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// RowSummary says in one line of plain text what happened to a row.
+func RowSummary(row *compare.Row) string {
+	var evidence phrase
+	if interval := intervalOf(row); interval != "" {
+		evidence = words("interval %s", interval)
+	}
+	evidence = join(", ", evidence, judgedIn(row))
+	return join("; ", concat(subject(row), words(" %s", predicate(row))), evidence, words("%s", means(row)), join(", ", remarks(row)...)).String()
+}
+
+// subject names a row within a sentence.
+func subject(row *compare.Row) phrase {
+	name := concat(code(row.Name, longestTitle), words("%s", repeat(&row.Label)))
+	switch row.Kind {
+	case trace.Total:
+		return concat(words("the whole model ("), name, words(")"))
+	case trace.Type:
+		return concat(words("operator type "), name)
+	case trace.Kernel:
+		return concat(words("kernel "), name)
+	default:
+		return name
+	}
+}
+
+// predicate says the main thing that happened to a row: "is 31.0% slower (+61.3 µs)".
+func predicate(row *compare.Row) string {
+	moved := row.Status == compare.Regressed || row.Status == compare.Unsure
+	switch {
+	case row.OverBudget && row.Status != compare.Regressed && row.Budget != nil:
+		return "misses its budget of " + budgetOf(row) + budgeted(row)
+	case row.Status == compare.Added:
+		return "is new" + inBrackets(deltaOf(row))
+	case row.Status == compare.Removed:
+		return "was removed" + inBrackets(deltaOf(row))
+	case row.Spread == compare.Noisier && !moved:
+		return "is noisier" + inBrackets(spreadOf(row))
+	case row.Change == nil && moved && row.Baseline != nil && row.Baseline.Mean == 0:
+		return "rose from zero" + inBrackets(deltaOf(row))
+	case row.Change == nil && moved:
+		return "got worse" + inBrackets(deltaOf(row))
+	case row.Change == nil:
+		return "has no change to judge"
+	}
+	return movement(row) + inBrackets(deltaOf(row))
+}
+
+// movement words a row's Change: a time is slower or faster, and anything else rises or falls.
+func movement(row *compare.Row) string {
+	change, doubt := directed(row, *row.Change), row.Status == compare.Unsure
+	size := percent(math.Abs(change))
+	switch {
+	case size == percent(0) && !doubt:
+		return "is unchanged"
+	case isTime(row.Unit) && row.Better == trace.Lower:
+		return pick(doubt, "may be ", "is ") + size + pick(change > 0, " slower", " faster")
+	case doubt:
+		return "may have " + pick(change > 0, "risen ", "fallen ") + size
+	}
+	return pick(change > 0, "rose ", "fell ") + size
+}
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func inBrackets(text string) string { return pick(text == "", "", " ("+text+")") }
+
+// directed turns a change in which above 0 is worse into one in which above 0 is more.
+func directed(row *compare.Row, change float64) float64 {
+	return pick(row.Better == trace.Higher, -change, change)
+}
+
+// changeOf is the figure that was judged, or a word where there is none.
+func changeOf(row *compare.Row) string {
+	switch {
+	case row.Change != nil:
+		return signedPercent(directed(row, *row.Change))
+	case row.Status == compare.Added:
+		return "new"
+	case row.Status == compare.Removed:
+		return "removed"
+	case row.Baseline != nil && row.Current != nil && row.Baseline.Mean == 0 && row.Current.Mean != 0:
+		return "from 0"
+	}
+	return ""
+}
+
+func intervalOf(row *compare.Row) string {
+	if row.Interval == nil {
+		return ""
+	}
+	a, b := directed(row, row.Interval[0]), directed(row, row.Interval[1])
+	return signed(points(min(a, b))) + " to " + signedPercent(max(a, b))
+}
+
+func deltaOf(row *compare.Row) string {
+	if row.Delta == nil {
+		return ""
+	}
+	return signedAmount(*row.Delta, row.Unit)
+}
+
+func spreadOf(row *compare.Row) string {
+	if row.SpreadChange == nil {
+		return ""
+	}
+	return "spread " + times(*row.SpreadChange)
+}
+
+func times(ratio float64) string { return "×" + fixed(ratio, min(2, decimals(ratio, 2))) }
+
+func budgetOf(row *compare.Row) string {
+	return amount(row.Budget.Limit, pick(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
+}
+
+// budgeted is the current mean in the budget's unit.
+func budgeted(row *compare.Row) string {
+	switch {
+	case row.Current == nil:
+		return ""
+	case row.Budget.Unit == trace.Cycles && row.Current.MeanCycles != nil:
+		return " (now " + amount(*row.Current.MeanCycles, trace.Cycles) + ")"
+	}
+	return " (now " + amount(row.Current.Mean, row.Unit) + ")"
+}
+
+// judgedInCycles reports whether a row's Change comes from other figures than those shown.
+func judgedInCycles(row *compare.Row) bool {
+	return row.JudgedIn == trace.Cycles && row.Unit != trace.Cycles
+}
+
+func judgedIn(row *compare.Row) phrase {
+	return pick(judgedInCycles(row), words("judged in cycles"), nil)
+}
+
+// typical is the size of a row's figures, for choosing how to write them.
+func typical(row *compare.Row) float64 {
+	size := 0.0
+	for _, stats := range []*compare.Stats{row.Baseline, row.Current} {
+		if stats != nil {
+			size = max(size, math.Abs(stats.Mean))
+		}
+	}
+	return size
+}
+
+// means is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
+func means(row *compare.Row) string {
+	m := scaleFor(row.Unit, typical(row)).near(typical(row))
+	side := func(stats *compare.Stats) string {
+		if stats == nil {
+			return "absent"
+		}
+		return m.spread(stats) + inBrackets(countOf(stats))
+	}
+	return side(row.Baseline) + " → " + side(row.Current)
+}
+
+func countOf(stats *compare.Stats) string {
+	return pick(stats.N > 0, "n="+grouped(stats.N), "")
+}
+
+// remarks lists what else there is to know about a row, in a few words each.
+func remarks(row *compare.Row) []phrase {
+	var out []phrase
+	add := func(when bool, text string) {
+		if when {
+			out = append(out, words("%s", text))
+		}
+	}
+	add(row.Status == compare.Regressed, "regressed")
+	add(row.Status == compare.Improved, "improved")
+	add(row.Status == compare.Ignored, "ignored")
+	add(row.Status == compare.Unsure, "unsure"+pick(row.MoreRuns > 0, ": needs "+moreRuns(row.MoreRuns), ""))
+	add(row.Spread == compare.Noisier || row.Spread == compare.Steadier, string(row.Spread)+inBrackets(spreadOf(row)))
+	if row.Budget != nil {
+		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))
+	}
+	add(row.Better == trace.Higher, "higher is better")
+	add(row.Better == trace.Neither, "not judged")
+	if row.Was != "" {
+		out = append(out, concat(words("was "), code(row.Was, longestDetail)))
+	}
+	return out
+}
+
+func moreRuns(n int) string { return count(n, "more run") + " a side" }

@@ -1,0 +1,172 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/safe"
+)
+
+// Terminal describes where a text report goes.
+type Terminal struct {
+	Width int // in columns; 0 if unknown
+	Color bool
+}
+
+const (
+	defaultWidth = 100
+	narrowest    = 30
+	widestProse  = 110 // longer lines are hard to read
+)
+
+// Text writes a result for a terminal. Colour only repeats what the words say.
+func Text(w io.Writer, result *compare.Result, terminal Terminal) error {
+	return writeText(w, digestOf(result).outline(), terminal, room{open: 20, urgent: 20, folded: 5})
+}
+
+// InspectText writes an inspection for a terminal.
+func InspectText(w io.Writer, inspection *compare.Inspection, terminal Terminal) error {
+	return writeText(w, outlineInspection(inspection), terminal, room{open: 60})
+}
+
+func writeText(w io.Writer, doc document, terminal Terminal, r room) error {
+	s := &screen{Terminal: terminal, room: r}
+	s.Width = pick(s.Width <= 0, defaultWidth, max(s.Width, narrowest))
+	s.wrapped("", doc.title.String(), colours[doc.tone]+bright)
+	s.blocks(doc.blocks, r.open)
+	if s.err != nil {
+		return s.err
+	}
+	_, err := io.WriteString(w, s.String())
+	return err
+}
+
+// The escape sequences for styles.
+const (
+	bright = "\x1b[1m"
+	faint  = "\x1b[2m"
+	reset  = "\x1b[0m"
+)
+
+var (
+	colours = map[tone]string{good: "\x1b[32m", noted: "\x1b[36m", warning: "\x1b[33m", failing: "\x1b[31m", broken: "\x1b[31m", accepted: "\x1b[33m"}
+	marks   = map[tone]string{noted: "note", warning: "WARN", failing: "FAIL"}
+)
+
+// A screen is a text report being written.
+type screen struct {
+	strings.Builder
+	Terminal
+	room room
+	err  error
+	// joined is set after a line that introduces the next block, so that no gap parts them.
+	joined bool
+}
+
+func (s *screen) paint(style, text string) string {
+	if !s.Color || style == "" || text == "" {
+		return text
+	}
+	return style + text + reset
+}
+
+// line writes one inert line in one style.
+func (s *screen) line(text, style string) {
+	s.WriteString(s.paint(style, safe.Line(strings.TrimRight(text, " "))) + "\n")
+}
+
+func (s *screen) gap() {
+	if !s.joined {
+		s.WriteByte('\n')
+	}
+	s.joined = false
+}
+
+// wrapped writes text after a prefix, with later lines indented as far.
+func (s *screen) wrapped(prefix, text, style string) {
+	for _, part := range wrap(text, min(s.Width, widestProse)-len(prefix)) {
+		s.line(prefix+part, style)
+		prefix = strings.Repeat(" ", len(prefix))
+	}
+}
+
+func (s *screen) blocks(blocks []block, most int) {
+	for _, b := range blocks {
+		switch b := b.(type) {
+		case paragraph:
+			s.paragraph(b)
+		case command:
+			// It is not wrapped, so that it can be copied.
+			s.gap()
+			s.line("  "+string(b), bright)
+		case list:
+			s.list(b.take(most))
+		case table:
+			s.gap()
+			s.table(b, most)
+		case fold:
+			if len(b.blocks) > 0 && !b.reference {
+				s.paragraph(paragraph{text: bold("%s", b.title)})
+				s.blocks(b.blocks, pick(b.urgent, s.room.urgent, s.room.folded))
+			}
+		}
+	}
+}
+
+func (s *screen) paragraph(b paragraph) {
+	text := b.text.String()
+	if text == "" {
+		return
+	}
+	heading := len(b.text) == 1 && b.text[0].style == strong
+	s.gap()
+	s.wrapped("", text, pick(b.aside, faint, pick(heading, bright, "")))
+	s.joined = heading || strings.HasSuffix(text, ":")
+}
+
+func (s *screen) list(items []entry) {
+	if len(items) > 0 {
+		s.gap()
+	}
+	for _, item := range items {
+		s.wrapped(pick(marks[item.tone] == "", "-", marks[item.tone])+" ", item.text.String(), colours[item.tone])
+	}
+}
+
+// width is how many columns text takes, whatever the locale says of characters such as ± and µ.
+func width(text string) int { return twwidth.WidthWithOptions(text, twwidth.Options{}) }
+
+// wrap breaks text at spaces, and within a word that is longer than a line.
+func wrap(text string, columns int) []string {
+	var lines []string
+	current := ""
+	for word := range strings.FieldsSeq(text) {
+		// A line must not start like a workflow command, and breaking that up takes a column.
+		word = safe.Line(word)
+		if current != "" && width(current)+1+width(word) <= columns {
+			current += " " + word
+			continue
+		}
+		if current != "" {
+			lines = append(lines, current)
+		}
+		for current = word; width(current) > columns; {
+			head := fitting(current, columns)
+			lines, current = append(lines, head), safe.Line(current[len(head):])
+		}
+	}
+	return append(lines, current)
+}
+
+// fitting returns the longest start of text that fits the columns.
+func fitting(text string, columns int) string {
+	for i, r := range text {
+		if i > 0 && width(text[:i]+string(r)) > columns {
+			return text[:i]
+		}
+	}
+	return text
+}
