@@ -20,8 +20,10 @@ type Profiler struct {
 	Cooldown time.Duration // the pause between two commands
 	Timeout  time.Duration // for one command; 0 for none
 	Store    *Store
-	Load     func(dir string) ([]*trace.Run, error) // reads a directory into warm runs
 	Progress Progress
+	// Load reads a directory into warm runs. It names files from within that directory, so that a
+	// warning reads the same in every round and is reported once.
+	Load func(dir string) ([]*trace.Run, error)
 
 	started bool // a command has run, so the next one waits for Cooldown
 }
@@ -114,7 +116,7 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 		return nil, &unreadable
 	}
 	for _, run := range runs {
-		run.Source = p.Store.shown(run.Source)
+		run.Source = filepath.Join(p.Store.shown(step), run.Source)
 	}
 	if !p.Store.keep {
 		_ = discard(dir) // traces can be gigabytes each; Close tries again
@@ -137,11 +139,9 @@ func (p *Profiler) explain(step Step, err error) *trace.Error {
 
 // failed sets the step's files aside, and points the error at their new place.
 func (p *Profiler) failed(step Step, err *trace.Error, output *tail) error {
-	inside, relErr := filepath.Rel(p.Store.path(string(step.Side), step.Round), err.File)
-	if moved := p.Store.setAside(step); moved != "" && relErr == nil && filepath.IsLocal(inside) {
-		err.File = filepath.Join(moved, inside)
+	if dir := p.Store.setAside(step); err.File != "" {
+		err.File = filepath.Join(dir, err.File)
 	}
-	err.File = p.Store.shown(err.File)
 	return &CommandError{Side: step.Side, Err: err, Output: output.lines()}
 }
 

@@ -38,8 +38,8 @@ type Schedule struct {
 	Runs    int           // rounds that are always measured
 	MaxRuns int           // no round is added beyond this many
 	Budget  time.Duration // no rounds are added that would end later than this; 0 for no limit
-	Policy  compare.Policy
-	// Stored stands in for the baseline's command. It comes from other rounds, so it is not paired.
+	Judge   func(baseline, current []*trace.Run) (*compare.Result, error)
+	// Stored stands in for the baseline's command. It comes from other rounds, so Judge must not pair it.
 	Stored []*trace.Run
 	// Extending, if set, hears that this many rows are unsure and that rounds will be added.
 	Extending func(unsure int)
@@ -54,18 +54,17 @@ const block = 2
 // rate by the number of rounds. So no state is kept between looks, and judging the same traces
 // later gives the same verdict.
 func (s Schedule) Measure(ctx context.Context, take Take) (*compare.Result, error) {
-	s.Policy.Paired = s.Stored == nil
-	runs := map[Side][]*trace.Run{Baseline: s.Stored}
+	runs := sides{Baseline: s.Stored}
 	start, planned := time.Now(), s.Runs
 	for round := 1; ; round++ {
-		if err := s.takeRound(ctx, take, Step{Round: round, Rounds: planned}, runs); err != nil {
+		if err := runs.add(ctx, take, Step{Round: round, Rounds: planned}, s.order(round)); err != nil {
 			return nil, err
 		}
 		// The first round is judged only so that sides which cannot be compared waste no more.
 		if round > 1 && round < planned {
 			continue
 		}
-		result, err := compare.Compare(runs[Baseline], runs[Current], s.Policy)
+		result, err := s.Judge(runs[Baseline], runs[Current])
 		if err != nil {
 			return nil, err
 		}
@@ -88,6 +87,17 @@ func (s Schedule) Measure(ctx context.Context, take Take) (*compare.Result, erro
 	}
 }
 
+// MeasureCurrent takes the first rounds of the current side alone, for when there is no baseline yet.
+func (s Schedule) MeasureCurrent(ctx context.Context, take Take) ([]*trace.Run, error) {
+	runs := sides{}
+	for round := 1; round <= s.Runs; round++ {
+		if err := runs.add(ctx, take, Step{Round: round, Rounds: s.Runs}, []Side{Current}); err != nil {
+			return nil, err
+		}
+	}
+	return runs[Current], nil
+}
+
 // order is ABBA: over two rounds both sides have the same mean position in time, so a steady
 // drift, such as a device that heats, adds the same to each.
 func (s Schedule) order(round int) []Side {
@@ -100,10 +110,13 @@ func (s Schedule) order(round int) []Side {
 	return []Side{Current, Baseline}
 }
 
-// takeRound measures each side once and adds to runs.
-func (s Schedule) takeRound(ctx context.Context, take Take, step Step, runs map[Side][]*trace.Run) error {
+// sides holds the runs taken so far, in the order of their rounds.
+type sides map[Side][]*trace.Run
+
+// add takes one round.
+func (runs sides) add(ctx context.Context, take Take, step Step, order []Side) error {
 	taken := map[Side]int{}
-	for _, step.Side = range s.order(step.Round) {
+	for _, step.Side = range order {
 		fresh, err := take(ctx, step)
 		if err != nil {
 			return err
@@ -113,7 +126,7 @@ func (s Schedule) takeRound(ctx context.Context, take Take, step Step, runs map[
 			return err
 		}
 	}
-	if s.Policy.Paired && taken[Baseline] != taken[Current] {
+	if len(order) > 1 && taken[Baseline] != taken[Current] {
 		return &trace.Error{
 			Cause: fmt.Sprintf("the runs of round %d cannot be paired: the baseline command left %d and the current command %d",
 				step.Round, taken[Baseline], taken[Current]),

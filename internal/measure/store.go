@@ -131,7 +131,11 @@ func (s *Store) Close() error {
 }
 
 func (s *Store) path(group string, round int) string {
-	return filepath.Join(s.root, group, fmt.Sprintf("round-%03d", round))
+	return filepath.Join(s.root, roundPath(group, round))
+}
+
+func roundPath(group string, round int) string {
+	return filepath.Join(group, fmt.Sprintf("round-%03d", round))
 }
 
 // create makes the step's directory, which must not exist yet.
@@ -146,15 +150,14 @@ func (s *Store) create(step Step) (string, error) {
 	return dir, nil
 }
 
-// setAside takes a failed step's files out of their side, and returns where they are now: nowhere
-// unless traces are kept and there were some.
+// setAside takes a failed step's files out of their side, and returns their directory as shown.
 func (s *Store) setAside(step Step) string {
 	from, to := s.path(string(step.Side), step.Round), s.path(failedDir, step.Round)
 	if s.keep && hasFiles(from) && os.MkdirAll(filepath.Dir(to), 0o777) == nil && os.Rename(from, to) == nil {
 		return to
 	}
 	_ = discard(from) // the step's own failure is the one to report
-	return ""
+	return s.shown(step)
 }
 
 func hasFiles(dir string) bool {
@@ -162,10 +165,10 @@ func hasFiles(dir string) bool {
 	return len(entries) > 0
 }
 
-// shown is a path as messages give it: a temporary directory's name would tell the user nothing.
-func (s *Store) shown(path string) string {
-	if inside, err := filepath.Rel(s.root, path); !s.keep && err == nil && filepath.IsLocal(inside) {
-		return filepath.ToSlash(inside)
+// shown is a step's directory as messages give it. A temporary root would tell the user nothing.
+func (s *Store) shown(step Step) string {
+	if s.keep {
+		return s.path(string(step.Side), step.Round)
 	}
-	return path
+	return roundPath(string(step.Side), step.Round)
 }
