@@ -3,7 +3,6 @@ package parse
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 
@@ -23,12 +22,13 @@ const (
 
 // input is one file as readers see it: unpacked, in UTF-8, without a BOM. Lines end in LF or CRLF.
 type input struct {
-	path    string
-	options Options
-	head    []byte // the file's first bytes; valid until reading begins
-	reader  *bufio.Reader
-	binary  bool // the file is not text, and its bytes are as they were
-	packed  bool
+	path     string
+	options  Options
+	head     []byte // the file's first bytes; valid until reading begins
+	reader   *bufio.Reader
+	binary   bool // the file is not text, and its bytes are as they were
+	packed   bool
+	warnings []string
 	// err is why reading stopped before the end: a failed read, a bad archive or a limit.
 	// Read returns it in place of whatever the format made of the bytes before.
 	err error
@@ -74,10 +74,5 @@ func (in *input) notATrace(cause, cure string) error {
 	return &trace.Error{File: in.path, Cause: cause, Cure: cure, Err: ErrNotATrace}
 }
 
-// decodeJSON reads the whole file into v, by its `json` tags, ignoring unknown members.
-func (in *input) decodeJSON(v any) error {
-	if err := json.NewDecoder(in.reader).Decode(v); err != nil {
-		return in.fail(0, err.Error(), "record the trace again")
-	}
-	return nil
-}
+// warn adds a warning to every run of the file.
+func (in *input) warn(warning string) { in.warnings = append(in.warnings, warning) }

@@ -6,12 +6,13 @@ import "fmt"
 // docs/limits.md states them for users.
 const (
 	maxLine    = 16 << 20   // bytes in a line of a table or text, or in one JSON string or event
-	maxDepth   = 200        // JSON arrays and objects inside one another
+	maxDepth   = 1000       // JSON arrays and objects inside one another
 	maxRows    = 500_000    // distinct rows in a file
 	maxSamples = 40_000_000 // rows times inferences: each is a float64, whether the row ran or not
 	maxNames   = 128 << 20  // bytes in all the distinct names of a file
 	maxEvents  = 16_000_000 // trace events that must be held until the file ends
 	maxWhole   = 64 << 20   // bytes in a file of a format that is decoded whole
+	maxValues  = 3_000_000  // JSON values in such a file
 
 	// An archive may unpack to freeUnpacked bytes, and to maxRatio more for each of its own, up to
 	// maxUnpacked. Real traces pack 10 to 50 times, so a small bomb is refused early.
@@ -23,6 +24,7 @@ const (
 
 const (
 	recordAgain = "record the trace again"
+	checkFile   = "check that this is the file that the profiler wrote"
 	recordLess  = "record fewer inferences, or a part of the model"
 )
 
@@ -41,5 +43,5 @@ func (in *input) checkSize(rows, inferences int) error {
 
 // tooLong refuses a line, or what else is named, of more than maxLine bytes.
 func (in *input) tooLong(line int, what string) error {
-	return in.fail(line, fmt.Sprintf("%s is longer than the limit of %d MiB", what, maxLine>>20), "check that this is the file that the profiler wrote")
+	return in.fail(line, fmt.Sprintf("%s is longer than the limit of %d MiB", what, maxLine>>20), checkFile)
 }

@@ -83,6 +83,7 @@ func (in *input) read() ([]*trace.Run, error) {
 	}
 	for _, run := range runs {
 		run.Format, run.Source = cmp.Or(run.Format, f.name), in.path
+		run.Warnings = slices.Concat(in.warnings, run.Warnings)
 		if err := run.Validate(); err != nil {
 			return nil, err
 		}

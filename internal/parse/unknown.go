@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -41,6 +42,50 @@ func (in *input) explain() error {
 	if in.binary {
 		return in.notATrace("this is a binary file, not a trace in a known format", "export the profile as CSV, JSON or text")
 	}
+	if in.isJSON() {
+		return in.explainJSON()
+	}
 	line, _, _ := bytes.Cut(bytes.TrimSpace(in.head), []byte("\n"))
 	return in.notATrace("this is not a trace in a known format: its first line is "+trace.Quote(bytes.TrimSpace(line)), unknownCure)
+}
+
+// explainJSON lists the keys of an object, or of an array's first element. JSON that is cut or
+// broken may be a trace that lost what tells its format, so a directory must not skip it.
+func (in *input) explainJSON() error {
+	const most = 8
+	var keys []string
+	s := in.stream()
+	member := func(key []byte) error {
+		if len(keys) < most {
+			keys = append(keys, trace.Quote(key))
+		} else if len(keys) == most {
+			keys = append(keys, "and more")
+		}
+		s.skip()
+		return nil
+	}
+	what, each := "a JSON object", member
+	if in.isJSONArray() {
+		what, each = "a JSON array", func([]byte) error {
+			if len(keys) > 0 || s.look() != '{' {
+				s.skip()
+			} else if unclosed, _ := s.items('{', member); unclosed {
+				s.ranOut()
+			}
+			return nil
+		}
+	}
+	items := 0
+	if unclosed, _ := s.items(s.look(), func(key []byte) error { items++; return each(key) }); unclosed {
+		s.ranOut()
+	}
+	switch {
+	case !s.ok():
+		return s.err()
+	case items == 0 && what == "a JSON array": // what a profiler that saw nothing leaves
+		return in.fail(0, "the file is an empty JSON array", "run the model at least once while profiling")
+	case len(keys) > 0:
+		what += " with the keys " + strings.Join(keys, ", ")
+	}
+	return in.notATrace("this is not a trace in a known format: it is "+what, unknownCure)
 }
