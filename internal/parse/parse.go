@@ -20,6 +20,9 @@ type Options struct {
 	Independent bool   // a plain table's rows are separate benchmarks
 	// Beside opens a file that lies beside the input, by its base name. It is nil for standard input.
 	Beside func(name string) (io.ReadCloser, error)
+	// Saved sees the unpacked, decoded text before any format does, whatever Format says. If its head
+	// is that of a saved baseline it reads the runs; otherwise it reads nothing and ok is false.
+	Saved func(path string, head []byte, text io.Reader) (runs []*trace.Run, ok bool, err error)
 }
 
 // format is one kind of file.
@@ -65,6 +68,14 @@ func Read(path string, r io.Reader, options Options) ([]*trace.Run, error) {
 func (in *input) read() ([]*trace.Run, error) {
 	if err := in.checkContent(); err != nil {
 		return nil, err
+	}
+	if saved := in.options.Saved; saved != nil {
+		if runs, ok, err := saved(in.path, in.head, in.reader); ok {
+			return runs, err
+		}
+	}
+	if in.isOwnReport() {
+		return nil, in.notATrace("this is a report of optrace-gate's, not a trace", "give the trace, or a file saved by `optrace-gate baseline`")
 	}
 	f := in.detect()
 	if f == nil && len(in.head) == headSize && in.isJSON() {

@@ -89,3 +89,9 @@ func (in *input) explainJSON() error {
 	}
 	return in.notATrace("this is not a trace in a known format: it is "+what, unknownCure)
 }
+
+// isOwnReport knows our JSON and markdown, which often lie beside the traces and hold tables of times.
+func (in *input) isOwnReport() bool {
+	return in.hasKey("schema_version") && (in.hasKey("verdict") || in.hasKey("format") && in.hasKey("rows")) ||
+		bytes.HasPrefix(in.head, []byte("<!-- optrace-gate"))
+}
