@@ -37,17 +37,13 @@ func MarkdownWithin(results []*compare.Result, limit int) string {
 			return text
 		}
 	}
-	barest := rooms[len(rooms)-1]
-	for detailed := len(jobs) * 2 / 3; ; detailed = detailed * 2 / 3 {
-		if text := comment(jobs, barest, len(jobs), detailed, limit); len(text) <= limit {
-			return text
-		}
-		if detailed == 0 {
-			break
-		}
+	// The overview gets at most half, so that the worst jobs keep their details.
+	barest, listed := rooms[len(rooms)-1], len(jobs)
+	for listed > 1 && len(comment(jobs, barest, listed, 0, limit)) > limit/2 {
+		listed = listed * 2 / 3
 	}
-	for listed := len(jobs) * 2 / 3; listed > 0; listed = listed * 2 / 3 {
-		if text := comment(jobs, barest, listed, 0, limit); len(text) <= limit {
+	for detailed := listed; detailed >= 0; detailed = min(detailed-1, detailed*2/3) {
+		if text := comment(jobs, barest, listed, detailed, limit); len(text) <= limit {
 			return text
 		}
 	}
@@ -115,7 +111,7 @@ func (j job) title() phrase { return join(" · ", code(j.name, longestDetail), j
 
 func (p *page) job(j job) {
 	if j.doc.tone == good {
-		name := strings.ReplaceAll(html.EscapeString(j.name), "`", "&#96;")
+		name := html.EscapeString(j.name)
 		p.details(icons[good]+"<code>"+name+"</code> passed", func() { p.blocks(j.doc.blocks, p.room.open) })
 		return
 	}

@@ -17,6 +17,11 @@ type digest struct {
 	// flagged has the other rows that fail or warn, and noted those that got worse to no effect.
 	flagged, noted []*compare.Row
 
+	// beside has the remaining rows of a result that has no total and is too small to fold.
+	beside []*compare.Row
+	// mostAdded is the flagged operator that added the most time, where there are several.
+	mostAdded *compare.Row
+
 	improved, added, removed, ignored []*compare.Row
 	steady                            map[trace.Kind][]*compare.Row
 }
@@ -29,6 +34,8 @@ func digestOf(result *compare.Result) *digest {
 			d.whole = append(d.whole, row)
 		case counts(row.Level):
 			d.flagged = append(d.flagged, row)
+		case d.total == nil && len(result.Rows) <= openRows && row.Kind != trace.Type:
+			d.beside = append(d.beside, row)
 		case row.Status == compare.Added:
 			d.added = append(d.added, row)
 		case row.Status == compare.Removed:
@@ -49,6 +56,9 @@ func digestOf(result *compare.Result) *digest {
 	slices.SortStableFunc(d.flagged, func(a, b *compare.Row) int {
 		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), byKind(a, b))
 	})
+	if operators := where(d.flagged, func(row *compare.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
+		d.mostAdded = slices.MaxFunc(operators, func(a, b *compare.Row) int { return cmp.Compare(delta(a), delta(b)) })
+	}
 	slices.SortStableFunc(d.noted, byKind)
 	for _, rows := range [][]*compare.Row{d.improved, d.added, d.removed, d.ignored} {
 		sortBy(rows, func(row *compare.Row) float64 { return math.Abs(delta(row)) })
@@ -57,6 +67,10 @@ func digestOf(result *compare.Result) *digest {
 	sortBy(d.steady[trace.Operator], typical)
 	sortBy(d.steady[trace.Kernel], typical)
 	return d
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 // counts reports whether a level has a bearing on the verdict.

@@ -8,6 +8,8 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 )
@@ -44,16 +46,20 @@ type entry struct {
 	cells []cell // a row's figures, one for each column after the first
 }
 
-// A cell is a figure and its small print. Both are our own text but for a unit.
+// A cell is a figure with its unit and its small print.
 type cell struct {
-	main, sub string
-	strong    bool
+	figure, unit, sub string
+	strong            bool
+	bar               float64 // the figure's size against the largest in its column; 0 for no bar
 }
+
+func (c cell) main() string { return strings.TrimSpace(c.figure + " " + c.unit) }
 
 // A table is made on demand, like a list.
 type table struct {
 	header []string
 	count  int
+	foot   string
 	// first returns the first n rows, with names of at most nameWidth characters.
 	first func(n, nameWidth int) []entry
 	// omitted says what the rows from n on amount to.
@@ -114,35 +120,51 @@ func (l list) take(n int) []entry {
 
 const seeJSON = "the JSON report has them all."
 
-// A grid is the part of a table that is shown, without the columns that are empty in it.
+// A grid is the part of a table that is shown. It has no empty column, and says once what all of
+// its rows would repeat.
 type grid struct {
-	header []string
+	title  string // of the first column
+	header []cell
 	rows   []entry
-	cut    string // what was left out, if anything
+	foot   string
 }
 
 func (t table) take(n, nameWidth int) grid {
 	n = min(n, t.count)
-	g := grid{header: t.header[:1:1], rows: t.first(n, nameWidth)}
-	kept := make([][]cell, n)
-	for column, title := range t.header[1:] {
-		used := false
-		for _, row := range g.rows {
-			used = used || row.cells[column] != cell{}
-		}
-		if !used {
+	g := grid{title: t.header[0], rows: t.first(n, nameWidth), foot: t.foot}
+	for _, title := range t.header[1:] {
+		column := len(g.header)
+		if !slices.ContainsFunc(g.rows, func(row entry) bool { return row.cells[column] != cell{} }) {
+			for i, row := range g.rows {
+				g.rows[i].cells = slices.Delete(row.cells, column, column+1)
+			}
 			continue
 		}
-		g.header = append(g.header, title)
-		for i, row := range g.rows {
-			kept[i] = append(kept[i], row.cells[column])
+		head := cell{figure: title}
+		if strings.HasPrefix(g.rows[0].cells[column].sub, countPrefix) {
+			head.sub = g.hoist(column, func(c *cell) *string { return &c.sub })
 		}
-	}
-	for i := range g.rows {
-		g.rows[i].cells = kept[i]
+		g.header = append(g.header, head)
 	}
 	if n < t.count {
-		g.cut = fmt.Sprintf("Not shown: %s; %s", t.omitted(n), seeJSON)
+		g.foot = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", t.foot, t.omitted(n), seeJSON))
 	}
 	return g
+}
+
+// hoist takes a field out of a column's cells and returns it, if all that have a figure agree on it.
+func (g grid) hoist(column int, field func(*cell) *string) string {
+	var values []string
+	for _, row := range g.rows {
+		if c := &row.cells[column]; c.figure != "" {
+			values = append(values, *field(c))
+		}
+	}
+	if values = slices.Compact(values); len(values) != 1 {
+		return ""
+	}
+	for _, row := range g.rows {
+		*field(&row.cells[column]) = ""
+	}
+	return values[0]
 }

@@ -62,6 +62,13 @@ var findingTitles = map[compare.FindingKind]string{
 	compare.Drift:          "the speed drifted during a run",
 }
 
+func findingTitle(finding compare.Finding) phrase {
+	if title, known := findingTitles[finding.Kind]; known && len(finding.Message) > longestTitle {
+		return words("%s", title)
+	}
+	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*longestTitle))
+}
+
 // reason names the worst thing in the result: a row, else a finding, else the whole model.
 func (d *digest) reason() phrase {
 	switch {
@@ -79,8 +86,8 @@ func (d *digest) reason() phrase {
 		return d.blame(d.flagged[i])
 	}
 	for _, finding := range d.Findings {
-		if title, known := findingTitles[finding.Kind]; finding.Level == level {
-			return pick(known, words("%s", title), sentence(elide(finding.Message, 2*longestTitle)))
+		if finding.Level == level {
+			return findingTitle(finding)
 		}
 	}
 	if i := slices.IndexFunc(d.whole, atLevel); i >= 0 {

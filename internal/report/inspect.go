@@ -58,8 +58,8 @@ func inspectionTable(rows []*compare.InspectedRow, what string) table {
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
 				m := shared.of(row.Unit, row.Mean).near(row.Mean)
-				entries[i] = entry{text: name, cells: []cell{
-					sideCell(&row.Stats, m), known(row.Share, share), known(row.Min, m.bare), known(row.Max, m.bare), known(row.P95, m.bare),
+				entries[i] = entry{text: name, note: identity(&row.Label, false), cells: []cell{
+					m.describe(&row.Stats), known(row.Share, share), known(row.Min, m.bare), known(row.Max, m.bare), known(row.P95, m.bare),
 				}}
 			}
 			return entries
@@ -80,5 +80,5 @@ func known(value *float64, write func(float64) string) cell {
 	if value == nil {
 		return cell{}
 	}
-	return cell{main: write(*value)}
+	return cell{figure: write(*value)}
 }

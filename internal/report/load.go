@@ -91,16 +91,22 @@ func validate(result *compare.Result) error {
 	if (result.Verdict == compare.Unjudged) != (result.Error != nil) {
 		return errors.New(`a report has an error exactly when its verdict is "error", and this one does not`)
 	}
+	worst := 0
 	for i, row := range result.Rows {
 		if err := validateRow(row); err != nil {
 			return fmt.Errorf("row %d: %w", i+1, err)
 		}
+		worst = max(worst, row.Level.Rank())
 	}
 	// A finding's kind is not checked: a later release may add kinds within this schema.
 	for i, finding := range result.Findings {
 		if err := oneOf("level", finding.Level, compare.Fail, compare.Warn, compare.Note); err != nil {
 			return fmt.Errorf("finding %d: %w", i+1, err)
 		}
+		worst = max(worst, finding.Level.Rank())
+	}
+	if result.Verdict == compare.Passed && worst >= compare.Warn.Rank() || result.Verdict == compare.Warned && worst > compare.Warn.Rank() {
+		return errors.New("the verdict is milder than the levels of the rows and findings")
 	}
 	return nil
 }

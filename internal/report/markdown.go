@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/safe"
@@ -85,18 +86,31 @@ func (p *page) list(items []entry) {
 
 func (p *page) table(g grid) {
 	if len(g.rows) > 0 {
-		p.line("| %s |", strings.Join(g.header, " | "))
-		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)-1))
+		p.row(g.title, g.header)
+		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)))
 		for _, row := range g.rows {
-			cells := []string{icons[row.tone] + stacked(row.text, row.note)}
-			for _, c := range row.cells {
-				cells = append(cells, stacked(phrase{{c.main, pick(c.strong, strong, plain)}}, words("%s", c.sub)))
-			}
-			p.line("| %s |", strings.Join(cells, " | "))
+			p.row(icons[row.tone]+stacked(row.text, row.note), row.cells)
 		}
 		p.gap()
 	}
-	p.paragraph(paragraph{text: words("%s", g.cut), aside: true})
+	p.paragraph(paragraph{text: words("%s", g.foot), aside: true})
+}
+
+func (p *page) row(first string, cells []cell) {
+	texts := []string{first}
+	for _, c := range cells {
+		texts = append(texts, stacked(phrase{{c.main(), pick(c.strong, strong, plain)}}, words("%s%s", c.sub, bar(c.bar))))
+	}
+	p.line("| %s |", strings.Join(texts, " | "))
+}
+
+// bar draws a fraction in up to six blocks.
+func bar(fraction float64) string {
+	if !(fraction > 0) {
+		return ""
+	}
+	eighths := max(1, int(math.Round(48*min(fraction, 1))))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
 // stacked is a table's cell with small print under it.

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 )
@@ -21,11 +23,35 @@ func elide(text string, most int) string {
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(most-1-head):])
 }
 
+// abbreviate fits a path in most characters by clipping its longest steps alike, which keeps its
+// shape, its last step and its numbers: "/encoder/layers.10/self_at…/query_p…/MatMul".
+// A name that cannot be fitted so loses its middle.
+func abbreviate(name string, most int) string {
+	if utf8.RuneCountInString(name) <= most || len(name) > longestName {
+		return elide(name, most)
+	}
+	separator := pick(strings.Contains(name, "/"), "/", ".")
+	steps := strings.Split(name, separator)
+	for keep := most / 2; keep >= 3; keep-- {
+		clipped := slices.Clone(steps)
+		for i, step := range steps[:len(steps)-1] {
+			word := strings.TrimRight(step, "0123456789")
+			if letters := []rune(word); len(letters) > keep+1 {
+				clipped[i] = string(letters[:keep]) + "…" + step[len(word):]
+			}
+		}
+		if short := strings.Join(clipped, separator); utf8.RuneCountInString(short) <= most {
+			return short
+		}
+	}
+	return elide(name, most)
+}
+
 // shorten fits each name in most characters, keeping unlike names unlike.
 func shorten(names []string, most int) []string {
 	short := make([]string, len(names))
 	for i, name := range names {
-		short[i] = elide(name, most)
+		short[i] = abbreviate(name, most)
 	}
 	for _, group := range clashes(names, short) {
 		at := firstDifference(names, group)

@@ -18,7 +18,7 @@ type scale struct {
 
 var ladders = map[string][]scale{
 	trace.Microseconds: {{1e-3, "ns"}, {1, "µs"}, {1e3, "ms"}, {1e6, "s"}},
-	trace.Cycles:       {{1, "cycles"}, {1e3, "k cycles"}, {1e6, "M cycles"}, {1e9, "G cycles"}},
+	trace.Cycles:       {{1, "cycles"}, {1e3, "kcycles"}, {1e6, "Mcycles"}, {1e9, "Gcycles"}},
 	"bytes":            {{1, "bytes"}, {1 << 10, "KiB"}, {1 << 20, "MiB"}, {1 << 30, "GiB"}},
 }
 
@@ -49,10 +49,12 @@ func (s scales) add(unit string, mean float64) {
 
 func (s scales) of(unit string, mean float64) scale {
 	if means := s[unit]; len(means) > 0 {
-		// The smallest may read 0.1, and the largest 99,999.
-		shared := scaleFor(unit, min(slices.Max(means), 10*slices.Min(means)))
-		if slices.Max(means) < 1e5*shared.size {
-			return shared
+		least, most := slices.Min(means), slices.Max(means)
+		// The smallest should read at least 1 and may read 0.01; the largest may read 99,999.
+		for _, size := range []float64{max(least, min(most, 1)), 100 * least} {
+			if shared := scaleFor(unit, size); most < 1e5*shared.size && least >= 0.01*shared.size {
+				return shared
+			}
 		}
 	}
 	return scaleFor(unit, mean)
@@ -109,24 +111,32 @@ type measure struct {
 
 // near returns the measure that suits values of about the given size.
 func (s scale) near(value float64) measure {
-	return measure{s, decimals(value/s.size, 4)}
+	if s.name == "" && value == math.Trunc(value) {
+		return measure{s, 0} // a count
+	}
+	return measure{s, decimals(value/s.size, pick(value < s.size, 3, 4))}
 }
 
 func (m measure) bare(value float64) string { return fixed(value/m.size, m.places) }
 
-func (m measure) withUnit(figure string) string { return strings.TrimSpace(figure + " " + m.name) }
+func (m measure) delta(value float64) cell { return cell{figure: signed(m.bare(value)), unit: m.name} }
 
-func (m measure) value(value float64) string { return m.withUnit(m.bare(value)) }
-
-func (m measure) delta(value float64) string { return m.withUnit(signed(m.bare(value))) }
-
-// spread is "197.9 ± 1.6 µs".
-func (m measure) spread(stats *compare.Stats) string {
-	if stats.StdDev == nil {
-		return m.value(stats.Mean)
+// describe is "197.9 ± 1.6 µs" over "n=27".
+func (m measure) describe(stats *compare.Stats) cell {
+	if stats == nil {
+		return cell{}
 	}
-	return m.bare(stats.Mean) + " ± " + m.value(*stats.StdDev)
+	c := cell{figure: m.bare(stats.Mean), unit: m.name}
+	if stats.StdDev != nil {
+		c.figure += " ± " + m.bare(*stats.StdDev)
+	}
+	if stats.N > 0 {
+		c.sub = countPrefix + grouped(stats.N)
+	}
+	return c
 }
+
+const countPrefix = "n="
 
 // amount writes a value that stands alone.
 func amount(value float64, unit string) string {

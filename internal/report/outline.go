@@ -15,7 +15,7 @@ const openRows = 10
 // outline arranges a result: first what happened and what to do, then the evidence, then the rest.
 func (d *digest) outline() document {
 	return document{d.tone(), d.headline(), slices.Concat(
-		d.opening(), d.figures(), d.nextSteps(), d.qualifications(), d.folds(),
+		d.opening(), d.figures(), d.nextSteps(), d.qualifications(), d.folds(), d.smallPrint(),
 	)}
 }
 
@@ -61,7 +61,7 @@ func failure(err *trace.Error) []block {
 
 // findings lists either those that bear on the verdict or those that do not.
 func (d *digest) findings(counting bool) list {
-	chosen := slices.DeleteFunc(slices.Clone(d.Findings), func(f compare.Finding) bool { return counts(f.Level) != counting })
+	chosen := where(d.Findings, func(f compare.Finding) bool { return counts(f.Level) == counting })
 	return list{len(chosen), func(i int) entry {
 		return entry{tone: toneOf(chosen[i].Level), text: fullSentence(chosen[i].Message)}
 	}}
@@ -69,7 +69,7 @@ func (d *digest) findings(counting bool) list {
 
 // figures is the one table in the open: the whole model, and under it the rows to blame.
 func (d *digest) figures() []block {
-	open := slices.Concat(d.whole, d.flagged[:min(openRows, len(d.flagged))])
+	open := slices.Concat(d.whole, d.flagged[:min(openRows, len(d.flagged))], d.beside)
 	if len(open) == 0 {
 		return nil
 	}
@@ -89,21 +89,20 @@ func (d *digest) account() phrase {
 	}
 	largest := max(a.Total, -a.Total, a.Matched, -a.Matched, a.Added, -a.Removed, a.Remainder, -a.Remainder)
 	m := scaleFor(a.Unit, largest).near(largest)
-	m.places = max(0, m.places-1)
-	parts := []string{m.delta(a.Matched) + " in operators on both sides"}
+	parts := []string{m.delta(a.Matched).main() + " in operators on both sides"}
 	if a.Added != 0 {
-		parts = append(parts, m.delta(a.Added)+" in new ones")
+		parts = append(parts, m.delta(a.Added).main()+" in new ones")
 	}
 	if a.Removed != 0 {
-		parts = append(parts, m.delta(a.Removed)+" in removed ones")
+		parts = append(parts, m.delta(a.Removed).main()+" in removed ones")
 	}
-	return words("The whole model's mean moved by %s: %s and %s outside any operator.", m.delta(a.Total), strings.Join(parts, ", "), m.delta(a.Remainder))
+	return words("The whole model's mean moved by %s: %s and %s outside any operator.", m.delta(a.Total).main(), strings.Join(parts, ", "), m.delta(a.Remainder).main())
 }
 
 func (d *digest) nextSteps() []block {
 	var blocks []block
 	if len(d.Advice) > 1 {
-		blocks = append(blocks, paragraph{text: bold("Also:")}, sentences(neutral, d.Advice[1:]))
+		blocks = append(blocks, paragraph{text: bold("Also:")}, list{len(d.Advice) - 1, func(i int) entry { return entry{text: fullSentence(d.Advice[i+1])} }})
 	}
 	lead := ""
 	switch {
@@ -129,13 +128,18 @@ func (d *digest) qualifications() []block {
 	if len(d.Warnings) > 0 {
 		blocks = append(blocks, paragraph{text: bold("About the input:")}, sentences(neutral, d.Warnings))
 	}
-	smallPrint := []phrase{d.sensitivity()}
+	return append(blocks, paragraph{text: d.sensitivity()})
+}
+
+// smallPrint says what was measured, and what such data cannot show.
+func (d *digest) smallPrint() []block {
+	parts := []phrase{d.measured()}
 	if d.Evidence != nil {
 		for _, caveat := range d.Evidence.Caveats[:min(len(d.Evidence.Caveats), openRows)] {
-			smallPrint = append(smallPrint, fullSentence(caveat))
+			parts = append(parts, fullSentence(caveat))
 		}
 	}
-	return append(blocks, paragraph{text: join(" ", smallPrint...), aside: true}, paragraph{text: d.measured(), aside: true})
+	return []block{paragraph{text: join(" ", parts...), aside: true}}
 }
 
 // sensitivity says the smallest change that the comparison could have seen.
@@ -190,7 +194,7 @@ func (d *digest) folds() []block {
 
 // reasons gives each flagged row's whole name, and why it was flagged.
 func (d *digest) reasons() fold {
-	rows := slices.DeleteFunc(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool { return !counts(row.Level) })
+	rows := where(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool { return counts(row.Level) })
 	if len(rows) == 0 {
 		return fold{}
 	}

@@ -14,7 +14,7 @@ func RowSummary(row *compare.Row) string {
 	if interval := intervalOf(row); interval != "" {
 		evidence = words("interval %s", interval)
 	}
-	evidence = join(", ", evidence, judgedIn(row))
+	evidence = join(", ", evidence, pick(judgedInCycles(row), words("judged in cycles"), nil))
 	return join("; ", concat(subject(row), words(" %s", predicate(row))), evidence, words("%s", means(row)), join(", ", remarks(row)...)).String()
 }
 
@@ -52,7 +52,8 @@ func predicate(row *compare.Row) string {
 	case row.Change == nil:
 		return "has no change to judge"
 	}
-	return movement(row) + inBrackets(deltaOf(row))
+	// A spike can pull the mean the other way than the judged change, and the two would read as a contradiction.
+	return movement(row) + pick(delta(row)*directed(row, *row.Change) > 0, inBrackets(deltaOf(row)), "")
 }
 
 // movement words a row's Change: a time is slower or faster, and anything else rises or falls.
@@ -62,6 +63,9 @@ func movement(row *compare.Row) string {
 	switch {
 	case size == percent(0) && !doubt:
 		return "is unchanged"
+	case row.Status == compare.OK:
+		// Neither slower nor faster: a change of this size may be noise.
+		return "moved by " + signedPercent(change)
 	case isTime(row.Unit) && row.Better == trace.Lower:
 		return pick(doubt, "may be ", "is ") + size + pick(change > 0, " slower", " faster")
 	case doubt:
@@ -143,10 +147,6 @@ func judgedInCycles(row *compare.Row) bool {
 	return row.JudgedIn == trace.Cycles && row.Unit != trace.Cycles
 }
 
-func judgedIn(row *compare.Row) phrase {
-	return pick(judgedInCycles(row), words("judged in cycles"), nil)
-}
-
 // typical is the size of a row's figures, for choosing how to write them.
 func typical(row *compare.Row) float64 {
 	size := 0.0
@@ -165,13 +165,10 @@ func means(row *compare.Row) string {
 		if stats == nil {
 			return "absent"
 		}
-		return m.spread(stats) + inBrackets(countOf(stats))
+		c := m.describe(stats)
+		return c.main() + inBrackets(c.sub)
 	}
 	return side(row.Baseline) + " → " + side(row.Current)
-}
-
-func countOf(stats *compare.Stats) string {
-	return pick(stats.N > 0, "n="+grouped(stats.N), "")
 }
 
 // remarks lists what else there is to know about a row, in a few words each.
@@ -182,11 +179,11 @@ func remarks(row *compare.Row) []phrase {
 			out = append(out, words("%s", text))
 		}
 	}
-	add(row.Status == compare.Regressed, "regressed")
-	add(row.Status == compare.Improved, "improved")
+	// A failure is a regression unless another reason is given.
+	add(row.Status == compare.Regressed && (row.Level != compare.Fail || row.OverBudget || row.Spread == compare.Noisier), "regressed")
 	add(row.Status == compare.Ignored, "ignored")
 	add(row.Status == compare.Unsure, "unsure"+pick(row.MoreRuns > 0, ": needs "+moreRuns(row.MoreRuns), ""))
-	add(row.Spread == compare.Noisier || row.Spread == compare.Steadier, string(row.Spread)+inBrackets(spreadOf(row)))
+	add(row.Spread == compare.Noisier || row.Spread == compare.Steadier, string(row.Spread)+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
 	if row.Budget != nil {
 		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))
 	}

@@ -11,18 +11,37 @@ import (
 // table compares both sides of some rows, of which there is at least one.
 func (d *digest) table(rows []*compare.Row) table {
 	allTime := !slices.ContainsFunc(rows, func(row *compare.Row) bool { return !isTime(row.Unit) })
-	return d.tableOf(rows, []string{"Change", pick(allTime, "Time added", "Difference"), "Baseline", "Current"},
-		func(row *compare.Row, m measure) (phrase, []cell) {
-			change := cell{changeOf(row), intervalOf(row), counts(row.Level)}
-			var added cell
-			if row.Delta != nil {
-				added.main = m.delta(*row.Delta)
-			}
-			return d.note(row), []cell{change, added, sideCell(row.Baseline, m), sideCell(row.Current, m)}
-		})
+	columns := []string{"Change", pick(allTime, "Time added", "Difference"), "Baseline", "Current"}
+	// Where it holds for all the operators and for nothing else, the table says so once.
+	saidOnce := !slices.ContainsFunc(rows, func(row *compare.Row) bool {
+		return row.Change != nil && judgedInCycles(row) != (row.Kind == trace.Operator || row.Kind == trace.Type)
+	})
+	t := d.tableOf(rows, columns, func(row *compare.Row, m measure, e *entry) {
+		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: counts(row.Level)}
+		var added cell
+		if row.Delta != nil {
+			added = m.delta(*row.Delta)
+			added.bar = d.weight(row)
+		}
+		e.note = join(" · ", note(row, e.note), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
+		e.cells = []cell{change, added, m.describe(row.Baseline), m.describe(row.Current)}
+	})
+	if saidOnce && slices.ContainsFunc(rows, judgedInCycles) {
+		t.foot = "An operator's change is judged in cycles."
+	}
+	return t
 }
 
-func (d *digest) tableOf(rows []*compare.Row, columns []string, fill func(*compare.Row, measure) (phrase, []cell)) table {
+// weight is the time that a flagged operator added, against the most that any did.
+func (d *digest) weight(row *compare.Row) float64 {
+	if d.mostAdded == nil || row.Kind != trace.Operator || !counts(row.Level) || row.Unit != d.mostAdded.Unit || delta(row) <= 0 {
+		return 0
+	}
+	return delta(row) / delta(d.mostAdded)
+}
+
+// tableOf names the rows and chooses their scale; fill adds the figures.
+func (d *digest) tableOf(rows []*compare.Row, columns []string, fill func(*compare.Row, measure, *entry)) table {
 	what := d.nounFor(rows)
 	return table{
 		header: append([]string{capital(pick(what == "row" || what == "total", "name", what))}, columns...),
@@ -36,8 +55,8 @@ func (d *digest) tableOf(rows []*compare.Row, columns []string, fill func(*compa
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
-				entries[i] = entry{tone: rowTone(row), text: name}
-				entries[i].note, entries[i].cells = fill(row, shared.of(row.Unit, typical(row)).near(typical(row)))
+				entries[i] = entry{tone: rowTone(row), text: name, note: identity(&row.Label, what == "row")}
+				fill(row, shared.of(row.Unit, typical(row)).near(typical(row)), &entries[i])
 			}
 			return entries
 		},
@@ -58,32 +77,25 @@ func rowTone(row *compare.Row) tone {
 	return toneOf(row.Level)
 }
 
-func sideCell(stats *compare.Stats, m measure) cell {
-	if stats == nil {
-		return cell{}
-	}
-	return cell{main: m.spread(stats), sub: countOf(stats)}
-}
-
 // note is the small print under a row's name.
-func (d *digest) note(row *compare.Row) phrase {
-	parts := slices.Concat([]phrase{identity(&row.Label)}, remarks(row))
+func note(row *compare.Row, identity phrase) phrase {
+	parts := slices.Concat([]phrase{identity}, remarks(row))
 	if row.Status == compare.Ignored && row.Why != "" {
 		parts = append(parts, sentence(elide(row.Why, longestName)))
 	}
-	return join(" · ", append(parts, judgedIn(row))...)
+	return join(" · ", parts...)
 }
 
-// identity says what a row is, where its name does not.
-func identity(label *compare.Label) phrase {
+// identity says what a row is, where its name and its table's header do not.
+func identity(label *compare.Label, amongOtherKinds bool) phrase {
 	switch {
 	case label.Kind == trace.Total:
 		return words("whole model")
 	case label.Host:
-		return words("whole host-side call")
-	case label.Kind == trace.Type:
-		return words("all operators of this type")
-	case label.Kind == trace.Kernel:
+		return words("host-side call")
+	case label.Kind == trace.Type && amongOtherKinds:
+		return words("operator type")
+	case label.Kind == trace.Kernel && amongOtherKinds:
 		return words("kernel")
 	case label.Of != "" && !strings.Contains(label.Name, label.Of):
 		return concat(words("of "), code(label.Of, longestDetail))
@@ -116,26 +128,28 @@ func (d *digest) sumUp(rows []*compare.Row) string {
 
 // tails shows how the spread and the slowest inferences of the rows that matter moved.
 func (d *digest) tails() fold {
-	rows := slices.DeleteFunc(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool {
-		return row.Baseline == nil || row.Current == nil || row.SpreadChange == nil && (row.Baseline.P95 == nil || row.Current.P95 == nil)
+	rows := where(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool {
+		return row.Baseline != nil && row.Current != nil && (row.SpreadChange != nil || row.Baseline.P95 != nil && row.Current.P95 != nil)
 	})
 	if len(rows) == 0 {
 		return fold{}
 	}
-	tails := d.tableOf(rows, []string{"Spread", "Median", "p95", "p99"}, func(row *compare.Row, m measure) (phrase, []cell) {
+	noisier := func(row *compare.Row) bool { return row.Spread == compare.Noisier }
+	rows = slices.Concat(where(rows, noisier), slices.DeleteFunc(rows, noisier))
+	tails := d.tableOf(rows, []string{"Spread", "Median", "p95", "p99"}, func(row *compare.Row, m measure, e *entry) {
 		pair := func(before, after *float64) cell {
 			if before == nil || after == nil {
 				return cell{}
 			}
-			return cell{main: m.bare(*before) + " → " + m.value(*after)}
+			return cell{figure: m.bare(*before) + " → " + m.bare(*after), unit: m.name}
 		}
 		var spread cell
 		if row.SpreadChange != nil {
-			spread = cell{main: times(*row.SpreadChange), strong: row.Spread == compare.Noisier}
+			spread = cell{figure: times(*row.SpreadChange), strong: row.Spread == compare.Noisier}
 		}
 		b, c := row.Baseline, row.Current
-		return nil, []cell{spread, pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}
+		e.cells = []cell{spread, pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}
 	})
-	noisier := slices.ContainsFunc(rows, func(row *compare.Row) bool { return row.Spread == compare.Noisier })
-	return fold{title: "Spread and tail latency", blocks: []block{tails}, reference: !noisier}
+	tails.omitted = func(n int) string { return count(len(rows)-n, "row") }
+	return fold{title: "Spread and tail latency", blocks: []block{tails}, reference: !slices.ContainsFunc(rows, noisier)}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"runtime"
 	"strings"
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
@@ -99,9 +100,7 @@ func (s *screen) blocks(blocks []block, most int) {
 		case paragraph:
 			s.paragraph(b)
 		case command:
-			// It is not wrapped, so that it can be copied.
-			s.gap()
-			s.line("  "+string(b), bright)
+			s.command(string(b))
 		case list:
 			s.list(b.take(most))
 		case table:
@@ -125,6 +124,23 @@ func (s *screen) paragraph(b paragraph) {
 	s.gap()
 	s.wrapped("", text, pick(b.aside, faint, pick(heading, bright, "")))
 	s.joined = heading || strings.HasSuffix(text, ":")
+}
+
+// command writes a command so that it can be copied. A long one is continued as POSIX shells do
+// it, except where that would change its meaning: within single quotes, and on Windows.
+func (s *screen) command(text string) {
+	s.gap()
+	text = "  " + safe.Line(text)
+	for width(text) > s.Width && runtime.GOOS != "windows" && !strings.ContainsAny(text, `'\`) {
+		head, indent := fitting(text, s.Width-1), ""
+		if space := strings.LastIndex(head, " "); space > s.Width/4 {
+			head = head[:space+1]
+			indent = pick(strings.Contains(text, `"`), "", "    ")
+		}
+		s.line(head+`\`, bright)
+		text = safe.Line(indent + text[len(head):])
+	}
+	s.line(text, bright)
 }
 
 func (s *screen) list(items []entry) {

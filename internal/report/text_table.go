@@ -13,7 +13,16 @@ import (
 )
 
 // leastNameWidth is the least that a long name is cut to so as to share a line with its figures.
-const leastNameWidth = 32
+const leastNameWidth = 30
+
+const gutter = "  "
+
+// figures are a table's columns after the first, aligned: the lines of the header and of each row.
+type figures struct {
+	header []string
+	rows   [][]string
+	width  int
+}
 
 // table writes the most compact layout that fits: a line for each row; else each name above its
 // figures; else the figures' small print on a line of its own too; else running text.
@@ -23,23 +32,25 @@ func (s *screen) table(t table, most int) {
 	if slices.ContainsFunc(g.rows, func(row entry) bool { return marks[row.tone] != "" }) {
 		indent = len("FAIL ")
 	}
-	figures := s.align(g, false)
-	if spare := s.Width - indent - widest(figures); spare >= min(leastNameWidth, widest(namesOf(g))) {
-		if beside := t.take(most, max(spare, leastNameWidth)); widest(namesOf(beside)) <= spare {
-			s.namesBeside(beside, figures, indent)
+	for column := range g.header {
+		g.header[column].unit = g.hoist(column, func(c *cell) *string { return &c.unit })
+	}
+	aligned := s.align(g, false)
+	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(leastNameWidth, widest(namesOf(g))) {
+		if beside := t.take(most, spare); widest(namesOf(beside)) <= spare {
+			s.namesBeside(beside, aligned, indent)
 			return
 		}
 	}
-	indent = max(indent, 2)
-	if indent+widest(figures) > s.Width {
-		figures = s.align(g, true)
+	if indent+len(gutter)+aligned.width > s.Width {
+		aligned = s.align(g, true)
 	}
-	s.namesAbove(t.take(most, s.Width-indent), figures, indent)
+	s.namesAbove(t.take(most, min(s.Width, widestProse)-indent), aligned, indent)
 }
 
 // namesOf returns the first column, with its header.
 func namesOf(g grid) []string {
-	names := []string{g.header[0]}
+	names := []string{g.title}
 	for _, row := range g.rows {
 		names = append(names, row.text.String())
 	}
@@ -58,42 +69,50 @@ func padded(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-width(text)))
 }
 
-func (s *screen) namesBeside(g grid, figures []string, indent int) {
-	names := namesOf(g)
-	columns := widest(names)
-	s.line(padded("", indent)+padded(names[0], columns)+figures[0], faint)
+func (s *screen) namesBeside(g grid, f figures, indent int) {
+	names, notes := namesOf(g), make([]string, len(g.rows))
 	for i, row := range g.rows {
-		s.line(padded(marks[row.tone], indent)+padded(names[i+1], columns)+figures[i+1], colours[row.tone])
-		s.note(row.note.String(), indent+2)
+		names[i+1], notes[i] = withNote(row, s.Width-indent-len(gutter)-f.width)
 	}
-	s.note(g.cut, 0)
+	columns := indent + widest(names) + len(gutter)
+	for i, text := range f.header {
+		s.line(padded(pick(i == 0, padded("", indent)+g.title, ""), columns)+text, faint)
+	}
+	for i, row := range g.rows {
+		s.line(padded(padded(marks[row.tone], indent)+names[i+1], columns)+f.rows[i][0], colours[row.tone])
+		s.note(notes[i], indent+len(gutter))
+	}
+	s.note(g.foot, 0)
 }
 
-func (s *screen) namesAbove(g grid, figures []string, indent int) {
-	margin := padded("", indent)
-	aligned := indent+widest(figures) <= s.Width
-	if aligned {
-		s.line(margin+figures[0], faint)
+func (s *screen) namesAbove(g grid, f figures, indent int) {
+	margin := padded("", min(indent+len(gutter), max(0, s.Width-f.width)))
+	fits := f.width <= s.Width
+	for _, text := range pick(fits, f.header, nil) {
+		s.line(margin+text, faint)
 	}
-	linesEach := (len(figures) - 1) / max(1, len(g.rows))
 	for i, row := range g.rows {
-		name, note := row.text.String(), row.note.String()
-		if both := name + " (" + note + ")"; note != "" && indent+width(both) <= min(s.Width, widestProse) {
-			name, note = both, ""
-		}
-		s.wrapped(padded(marks[row.tone], pick(indent > 2, indent, 0)), name, colours[row.tone]+bright)
-		s.note(note, indent)
-		if !aligned {
-			s.wrapped(margin, runningText(g.header[1:], row.cells), "")
+		name, note := withNote(row, min(s.Width, widestProse)-indent)
+		s.wrapped(padded(marks[row.tone], indent), name, colours[row.tone]+bright)
+		s.note(note, indent+len(gutter))
+		if !fits {
+			s.wrapped(padded("", indent+len(gutter)), runningText(g, i), "")
 			continue
 		}
-		for j, text := range figures[1+i*linesEach:][:linesEach] {
-			if strings.TrimSpace(text) != "" {
-				s.line(margin+text, pick(j > 0, faint, ""))
-			}
+		for j, text := range f.rows[i] {
+			s.line(margin+text, pick(j > 0, faint, ""))
 		}
 	}
-	s.note(g.cut, 0)
+	s.note(g.foot, 0)
+}
+
+// withNote returns a row's name and its note, which joins the name if both fit the columns.
+func withNote(row entry, columns int) (name, note string) {
+	name, note = row.text.String(), row.note.String()
+	if both := name + inBrackets(note); width(both) <= columns {
+		return both, ""
+	}
+	return name, note
 }
 
 func (s *screen) note(text string, indent int) {
@@ -102,37 +121,36 @@ func (s *screen) note(text string, indent int) {
 	}
 }
 
-func runningText(header []string, cells []cell) string {
+func runningText(g grid, row int) string {
 	var parts []string
-	for i, c := range cells {
-		if c.main != "" {
-			parts = append(parts, header[i]+" "+c.main+inBrackets(c.sub))
+	for i, c := range g.rows[row].cells {
+		if head := g.header[i]; c.figure != "" {
+			c.unit += head.unit
+			parts = append(parts, head.figure+" "+c.main()+inBrackets(c.sub+head.sub))
 		}
 	}
 	return safe.Line(strings.Join(parts, "; "))
 }
 
-// align returns the header's line and then each row's figures, in columns. The small print stands
-// beside its figure, or on a second line for each row.
-func (s *screen) align(g grid, twoLines bool) []string {
-	matrix := make([][]string, 1+len(g.rows)*pick(twoLines, 2, 1))
+// align sets the figures in columns. Their small print stands beside them, or on a second line.
+func (s *screen) align(g grid, twoLines bool) figures {
+	// The header and each row get two lines here, and a second line that stays empty is dropped.
+	matrix := make([][]string, 2+2*len(g.rows))
 	var alignments tw.Alignment
-	for column, title := range g.header[1:] {
+	for column, head := range g.header {
 		beside := !twoLines && slices.ContainsFunc(g.rows, func(row entry) bool { return row.cells[column].sub != "" })
 		put := func(at int, main, sub string) {
 			matrix[at] = append(matrix[at], " "+safe.Line(main))
 			if beside {
-				matrix[at] = append(matrix[at], sub)
+				matrix[at] = append(matrix[at], strings.TrimSpace(inBrackets(sub)))
 			}
 		}
-		put(0, title, "")
+		put(0, head.figure, "")
+		put(1, strings.Trim(head.unit+", "+head.sub, ", "), "")
 		for i, row := range g.rows {
-			if c := row.cells[column]; twoLines {
-				put(1+2*i, c.main, "")
-				put(2+2*i, c.sub, "")
-			} else {
-				put(1+i, c.main, c.sub)
-			}
+			c := row.cells[column]
+			put(2+2*i, c.main(), c.sub)
+			put(3+2*i, pick(twoLines, c.sub, ""), "")
 		}
 		if alignments = append(alignments, tw.AlignRight); beside {
 			alignments = append(alignments, tw.AlignLeft)
@@ -140,7 +158,11 @@ func (s *screen) align(g grid, twoLines bool) []string {
 	}
 	lines, err := tabulate(matrix, alignments)
 	s.err = cmp.Or(s.err, err)
-	return lines
+	var pairs [][]string
+	for pair := range slices.Chunk(lines, 2) {
+		pairs = append(pairs, pair[:pick(pair[1] == "", 1, 2)])
+	}
+	return figures{pairs[0], pairs[1:], widest(lines)}
 }
 
 // tabulate returns one line for each row of the matrix, with a space before each cell and no borders.
@@ -157,6 +179,7 @@ func tabulate(matrix [][]string, alignments tw.Alignment) ([]string, error) {
 		})),
 		tablewriter.WithEastAsian(tw.Off),
 		tablewriter.WithTrimSpace(tw.Off),
+		tablewriter.WithTrimLine(tw.Off),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithAlignment(alignments),
 		tablewriter.WithPadding(tw.Padding{Left: " ", Overwrite: true}),
@@ -167,7 +190,7 @@ func tabulate(matrix [][]string, alignments tw.Alignment) ([]string, error) {
 	err := t.Render()
 	copy(lines, strings.Split(out.String(), "\n"))
 	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " ")
+		lines[i] = strings.TrimRight(strings.TrimPrefix(lines[i], gutter), " ")
 	}
 	return lines, err
 }

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+type render func(io.Writer, *compare.Result) error
+
+func textIn(terminal Terminal) render {
+	return func(w io.Writer, r *compare.Result) error { return Text(w, r, terminal) }
+}
+
+var renderers = map[string]render{"md": Markdown, "txt": textIn(Terminal{Width: 80}), "json": JSON, "xml": JUnit}
+
+// fataler is what *testing.T and *rapid.T have in common.
+type fataler interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func rendered[T any](t fataler, write func(io.Writer, T) error, value T) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out, value); err != nil {
+		t.Fatalf("rendering: %v", err)
+	}
+	return out.String()
+}
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	path := filepath.Join("testdata", name)
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got != string(want) {
+		t.Errorf("%s differs; run with -update and read the diff. Got:\n%s", path, got)
+	}
+}
+
+func TestGolden(t *testing.T) {
+	all := examples()
+	for name, result := range all {
+		golden(t, name+".md", rendered(t, Markdown, result))
+		golden(t, name+".txt", rendered(t, renderers["txt"], result))
+	}
+	golden(t, "fail.narrow.txt", rendered(t, textIn(Terminal{Width: 60}), failed()))
+	golden(t, "fail.wide.txt", rendered(t, textIn(Terminal{Width: 140}), failed()))
+	golden(t, "budget.json", rendered(t, JSON, all["budget"]))
+	golden(t, "error.json", rendered(t, JSON, all["error"]))
+	golden(t, "fail.xml", rendered(t, JUnit, failed()))
+	golden(t, "error.xml", rendered(t, JUnit, unjudged()))
+	golden(t, "many.cut.md", MarkdownWithin([]*compare.Result{manyFailed(1000)}, 4000))
+	golden(t, "matrix.md", MarkdownWithin([]*compare.Result{keyed("npu", passed()), unjudged(), keyed("genie", all["llm"])}, commentLimit))
+	golden(t, "inspect.json", rendered(t, InspectJSON, inspection()))
+	golden(t, "inspect.txt", rendered(t, func(w io.Writer, in *compare.Inspection) error {
+		return InspectText(w, in, Terminal{Width: 80})
+	}, inspection()))
+}
+
+type fullDisk struct{}
+
+var errFull = errors.New("the disk is full")
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
+
+func TestAFailedWriteIsReported(t *testing.T) {
+	for name, write := range renderers {
+		if err := write(fullDisk{}, failed()); !errors.Is(err, errFull) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func BenchmarkHundredThousandRows(b *testing.B) {
+	result := manyFailed(100_000)
+	for name, write := range renderers {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if err := write(io.Discard, result); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func TestASavedReportRendersAsTheOriginal(t *testing.T) {
+	for name, result := range examples() {
+		saved := rendered(t, JSON, result)
+		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(saved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, text := range []string{saved, "\ufeff" + saved, utf16} {
+			loaded, err := Load(name, strings.NewReader(text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for format, write := range renderers {
+				if rendered(t, write, loaded) != rendered(t, write, result) {
+					t.Errorf("%s.%s changed on the way", name, format)
+				}
+			}
+		}
+	}
+}
+
+func TestLoadRefuses(t *testing.T) {
+	const head = `{"schema_version":1,"verdict":"pass",`
+	for text, want := range map[string]string{
+		"":                                       "r.json:1: the report is not JSON",
+		"{\n\n]":                                 "r.json:3: the report is not JSON",
+		head + `"rows":[]} {}`:                   "not JSON",
+		"[]":                                     "it is no JSON object",
+		"null":                                   "lacks a schema_version or a verdict",
+		`{"schema_version":1,"format":"x"}`:      "lacks a schema_version or a verdict",
+		`{"schema_version":2,"rows":7}`:          "schema version 2",
+		`{"schema_version":1,"verdict":"fine"}`:  `unknown verdict "fine"`,
+		`{"schema_version":1,"verdict":"error"}`: "has an error exactly when",
+		head + `"error":{}}`:                     "has an error exactly when",
+		head + `"rows":7}`:                       `"rows" has the wrong type`,
+		head + `"rows":[null]}`:                  "row 1: it is null",
+		head + `"rows":[{"kind":"<b>"}]}`:        `row 1: unknown kind "<b>"`,
+		head + `"rows":[{"kind":"total"}]}`:      `row 1: unknown status ""`,
+		head + `"findings":[{"level":"x"}]}`:     `finding 1: unknown level "x"`,
+		head + `"findings":[{"level":"fail"}]}`:  "milder than",
+		head + `"rows":[` + strings.Repeat("{},", mostObjects) + "{}]}": "too large",
+	} {
+		if _, err := Load("r.json", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	for name, result := range examples() {
+		if name != "many" {
+			f.Add(strings.Join(strings.Fields(rendered(f, JSON, result)), " "))
+		}
+	}
+	f.Add(`{"schema_version":1,"verdict":"fail","baseline":{},"current":{"runs":-1},"account":{"total":1e308,"removed":-1e308},"evidence":{"detectable":1e308},` +
+		`"rows":[{"kind":"total","status":"ok","level":"fail","over_budget":true,"change":1e308,"delta":1e-320,"unit":"us","current":{"mean":5e-324}},` +
+		`{"kind":"operator","status":"added","level":"fail"},{"kind":"operator","status":"unsure","level":"fail","interval":[1],"budget":{}}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		result, err := Load("fuzz", strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		for _, write := range renderers {
+			checkLog(t, rendered(t, write, result))
+		}
+		markdown := rendered(t, Markdown, result)
+		if checkMarkdown(t, markdown); len(markdown) > commentLimit {
+			t.Fatalf("%d bytes", len(markdown))
+		}
+	})
+}

@@ -1,0 +1,188 @@
+package report
+
+import (
+	"encoding/xml"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// TestMain seeds the property tests. -rapid.seed=0 explores further.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func TestMarkdownKeepsWithinAnyLimit(t *testing.T) {
+	some := rapid.OneOf(rapid.Custom(hostileResult), rapid.Map(rapid.IntRange(2, 500), manyFailed))
+	rapid.Check(t, func(t *rapid.T) {
+		results := rapid.SliceOfN(some, 1, 5).Draw(t, "results")
+		limit := rapid.OneOf(rapid.IntRange(0, 3000), rapid.IntRange(0, commentLimit)).Draw(t, "limit")
+		text := MarkdownWithin(results, limit)
+		if len(text) > limit {
+			t.Fatalf("%d bytes for a limit of %d", len(text), limit)
+		}
+		checkMarkdown(t, text)
+		cut := text != MarkdownWithin(results, 1<<30)
+		if says := regexp.MustCompile(`(?i)not shown|Shortened to fit|does not fit`); cut && limit > 100 && !says.MatchString(text) {
+			t.Fatalf("the cut is not mentioned:\n%s", text)
+		}
+	})
+}
+
+func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
+	huge := manyFailed(20_000)
+	for _, limit := range []int{1500, 4000, 20_000, commentLimit} {
+		text := MarkdownWithin([]*compare.Result{huge}, limit)
+		shown := strings.Count(text, "| ❌ `/layers.")
+		if !strings.Contains(text, "| ❌ `/layers.0/MatMul`") || !strings.Contains(text, huge.UpdateCommand) {
+			t.Errorf("limit %d: the worst row or the command is missing:\n%s", limit, text)
+		}
+		if strings.Contains(text, "No regression") && shown < 100 {
+			t.Errorf("limit %d: steady rows are shown, but only %d that fail", limit, shown)
+		}
+	}
+}
+
+func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
+	var results []*compare.Result
+	for i := range 1000 {
+		results = append(results, keyed(fmt.Sprint("job-", i), passed()))
+	}
+	text := MarkdownWithin(append(results, keyed("last", failed())), commentLimit)
+	for _, want := range []string{"### ❌ 1,001 jobs: 1 failed, 1,000 passed", "#### ❌ `last`", "| ❌ `/stem/Conv`", "Not shown: ", "Shortened to fit"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is missing", want)
+		}
+	}
+}
+
+func TestRowSummary(t *testing.T) {
+	spiked := op("a", 100, 90, regressed, meansOnly, func(r *compare.Row) { r.Change = new(0.15) })
+	for want, row := range map[string]*compare.Row{
+		"a is 50.0% slower (+50 µs); interval +48.8 to +51.4%, judged in cycles; 100.0 ± 0.8 µs (n=27) → 150.0 ± 1.2 µs (n=27)": op("a", 100, 150, regressed, inCycles),
+		"a fell 20.0% (-5 tokens/s); 25.00 tokens/s → 20.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 20, rate, regressed, meansOnly),
+		"a rose 20.0% (+5 tokens/s); 25.00 tokens/s → 30.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 30, rate, is(compare.Improved, ""), meansOnly),
+		"a rose from zero (+2 ms); 0.000 ms → 2.000 ms":                                                                         op("a", 0, 2000, regressed, meansOnly),
+		"a is new (+500 ns); absent → 500.0 ± 4.0 ns (n=27)":                                                                    op("a", -1, 0.5),
+		"a is 15.0% slower; 100.0 µs → 90.0 µs":                                                                                 spiked,
+	} {
+		if got := RowSummary(row); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestHeadlineNamesAFindingWhereNoOperatorIsToBlame(t *testing.T) {
+	r := result(compare.Failed, op("a", 100, 115, is(compare.Unsure, compare.Warn)))
+	r.Findings = failed().Findings
+	if got, want := Headline(r), "Failed: /neck/Resize moved from the NPU to the CPU"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFigures(t *testing.T) {
+	for _, c := range [][2]string{
+		{fixed(-1234567.891, 1), "-1,234,567.9"}, {fixed(-0.004, 2), "0.00"}, {fixed(1e300, 0), "1e+300"},
+		{amount(0, "us"), "0 µs"}, {amount(1500, "us"), "1.5 ms"}, {amount(2e6, "us"), "2 s"}, {amount(100, "us"), "100 µs"},
+		{amount(659174, "cycles"), "659 kcycles"}, {amount(3<<20, "bytes"), "3 MiB"}, {amount(7, ""), "7"},
+		{signedPercent(-0.0001), "0.0%"}, {signedPercent(12.5), "+1,250%"}, {setting(0.005), "0.5%"}, {share(0.0001), "<0.1%"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestShortNamesKeepTheirNumbersAndTheirEnd(t *testing.T) {
+	got := shorten([]string{"/encoder/layers.10/self_attention/query_projection/MatMul"}, 44)[0]
+	if want := "/encoder/layers.10/self_at…/query_p…/MatMul"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestShortNamesStayUnlike(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"/attention", "/attention_output", "1", "2", "é", strings.Repeat("x", 40)})
+	name := rapid.Map(rapid.SliceOfN(piece, 1, 8), func(p []string) string {
+		return strings.Repeat("head", 10) + strings.Join(p, "") + strings.Repeat("tail", 10)
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		names, most := rapid.SliceOfNDistinct(name, 2, 30, rapid.ID).Draw(t, "names"), rapid.IntRange(20, 100).Draw(t, "most")
+		short := shorten(names, most)
+		if len(slices.Compact(slices.Sorted(slices.Values(short)))) != len(names) {
+			t.Fatalf("some are alike: %q", short)
+		}
+		if slices.ContainsFunc(short, func(s string) bool { return utf8.RuneCountInString(s) > most }) {
+			t.Fatalf("some are too long: %q", short)
+		}
+	})
+}
+
+func TestColourAddsNothingButColour(t *testing.T) {
+	coloured := rendered(t, textIn(Terminal{Width: 80, Color: true}), failed())
+	stripped := regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured, "")
+	if stripped == coloured || stripped != rendered(t, textIn(Terminal{Width: 80}), failed()) {
+		t.Errorf("got:\n%s", coloured)
+	}
+}
+
+func TestALongCommandIsContinued(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the shells of Windows have no continuation in common")
+	}
+	r := failed()
+	r.UpdateCommand = "optrace-gate baseline --out " + strings.Repeat("folder/", 20) + "model.json current.csv"
+	text := rendered(t, textIn(Terminal{Width: 60}), r)
+	joined := strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", "")), " ")
+	if widest(strings.Split(text, "\n")) > 60 || !strings.Contains(joined, r.UpdateCommand) {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestJSONHasNoNull(t *testing.T) {
+	all := examples()
+	all["bare"] = &compare.Result{}
+	for name, result := range all {
+		if strings.Contains(rendered(t, JSON, result), "null") {
+			t.Errorf("%s has a null", name)
+		}
+	}
+}
+
+func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
+	for name, result := range examples() {
+		var got junitSuites
+		if err := xml.Unmarshal([]byte(rendered(t, JUnit, result)), &got); err != nil {
+			t.Fatal(err)
+		}
+		want := len(where(result.Rows, func(r *compare.Row) bool { return r.Level == compare.Fail })) +
+			len(where(result.Findings, func(f compare.Finding) bool { return f.Level == compare.Fail }))
+		failures := len(where(got.Suite.Cases, func(c junitCase) bool { return c.Failure != nil }))
+		if failures != want || got.Failures != want || (want > 0) != (result.Verdict == compare.Failed) {
+			t.Errorf("%s: %d failures, counted as %d; want %d", name, failures, got.Failures, want)
+		}
+		if (got.Errors == 1) != (result.Verdict == compare.Unjudged) {
+			t.Errorf("%s: %d errors for the verdict %s", name, got.Errors, result.Verdict)
+		}
+		seen := map[string]bool{}
+		for _, c := range got.Suite.Cases {
+			seen[c.Class+" "+c.Name] = true
+		}
+		if len(seen) != got.Tests {
+			t.Errorf("%s: %d names for %d tests", name, len(seen), got.Tests)
+		}
+	}
+}
