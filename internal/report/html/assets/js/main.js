@@ -1,1 +1,19 @@
-export {};
+// Starts the page. bundle.go joins the modules that this one imports, into one scope.
+
+import { setUpTheme, setUpUnits } from "./controls.js";
+import { setUpDetail } from "./detail.js";
+import { byId } from "./dom.js";
+import { setUpSummary } from "./summary.js";
+import { setUpTable } from "./table.js";
+import { setUpTimeline } from "./timeline.js";
+
+byId("waiting").remove();
+byId("timeline").hidden = false;
+byId("table").hidden = false;
+setUpTheme();
+setUpUnits();
+setUpSummary();
+setUpTable();
+setUpDetail();
+setUpTimeline();
+document.body.dataset.ready = "true";

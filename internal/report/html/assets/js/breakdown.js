@@ -1,0 +1,72 @@
+// Operator time summed by type, provider or partition.
+
+import { compared, propertiesOf, rowsOf, sideClasses, sides } from "./data.js";
+import { el } from "./dom.js";
+import { amount, counted, percent, shorten, signedAmount } from "./format.js";
+import { highest, sum } from "./numbers.js";
+import { inOneUnit, leftOutNote, measure } from "./units.js";
+import { bar, hint, panel, sideLabel, signed, smallTable, toneOf, track } from "./widgets.js";
+
+/** @import { Row } from "./types.js" */
+
+/** @typedef {"type" | "provider" | "partition"} Grouping */
+
+const MAX_GROUPS = 8;
+
+/**
+ * Sums each side's rows by that side's own property: an operator may have changed provider.
+ * @param {Row[]} list
+ * @param {Grouping} property
+ */
+export function sumsBy(list, property) {
+  /** @type {Map<string, number[]>} */
+  const groups = new Map();
+  for (const row of list) {
+    sides.forEach((_, side) => {
+      const mean = measure(row, side)?.mean;
+      if (mean === undefined) return;
+      const name = propertiesOf(row, side)[property] ?? "";
+      const sums = groups.get(name) ?? sides.map(() => 0);
+      sums[side] += mean;
+      groups.set(name, sums);
+    });
+  }
+  return [...groups].map(([name, sums]) => ({ name, sums })).sort((a, b) => highest(b.sums) - highest(a.sums));
+}
+
+/**
+ * Writes a group's difference, marked with the status of the row that judged it, if there is one.
+ * @param {number[]} sums
+ * @param {string} unit
+ * @param {Row | undefined} judged
+ */
+function groupDelta([before, now], unit, judged) {
+  const text = signedAmount(now - before, unit);
+  return judged ? el("span", { class: `toned ${toneOf(judged)}`, title: judged.status }, signed(judged.status, text)) : text;
+}
+
+/**
+ * Returns nothing where the property does not tell the operators apart.
+ * @param {Grouping} property
+ */
+export function breakdownPanel(property) {
+  const all = rowsOf("operator");
+  const picked = inOneUnit(all);
+  const groups = sumsBy(picked.rows, property);
+  if (groups.length < 2) return undefined;
+  if (groups.length > MAX_GROUPS + 1) {
+    const others = groups.splice(MAX_GROUPS);
+    groups.push({ name: counted(others.length, "other"), sums: sides.map((_, side) => sum(others.map((group) => group.sums[side]))) });
+  }
+  const most = highest(groups.flatMap((group) => group.sums)) || 1;
+  const whole = sum(groups.map((group) => group.sums[0])) || 1;
+  const lines = groups.map(({ name, sums }) => [
+    el("span", { title: name }, shorten(name, 26) || "(not given)"),
+    sums.map((value, side) => track(bar(sideClasses[side], 0, value / most))),
+    ...sums.map((value) => amount(value, picked.unit, highest(sums))),
+    compared ? groupDelta(sums, picked.unit, rowsOf("type").find((row) => property === "type" && row.name === name)) : percent(sums[0] / whole),
+  ]);
+  const head = compared ? ["", "", sideLabel(0), sideLabel(1), "Difference"] : ["", "", "Average", "Share"];
+  const title = `Time by ${property === "type" ? "operator type" : property}`;
+  return panel(`by-${property}`, title, smallTable(compared ? "chart paired" : "chart", head, lines), hint(leftOutNote(all, picked)));
+}

@@ -1,0 +1,122 @@
+// The table's columns: what each sorts by, shows and exports.
+
+import { compared, layerMetrics, movement, movementRange, orderOf, rows, sideNames, sides } from "./data.js";
+import { el } from "./dom.js";
+import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
+import { metricHeading } from "./metrics.js";
+import { deltaOf, latest, measure, unitOf } from "./units.js";
+import { badges, changeText, nameButton, signed, SIGNS, statusWords, toneOf } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Row } from "./types.js" */
+/** @import { Figure } from "./units.js" */
+
+/**
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} [side] The side's name, for a column that each side has.
+ * @property {(row: Row) => string | number | undefined} value What is exported and, without `rank`, sorted by.
+ * @property {(row: Row) => number | undefined} [rank]
+ * @property {(row: Row) => Child | Child[]} [show] Without it, the value as text.
+ * @property {boolean} [numeric]
+ * @property {boolean} [percentage] The value is in percent.
+ * @property {boolean} [optional] Hidden at first.
+ */
+
+/** @param {number | undefined} fraction */
+const inPercent = (fraction) => (fraction === undefined ? undefined : 100 * fraction);
+
+/**
+ * @param {(side: number) => Column} make
+ * @returns {Column[]}
+ */
+const perSide = (make) => sides.map((_, side) => ({ numeric: true, side: compared ? sideNames[side].toLowerCase() : undefined, ...make(side) }));
+
+/**
+ * @param {string} title
+ * @param {Figure} figure
+ * @param {boolean} [optional]
+ */
+function figureColumns(title, figure, optional) {
+  return perSide((side) => ({
+    title,
+    optional,
+    value: (row) => measure(row, side)?.get(figure),
+    show: (row) => amount(measure(row, side)?.get(figure), unitOf(row), latest(row)?.get(figure === "stddev" ? "stddev" : "mean")),
+  }));
+}
+
+/** @returns {Column[]} */
+function verdictColumns() {
+  const statuses = [...SIGNS.keys()];
+  return [
+    { title: "Status", value: (row) => statusWords(row).join(", "), rank: (row) => statuses.indexOf(row.status), show: badges },
+    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(movement(row)), rank: (row) => row.change, show: changeText },
+    { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
+    { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row)) },
+  ];
+}
+
+/** @param {Row} row */
+export function intervalText(row) {
+  return movementRange(row)?.map(signedPercent).join(" to ");
+}
+
+function metricColumns() {
+  return [...layerMetrics].flatMap(([title, byLayer]) =>
+    perSide((side) => ({
+      title: metricHeading(title),
+      value: (row) => byLayer.get(row)?.cells[side]?.stats.mean,
+      show: (row) => {
+        const metric = byLayer.get(row);
+        const text = amount(metric?.cells[side]?.stats.mean, "");
+        return metric && side === 1 ? el("span", { class: `toned ${toneOf(metric)}` }, signed(metric.status, text)) : text;
+      },
+    })),
+  );
+}
+
+/** @type {Column[]} */
+const possibleColumns = [
+  { title: "Name", value: (row) => row.label, show: (row) => nameButton(row, 38) },
+  ...(compared ? verdictColumns() : []),
+  ...figureColumns("Average", "mean"),
+  ...perSide((side) => ({
+    title: "Share",
+    percentage: true,
+    value: (row) => inPercent(row.cells[side]?.stats.share),
+    show: (row) => percent(row.cells[side]?.stats.share),
+  })),
+  ...figureColumns("Std dev", "stddev"),
+  ...figureColumns("Min", "min"),
+  ...figureColumns("Max", "max"),
+  ...figureColumns("Median", "median", true),
+  ...figureColumns("p95", "p95", true),
+  ...perSide((side) => ({ title: "Samples", optional: true, value: (row) => row.cells[side]?.stats.n })),
+  ...perSide((side) => ({ title: "Calls", optional: true, value: (row) => row.cells[side]?.stats.calls })),
+  ...metricColumns(),
+  { title: "Kind", value: (row) => row.kind },
+  { title: "Type", value: (row) => row.type },
+  { title: "Provider", optional: true, value: (row) => row.provider },
+  { title: "Partition", optional: true, value: (row) => row.partition },
+  { title: "Shape", optional: true, value: (row) => row.shape },
+  { title: "Precision", optional: true, value: (row) => row.precision },
+  { title: "Order", numeric: true, optional: true, value: (row) => (row.kind === "operator" || row.kind === "kernel" ? orderOf(row) : undefined) },
+];
+
+/** The columns that some row has a value for. The first is the name. */
+export const allColumns = possibleColumns.filter((column) => rows.some((row) => column.value(row) !== undefined));
+
+/** @param {Column} column */
+export const fullTitle = (column) => (column.side ? `${column.title}, ${column.side}` : column.title);
+
+/**
+ * @param {Column} column
+ * @param {Row} row
+ */
+export function cellContent(column, row) {
+  if (column.show) return column.show(row);
+  const value = column.value(row);
+  if (typeof value === "number") return Number.isInteger(value) ? counted(value) : amount(value, "");
+  return value === undefined ? UNKNOWN : shorten(value, 40);
+}

@@ -1,0 +1,43 @@
+// The controls in the top bar: unit, clock and theme.
+
+import { byId, fill } from "./dom.js";
+import { setUnits, state } from "./state.js";
+import { offeredUnits } from "./units.js";
+
+export function setUpUnits() {
+  const offered = offeredUnits();
+  const time = byId("unit-time", "input");
+  const cycles = byId("unit-cycles", "input");
+  const clock = byId("clock", "input");
+  const note = byId("clock-note");
+
+  const apply = () => {
+    const mhz = clock.validity.valid ? Number(clock.value) : 0;
+    time.disabled = !offered.time && !mhz;
+    if (time.disabled) cycles.checked = true;
+    note.hidden = !mhz || cycles.checked;
+    fill(note, `Times that come from cycles are shown at ${mhz} MHz. Measured times, changes and verdicts stay as they were judged.`);
+    if (state.cycles !== cycles.checked || state.clock !== mhz) setUnits({ cycles: cycles.checked, clock: mhz });
+  };
+
+  byId("units").hidden = !offered.cycles;
+  byId("clock-label").hidden = !offered.clock;
+  clock.value = ""; // a browser may restore what was typed before a reload
+  clock.placeholder = offered.ownClock ? String(Number(offered.ownClock.toPrecision(4))) : "unknown";
+  clock.title = "Turns cycles into time. Leave it empty for the trace's own clock.";
+  time.checked = true;
+  apply();
+  time.addEventListener("change", apply);
+  cycles.addEventListener("change", apply);
+  clock.addEventListener("input", () => {
+    time.checked = true;
+    apply();
+  });
+}
+
+export function setUpTheme() {
+  const theme = byId("theme", "select");
+  theme.addEventListener("change", () => {
+    document.documentElement.style.colorScheme = theme.value;
+  });
+}

@@ -1,0 +1,106 @@
+// Loads the page's data and answers questions about its rows.
+
+import { byId } from "./dom.js";
+import { groupBy } from "./numbers.js";
+
+/** @import { Data, Properties, Row } from "./types.js" */
+
+/** @returns {Promise<Data>} */
+async function load() {
+  const node = byId("data");
+  const value = JSON.parse(node.textContent);
+  if (!node.hasAttribute("data-packed")) return value;
+  const text = atob(value);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+export const { sides, rows } = await load();
+
+rows.forEach((row, index) => {
+  const base = `${row.kind}:${row.name}`;
+  const repeat = row.id.startsWith(`${base}#`) ? ` ${row.id.slice(base.length)}` : "";
+  row.index = index;
+  row.label = (row.name || "(no name)") + repeat;
+});
+
+/** Whether there are two sides and verdicts, rather than one inspected side. */
+export const compared = sides.length === 2;
+
+export const independent = sides.some((side) => side.independent);
+
+/** The index of the side that a single figure is taken from. */
+export const LAST = sides.length - 1;
+
+export const sideNames = compared ? ["Baseline", "Current"] : ["Profile"];
+
+export const sideClasses = compared ? ["baseline", "current"] : ["current"];
+
+const rowsByKind = groupBy(rows, (row) => row.kind);
+
+/** @param {Row["kind"]} kind */
+export const rowsOf = (kind) => rowsByKind.get(kind) ?? [];
+
+/** @type {Row | undefined} */
+export const total = rowsOf("total")[0];
+
+/**
+ * Returns a row's type, provider and so on, as one side has them.
+ * @param {Row} row
+ * @param {number} side
+ * @returns {Properties}
+ */
+export const propertiesOf = (row, side) => row.cells[side]?.own ?? row;
+
+/**
+ * Orders rows as they ran.
+ * @param {Row} row
+ */
+export const orderOf = (row) => (row.cells[LAST] ?? row.cells[0])?.order ?? 0;
+
+/**
+ * Returns a judged change with the sign of the value's own movement: a rate that fell is negative.
+ * @param {Row} row
+ * @param {number | undefined} change
+ */
+export function movement(row, change = row.change) {
+  return change && row.better === "higher" ? -change : change;
+}
+
+/**
+ * Returns the interval of a row's movement, low end first.
+ * @param {Row} row
+ */
+export function movementRange(row) {
+  return row.interval?.map((end) => movement(row, end) ?? 0).sort((a, b) => a - b);
+}
+
+/**
+ * Returns what a layer's metric measures: its name without the layer's.
+ * @param {Row} row
+ */
+function metricTitle(row) {
+  return row.name.replace(row.of ?? "", "").replace(/^[\s:/·|-]+|[\s:/·|-]+$/g, "") || row.name;
+}
+
+/** Gives each metric to its layer. Where layers share a name, the k-th metric is the k-th layer's. */
+function linkLayerMetrics() {
+  /** @param {Row[]} list */
+  const inOrder = (list) => list.toSorted((a, b) => orderOf(a) - orderOf(b));
+  const metrics = inOrder(rowsOf("metric").filter((row) => row.of));
+  const layers = groupBy(metrics.length ? inOrder([...rowsOf("operator"), ...rowsOf("kernel")]) : [], (row) => row.name);
+  /** @type {Map<string, Map<Row, Row>>} */
+  const byTitle = new Map();
+  for (const [title, same] of groupBy(metrics, metricTitle)) {
+    const byLayer = new Map();
+    for (const [name, repeats] of groupBy(same, (row) => row.of ?? "")) {
+      layers.get(name)?.forEach((layer, k) => repeats[k] && byLayer.set(layer, repeats[k]));
+    }
+    if (byLayer.size) byTitle.set(title, byLayer);
+  }
+  return byTitle;
+}
+
+/** For each kind of layer metric, such as efficiency, the metric's row for each layer that has it. */
+export const layerMetrics = linkLayerMetrics();

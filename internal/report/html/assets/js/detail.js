@@ -1,0 +1,101 @@
+// All that is known of the selected row, and why it got its status.
+
+import { intervalText } from "./columns.js";
+import { compared, layerMetrics, movement, propertiesOf, sides } from "./data.js";
+import { distribution } from "./distribution.js";
+import { byId, el, fill, sentence } from "./dom.js";
+import { amount, counted, percent, signedPercent, UNKNOWN } from "./format.js";
+import { metricHeading, metricText } from "./metrics.js";
+import { figureLines, knownLines } from "./sides.js";
+import { on, state } from "./state.js";
+import { measure } from "./units.js";
+import { badges, sideLabel, smallTable } from "./widgets.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Properties, Row, Stats } from "./types.js" */
+
+/** @typedef {[string, Child]} Pair */
+
+const EFFECTS = new Map([
+  ["fail", "fails the gate"],
+  ["warn", "warns"],
+  ["note", "is only noted"],
+]);
+
+/** @param {Pair[]} pairs Those without a value are left out. */
+function pairList(pairs) {
+  const known = pairs.filter(([, value]) => value);
+  return known.length > 0 && el("dl", { class: "pairs" }, known.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]));
+}
+
+/**
+ * @param {Row} row
+ * @returns {Pair[]}
+ */
+function judgement(row) {
+  const interval = intervalText(row);
+  const inCycles = row.judged_in === "cycles" ? ", in cycles" : "";
+  return [
+    ["Judged change", row.change !== undefined && signedPercent(movement(row)) + (interval ? ` (${interval})` : "") + inCycles],
+    ["Threshold", row.threshold !== undefined && percent(row.threshold)],
+    ["Spread", row.spread_change !== undefined && `${amount(row.spread_change, "")} times the baseline's`],
+    ["Budget", row.budget && amount(row.budget.limit, row.budget.unit || row.unit)],
+    ["Effect", EFFECTS.get(row.level ?? "")],
+  ];
+}
+
+/**
+ * @param {Row} row
+ * @returns {Pair[]}
+ */
+function propertyPairs(row) {
+  const own = row.cells.flatMap((cell, side) => (cell ? [propertiesOf(row, side)] : []));
+  /** @type {(name: string, read: (properties: Properties) => string | undefined) => Pair} */
+  const pair = (name, read) => [name, own.some(read) && [...new Set(own.map((p) => read(p) ?? UNKNOWN))].join(" → ")];
+  const attributes = [...new Set(own.flatMap((p) => Object.keys(p.attributes ?? {})))];
+  return [
+    ["Kind", row.kind],
+    ["Was named", row.was],
+    ["Layer", row.of],
+    ["Better", row.better === "higher" && "when higher"],
+    pair("Type", (p) => p.type),
+    pair("Provider", (p) => p.provider),
+    pair("Partition", (p) => p.partition),
+    pair("Shape", (p) => p.shape),
+    pair("Precision", (p) => p.precision),
+    ...attributes.map((name) => pair(name, (p) => p.attributes?.[name])),
+    ...[...layerMetrics].map(([title, byLayer]) => /** @type {Pair} */ ([metricHeading(title), byLayer.has(row) && metricText(byLayer.get(row))])),
+  ];
+}
+
+/** @param {Row} row */
+function figureTable(row) {
+  /** @type {(title: string, write: (stats: Stats) => string) => string[]} */
+  const line = (title, write) => [title, ...row.cells.map((cell) => (cell ? write(cell.stats) : UNKNOWN))];
+  const lines = knownLines([
+    ...figureLines(sides.map((_, side) => measure(row, side))),
+    line("Share", (stats) => percent(stats.share)),
+    line("Samples", (stats) => (stats.n ? counted(stats.n) : UNKNOWN)),
+    line("Calls an inference", (stats) => amount(stats.calls, "")),
+  ]);
+  return smallTable("", compared ? ["", sideLabel(0), sideLabel(1)] : [], lines);
+}
+
+function drawDetail() {
+  const row = state.selected;
+  fill(
+    byId("detail"),
+    el("h3", {}, el("code", {}, row.label), " ", badges(row)),
+    row.why && el("p", { id: "why" }, sentence(row.why)),
+    pairList(judgement(row)),
+    distribution(row),
+    figureTable(row),
+    pairList(propertyPairs(row)),
+  );
+}
+
+export function setUpDetail() {
+  drawDetail();
+  on("selection", drawDetail);
+  on("units", drawDetail);
+}

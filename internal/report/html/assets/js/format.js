@@ -1,0 +1,117 @@
+// Writes numbers and names for people.
+
+import { highest } from "./numbers.js";
+
+/** What stands for a figure that is not known. */
+export const UNKNOWN = "–";
+
+/** @type {Map<string, [number, string][]>} */
+const MULTIPLES = new Map([
+  ["us", [[1e6, " s"], [1e3, " ms"], [1, " µs"], [1e-3, " ns"]]],
+  ["cycles", [[1e9, " Gcyc"], [1e6, " Mcyc"], [1e4, " kcyc"], [1, " cyc"]]],
+]);
+
+/** @type {Intl.NumberFormat[]} */
+const FORMATS = [];
+
+/**
+ * @param {number} value
+ * @param {number} places
+ */
+function fixed(value, places) {
+  FORMATS[places] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: places, maximumFractionDigits: places });
+  const text = FORMATS[places].format(Math.abs(value));
+  return value < 0 && /[1-9]/.test(text) ? `−${text}` : text;
+}
+
+/**
+ * Returns the divisor and suffix that suit a value of the given size.
+ * @param {string} unit
+ * @param {number} size
+ * @returns {[number, string]}
+ */
+function multiple(unit, size) {
+  const choices = MULTIPLES.get(unit);
+  if (!choices) return [1, unit && ` ${unit}`];
+  const [from, suffix] = choices.find(([least]) => (Math.abs(size) || 1) >= least) ?? choices[choices.length - 1];
+  return [from === 1e4 ? 1e3 : from, suffix]; // under 10,000, cycles read better in full
+}
+
+/**
+ * Writes a value with at least three digits and its unit.
+ * @param {number | undefined} value
+ * @param {string} unit
+ * @param {number} [like] A value that it is read beside, whose multiple it takes.
+ */
+export function amount(value, unit, like = value) {
+  if (value === undefined || value === null) return UNKNOWN;
+  const [divisor, suffix] = multiple(unit, like || value);
+  const scaled = value / divisor;
+  const whole = scaled === 0 || (divisor === 1 && Number.isInteger(scaled));
+  const places = whole ? 0 : 2 - Math.floor(Math.log10(Math.abs(scaled)));
+  return fixed(scaled, Math.min(Math.max(places, 0), 6)) + suffix;
+}
+
+/**
+ * @param {number | undefined} value
+ * @param {string} unit
+ */
+export function signedAmount(value, unit) {
+  return (value && value > 0 ? "+" : "") + amount(value, unit);
+}
+
+/** @param {number | undefined} fraction */
+export function percent(fraction) {
+  if (fraction === undefined || fraction === null) return UNKNOWN;
+  return `${fixed(100 * fraction, Math.abs(fraction) < 1 ? 1 : 0)}%`;
+}
+
+/** @param {number | undefined} fraction */
+export function signedPercent(fraction) {
+  return (fraction && fraction >= 0.0005 ? "+" : "") + percent(fraction);
+}
+
+/**
+ * @param {number} n
+ * @param {string} [noun] In the singular.
+ */
+export function counted(n, noun) {
+  return fixed(n, 0) + (noun ? ` ${noun}${n === 1 ? "" : "s"}` : "");
+}
+
+/**
+ * Labels evenly spaced ticks in one multiple, with just enough decimals to tell them apart.
+ * @param {number[]} values
+ * @param {string} unit
+ */
+export function tickLabels(values, unit) {
+  if (values.length < 2) return values.map((value) => amount(value, unit));
+  const [divisor, suffix] = multiple(unit, highest(values.map(Math.abs)));
+  const places = Math.ceil(-Math.log10((values[1] - values[0]) / divisor) - 1e-6);
+  return values.map((value) => (value ? fixed(value / divisor, Math.min(Math.max(places, 0), 9)) + suffix : "0"));
+}
+
+/**
+ * Cuts the middle out of a long name. The end says most about an operator.
+ * @param {string} name
+ * @param {number} most Characters.
+ */
+export function shorten(name, most) {
+  if (name.length <= most) return name;
+  const head = most < 20 ? 0 : Math.floor(most / 3);
+  return `${name.slice(0, head)}…${name.slice(name.length - (most - head - 1))}`.toWellFormed();
+}
+
+/**
+ * Writes ascending numbers as "2–5, 9".
+ * @param {number[]} numbers
+ */
+export function ranges(numbers) {
+  return numbers
+    .map((n, i) => {
+      const follows = numbers[i - 1] === n - 1;
+      if (follows) return numbers[i + 1] === n + 1 ? "" : `–${n}`;
+      return i ? `, ${n}` : `${n}`;
+    })
+    .join("");
+}

@@ -1,0 +1,127 @@
+// Lays out the timeline's bars, in the unit of its axis.
+
+import { propertiesOf, rowsOf, sides } from "./data.js";
+import { highest, lowest, sum } from "./numbers.js";
+import { inOneUnit, leftOutNote, measure } from "./units.js";
+
+/** @import { Row } from "./types.js" */
+
+/**
+ * What one side shows. `run` is AVERAGE or an index; `inference` is an index into the run's `kept`.
+ * @typedef {{run: number, inference: number}} Choice
+ */
+
+/** @typedef {{row: Row, start: number, length: number, level: number}} Span */
+
+/**
+ * @typedef {object} Lane
+ * @property {number} side
+ * @property {"operator" | "kernel"} kind
+ * @property {Span[]} spans In order of start.
+ * @property {number} levels How many spans lie on top of each other.
+ * @property {boolean} real Whether the starts are the trace's, not laid end to end.
+ */
+
+/** @typedef {{lanes: Lane[], unit: string, from: number, to: number, note: string}} Layout */
+
+export const AVERAGE = -1;
+
+const MAX_LEVELS = 6;
+
+/**
+ * Returns what the partition chooser files a row under.
+ * @param {Row} row
+ * @param {number} side
+ */
+export function partitionOf(row, side) {
+  const { partition, provider } = propertiesOf(row, side);
+  return partition ?? provider ?? "";
+}
+
+/**
+ * Returns a row's length in the chosen inference. Where the trace has its start, that comes in
+ * the row's own unit, with the factor that turned its length into the axis's.
+ * @param {Row} row
+ * @param {number} side
+ * @param {Choice} choice
+ * @returns {{length: number, start?: number, factor?: number}}
+ */
+function sampleOf(row, side, { run, inference }) {
+  const figures = measure(row, side);
+  if (run === AVERAGE) return { length: figures?.mean ?? 0 };
+  const samples = row.cells[side]?.runs?.[run];
+  if (!figures || !samples) return { length: 0 };
+  const values = figures.values(samples);
+  if (samples.loose) return { length: sum(values) / values.length };
+  return { length: values[inference], start: samples.starts?.[inference], factor: values[inference] / samples.shown[inference] };
+}
+
+/**
+ * Puts spans that overlap, as parallel and nested ones do, on levels of their own.
+ * @param {Span[]} spans
+ */
+function stack(spans) {
+  /** @type {number[]} */
+  const ends = [];
+  for (const span of spans) {
+    const slack = Math.max(1e-5 * span.start, 0.02 * span.length); // starts and lengths are rounded
+    const free = ends.findIndex((end) => end <= span.start + slack);
+    span.level = free >= 0 ? free : Math.min(ends.length, MAX_LEVELS - 1);
+    ends[span.level] = Math.max(ends[span.level] ?? 0, span.start + span.length);
+  }
+  return Math.max(1, ends.length);
+}
+
+/**
+ * @param {Row[]} list
+ * @param {number} side
+ * @param {Choice} choice
+ */
+function layOutLane(list, side, choice) {
+  const items = list
+    .map((row) => ({ row, order: row.cells[side]?.order ?? 0, ...sampleOf(row, side, choice) }))
+    .filter((item) => item.length > 0)
+    .sort((a, b) => a.order - b.order);
+  // Starts mean nothing once a clock has stretched some bars and not others.
+  const factors = items.map((item) => item.factor ?? 1);
+  const factor = lowest(factors);
+  const real = items.length > 0 && items.every((item) => item.start !== undefined) && highest(factors) < 1.02 * factor;
+  let end = 0;
+  const spans = items.map(({ row, length, start = 0 }) => {
+    end += length;
+    return { row, length, start: real ? start * factor : end - length, level: 0 };
+  });
+  if (real) spans.sort((a, b) => a.start - b.start || b.length - a.length);
+  return { spans, real, levels: real ? stack(spans) : 1 };
+}
+
+/** @param {Lane[]} lanes */
+function placementNote(lanes) {
+  const drawn = lanes.filter((lane) => lane.spans.length > 0);
+  if (drawn.length === 0) return "Nothing took any time in this choice.";
+  if (drawn.every((lane) => lane.real)) return "Bars sit at their real start times.";
+  if (drawn.some((lane) => lane.real)) return "Lanes marked “end to end” have no start times; the others show real ones.";
+  return "There are no start times for this view, so bars are laid end to end.";
+}
+
+/**
+ * @param {Choice[]} choices One for each side.
+ * @param {string | undefined} partition Undefined for all.
+ * @returns {Layout}
+ */
+export function layOut(choices, partition) {
+  const all = [...rowsOf("operator"), ...rowsOf("kernel")];
+  const picked = inOneUnit(all);
+  const lanes = /** @type {const} */ (["operator", "kernel"]).flatMap((kind) => {
+    const list = picked.rows.filter((row) => row.kind === kind);
+    if (list.length === 0) return [];
+    return sides.map((_, side) => {
+      const own = list.filter((row) => partition === undefined || partitionOf(row, side) === partition);
+      return { side, kind, ...layOutLane(own, side, choices[side]) };
+    });
+  });
+  const spans = lanes.flatMap((lane) => lane.spans);
+  const from = partition === undefined || spans.length === 0 ? 0 : lowest(spans.map((span) => span.start));
+  const to = spans.length ? highest(spans.map((span) => span.start + span.length)) : 1;
+  return { lanes, unit: picked.unit, from, to, note: `${placementNote(lanes)} ${leftOutNote(all, picked)}`.trim() };
+}

@@ -1,0 +1,104 @@
+// Panels for rows that add up to nothing: separate benchmarks, metrics, and the metrics of layers.
+
+import { compared, LAST, layerMetrics, movement, movementRange, orderOf, rowsOf, sides } from "./data.js";
+import { el } from "./dom.js";
+import { amount, counted, shorten, UNKNOWN } from "./format.js";
+import { clamp, highest } from "./numbers.js";
+import { latest, meanOf, measure } from "./units.js";
+import { badges, bar, changeText, hint, nameButton, panel, sideLabel, signed, smallTable, toneOf, track } from "./widgets.js";
+
+/** @import { Row } from "./types.js" */
+
+const MAX_LINES = 14;
+const MAX_LAYERS = 8;
+
+/**
+ * Writes a row's mean on each side, in one multiple.
+ * @param {Row} row
+ */
+export function meansOf(row) {
+  const like = latest(row)?.mean;
+  return sides.map((_, side) => {
+    const figures = measure(row, side);
+    return figures ? amount(figures.mean, figures.unit, like) : UNKNOWN;
+  });
+}
+
+/**
+ * Draws a change from a centre line, with its interval.
+ * @param {Row} row
+ * @param {number} most The change that fills one half.
+ */
+function changeTrack(row, most) {
+  const at = (/** @type {number} */ change) => clamp(0.5 + change / most / 2, 0, 1);
+  const range = movementRange(row);
+  return track(
+    bar("link", 0.5, 0.5),
+    row.change !== undefined && bar(`step ${toneOf(row)}`, 0.5, at(movement(row) ?? 0)),
+    range && bar("whisker", at(range[0]), at(range[1])),
+  );
+}
+
+/**
+ * Lists rows with their means and their change. Of too many it keeps the first, which are the worst.
+ * @param {string} id
+ * @param {string} title
+ * @param {Row[]} all
+ */
+export function changesPanel(id, title, all) {
+  if (all.length === 0) return undefined;
+  const size = (/** @type {Row} */ row) => Math.abs(row.change ?? 0);
+  const weight = (/** @type {Row} */ row) => ["", "note", "warn", "fail"].indexOf(row.level ?? "") * 2 + Number(row.status !== "ok");
+  const shown = all.toSorted((a, b) => weight(b) - weight(a) || (all.length > MAX_LINES && size(b) - size(a)) || orderOf(a) - orderOf(b)).slice(0, MAX_LINES);
+  const most = Math.max(0.2, highest(shown.map(size)));
+  const table = compared
+    ? smallTable(
+        "chart changes",
+        ["", "", sideLabel(0), sideLabel(1), "Change", "Status"],
+        shown.map((row) => [nameButton(row, 64), changeTrack(row, most), ...meansOf(row), changeText(row), badges(row)]),
+      )
+    : smallTable("", [], shown.map((row) => [nameButton(row, 50), ...meansOf(row)]));
+  const node = panel(id, title, table, hint(shown.length < all.length && `${shown.length} of ${counted(all.length)}; the table has all.`));
+  node.classList.toggle("wide", compared);
+  return node;
+}
+
+/**
+ * Writes a layer's metric as "before → now", or as one value if it stayed the same.
+ * @param {Row | undefined} metric
+ */
+export function metricText(metric) {
+  if (!metric) return UNKNOWN;
+  const values = sides.map((_, side) => amount(measure(metric, side)?.mean, ""));
+  const text = [...new Set(values)].join(" → ");
+  return compared ? el("span", { class: `toned ${toneOf(metric)}`, title: metric.status }, signed(metric.status, text)) : text;
+}
+
+/**
+ * Returns a layer metric's title with its unit.
+ * @param {string} title
+ */
+export function metricHeading(title) {
+  const [first] = layerMetrics.get(title)?.values() ?? [];
+  const unit = first.unit === "us" ? "µs" : first.unit;
+  return unit && !title.includes(unit) ? `${title} (${unit})` : title;
+}
+
+export function workPanel() {
+  const titles = [...layerMetrics.keys()];
+  const layers = [...rowsOf("operator"), ...rowsOf("kernel")].filter((row) => titles.some((title) => layerMetrics.get(title)?.has(row)));
+  if (layers.length === 0) return undefined;
+  const shown = layers.sort((a, b) => meanOf(b, LAST) - meanOf(a, LAST)).slice(0, MAX_LAYERS);
+  const node = panel(
+    "work",
+    "Work, efficiency and throughput",
+    smallTable(
+      "work",
+      ["", "Average", ...titles.map((title) => shorten(metricHeading(title), 60))],
+      shown.map((row) => [nameButton(row, 44), meansOf(row).join(" → "), ...titles.map((title) => metricText(layerMetrics.get(title)?.get(row)))]),
+    ),
+    hint(shown.length < layers.length && `The ${shown.length} slowest of ${counted(layers.length, "layer")}; the table has all.`),
+  );
+  node.classList.add("wide");
+  return node;
+}

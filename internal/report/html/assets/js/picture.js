@@ -1,0 +1,159 @@
+// Draws the visible part of the timeline as SVG.
+
+import { sideNames } from "./data.js";
+import { svg } from "./dom.js";
+import { amount, shorten, tickLabels } from "./format.js";
+import { clamp, groupBy, sum, ticks } from "./numbers.js";
+import { legendEntries, paintedBox, paintOf, standsOut, textureDefinitions } from "./paint.js";
+import { state } from "./state.js";
+import { signed } from "./widgets.js";
+
+/** @import { Lane, Layout, Span } from "./lanes.js" */
+
+/** @typedef {{span: Span, x: number, y: number, width: number, height: number}} Box */
+/** @typedef {{lane: Lane, top: number, bottom: number, boxes: Box[]}} Band */
+
+/** The room left of the bars, for each lane's name. */
+export const GUTTER = 84;
+
+const PICTURE = { axis: 26, bar: 46, stackedBar: 22, between: 28, character: 6.7, thin: 3, ribbons: 200 };
+
+/**
+ * Places the spans that are in view.
+ * @param {Layout} layout
+ * @param {(time: number) => number} x
+ * @param {number} width
+ * @returns {Band[]}
+ */
+function placeBands({ lanes }, x, width) {
+  let next = PICTURE.axis;
+  return lanes.map((lane) => {
+    const height = lane.levels > 1 ? PICTURE.stackedBar : PICTURE.bar;
+    const top = next;
+    const bottom = top + lane.levels * (height + 1) - 1;
+    next = bottom + PICTURE.between;
+    const boxes = lane.spans.flatMap((span) => {
+      const [left, right] = [x(span.start), x(span.start + span.length)].map((edge) => clamp(edge, GUTTER, width));
+      return right > left ? [{ span, x: left, y: top + span.level * (height + 1), width: right - left, height }] : [];
+    });
+    return { lane, top, bottom, boxes };
+  });
+}
+
+/** @param {Box} box */
+function drawBox({ span: { row }, x, y, width, height }) {
+  const paint = paintOf(row);
+  const room = Math.floor((width - 8) / PICTURE.character) - (standsOut(row) ? 2 : 0);
+  const label = signed(row.status, room >= 5 ? shorten(row.label, Math.min(room, 200)) : "");
+  return [
+    ...paintedBox(paint, { x, y, width: Math.max(width - 1, 2), height }, row),
+    width >= 15 && label && svg("text", { class: `label ${paint}`, x: x + 4, y: y + (height > 30 ? 19 : 12) }, label),
+  ];
+}
+
+/**
+ * Draws bars too thin to tell apart as one path for each paint, which keeps 10,000 of them quick.
+ * @param {Box[]} boxes
+ */
+function drawThinBoxes(boxes) {
+  const groups = [...groupBy(boxes, (box) => paintOf(box.span.row)).values()];
+  groups.sort((a, b) => Number(standsOut(a[0].span.row)) - Number(standsOut(b[0].span.row)));
+  return groups.map((group) => {
+    const { row } = group[0].span;
+    const least = standsOut(row) ? 2 : 0.5;
+    // A bar that stands out also sticks out, since it has no room for a texture.
+    const reach = standsOut(row) ? 3 : 0;
+    const outlines = group.map(({ x, y, width, height }) => {
+      const across = Math.max(0.8 * width, least).toFixed(1);
+      return `M${x.toFixed(1)} ${y - reach}h${across}v${height + 2 * reach}h-${across}z`;
+    });
+    return svg("path", { class: `span ${paintOf(row)}`, d: [...new Set(outlines)].join("") });
+  });
+}
+
+/**
+ * @param {Band} band
+ * @param {Layout} layout
+ * @param {number} width
+ */
+function drawBand({ lane, top, bottom, boxes }, { lanes, unit }, width) {
+  const captions = [
+    amount(sum(lane.spans.map((span) => span.length)), unit),
+    lanes.some((other) => other.kind === "kernel") && `${lane.kind}s`,
+    !lane.real && lane.spans.length > 0 && lanes.some((other) => other.real) && "end to end",
+  ].filter((caption) => typeof caption === "string");
+  const chosen = boxes.find((box) => box.span.row === state.selected);
+  return svg(
+    "g",
+    { class: "lane", "data-side": lane.side },
+    svg("text", { class: "strong", x: 0, y: top + 13 }, sideNames[lane.side]),
+    captions.map((caption, i) => svg("text", { x: 0, y: top + 27 + 13 * i }, caption)),
+    svg("rect", { class: "ground", x: GUTTER, y: top, width: width - GUTTER, height: bottom - top }),
+    drawThinBoxes(boxes.filter((box) => box.width < PICTURE.thin)),
+    boxes.filter((box) => box.width >= PICTURE.thin).flatMap(drawBox),
+    chosen && svg("rect", { class: "chosen", x: chosen.x - 1, y: chosen.y - 1, width: Math.max(chosen.width, 3) + 1, height: chosen.height + 2, rx: 3 }),
+  );
+}
+
+/**
+ * Joins the two bars of each row that changed or is selected.
+ * @param {Band} above
+ * @param {Band} below
+ */
+function drawRibbons(above, below) {
+  const joined = (/** @type {Box} */ box) => standsOut(box.span.row) || box.span.row === state.selected;
+  const partners = new Map(below.boxes.filter(joined).map((box) => [box.span.row, box]));
+  return above.boxes
+    .filter((box) => partners.has(box.span.row))
+    .sort((a, b) => b.width - a.width)
+    .slice(0, PICTURE.ribbons)
+    .map((from) => {
+      const to = partners.get(from.span.row) ?? from;
+      const d = `M${from.x} ${above.bottom}h${Math.max(from.width - 1, 1)}L${to.x + Math.max(to.width - 1, 1)} ${below.top}H${to.x}z`;
+      return svg("path", { class: `ribbon ${paintOf(from.span.row)}`, d });
+    });
+}
+
+/**
+ * @param {Layout} layout
+ * @param {number} top
+ * @param {number} width
+ */
+function drawLegend({ lanes }, top, width) {
+  let [x, y] = [GUTTER, top];
+  const used = new Set(lanes.flatMap((lane) => lane.spans.map((span) => paintOf(span.row))));
+  const nodes = legendEntries(used).flatMap(([paint, text]) => {
+    const length = 40 + 6 * text.length;
+    if (x > GUTTER && x + length > width) [x, y] = [GUTTER, y + 18];
+    x += length;
+    return [...paintedBox(paint, { x: x - length, y, width: 18, height: 12 }), svg("text", { x: x - length + 23, y: y + 10 }, text)];
+  });
+  return { nodes, bottom: y + 16 };
+}
+
+/**
+ * Returns the picture, and where its bars lie.
+ * @param {Layout} layout
+ * @param {{from: number, to: number}} view The stretch of the axis to draw.
+ * @param {number} width
+ */
+export function drawPicture(layout, { from, to }, width) {
+  const x = (/** @type {number} */ time) => GUTTER + ((time - from) / (to - from)) * (width - GUTTER - 2);
+  const bands = placeBands(layout, x, width);
+  const bottom = bands.at(-1)?.bottom ?? PICTURE.axis;
+  const marks = ticks(from, to, (width - GUTTER) / 90);
+  const legend = drawLegend(layout, bottom + 16, width);
+  const node = svg(
+    "svg",
+    { width, height: legend.bottom, role: "img", "aria-label": "A bar for each layer of one inference" },
+    textureDefinitions(),
+    tickLabels(marks, layout.unit).flatMap((label, i) => [
+      svg("line", { class: "grid", x1: x(marks[i]), x2: x(marks[i]), y1: 6, y2: bottom + 5 }),
+      x(marks[i]) + 6 * label.length + 4 < width && svg("text", { class: "tick", x: x(marks[i]) + 4, y: 15 }, label),
+    ]),
+    bands.flatMap((band, i) => (band.lane.side === 1 ? drawRibbons(bands[i - 1], band) : [])),
+    bands.map((band) => drawBand(band, layout, width)),
+    legend.nodes,
+  );
+  return { node, boxes: bands.flatMap((band) => band.boxes) };
+}

@@ -1,0 +1,162 @@
+// The table of all rows. It draws a page at a time, which keeps any number of rows quick.
+
+import { cellContent, fullTitle } from "./columns.js";
+import { rows } from "./data.js";
+import { byId, download, el, eventRow, fill } from "./dom.js";
+import { csvText } from "./export-csv.js";
+import { setUpColumnMenu, setUpFilters } from "./filters.js";
+import { counted } from "./format.js";
+import { clamp } from "./numbers.js";
+import { on, select, state } from "./state.js";
+
+/** @import { Column } from "./columns.js" */
+/** @import { Row } from "./types.js" */
+
+/** @typedef {{column: Column, descending: boolean}} Sorting */
+
+const PAGE_ROWS = 100;
+
+/**
+ * Sorts rows, keeping those without a value last.
+ * @param {Row[]} list
+ * @param {Sorting} sorting
+ */
+function sorted(list, { column, descending }) {
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const keyed = list.map((row) => ({ row, key: (column.rank ?? column.value)(row) }));
+  keyed.sort(({ key: a }, { key: b }) => {
+    if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+    const order = typeof a === "number" && typeof b === "number" ? a - b : compare(String(a), String(b));
+    return descending ? -order : order;
+  });
+  return keyed.map(({ row }) => row);
+}
+
+class RowTable {
+  node = byId("rows", "table");
+  body = this.node.tBodies[0];
+  scroller = byId("scroller");
+  filters = setUpFilters(() => this.list(0));
+  shownColumns = setUpColumnMenu(() => this.draw());
+  /** @type {Sorting | undefined} Undefined for the report's own order. */
+  sorting;
+  /** The rows that pass the filters, sorted. */
+  listed = rows;
+  page = 0;
+
+  /** @param {number} page */
+  list(page) {
+    const passed = this.filters.apply();
+    this.listed = this.sorting ? sorted(passed, this.sorting) : passed;
+    this.turnTo(page);
+  }
+
+  /** @param {number} page */
+  turnTo(page) {
+    this.page = page;
+    this.draw();
+    this.scroller.scrollTop = 0;
+  }
+
+  draw() {
+    const columns = this.shownColumns();
+    const first = this.page * PAGE_ROWS;
+    const shown = this.listed.slice(first, first + PAGE_ROWS);
+    fill(this.node.createTHead(), el("tr", {}, columns.map((column) => this.heading(column))));
+    fill(
+      this.body,
+      shown.map((row) =>
+        el("tr", { "data-row": row.index }, columns.map((column, i) =>
+          el(i ? "td" : "th", { scope: i === 0 && "row", class: column.numeric && "number" }, cellContent(column, row)),
+        )),
+      ),
+    );
+    this.markSelection();
+    const paged = this.listed.length > PAGE_ROWS;
+    const range = paged ? `${counted(first + 1)}–${counted(first + shown.length)} of ` : "";
+    const filtered = this.listed.length < rows.length ? `, filtered from ${counted(rows.length)}` : "";
+    fill(byId("count"), range + counted(this.listed.length, "row") + filtered);
+    byId("pager").hidden = !paged;
+    byId("previous", "button").disabled = first === 0;
+    byId("next", "button").disabled = first + PAGE_ROWS >= this.listed.length;
+  }
+
+  /** @param {Column} column */
+  heading(column) {
+    const order = this.sorting?.column === column && (this.sorting.descending ? "descending" : "ascending");
+    const button = el("button", { type: "button", name: fullTitle(column) }, el("span", {}, column.title), column.side && el("small", {}, ` ${column.side}`));
+    button.addEventListener("click", () => this.sortBy(column));
+    return el("th", { scope: "col", class: column.numeric && "number", "aria-sort": order }, button);
+  }
+
+  /**
+   * Goes from the column's natural direction to the other, and then back to the report's order.
+   * @param {Column} column
+   */
+  sortBy(column) {
+    const natural = Boolean(column.numeric);
+    if (this.sorting?.column !== column) this.sorting = { column, descending: natural };
+    else this.sorting = this.sorting.descending === natural ? { column, descending: !natural } : undefined;
+    this.list(0);
+    this.node.tHead?.querySelectorAll("button")[this.shownColumns().indexOf(column)].focus();
+  }
+
+  /** Marks the selected row, and makes its name the body's one stop for the Tab key. */
+  markSelection() {
+    const lines = [...this.body.rows];
+    const chosen = lines.find((line) => Number(line.dataset.row) === state.selected.index);
+    for (const line of lines) {
+      line.ariaCurrent = line === chosen ? "true" : null;
+      line.querySelector("button")?.setAttribute("tabindex", line === (chosen ?? lines[0]) ? "0" : "-1");
+    }
+    return chosen;
+  }
+
+  /** Brings the selected row into the table's view, without moving the page. */
+  followSelection() {
+    const { selected } = state;
+    if (!this.listed.includes(selected)) {
+      this.filters.clear();
+      this.list(0);
+    }
+    const page = Math.floor(this.listed.indexOf(selected) / PAGE_ROWS);
+    if (page !== this.page) this.turnTo(page);
+    const line = this.markSelection();
+    if (!line) return;
+    const { scroller } = this;
+    const belowHead = line.offsetTop - (this.node.tHead?.offsetHeight ?? 0);
+    scroller.scrollTop = clamp(scroller.scrollTop, line.offsetTop + line.offsetHeight - scroller.clientHeight, belowHead);
+  }
+
+  /** @param {Row} row */
+  choose(row) {
+    select(row);
+    this.markSelection()?.querySelector("button")?.focus();
+  }
+
+  /** @param {KeyboardEvent} event */
+  moveByKey(event) {
+    /** @type {Record<string, number | undefined>} */
+    const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
+    const step = steps[event.key];
+    const index = eventRow(event);
+    if (step === undefined || index === undefined) return;
+    event.preventDefault();
+    this.choose(this.listed[clamp(this.listed.indexOf(rows[index]) + step, 0, this.listed.length - 1)]);
+  }
+}
+
+export function setUpTable() {
+  const table = new RowTable();
+  table.list(0);
+  table.body.addEventListener("keydown", (event) => table.moveByKey(event));
+  table.body.addEventListener("click", (event) => {
+    const index = eventRow(event);
+    if (index !== undefined) table.choose(rows[index]);
+  });
+  byId("previous").addEventListener("click", () => table.turnTo(table.page - 1));
+  byId("next").addEventListener("click", () => table.turnTo(table.page + 1));
+  byId("export-csv").addEventListener("click", () => download("optrace-rows.csv", "text/csv", csvText(table.shownColumns(), table.listed)));
+  on("units", () => table.list(table.page));
+  on("selection", () => table.followSelection());
+}

@@ -1,0 +1,61 @@
+// The few figures that lead the summary.
+
+import { compared, independent, LAST, rowsOf, total } from "./data.js";
+import { el } from "./dom.js";
+import { amount, counted } from "./format.js";
+import { groupBy } from "./numbers.js";
+import { latest, measure } from "./units.js";
+import { badges, changeText, signed, SIGNS } from "./widgets.js";
+
+/** @import { Row } from "./types.js" */
+
+const MAX_TILES = 6;
+
+/**
+ * Whether a metric is one that a language model is known by.
+ * @param {Row} row
+ */
+function isLanguageFigure(row) {
+  return !row.of && (/first.token/i.test(row.name) || /^tok\w*\/s/i.test(row.unit));
+}
+
+/**
+ * @param {Row} row
+ * @param {string} [role] What the row is to the model.
+ */
+function rowTile(row, role) {
+  const now = latest(row);
+  const before = compared && row.cells[LAST] ? measure(row, 0) : undefined;
+  return el(
+    "div",
+    { class: "card tile" },
+    el("h2", { title: row.label }, role && el("b", {}, `${role} `), row.label),
+    el("p", { class: "figure" }, amount(now?.mean, now?.unit ?? ""), " ", row.change !== undefined && changeText(row)),
+    el("p", { class: "hint" }, before && `from ${amount(before.mean, before.unit, now?.mean)} `, badges(row), !compared && "on average"),
+  );
+}
+
+/**
+ * @param {Row[]} list
+ * @param {string} title
+ */
+function countTile(list, title) {
+  const byStatus = groupBy(list, (row) => row.status);
+  const counts = [...SIGNS.keys()].flatMap((status) => {
+    const count = byStatus.get(status)?.length;
+    return count ? [el("span", { class: `badge ${status}` }, signed(status, `${counted(count)} ${status}`))] : [];
+  });
+  return el("div", { class: "card tile" }, el("h2", {}, el("b", {}, title)), el("p", { class: "figure" }, counted(list.length)), el("p", {}, counts));
+}
+
+export function tiles() {
+  const metrics = rowsOf("metric");
+  const host = metrics.find((row) => row.host);
+  return [
+    total && rowTile(total, "Whole model"),
+    host && rowTile(host, "Host call"),
+    ...metrics.filter(isLanguageFigure).slice(0, MAX_TILES).map((row) => rowTile(row)),
+    rowsOf("operator").length > 0 && countTile(rowsOf("operator"), independent ? "Benchmarks" : "Operators"),
+    rowsOf("kernel").length > 0 && countTile(rowsOf("kernel"), "Device kernels"),
+  ];
+}

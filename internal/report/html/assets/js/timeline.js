@@ -1,0 +1,242 @@
+// The timeline: its zoom, its mouse and keys, and its link to the selection.
+
+import { describeChoice, setUpChoosers } from "./choosers.js";
+import { compared, independent, rowsOf, sideNames } from "./data.js";
+import { byId, download, el, fill } from "./dom.js";
+import { standaloneSvg } from "./export-svg.js";
+import { amount, shorten } from "./format.js";
+import { layOut } from "./lanes.js";
+import { clamp } from "./numbers.js";
+import { drawPicture, GUTTER } from "./picture.js";
+import { on, select, state } from "./state.js";
+import { badges, changeText } from "./widgets.js";
+
+/** @import { Box } from "./picture.js" */
+/** @import { Row } from "./types.js" */
+
+const MIN_ZOOM_SIZE = 1e-6;
+
+class Timeline {
+  plot = byId("plot");
+  pan = byId("pan", "input");
+  readChoosers = setUpChoosers(() => this.refresh(), () => this.refresh({ start: 0, size: 1 }));
+  layout = this.chosenLayout();
+  /** The part in view, as fractions of the whole, so that it outlasts a change of unit. */
+  zoom = { start: 0, size: 1 };
+  /** @type {Box[]} */
+  boxes = [];
+
+  chosenLayout() {
+    const { choices, partition } = this.readChoosers();
+    return layOut(choices, partition);
+  }
+
+  refresh(zoom = this.zoom) {
+    this.layout = this.chosenLayout();
+    const cuts = this.readChoosers().choices.flatMap((choice, side) => describeChoice(choice, side).cuts).filter(Boolean);
+    fill(byId("timeline-note"), [this.layout.note, ...cuts, cuts.length > 0 ? "Averages and verdicts cover all of them." : ""].join(" "));
+    this.show(zoom.start, zoom.size);
+    this.describe(state.selected);
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} size
+   */
+  show(start, size) {
+    size = clamp(size, MIN_ZOOM_SIZE, 1);
+    start = clamp(start, 0, 1 - size);
+    this.zoom = { start, size };
+    const { from, to } = this.layout;
+    const view = { from: from + start * (to - from), to: from + (start + size) * (to - from) };
+    const { node, boxes } = drawPicture(this.layout, view, Math.max(this.plot.clientWidth, 2 * GUTTER));
+    this.boxes = boxes;
+    fill(this.plot, node);
+    this.pan.disabled = size === 1;
+    this.pan.valueAsNumber = size === 1 ? 0 : (Number(this.pan.max) * start) / (1 - size);
+  }
+
+  /**
+   * @param {number} factor Above 1 zooms in.
+   * @param {number} [fixed] The place that stays where it is, as a fraction of the view.
+   */
+  zoomBy(factor, fixed = this.selectionInView() ?? 0.5) {
+    const { start, size } = this.zoom;
+    const next = clamp(size / factor, MIN_ZOOM_SIZE, 1);
+    this.show(start + fixed * (size - next), next);
+  }
+
+  /** @param {number} views How far, in widths of the view. */
+  panBy(views) {
+    this.show(this.zoom.start + views * this.zoom.size, this.zoom.size);
+  }
+
+  /**
+   * Returns a row's span on each side that draws it.
+   * @param {Row | undefined} row
+   */
+  spansOf(row) {
+    return this.layout.lanes.flatMap(({ side, spans }) => spans.filter((span) => span.row === row).map((span) => ({ side, ...span })));
+  }
+
+  /** Returns where the selected row lies, as fractions of the whole. */
+  selectionExtent() {
+    const spans = this.spansOf(state.selected);
+    if (spans.length === 0) return undefined;
+    const { from, to } = this.layout;
+    const start = Math.min(...spans.map((span) => span.start));
+    const end = Math.max(...spans.map((span) => span.start + span.length));
+    return { start: (start - from) / (to - from), size: (end - start) / (to - from) };
+  }
+
+  /** Returns the selected row's middle as a fraction of the view, if it is in view. */
+  selectionInView() {
+    const extent = this.selectionExtent();
+    const place = extent ? (extent.start + extent.size / 2 - this.zoom.start) / this.zoom.size : -1;
+    return place >= 0 && place <= 1 ? place : undefined;
+  }
+
+  zoomToSelection() {
+    const extent = this.selectionExtent();
+    if (extent) this.show(extent.start - extent.size, 3 * extent.size);
+  }
+
+  /** Redraws, moving the view only if the selected row is out of it. */
+  followSelection() {
+    const { start, size } = this.zoom;
+    const span = this.spansOf(state.selected).at(-1);
+    const { from, to } = this.layout;
+    const hidden = span && !this.boxes.some((box) => box.span.row === span.row);
+    this.show(hidden ? (span.start + span.length / 2 - from) / (to - from) - size / 2 : start, size);
+    this.describe(state.selected);
+  }
+
+  /** @param {number} step 1 for the next bar, -1 for the one before. */
+  selectNeighbour(step) {
+    const lanes = this.layout.lanes.toSorted((a, b) => b.side - a.side);
+    const lane = lanes.find(({ spans }) => spans.some((span) => span.row === state.selected)) ?? lanes.find(({ spans }) => spans.length > 0);
+    const spans = lane?.spans ?? [];
+    const place = spans.findIndex((span) => span.row === state.selected);
+    if (spans.length) select(spans[clamp(place + step, 0, spans.length - 1)].row);
+  }
+
+  /**
+   * Writes a row's times in the chosen inferences under the picture.
+   * @param {Row | undefined} row
+   */
+  describe(row) {
+    const spans = this.spansOf(row);
+    byId("zoom-row", "button").disabled = this.spansOf(state.selected).length === 0;
+    if (!row || spans.length === 0) {
+      fill(byId("readout"), el("span", { class: "hint" }, "Point at a bar, or select one, to read it."));
+      return;
+    }
+    const times = spans.map((span) => `${compared ? sideNames[span.side] : "Takes"} ${amount(span.length, this.layout.unit, spans[0].length)}`);
+    const judged = row.change !== undefined && el("span", {}, "judged over all inferences: ", changeText(row));
+    fill(byId("readout"), el("code", {}, shorten(row.label, 70)), row.type && el("span", {}, row.type), times.map((text) => el("span", {}, text)), judged, badges(row));
+  }
+
+  /**
+   * Returns the row of the bar under the pointer. A bar too thin to hit counts from a little way off.
+   * @param {MouseEvent} event
+   */
+  rowAt(event) {
+    const frame = this.plot.getBoundingClientRect();
+    const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
+    const distance = (/** @type {Box} */ box) => Math.max(box.x - x, x - box.x - box.width, 0);
+    const near = this.boxes.filter((box) => y >= box.y && y <= box.y + box.height && distance(box) <= 3);
+    return near.sort((a, b) => distance(a) - distance(b))[0]?.span.row;
+  }
+
+  listenToPointer() {
+    const { plot } = this;
+    const barsWidth = () => plot.clientWidth - GUTTER;
+    /** @type {{x: number, moved: boolean} | undefined} */
+    let drag;
+    plot.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      drag = { x: event.clientX, moved: false };
+      plot.setPointerCapture(event.pointerId);
+    });
+    plot.addEventListener("pointermove", (event) => {
+      if (!drag) this.describe(this.rowAt(event) ?? state.selected);
+      else if (drag.moved || Math.abs(event.clientX - drag.x) > 3) {
+        this.panBy((drag.x - event.clientX) / barsWidth());
+        drag = { x: event.clientX, moved: true };
+      }
+    });
+    plot.addEventListener("pointerup", (event) => {
+      const row = drag && !drag.moved && this.rowAt(event);
+      if (row) select(row);
+    });
+    plot.addEventListener("lostpointercapture", () => (drag = undefined));
+    plot.addEventListener("pointerleave", () => this.describe(state.selected));
+    plot.addEventListener("wheel", (event) => {
+      const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
+      if (!event.ctrlKey && !event.metaKey && !sideways) return; // the page scrolls
+      event.preventDefault();
+      const place = (event.clientX - plot.getBoundingClientRect().left - GUTTER) / barsWidth();
+      if (sideways) this.panBy(event.deltaX / barsWidth());
+      else this.zoomBy(Math.exp(-clamp(event.deltaY, -40, 40) / 100), clamp(place, 0, 1));
+    }, { passive: false });
+  }
+
+  listenToKeys() {
+    this.plot.addEventListener("keydown", (event) => {
+      /** @param {number} step */
+      const arrow = (step) => () => (event.shiftKey ? this.panBy(step / 4) : this.selectNeighbour(step));
+      /** @type {Record<string, (() => void) | undefined>} */
+      const actions = {
+        ArrowLeft: arrow(-1),
+        ArrowRight: arrow(1),
+        "+": () => this.zoomBy(2),
+        "=": () => this.zoomBy(2),
+        "-": () => this.zoomBy(0.5),
+        0: () => this.show(0, 1),
+      };
+      const action = actions[event.key];
+      if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      action();
+    });
+  }
+
+  listenToControls() {
+    byId("zoom-in").addEventListener("click", () => this.zoomBy(2));
+    byId("zoom-out").addEventListener("click", () => this.zoomBy(0.5));
+    byId("zoom-fit").addEventListener("click", () => this.show(0, 1));
+    byId("zoom-row").addEventListener("click", () => this.zoomToSelection());
+    byId("export-svg").addEventListener("click", () => this.exportSvg());
+    this.pan.addEventListener("input", () => this.show((this.pan.valueAsNumber / Number(this.pan.max)) * (1 - this.zoom.size), this.zoom.size));
+    window.addEventListener("resize", () => this.panBy(0));
+  }
+
+  exportSvg() {
+    const { choices, partition } = this.readChoosers();
+    const shown = choices.map((choice, side) => describeChoice(choice, side).shown);
+    if (partition !== undefined) shown.push(`Partition: ${shorten(partition, 60)}.`);
+    if (state.clock && !state.cycles) shown.push(`Clock: ${state.clock} MHz.`);
+    const picture = /** @type {SVGSVGElement} */ (this.plot.firstElementChild);
+    download("optrace-timeline.svg", "image/svg+xml", standaloneSvg(picture, [shown.join(" "), this.layout.note]));
+  }
+}
+
+/** Says why there is no timeline, or returns "" if there is one. */
+function whyNoTimeline() {
+  if (independent) return "These are separate benchmarks, not the layers of one inference, so there is no timeline.";
+  return rowsOf("operator").length + rowsOf("kernel").length ? "" : "This profile has no times for single layers, so there is no timeline.";
+}
+
+export function setUpTimeline() {
+  const why = whyNoTimeline();
+  fill(byId("timeline-none"), why).hidden = !why;
+  byId("timeline-body").hidden = Boolean(why);
+  if (why) return;
+  const timeline = new Timeline();
+  timeline.listenToPointer();
+  timeline.listenToKeys();
+  timeline.listenToControls();
+  timeline.refresh();
+  on("units", () => timeline.refresh());
+  on("selection", () => timeline.followSelection());
+}

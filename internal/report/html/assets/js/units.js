@@ -1,0 +1,104 @@
+// Gives a row's figures in the unit and at the clock that the reader chose.
+
+import { LAST, rows } from "./data.js";
+import { sum } from "./numbers.js";
+import { state } from "./state.js";
+
+/** @import { Row, Samples, Stats } from "./types.js" */
+
+/** @typedef {Exclude<keyof Stats, "n" | "share" | "calls">} Figure */
+
+/**
+ * @typedef {object} Measure
+ * @property {string} unit
+ * @property {number} mean
+ * @property {(figure: Figure) => number | undefined} get
+ * @property {(samples: Samples) => number[]} values
+ */
+
+/**
+ * @param {string} unit
+ * @param {Stats} stats
+ * @param {"shown" | "cycles"} series
+ * @param {number} factor
+ * @returns {Measure}
+ */
+function scaledMeasure(unit, stats, series, factor) {
+  return {
+    unit,
+    mean: stats.mean * factor,
+    get: (figure) => (stats[figure] === undefined ? undefined : stats[figure] * factor),
+    values: (samples) => (samples[series] ?? []).map((value) => value * factor),
+  };
+}
+
+/**
+ * Returns a row's figures on one side. A time that was measured never follows the clock, and
+ * a row turns to cycles only if every side has them, so its sides share a unit.
+ * @param {Row} row
+ * @param {number} side
+ */
+export function measure(row, side) {
+  const cell = row.cells[side];
+  if (!cell) return undefined;
+  if (row.unit === "cycles" && state.clock && !state.cycles) return scaledMeasure("us", cell.stats, "shown", 1 / state.clock);
+  if (cell.cycles && state.cycles && row.cells.every((other) => !other || other.cycles)) {
+    return scaledMeasure("cycles", cell.cycles, "cycles", 1);
+  }
+  if (cell.cycles && cell.derived && state.clock) return scaledMeasure("us", cell.cycles, "cycles", 1 / state.clock);
+  return scaledMeasure(row.unit, cell.stats, "shown", 1);
+}
+
+/**
+ * Returns the current side's figures or, for a row that is gone, the baseline's.
+ * @param {Row} row
+ */
+export const latest = (row) => measure(row, LAST) ?? measure(row, 0);
+
+/** @param {Row} row */
+export const unitOf = (row) => latest(row)?.unit ?? row.unit;
+
+/**
+ * Returns a row's mean on one side; a side that lacks it counts as 0.
+ * @param {Row} row
+ * @param {number} side
+ */
+export const meanOf = (row, side) => measure(row, side)?.mean ?? 0;
+
+/** @param {Row} row */
+export const deltaOf = (row) => meanOf(row, LAST) - meanOf(row, 0);
+
+/**
+ * Picks the rows that can share an axis: those in cycles if the reader asked for cycles, and
+ * otherwise those in the commoner of time and cycles.
+ * @param {Row[]} list
+ */
+export function inOneUnit(list) {
+  const timed = list.filter((row) => unitOf(row) === "us");
+  const cycled = list.filter((row) => unitOf(row) === "cycles");
+  const cycles = cycled.length > (state.cycles ? 0 : timed.length);
+  return { unit: cycles ? "cycles" : "us", rows: cycles ? cycled : timed };
+}
+
+/**
+ * Describes the rows that inOneUnit left out, or returns "" if there are none.
+ * @param {Row[]} all
+ * @param {{unit: string, rows: Row[]}} picked
+ */
+export function leftOutNote(all, picked) {
+  const count = all.length - picked.rows.length;
+  return count ? `Rows that have no ${picked.unit === "us" ? "time" : "cycles"} are left out (${count}).` : "";
+}
+
+/** Says which units the rows offer, and the average clock in MHz behind their derived times. */
+export function offeredUnits() {
+  const cells = rows.flatMap((row) => row.cells);
+  const derived = cells.flatMap((cell) => (cell?.derived && cell.cycles ? [[cell.cycles.mean, cell.stats.mean]] : []));
+  const bare = rows.some((row) => row.unit === "cycles");
+  return {
+    cycles: bare || cells.some((cell) => cell?.cycles),
+    time: rows.some((row) => row.unit === "us" && row.kind !== "metric") || !bare,
+    clock: bare || derived.length > 0,
+    ownClock: sum(derived.map(([cycles]) => cycles)) / sum(derived.map(([, time]) => time)) || 0,
+  };
+}

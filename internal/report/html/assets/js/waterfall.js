@@ -1,0 +1,103 @@
+// Where the change of the total came from or, for one side, where its time goes.
+
+import { LAST, total } from "./data.js";
+import { el } from "./dom.js";
+import { amount, counted, percent, signedAmount } from "./format.js";
+import { highest, lowest, sum } from "./numbers.js";
+import { deltaOf, inOneUnit, leftOutNote, meanOf, unitOf } from "./units.js";
+import { bar, changeText, hint, nameButton, panel, SIGNS, smallTable, toneOf, track } from "./widgets.js";
+
+/** @import { Row } from "./types.js" */
+
+/** @typedef {{name: string | Element, delta: number, row?: Row}} Step */
+
+const MAX_STEPS = 9;
+
+/**
+ * Returns the rows that moved most, and the others as one step. A row that fails or warns is
+ * never passed over for a larger move that was judged to be noise.
+ * @param {Row[]} list
+ * @param {string} noun
+ * @returns {Step[]}
+ */
+function stepsOf(list, noun) {
+  const flagged = (/** @type {Row | undefined} */ row) => Number(row?.level === "fail" || row?.level === "warn");
+  const moves = list.map((row) => ({ row, delta: deltaOf(row) }));
+  moves.sort((a, b) => flagged(b.row) - flagged(a.row) || Math.abs(b.delta) - Math.abs(a.delta));
+  const named = moves.slice(0, MAX_STEPS).filter(({ row, delta }) => delta !== 0 || flagged(row));
+  const others = moves.filter((move) => !named.includes(move));
+  /** @type {Step[]} */
+  const steps = named.sort((a, b) => b.delta - a.delta).map((move) => ({ ...move, name: nameButton(move.row) }));
+  if (others.length) steps.push({ name: counted(others.length, named.length ? `other ${noun}` : noun), delta: sum(others.map((move) => move.delta)) });
+  return steps;
+}
+
+/**
+ * @param {Row[]} all The rows of one kind.
+ * @param {"operator" | "kernel"} noun
+ */
+export function waterfallPanel(all, noun) {
+  const picked = inOneUnit(all);
+  const { unit } = picked;
+  const steps = stepsOf(picked.rows, noun);
+  const whole = noun === "operator" && total?.cells.every(Boolean) && unitOf(total) === unit ? total : undefined;
+  const [start, end] = [0, 1].map((side) => sum((whole ? [whole] : picked.rows).map((row) => meanOf(row, side))));
+  const rest = end - start - sum(steps.map((step) => step.delta));
+  if (Math.abs(rest) > 1e-5 * start) steps.push({ name: "Outside the operators", delta: rest });
+
+  const levels = [start];
+  for (const step of steps) levels.push(levels[levels.length - 1] + step.delta);
+  const [low, high] = [lowest(levels), highest(levels)];
+  const origin = Math.max(Math.min(0, low), high > low ? low - 0.25 * (high - low) : 0);
+  const at = (/** @type {number} */ level) => (level - origin) / (high - origin || 1);
+
+  /** @type {(side: string, level: number, row?: Row) => (string | Element)[]} */
+  const endLine = (side, level, row) => [
+    el("b", {}, `${side} ${whole ? "total" : "sum"}`),
+    track(bar(`${side.toLowerCase()} ${origin > 0 ? "cut" : ""}`, at(Math.max(0, origin)), at(level))),
+    el("b", {}, amount(level, unit, start)),
+    row ? stepChange(row) : "",
+  ];
+  const stepLines = steps.map(({ name, delta, row }, i) => [
+    name,
+    track(bar("link", at(levels[i]), at(levels[i])), bar(`step ${row ? toneOf(row) : "ok"}`, at(levels[i]), at(levels[i + 1]))),
+    signedAmount(delta, unit),
+    row ? stepChange(row) : "",
+  ]);
+  return panel(
+    `waterfall-${noun}`,
+    noun === "operator" ? "From baseline to current" : "From baseline to current, on the device",
+    smallTable("chart", [], [endLine("Baseline", start), ...stepLines, endLine("Current", end, whole)]),
+    hint(
+      "Steps are differences of averages; percentages are the changes that were judged.",
+      origin > 0 && `The axis starts at ${amount(origin, unit)}.`,
+      leftOutNote(all, picked),
+    ),
+  );
+}
+
+/** @param {Row} row */
+function stepChange(row) {
+  const text = row.change === undefined ? row.status : changeText(row);
+  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, `${SIGNS.get(row.status) ?? ""} `, text);
+}
+
+/**
+ * @param {Row[]} all The rows of one kind.
+ * @param {string} noun
+ */
+export function heaviestPanel(all, noun) {
+  const picked = inOneUnit(all);
+  const ranked = picked.rows.map((row) => ({ row, mean: meanOf(row, LAST) })).sort((a, b) => b.mean - a.mean);
+  const shown = ranked.slice(0, MAX_STEPS + 3);
+  const lines = shown.map(({ row, mean }) => {
+    const share = row.cells[LAST]?.stats.share;
+    return [nameButton(row), track(bar("current", 0, mean / (shown[0].mean || 1))), amount(mean, picked.unit), share !== undefined && percent(share)];
+  });
+  return panel(
+    `heaviest-${noun}`,
+    `Slowest ${noun}s`,
+    smallTable("chart", [], lines),
+    hint(shown.length < ranked.length && `${shown.length} of ${counted(ranked.length, noun)}; the table has all.`, leftOutNote(all, picked)),
+  );
+}

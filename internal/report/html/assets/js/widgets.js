@@ -1,0 +1,122 @@
+// Small pieces that several parts of the page share.
+
+import { compared, movement, sideClasses, sideNames } from "./data.js";
+import { el } from "./dom.js";
+import { shorten, signedPercent } from "./format.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Row } from "./types.js" */
+
+/** Each status with the sign that marks it besides its colour, in the order of urgency. */
+export const SIGNS = new Map([
+  ["regressed", "▲"],
+  ["unsure", "?"],
+  ["added", "+"],
+  ["removed", "−"],
+  ["improved", "▼"],
+  ["ok", ""],
+  ["ignored", "∅"],
+]);
+
+/**
+ * Puts a status's sign before a text.
+ * @param {string} status
+ * @param {string} text
+ */
+export const signed = (status, text) => `${SIGNS.get(status) ?? ""} ${text}`.trim();
+
+/**
+ * Returns the words for all that was judged of a row.
+ * @param {Row} row
+ */
+export function statusWords(row) {
+  return [row.status, row.spread === "noisier" && "noisier", row.over_budget && "over budget"].filter((word) => typeof word === "string");
+}
+
+/**
+ * Returns a row's status as badges. A regression that is only noted is not shown in red.
+ * @param {Row} row
+ */
+export function badges(row) {
+  if (!compared) return [];
+  const words = statusWords(row);
+  return words
+    .filter((word) => word !== "ok" || words.length === 1)
+    .map((word) => {
+      const tone = word === "over budget" ? "fail" : word === "regressed" ? toneOf(row) : word;
+      return el("span", { class: `badge ${tone}` }, signed(word, word));
+    });
+}
+
+/**
+ * Returns the class that colours a row: its status, or its level where a regression does not fail.
+ * @param {Row} row
+ */
+export function toneOf(row) {
+  return row.status === "regressed" && row.level && row.level !== "fail" ? row.level : row.status;
+}
+
+/** @param {Row} row */
+export function changeText(row) {
+  return el("span", { class: `toned ${toneOf(row)}` }, signedPercent(movement(row)));
+}
+
+/**
+ * Returns a row's name as a button that selects it.
+ * @param {Row} row
+ * @param {number} [most] Characters.
+ */
+export function nameButton(row, most = 34) {
+  return el("button", { type: "button", class: "name", "data-row": row.index, title: row.label }, shorten(row.label, most));
+}
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {(Child | Child[])[]} children
+ */
+export function panel(id, title, ...children) {
+  return el("section", { id, class: "card", "aria-label": title }, el("h2", {}, title), ...children);
+}
+
+/** @param {(string | false | undefined)[]} sentences */
+export function hint(...sentences) {
+  const text = sentences.filter(Boolean).join(" ");
+  return text ? el("p", { class: "hint" }, text) : undefined;
+}
+
+/** @param {number} side */
+export function sideLabel(side) {
+  return el("span", {}, compared && el("span", { class: `swatch ${sideClasses[side]}` }), sideNames[side]);
+}
+
+/**
+ * Returns a bar for a track, placed by fractions of the track's width.
+ * @param {string} classes
+ * @param {number} from
+ * @param {number} to
+ */
+export function bar(classes, from, to) {
+  const node = el("span", { class: `bar ${classes}` });
+  node.style.left = `${100 * Math.min(from, to)}%`;
+  node.style.width = `${100 * Math.abs(to - from)}%`;
+  return node;
+}
+
+/** @param {(Child | Child[])[]} bars */
+export const track = (...bars) => el("div", { class: "track", "aria-hidden": true }, ...bars);
+
+/**
+ * Returns a table whose first column names each line and whose others are figures or tracks.
+ * @param {string} classes
+ * @param {(Child | Child[])[]} head Empty for none.
+ * @param {(Child | Child[])[][]} lines
+ */
+export function smallTable(classes, head, lines) {
+  const heads = head.map((content, i) => el("th", { scope: "col", class: i > 0 && "number" }, content));
+  const body = lines.map(([name, ...figures]) =>
+    el("tr", {}, el("th", { scope: "row" }, name), figures.map((content) => el("td", { class: "number" }, content))),
+  );
+  const table = el("table", { class: classes }, head.length > 0 && el("thead", {}, el("tr", {}, heads)), el("tbody", {}, body));
+  return el("div", { class: "overflow" }, table);
+}
