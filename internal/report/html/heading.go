@@ -1,43 +1,42 @@
 package html
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/report"
 )
 
-// heading is the part of the page that is read without scripts. Its text is untrusted sentences.
+// heading is the part of the page that is read without scripts. All of its text is untrusted.
 type heading struct {
 	Tone     string // the verdict, or "inspect"
 	Title    string
 	Headline string
 	Result   *compare.Result // nil for an inspection
 	Culprits []culprit
-	Others   int // rows that fail or warn, beyond Culprits
+	Others   int      // rows that fail or warn, beyond Culprits
+	Limits   []string // how far the verdict can be trusted
 	Warnings []string
 }
 
-// culprit is a row that fails or warns.
+// culprit is a row that fails or warns, with its summary split around its name.
 type culprit struct {
-	*compare.Row
-	Index   int // in the page's rows
-	Summary string
+	Index               int // in the page's rows
+	Level               compare.Level
+	Before, Name, After string
 }
 
 const maxCulprits = 5
 
-var titles = map[compare.Verdict]string{
-	compare.Passed:   "Passed",
-	compare.Warned:   "Warning",
-	compare.Failed:   "Failed",
-	compare.Unjudged: "Could not judge",
-}
-
 func comparisonHeading(r *compare.Result) heading {
-	h := heading{Tone: string(r.Verdict), Title: titles[r.Verdict], Result: r, Warnings: r.Warnings}
+	h := heading{Tone: string(r.Verdict), Result: r, Limits: limits(r), Warnings: r.Warnings}
+	h.Title, h.Headline, _ = strings.Cut(report.Headline(r), ": ")
 	for i, row := range r.Rows {
 		switch {
 		case row.Level.Rank() < compare.Warn.Rank():
 		case len(h.Culprits) < maxCulprits:
-			h.Culprits = append(h.Culprits, culprit{Row: row, Index: i, Summary: row.Why})
+			h.Culprits = append(h.Culprits, newCulprit(i, row))
 		default:
 			h.Others++
 		}
@@ -45,6 +44,36 @@ func comparisonHeading(r *compare.Result) heading {
 	return h
 }
 
+func newCulprit(index int, row *compare.Row) culprit {
+	c := culprit{Index: index, Level: row.Level, Before: report.RowSummary(row)}
+	// A name that the summary shortened is not found, and stays plain text.
+	for _, around := range [][2]string{{" ", " "}, {"(", ")"}} {
+		if before, after, found := strings.Cut(" "+c.Before, around[0]+row.Name+around[1]); found {
+			c.Before, c.Name, c.After = before+around[0], row.Name, around[1]+after
+			break
+		}
+	}
+	return c
+}
+
+func limits(r *compare.Result) []string {
+	if r.Evidence == nil {
+		return nil
+	}
+	var seen []string
+	if size := r.Evidence.Detectable; size != nil {
+		seen = append(seen, fmt.Sprintf("%.0f%% in a typical row", 100**size))
+	}
+	if size := r.Evidence.DetectableTotal; size != nil {
+		seen = append(seen, fmt.Sprintf("%.0f%% in the whole model", 100**size))
+	}
+	if len(seen) == 0 || r.Verdict == compare.Failed {
+		return r.Evidence.Caveats
+	}
+	smallest := "The smallest slowdown that it would usually have caught is about " + strings.Join(seen, ", or ") + "."
+	return append([]string{smallest}, r.Evidence.Caveats...)
+}
+
 func inspectionHeading(in *compare.Inspection) heading {
-	return heading{Tone: "inspect", Title: "Profile", Headline: in.Format, Warnings: in.Warnings}
+	return heading{Tone: "inspect", Title: "Profile", Headline: in.Format + ", not compared with anything", Warnings: in.Warnings}
 }
