@@ -1,0 +1,171 @@
+package parse
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// In the INT8 (DPU) flow an id holds a kind, a group of layers and an index within the group.
+// The other flows count from 0.
+const (
+	dpuKindShift  = 20
+	dpuLayerEnd   = 2
+	dpuLayerStart = 3
+	dpuFrameOpen  = 10 << dpuKindShift
+	dpuFrameClose = 11 << dpuKindShift
+	dpuIndexMask  = 0x3FF // as an index, a layer with no code of its own, which is never stamped
+)
+
+// The name maps of the INT8 flow and of DynamicDispatch.
+const (
+	dpuMap      = "dpu_timestamp_info.json"
+	dispatchMap = "dd_timestamp_info.json"
+)
+
+// Companions lists the base names of the files that a reader may open with Options.Beside.
+var Companions = []string{dpuMap, dispatchMap}
+
+// vaipCounter numbers the compiler's tensors through the whole graph, so any edit shifts it.
+var vaipCounter = regexp.MustCompile(`_vaip_\d+(?:_\d+)?`)
+
+// amdMarks says what the ids of a timer's stamps mean.
+type amdMarks struct {
+	layers        map[uint32]*trace.Row // by the id of their start
+	startOf       map[uint32]uint32     // the id of a layer's start, by that of its end
+	opens, closes map[uint32]bool       // a frame
+	first         uint32                // comes once in an inference, in its first frame
+}
+
+type amdMapEvent struct {
+	ID         uint32 `json:"id"`
+	Name       string `json:"name"`
+	OpType     string `json:"op_type"`
+	Start      bool   `json:"start"`
+	Type       string `json:"type"`
+	Parent     any    `json:"parent"`
+	Properties []struct {
+		Name  string `json:"name"`
+		Value any    `json:"value"`
+	} `json:"properties"`
+}
+
+// loadAMDMarks reads the name map that lies beside the timer. Small ids need none: id 0 then
+// opens each execution, and only totals are known.
+func loadAMDMarks(in *input, stamps []amdStamp) (*amdMarks, error) {
+	m := &amdMarks{layers: map[uint32]*trace.Row{}, startOf: map[uint32]uint32{}, opens: map[uint32]bool{}, closes: map[uint32]bool{}}
+	recorded, name, isDPU := map[uint32]bool{}, dispatchMap, false
+	for _, stamp := range stamps {
+		recorded[stamp.id], isDPU = true, isDPU || stamp.id>>dpuKindShift == dpuLayerStart
+	}
+	if isDPU {
+		name, m.opens[dpuFrameOpen], m.closes[dpuFrameClose] = dpuMap, true, true
+	}
+	events, err := readAMDMap(in, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && isDPU:
+		return nil, in.fail(0, "the timer has no layer names, and no "+name+" lies beside it", "keep the two files of a run together, in a directory of their own")
+	case errors.Is(err, fs.ErrNotExist):
+		in.warn("no name map lies beside the timer, so only the whole model is judged; for layers, export the table from AI Analyzer")
+		return m, nil
+	case err != nil:
+		return nil, err
+	}
+	if !amdMapFits(events, recorded, isDPU) {
+		return nil, in.fail(0, "the timer's layers are not those of the "+name+" beside it", "use the map that the same run wrote; each build of a model has its own")
+	}
+	m.learn(events, recorded)
+	if isDPU && dpuNamesShifted(events, recorded) {
+		in.warn("a group of layers in " + name + " has one more name than was timed, so a time may belong to the layer after the one named")
+	}
+	return m, nil
+}
+
+func readAMDMap(in *input, name string) ([]amdMapEvent, error) {
+	if in.options.Beside == nil {
+		return nil, fs.ErrNotExist
+	}
+	path := filepath.Join(filepath.Dir(in.path), name)
+	r, err := in.options.Beside(name)
+	if err != nil {
+		return nil, &trace.Error{File: path, Cause: "the name map cannot be opened", Cure: "check that it is a file that you may read", Err: err}
+	}
+	defer r.Close()
+	var file struct {
+		Events []amdMapEvent `json:"events"`
+	}
+	beside := openInput(path, r, in.options)
+	if err = beside.checkContent(); err == nil {
+		err = beside.decodeJSON(&file)
+	}
+	return file.Events, cmp.Or(beside.err, err)
+}
+
+// amdMapFits reports whether nearly all the stamped layers are in the map. Ids are short hashes,
+// so another model's map names a few.
+func amdMapFits(events []amdMapEvent, recorded map[uint32]bool, isDPU bool) bool {
+	listed := map[uint32]bool{}
+	for _, event := range events {
+		listed[event.ID] = true
+	}
+	all, named := 0, 0
+	for id := range recorded {
+		if kind := id >> dpuKindShift; !isDPU || kind == dpuLayerStart || kind == dpuLayerEnd {
+			if all++; listed[id] {
+				named++
+			}
+		}
+	}
+	return 100*named >= 95*all
+}
+
+// learn pairs each layer's start in the map with the end of the same name that follows it.
+func (m *amdMarks) learn(events []amdMapEvent, recorded map[uint32]bool) {
+	open, anchored := map[string]uint32{}, false
+	for _, event := range events {
+		switch isLayer := event.Type == "layer"; {
+		case !recorded[event.ID] || !isLayer && event.Type != "subgraph":
+			continue
+		case !isLayer:
+			m.opens[event.ID], m.closes[event.ID] = event.Start, !event.Start
+		case event.Start:
+			open[event.Name], m.layers[event.ID] = event.ID, event.row()
+		default:
+			if start, ok := open[event.Name]; ok {
+				m.startOf[event.ID] = start
+			}
+		}
+		if event.Start && !anchored {
+			m.first, anchored = event.ID, true
+		}
+	}
+}
+
+func (e *amdMapEvent) row() *trace.Row {
+	row := &trace.Row{Kind: trace.Operator, Name: vaipCounter.ReplaceAllString(e.Name, ""), Type: e.OpType, Device: trace.NPU}
+	row.Partition, _ = e.Parent.(string)
+	for _, property := range e.Properties {
+		switch property.Name {
+		case "shape":
+			row.Shape = fmt.Sprint(property.Value)
+		case "dtype":
+			row.Precision = fmt.Sprint(property.Value)
+		}
+	}
+	return row
+}
+
+// dpuNamesShifted reports whether a group that ran lists a layer after its last stamped one.
+// The device then seems to have skipped the group's upload, which moves every index by one.
+func dpuNamesShifted(events []amdMapEvent, recorded map[uint32]bool) bool {
+	return slices.ContainsFunc(events, func(e amdMapEvent) bool {
+		index := e.ID & dpuIndexMask
+		return e.Type == "layer" && e.Start && index > 0 && index != dpuIndexMask && !recorded[e.ID] && recorded[e.ID-1]
+	})
+}

@@ -1,0 +1,104 @@
+package parse
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strconv"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Lines are matched anywhere, as a CI log puts a time in front of each.
+var (
+	opbenchField = regexp.MustCompile(`# (Benchmarking \w+|Mode|Name|Input): *(.*?)\s*$`)
+	opbenchTime  = regexp.MustCompile(`(Forward|Backward) Execution Time \((\S+)\) *: *(\S*)`)
+)
+
+const opbenchBanner = "Operator Micro-benchmarks"
+
+func sniffOpbenchConsole(in *input) bool {
+	return !in.isJSON() && (bytes.Contains(in.head, []byte(opbenchBanner)) ||
+		bytes.Contains(in.head, []byte("# Name:")) && bytes.Contains(in.head, []byte(" Execution Time (")))
+}
+
+// opbenchLog gathers a log's cases. Each banner starts another process, and so another run.
+type opbenchLog struct {
+	*lineScanner
+	runs    []*trace.Run
+	rows    []*trace.Row
+	current opbenchCase
+	times   []float64 // of the current case; several with --num-runs
+}
+
+func readOpbenchConsole(in *input) ([]*trace.Run, error) {
+	log := &opbenchLog{lineScanner: in.scanLines()}
+	for total := 0; log.scan(); {
+		if field := opbenchField.FindSubmatch(log.line); field != nil {
+			log.describe(string(field[1]), string(field[2]))
+		} else if time := opbenchTime.FindSubmatch(log.line); time != nil {
+			total++
+			if err := cmp.Or(log.measure(string(time[1]), string(time[2]), string(time[3])), in.checkSize(total, 1)); err != nil {
+				return nil, err
+			}
+		} else if bytes.Contains(log.line, []byte(opbenchBanner)) {
+			log.endRun()
+		}
+	}
+	log.endRun()
+	return log.runs, log.err
+}
+
+func (l *opbenchLog) describe(field, value string) {
+	if len(l.times) > 0 || field[0] == 'B' || field == "Name" && l.current.name != "" {
+		l.endCase()
+	}
+	switch field {
+	case "Mode":
+		l.current.mode = value
+	case "Name":
+		l.current.name = value
+	case "Input":
+		l.current.config = opbenchConfig(value)
+	default:
+		l.current.op = value
+	}
+}
+
+func (l *opbenchLog) measure(direction, unit, number string) error {
+	value, err := strconv.ParseFloat(number, 64)
+	factor, known := microsecondsIn(unit)
+	switch {
+	case err != nil || !known || !(value >= 0 && value <= trace.MaxValue):
+		return l.fail(trace.Quote(l.line)+" does not give a time", recordAgain)
+	case l.current.name == "":
+		return l.fail("no \"# Name:\" line comes before this time", "save the benchmark's whole output")
+	case l.unended && !opbenchWhole.MatchString(number):
+		return l.fail("the file ends inside the number "+trace.Quote(number), "save the benchmark's whole output")
+	}
+	if backward := direction == "Backward"; backward != l.current.backward && len(l.times) > 0 {
+		same := l.current
+		l.endCase()
+		l.current = same
+	}
+	l.current.backward, l.times = direction == "Backward", append(l.times, value*factor)
+	return nil
+}
+
+// opbenchWhole matches a time with the three decimals that the tool always prints.
+var opbenchWhole = regexp.MustCompile(`\.\d{3}$`)
+
+func (l *opbenchLog) endCase() {
+	if len(l.times) > 0 {
+		l.rows = append(l.rows, l.current.row(medians(l.times...)))
+	} else if name := cmp.Or(l.current.name, l.current.op); name != "" {
+		l.in.warn("case " + trace.Quote(name) + " has no time, so it failed or the output was cut short")
+	}
+	l.current, l.times = opbenchCase{}, nil
+}
+
+func (l *opbenchLog) endRun() {
+	if l.endCase(); len(l.rows) > 0 {
+		l.runs, l.rows = append(l.runs, benchmarks(l.rows)), nil
+	}
+}

@@ -1,0 +1,134 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// qhasTotal names the wall length of a traced inference. Operators overlap on several threads, so
+// their cycles are work, and add up to more.
+const qhasTotal = "timeline"
+
+type qhasFile struct {
+	Tables struct {
+		Cores struct {
+			Rows []qhasCore `json:"data"`
+		} `json:"htp_overall_summary"`
+		Operators struct {
+			Rows []qhasOperator `json:"data"`
+		} `json:"qnn_op_instances_nodes"`
+	} `json:"data"`
+}
+
+type qhasCore struct {
+	Timeline *float64 `json:"timeline_cycles"`
+	Time     float64  `json:"time_us"`
+	Execute  float64  `json:"graph_execute_us"`
+}
+
+type qhasOperator struct {
+	Label     string         `json:"qnn_op"`
+	Type      string         `json:"qnn_op_type"`
+	Cycles    *float64       `json:"cycles"`
+	Percent   float64        `json:"percent_active_cycles"`
+	DRAMRead  *float64       `json:"dram_read"`
+	DRAMWrite *float64       `json:"dram_write"`
+	Others    map[string]any `json:",inline"` // among them a dominant path for each core
+}
+
+func sniffQHAS(in *input) bool {
+	return in.hasValue("artifact_type", "QHAS") || in.hasKey("htp_overall_summary")
+}
+
+// readQHAS leaves cycles as cycles: the file's time_us can be mostly start-up, so it is no clock.
+func readQHAS(in *input) ([]*trace.Run, error) {
+	var file qhasFile
+	if err := in.decodeJSON(&file); err != nil {
+		return nil, err
+	}
+	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: coldInference}
+	var timeline, time, execute, percent float64
+	for _, core := range file.Tables.Cores.Rows {
+		if core.Timeline == nil || *core.Timeline <= 0 {
+			continue
+		}
+		timeline, time, execute = max(timeline, *core.Timeline), max(time, core.Time), max(execute, core.Execute)
+	}
+	operators := file.Tables.Operators.Rows
+	switch {
+	case timeline == 0:
+		return nil, in.lacks("htp_overall_summary", "timeline_cycles")
+	case len(operators) == 0:
+		return nil, in.lacks("the summary", "qnn_op_instances_nodes")
+	}
+	// The list is heaviest first, but names that repeat pair by order, which must not depend on
+	// their times. Their counters follow the graph.
+	slices.SortStableFunc(operators, func(a, b qhasOperator) int {
+		return cmp.Or(strings.Compare(qnnOperatorName(a.Label), qnnOperatorName(b.Label)), len(a.Label)-len(b.Label), strings.Compare(a.Label, b.Label))
+	})
+	for _, op := range operators {
+		if op.Cycles == nil {
+			return nil, in.lacks("operator "+trace.Quote(op.Label), "cycles")
+		}
+		if op.Label == "" {
+			return nil, in.lacks("an operator", "qnn_op")
+		}
+		run.Rows = append(run.Rows, op.rows()...)
+		percent += op.Percent
+	}
+	run.Rows = append(mergeSystemServices(run.Rows), &trace.Row{Kind: trace.Total, Name: qhasTotal, Cycles: samplesOf(timeline)})
+	addAsides(run, aside("time with start-up", figure(time)), aside("graph execute time", figure(execute)))
+	warnOfMissingShare(run, percent)
+	return []*trace.Run{run}, nil
+}
+
+// rows returns the operator and the metrics that explain it.
+func (op *qhasOperator) rows() []*trace.Row {
+	row := qnnOperator(op.Label)
+	row.Type, row.Cycles = cmp.Or(op.Type, row.Type), samplesOf(*op.Cycles)
+	rows := []*trace.Row{row}
+	if strings.HasPrefix(row.Name, systemService) {
+		return rows
+	}
+	metric := func(name string) *trace.Row {
+		rows = append(rows, &trace.Row{Kind: trace.Metric, Name: row.Name + ": " + name, Of: row.Name, Role: trace.Informative})
+		return rows[len(rows)-1]
+	}
+	path, cores := 0.0, 0
+	for key, value := range op.Others {
+		if cycles, ok := value.(float64); ok && strings.HasPrefix(key, "num_dominant_path_cycles") {
+			path, cores = path+cycles, cores+1
+		}
+	}
+	if cores > 0 {
+		metric("dominant path").Cycles = samplesOf(path)
+	}
+	if op.DRAMRead != nil && op.DRAMWrite != nil {
+		traffic := metric("DRAM traffic")
+		traffic.Unit, traffic.Value = "bytes", samplesOf(*op.DRAMRead+*op.DRAMWrite)
+	}
+	return rows
+}
+
+const systemService = "SystemService"
+
+// mergeSystemServices makes one operator of the runtime's own entries in a single inference, as
+// their names hold a number that changes between builds: "SystemService_ChunkPreload_1269".
+func mergeSystemServices(rows []*trace.Row) []*trace.Row {
+	var merged *trace.Row
+	return slices.DeleteFunc(rows, func(row *trace.Row) bool {
+		switch {
+		case !strings.HasPrefix(row.Name, systemService):
+			return false
+		case merged == nil:
+			merged, row.Name = row, systemService
+			return false
+		}
+		addSamples(merged.Value.Samples, row.Value.Samples)
+		addSamples(merged.Cycles.Samples, row.Cycles.Samples)
+		return true
+	})
+}

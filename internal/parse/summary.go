@@ -1,0 +1,115 @@
+package parse
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// coldInference is the Basis of an HTP optrace and of what is made from one.
+const coldInference = "one cold instrumented inference"
+
+// layerSum names the total of a format that has no latency of its own.
+const layerSum = "sum of layers"
+
+// figure returns the series of a format that gives one number and not how it was reached.
+func figure(value float64) trace.Series { return trace.Series{Summary: &trace.Summary{Mean: value}} }
+
+// meanOf returns the series of a format that gives a mean of n samples; n is 0 if unknown.
+func meanOf(value float64, n int) trace.Series {
+	return trace.Series{Summary: &trace.Summary{Mean: value, N: max(n, 0)}}
+}
+
+// samplesOf returns the series that holds these samples.
+func samplesOf(values ...float64) trace.Series { return trace.Series{Samples: values} }
+
+// timed returns a row in microseconds.
+func timed(kind trace.Kind, name string, value trace.Series) *trace.Row {
+	return &trace.Row{Kind: kind, Name: name, Unit: trace.Microseconds, Value: value}
+}
+
+// aside returns a time measured apart from the operators, which is shown and fails no build.
+func aside(name string, value trace.Series) *trace.Row {
+	row := timed(trace.Metric, name, value)
+	row.Role, row.Once = trace.Informative, true
+	return row
+}
+
+// sampleDeviation turns a population variance (divided by n) into a sample standard deviation.
+// It is nil for a variance of 0, which these formats write for one sample or by rounding, and
+// which would make any later spread look infinitely worse.
+func sampleDeviation(variance float64, n int) *float64 {
+	if variance == 0 {
+		return nil
+	}
+	if n > 1 {
+		variance *= float64(n) / float64(n-1)
+	}
+	return new(math.Copysign(math.Sqrt(math.Abs(variance)), variance)) // Validate refuses a negative one
+}
+
+// lacks returns the error for a required field that is absent, null or not a number.
+func (in *input) lacks(owner, field string) error {
+	return in.fail(0, fmt.Sprintf("%s has no usable %q", owner, field), "check that the file is whole and as the profiler wrote it")
+}
+
+// inMicroseconds converts a series from the unit that the file names for owner.
+func (in *input) inMicroseconds(series trace.Series, unit, owner string) (trace.Series, error) {
+	factor, ok := microsecondsIn(unit)
+	if !ok {
+		return series, in.fail(0, fmt.Sprintf("%s has the time unit %s", owner, trace.Quote(unit)), "the unit must be ns, us, ms or s")
+	}
+	return series.Scale(factor), nil
+}
+
+// required returns the numbers of a list that must hold at least one, and no null.
+func (in *input) required(values []*float64, owner, field string) ([]float64, error) {
+	if len(values) == 0 || slices.Contains(values, nil) {
+		return nil, in.lacks(owner, field)
+	}
+	numbers := make([]float64, len(values))
+	for i, v := range values {
+		numbers[i] = *v
+	}
+	return numbers, nil
+}
+
+// warnOfMissingShare warns when the shares that a file states for its operators, in percent and
+// summed, show that some are not in it. A sum of 0 means that it states none.
+func warnOfMissingShare(run *trace.Run, percent float64) {
+	if percent > 0 && percent < 99 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators in the file make only %.0f%% of the work by its own account; the others are missing from it", percent))
+	}
+}
+
+// deviceNamed returns the class of hardware that a file calls cpu, gpu or npu, in any case.
+func deviceNamed(name string) trace.Device {
+	if device := trace.Device(strings.ToLower(name)); device == trace.CPU || device == trace.GPU || device == trace.NPU {
+		return device
+	}
+	return ""
+}
+
+// addAsides adds those of the rows that the file gave a value; these formats write 0 for none.
+func addAsides(run *trace.Run, rows ...*trace.Row) {
+	for _, row := range rows {
+		if row.Value.Describe().Mean != 0 {
+			run.Rows = append(run.Rows, row)
+		}
+	}
+}
+
+// addSamples adds each value to the sum at its index, as far as both go.
+func addSamples(sums, values []float64) {
+	for i := range min(len(sums), len(values)) {
+		sums[i] += values[i]
+	}
+}
+
+// padded returns the samples of n inferences, with 0 for the last ones if the row missed them.
+func padded(samples []float64, n int) []float64 {
+	return append(samples, make([]float64, max(n-len(samples), 0))...)[:n]
+}

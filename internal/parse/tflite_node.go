@@ -1,0 +1,93 @@
+package parse
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// tfliteNode is a row of a "Run Order" table.
+type tfliteNode struct {
+	label, typ                   string
+	milliseconds, percent, calls float64
+}
+
+// A row is matched, not split: types and names hold spaces and commas, the CSV form quotes
+// nothing, and a terminal turns the other form's tabs into spaces. The two percentages fix the
+// place of the numbers: [start,] first, average, %, cdf%, memory, calls.
+const (
+	tfliteGap    = `[\s,]+`
+	tfliteNumber = `-?\d+(?:\.\d*)?(?:e[-+]?\d+)?`
+	tfliteShare  = `(?:(` + tfliteNumber + `)|-?nan)%`
+	tfliteTail   = tfliteGap + tfliteNumber + tfliteGap + `(` + tfliteNumber + `)` + tfliteGap + tfliteShare + tfliteGap + tfliteShare +
+		tfliteGap + tfliteNumber + tfliteGap + `(\d+)` + tfliteGap + `(\S.*?)\s*$`
+)
+
+var (
+	tfliteRow          = regexp.MustCompile(`^\s*(.*?)` + tfliteTail)
+	tfliteRowWithStart = regexp.MustCompile(`^\s*(.*?)` + tfliteGap + tfliteNumber + tfliteTail)
+	tfliteIndex        = regexp.MustCompile(`:\d+$`)
+)
+
+// tfliteLayout returns the pattern of the rows under a header, or nil for an unknown header.
+func tfliteLayout(header string) *regexp.Regexp {
+	const columns = "firstavgmspctcdfpctmemkbtimescalledname"
+	switch key := headerKey(header); {
+	case strings.HasSuffix(key, "nodetype"+columns):
+		return tfliteRow
+	case strings.HasSuffix(key, "nodetypestart"+columns):
+		return tfliteRowWithStart
+	}
+	return nil
+}
+
+func parseTFLiteNode(layout *regexp.Regexp, line string) (node tfliteNode, ok bool) {
+	cells := layout.FindStringSubmatch(line)
+	if cells == nil {
+		return node, false
+	}
+	number := func(cell int) float64 {
+		value, _ := strconv.ParseFloat(cells[cell], 64) // it matched, or is a share of nothing
+		return value
+	}
+	// The CSV form writes a name's commas as tabs.
+	label := strings.ReplaceAll(cells[6], "\t", ",")
+	return tfliteNode{label: label, typ: cells[1], milliseconds: number(2), percent: number(3), calls: number(5)}, true
+}
+
+// row names a node by its output tensors, without its index: "[conv/Relu]:3" is "conv/Relu".
+func (n tfliteNode) row(kind trace.Kind, total *trace.Summary) *trace.Row {
+	time := 1000 * n.milliseconds * n.calls
+	if n.calls == 0 { // rounded down: the node ran in only some inferences
+		time = n.percent / 100 * total.Mean
+	}
+	row := timed(kind, tfliteIndex.ReplaceAllString(n.label, ""), meanOf(time, total.N))
+	row.Type, row.Calls = n.typ, n.calls
+	switch tensors, isNode := strings.CutPrefix(row.Name, "["); {
+	case isNode && len(tensors) > 1 && strings.HasSuffix(tensors, "]"):
+		row.Name = strings.TrimSuffix(tensors, "]")
+	case row.Name != n.label:
+		// A delegate's own operators have only a type and an index, and so pair by order.
+		row.Name, row.Key = n.label, row.Name
+	}
+	switch typ := strings.ToLower(n.typ); {
+	case kind == trace.Kernel || strings.HasPrefix(n.label, "Delegate/"):
+	case !strings.Contains(typ, "delegate"):
+		row.Device = trace.CPU
+	default:
+		row.Opaque, row.Provider, row.Device = true, n.typ, tfliteDelegateDevice(typ)
+	}
+	return row
+}
+
+func tfliteDelegateDevice(typ string) trace.Device {
+	switch {
+	case strings.Contains(typ, "xnnpack") || strings.Contains(typ, "flex"):
+		return trace.CPU
+	case strings.Contains(typ, "gpu") || strings.Contains(typ, "metal"):
+		return trace.GPU
+	}
+	return trace.Accelerator
+}

@@ -1,0 +1,63 @@
+package parse
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// trtexecItem is the first item, which has only the count of inferences, or a layer.
+type trtexecItem struct {
+	Count   *int     `json:"count"`
+	Name    *string  `json:"name"`
+	Average *float64 `json:"averageMs"`
+	Median  *float64 `json:"medianMs"`
+	Percent *float64 `json:"percentage"`
+}
+
+// trtexecPosition is the place of a compiled kernel in its graph, which an earlier edit shifts.
+var trtexecPosition = regexp.MustCompile(`_myl\d+_\d+$`)
+
+func sniffTrtexec(in *input) bool { return in.isJSONArray() && in.hasKey("averageMs") }
+
+func readTrtexec(in *input) ([]*trace.Run, error) {
+	var items []trtexecItem
+	if err := in.decodeJSON(&items); err != nil {
+		return nil, err
+	}
+	run := &trace.Run{Warm: true}
+	var sum, percent float64
+	for i, item := range items {
+		switch {
+		case item.Name == nil && item.Count != nil && i == 0:
+			run.Inferences = max(*item.Count, 0)
+			continue
+		case item.Name == nil:
+			return nil, in.lacks(fmt.Sprintf("item %d", i+1), "name")
+		case item.Average == nil:
+			return nil, in.lacks("layer "+trace.Quote(*item.Name), "averageMs")
+		}
+		run.Rows = append(run.Rows, item.row(run.Inferences))
+		if sum += *item.Average; item.Percent != nil {
+			percent += *item.Percent
+		}
+	}
+	warnOfMissingShare(run, percent)
+	run.Rows = append(run.Rows, timed(trace.Total, layerSum, meanOf(1000*sum, run.Inferences)))
+	return []*trace.Run{run}, nil
+}
+
+func (item *trtexecItem) row(inferences int) *trace.Row {
+	time := meanOf(*item.Average, inferences)
+	time.Summary.Median = item.Median
+	row := timed(trace.Operator, *item.Name, time.Scale(1000))
+	if key := trtexecPosition.ReplaceAllString(row.Name, ""); key != row.Name {
+		row.Key = key
+	}
+	if strings.HasPrefix(row.Name, "Reformatting CopyNode") {
+		row.Type = "Reformat"
+	}
+	return row
+}

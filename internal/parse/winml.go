@@ -1,0 +1,106 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// winmlFile is an op trace, or the main report, which has held the op trace since August 2026.
+type winmlFile struct {
+	winmlTrace
+	Monitor struct {
+		Proof winmlTrace `json:"ep_proof"`
+	} `json:"hw_monitor"`
+	HostMilliseconds []float64 `json:"raw_samples_ms"`
+}
+
+type winmlTrace struct {
+	Metadata struct {
+		Device   string `json:"device"`
+		Provider string `json:"ep"`
+		Level    string `json:"tracing_level"`
+		Backend  string `json:"tracing_backend"`
+		Samples  int    `json:"num_samples"`
+	} `json:"metadata"`
+	Summary struct {
+		Threads   float64  `json:"hvx_threads"`
+		Cycles    *float64 `json:"accel_execute_cycles"`
+		Time      float64  `json:"accel_execute_us"`
+		Inference float64  `json:"inference_us"` // this and the rest only at the detail level
+		Execute   float64  `json:"execute_us"`
+		Timeline  float64  `json:"timeline_cycles"`
+	} `json:"summary"`
+	Operators []winmlOperator `json:"operators"`
+	Status    string          `json:"status"`
+	Error     string          `json:"error"`
+	Fallback  string          `json:"fallback_reason"`
+}
+
+func sniffWinML(in *input) bool {
+	return in.hasKey("tracing_level") || in.hasKey("op_path") && in.hasKey("percent_of_total") ||
+		in.hasKey("benchmark_info") && (in.hasKey("schema_version") || in.hasKey("raw_samples_ms"))
+}
+
+// readWinML marks the run warm: the tool has removed its warmup, or left only means.
+func readWinML(in *input) ([]*trace.Run, error) {
+	var file winmlFile
+	if err := in.decodeJSON(&file); err != nil {
+		return nil, err
+	}
+	t := &file.winmlTrace
+	if t.Metadata.Level == "" && t.Operators == nil {
+		t = &file.Monitor.Proof
+	}
+	if err := t.checkUsable(in); err != nil {
+		return nil, err
+	}
+	run := &trace.Run{Warm: true, AcceleratorOnly: true, Inferences: max(t.Metadata.Samples, 0)}
+	if t.Status == "basic_fallback" {
+		run.Warnings = append(run.Warnings, "winml-cli could not trace at the detail level and wrote basic data"+winmlReason(t.Fallback))
+	}
+	if err := t.addOperators(in, run); err != nil {
+		return nil, err
+	}
+	if t.isDetail() {
+		t.addTimeline(run)
+	} else {
+		t.addTotal(run)
+	}
+	if len(file.HostMilliseconds) > 0 {
+		host := aside("whole inference", samplesOf(file.HostMilliseconds...).Scale(1000))
+		host.Host, run.Rows = true, append(run.Rows, host)
+	}
+	return []*trace.Run{run}, nil
+}
+
+func (t *winmlTrace) checkUsable(in *input) error {
+	const cure = "run `winml perf --op-tracing basic` again, and check what it prints"
+	switch {
+	case t.Status != "" && t.Status != "ok" && t.Status != "basic_fallback" && (t.Metadata.Level != "" || t.Operators != nil):
+		return in.fail(0, "winml-cli gives the op trace the status "+trace.Quote(t.Status)+winmlReason(t.Error), cure)
+	case t.Metadata.Level == "" && t.Operators == nil:
+		return in.notATrace("this winml-cli report holds no op trace", "add --op-tracing basic to `winml perf`; earlier versions write the trace to NAME_op_trace.json")
+	case len(t.Operators) == 0:
+		return in.fail(0, "the op trace has no operators, so tracing failed", cure)
+	}
+	return nil
+}
+
+func winmlReason(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return ": " + trace.Quote(reason)
+}
+
+// isQNN tells QNN's traces, which early versions leave unlabelled, from the other providers'.
+func (t *winmlTrace) isQNN() bool {
+	label := strings.ToLower(t.Metadata.Provider + t.Metadata.Backend)
+	return label == "" || strings.Contains(label, "qnn")
+}
+
+// isDetail reports whether the figures were taken from QHAS, whatever level was asked for.
+func (t *winmlTrace) isDetail() bool {
+	return t.Summary.Timeline > 0 || t.Metadata.Level == "detail" && t.Status != "basic_fallback" && t.Summary.Cycles == nil
+}

@@ -1,0 +1,145 @@
+package parse
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+type winmlOperator struct {
+	Name      string     `json:"name"` // the path at first, the type since July 2026
+	Path      string     `json:"op_path"`
+	ID        int        `json:"op_id"`
+	Mean      *float64   `json:"duration_us"`
+	Percent   float64    `json:"percent_of_total"`
+	Samples   []*float64 `json:"samples_us"`
+	ONNXType  string     `json:"onnx_op_type"`
+	Precision string     `json:"data_type"`
+	Dims      []any      `json:"dims"`
+	Fused     []struct {
+		Name string `json:"name"`
+	} `json:"onnx_nodes"`
+}
+
+func (t *winmlTrace) addOperators(in *input, run *trace.Run) error {
+	// The list is heaviest first, but names that repeat pair by order.
+	slices.SortStableFunc(t.Operators, func(a, b winmlOperator) int { return cmp.Compare(a.ID, b.ID) })
+	var sum, percent float64
+	longest := 0
+	for _, op := range t.Operators {
+		longest = max(longest, len(op.Samples))
+	}
+	if t.isDetail() {
+		run.Inferences = 1 // whatever num_samples says
+	} else if longest > 0 {
+		run.Inferences = longest
+	}
+	for _, op := range t.Operators {
+		row, err := t.operator(in, op, run.Inferences)
+		if err != nil {
+			return err
+		}
+		run.Rows = append(run.Rows, row)
+		sum, percent = sum+row.Value.Describe().Mean, percent+op.Percent
+	}
+	if sum == 0 {
+		return in.fail(0, "every operator's time is 0, as happens when QNN reports no accelerator time", "give the profiling CSV that winml-cli wrote, which has the cycles")
+	}
+	warnOfMissingShare(run, percent)
+	return nil
+}
+
+func (t *winmlTrace) operator(in *input, op winmlOperator, inferences int) (*trace.Row, error) {
+	if op.Path == "" {
+		return nil, in.lacks("operator "+trace.Quote(op.Name), "op_path")
+	}
+	row := &trace.Row{Kind: trace.Operator, Name: op.Path, Device: deviceNamed(t.Metadata.Device)}
+	if t.isQNN() {
+		row = qnnOperator(op.Path)
+	}
+	op.describe(row)
+	owner := "operator " + trace.Quote(op.Path)
+	if len(op.Samples) == 0 {
+		if op.Mean == nil {
+			return nil, in.lacks(owner, "duration_us")
+		}
+		if row.Value = meanOf(*op.Mean, inferences); inferences == 1 {
+			row.Value = samplesOf(*op.Mean)
+		}
+		return row, nil
+	}
+	samples, err := in.required(op.Samples, owner, "samples_us")
+	if row.Value = samplesOf(samples...); len(samples) < inferences {
+		// The file does not say which inferences the operator missed.
+		row.Value = meanOf(row.Value.Describe().Mean*float64(len(samples))/float64(inferences), inferences)
+	}
+	return row, err
+}
+
+func (op *winmlOperator) describe(row *trace.Row) {
+	// Where the tool knows no type it writes the path's last piece, such as "Add_3".
+	if op.Name != "Unknown" && !strings.HasSuffix(op.Path, op.Name) {
+		row.Type = op.Name
+	}
+	row.Type, row.Unit, row.Precision = cmp.Or(op.ONNXType, row.Type), trace.Microseconds, op.Precision
+	if len(op.Dims) > 0 {
+		row.Shape = strings.ReplaceAll(fmt.Sprint(op.Dims), " ", ",")
+	}
+	if len(op.Fused) > 1 {
+		var names []string
+		for _, node := range op.Fused {
+			names = append(names, node.Name)
+		}
+		row.Attrs = map[string]string{"fused": strings.Join(names, ", ")}
+	}
+}
+
+// addTotal sums the operators inference by inference. That is QNN's accelerator time unless the
+// tool dropped nameless operators; the summary's mean then stands. The other providers' summary
+// is of no use, being the sum over all inferences.
+func (t *winmlTrace) addTotal(run *trace.Run) {
+	var mean float64
+	for _, row := range run.Rows {
+		mean += row.Value.Describe().Mean
+	}
+	total := timed(trace.Total, layerSum, samplesOf(run.InferenceTotals()...))
+	if slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Value.Summary != nil }) {
+		total.Value = meanOf(mean, run.Inferences)
+	}
+	run.Rows = append(run.Rows, total)
+	if !t.isQNN() {
+		return
+	}
+	total.Name = qnnTotalLabel
+	if stated := t.Summary.Time; stated > 0 && (total.Value.Summary != nil || math.Abs(stated-mean) > 0.001*stated) {
+		total.Value = meanOf(stated, run.Inferences)
+	}
+	if cycles := t.Summary.Cycles; cycles != nil && *cycles > 0 {
+		total.Cycles = meanOf(*cycles, run.Inferences)
+	}
+	run.SetFact(trace.FactLevel, qnnDetailed)
+	if t.Summary.Threads > 0 {
+		run.SetFact(qnnThreadsFact, strconv.FormatFloat(math.Round(t.Summary.Threads), 'f', 0, 64))
+	}
+}
+
+// addTimeline recovers QHAS's cycles, which the tool turned into time by one ratio.
+func (t *winmlTrace) addTimeline(run *trace.Run) {
+	run.Basis, run.Rows = coldInference, mergeSystemServices(run.Rows)
+	time, timeline := t.Summary.Inference, t.Summary.Timeline
+	if time > 0 {
+		run.Rows = append(run.Rows, timed(trace.Total, qhasTotal, samplesOf(time)))
+	}
+	if time > 0 && timeline > 0 {
+		run.ClockHz = 1e6 * timeline / time
+		for _, row := range run.Rows {
+			row.Cycles, row.Derived = row.Value.Scale(timeline/time), true
+		}
+	}
+	addAsides(run, aside("graph execute time", figure(t.Summary.Execute)))
+}
