@@ -72,7 +72,7 @@ func (d *document) parse(data []byte) *yaml.Node {
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		d.failSyntax(err)
+		d.failSyntax(err, data)
 		return nil
 	}
 	if len(first.Content) == 0 {
@@ -82,11 +82,17 @@ func (d *document) parse(data []byte) *yaml.Node {
 }
 
 // failSyntax takes the line out of the library's message, which is "yaml: line 3: cause".
-func (d *document) failSyntax(err error) {
+func (d *document) failSyntax(err error, data []byte) {
 	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
 	if head, rest, ok := strings.Cut(cause, ": "); ok && strings.HasPrefix(head, "line ") {
 		line, _ = strconv.Atoi(strings.TrimPrefix(head, "line "))
 		cause = rest
+	}
+	// A pattern such as *Softmax without quotes is an alias to YAML, and that message has no line.
+	if rest, ok := strings.CutPrefix(cause, "unknown anchor '"); ok {
+		name, _, _ := strings.Cut(rest, "'")
+		before, _, _ := bytes.Cut(data, []byte(" *"+name))
+		line = 1 + bytes.Count(before, []byte("\n"))
 	}
 	d.fail(line, "this is not valid YAML: "+trace.Quote(cause), "indent with spaces, and quote a value that has one of * : # [ {")
 }
