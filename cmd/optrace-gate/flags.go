@@ -134,9 +134,18 @@ func findConfig(name string, read func(path string) ([]byte, error)) (*config.Fi
 	case err == nil:
 		return &config.File{Name: path, Data: data}, nil
 	case name == "" && errors.Is(err, fs.ErrNotExist):
-		return nil, nil
+		return nil, misnamedConfig()
 	}
 	return nil, &trace.Error{File: path, Cause: "the config cannot be read: " + reason(err), Cure: "check the path and its permissions", Err: err}
+}
+
+// misnamedConfig refuses to judge without a config that the user surely meant to apply.
+func misnamedConfig() error {
+	const other = ".optrace-gate.yaml"
+	if _, exists := statTarget(other); !exists {
+		return nil
+	}
+	return &trace.Error{File: other, Cause: "a config of this name is not read", Cure: "rename it to " + config.DefaultFile + ", or name it with --config"}
 }
 
 // readConfigFile reads a config from the disk, but no more than shows that it is too large.

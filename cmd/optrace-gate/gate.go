@@ -18,6 +18,7 @@ import (
 // differ only in how they judge.
 type job struct {
 	*app
+	flags    config.Flags
 	settings *config.Settings
 	hub      *hub
 }
@@ -28,17 +29,32 @@ func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func
 		if line.mistake == nil && len(line.args) > 0 {
 			line.mistake = strayArgument(cmd, line.args[0])
 		}
-		j := &job{app: a, hub: a.openHub(line.flags)}
+		j := &job{app: a, flags: line.flags, hub: a.openHub(line.flags)}
 		defer j.hub.close()
 		var err error
 		j.settings, err = line.settings(j.hub.readConfig)
 		out, clash := a.planOutputs(j.settings, slices.Concat(j.settings.Baseline, j.settings.Current, line.args))
 		var result *compare.Result
 		if err = errors.Join(err, clash); err == nil {
+			j.announceConfig()
 			result, err = judge(j)
 		}
 		return j.publish(out, result, err)
 	})
+}
+
+// announceConfig keeps a config, which may have come with a pull request, from choosing unseen
+// what is judged or run.
+func (j *job) announceConfig() {
+	s := j.settings
+	for _, chosen := range [][2]string{
+		{"baseline", strings.Join(s.Baseline, ", ")}, {"current", strings.Join(s.Current, ", ")},
+		{"baseline-cmd", s.BaselineCmd}, {"current-cmd", s.CurrentCmd},
+	} {
+		if s.FromConfig(chosen[0]) {
+			j.say("the config sets %s: %s", chosen[0], chosen[1])
+		}
+	}
 }
 
 func strayArgument(cmd *cobra.Command, arg string) error {
@@ -130,6 +146,9 @@ func (j *job) publish(out *outputs, result *compare.Result, err error) error {
 		result = unjudgeable(err)
 	}
 	result.Key = j.settings.CommentKey
+	if result.Verdict == compare.Failed && j.settings.FailOn == "never" && j.settings.FromConfig("fail-on") {
+		result.Notices = append(result.Notices, "The check passes only because the config has `fail-on: never`.")
+	}
 	j.hub.review(j.settings, result, err)
 	if failure := out.write(j.comparisonRenderer(result), err != nil); failure != nil {
 		err = errors.Join(err, failure)

@@ -20,7 +20,10 @@ func (a *app) loadOptions(s *config.Settings) load.Options {
 
 // load reads the warm runs of each side.
 func (a *app) load(s *config.Settings, sides ...[]load.Path) ([][]*trace.Run, error) {
-	options := a.loadOptions(s)
+	return a.loadWith(a.loadOptions(s), sides...)
+}
+
+func (a *app) loadWith(options load.Options, sides ...[]load.Path) ([][]*trace.Run, error) {
 	if isTerminal(a.stderr) {
 		options.Progress = &load.Progress{}
 		defer a.showProgress(options.Progress, time.Second)()

@@ -46,7 +46,7 @@ Exit status: 0 pass or warnings only, 1 a regression, 2 could not judge.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}, (*job).judgeFiles)
-	root.AddCommand(a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
+	root.AddCommand(a.baselineCommand(), a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
 	root.SetVersionTemplate("optrace-gate {{.Version}}\n")
 
 	// Cobra drops the errors of writing its help.

@@ -141,7 +141,7 @@ func (p Path) glob() ([]entry, error) {
 			entries = append(entries, match)
 			continue
 		}
-		if strings.HasSuffix(pattern, "**") { // what it holds has matched as well
+		if strings.HasSuffix(strings.TrimSuffix(pattern, "/*"), "**") { // what it holds has matched as well
 			continue
 		}
 		inside, err := match.list()

@@ -1,22 +1,24 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/optrace-gate/optrace-gate/internal/baseline"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// read returns the warm, thinned runs of one file.
-func (l *loader) read(e entry) ([]*trace.Run, error) {
+// read returns the warm, thinned runs of one file, and whether it is a saved baseline.
+func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	name, input, options := "standard input", l.Stdin, l.Parse
 	if e.Name != Stdin {
 		opened, err := os.Open(e.onDisk())
 		if err != nil {
-			return nil, e.unreadable(err)
+			return nil, false, e.unreadable(err)
 		}
 		defer opened.Close()
 		name, input = e.Name, opened
@@ -24,16 +26,31 @@ func (l *loader) read(e entry) ([]*trace.Run, error) {
 			return os.Open(filepath.Join(filepath.Dir(e.onDisk()), filepath.Base(name)))
 		}
 	}
-	runs, err := parse.Read(name, l.Progress.watch(input), options)
-	if err != nil {
-		return nil, err
+	options.Saved = func(path string, head []byte, text io.Reader) ([]*trace.Run, bool, error) {
+		if saved = baseline.Is(head); !saved {
+			return nil, false, nil
+		}
+		runs, err := baseline.Decode(path, text)
+		return runs, true, err
+	}
+	if runs, err = parse.Read(name, l.Progress.watch(input), options); err != nil {
+		return nil, false, err
 	}
 	for _, run := range runs {
 		if err := l.prepare(run); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
-	return runs, nil
+	return runs, saved, nil
+}
+
+// Baseline returns the runs in a file that must be a saved baseline, just as they were saved.
+func Baseline(name string) ([]*trace.Run, error) {
+	runs, saved, err := new(loader).read(entry{Path: Path{Name: name}})
+	if err == nil && !saved || errors.Is(err, parse.ErrNotATrace) {
+		return nil, &trace.Error{File: name, Cause: "this is not a saved baseline", Cure: "check the path, or save without --append to replace the file"}
+	}
+	return runs, err
 }
 
 func (l *loader) prepare(run *trace.Run) error {

@@ -1,0 +1,204 @@
+package baseline
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Is reports whether a file's first bytes are those of a baseline, of any version and however
+// it was indented.
+func Is(head []byte) bool {
+	const space = " \t\r\n"
+	before, _, found := bytes.Cut(head, []byte(`"`+signature+`"`))
+	before, isValue := bytes.CutSuffix(bytes.TrimRight(before, space), []byte(":"))
+	return found && isValue && bytes.HasSuffix(bytes.TrimRight(before, space), []byte(`"format"`))
+}
+
+// Decode reads the runs of a baseline, oldest first. The path names it in errors, which are
+// *trace.Error, and becomes the runs' Source.
+func Decode(path string, r io.Reader) ([]*trace.Run, error) {
+	d := &decoder{path: path, meter: meter{r: r}}
+	d.json = jsontext.NewDecoder(&d.meter)
+	var file struct {
+		Format  string       `json:"format"`
+		Version version      `json:"schema_version"`
+		Runs    []*trace.Run `json:"runs"`
+	}
+	// Each row is checked and converted as it is read, so that a fault has its line and the
+	// limits hold before the memory is spent.
+	steps := json.JoinUnmarshalers(json.UnmarshalFromFunc(d.version), json.UnmarshalFromFunc(d.run), json.UnmarshalFromFunc(d.row))
+	if err := json.UnmarshalDecode(d.json, &file, json.WithUnmarshalers(steps), json.RejectUnknownMembers(true)); err != nil {
+		return nil, d.explain(err)
+	}
+	if _, err := d.json.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, d.damaged("more follows its end")
+	}
+	if file.Format != signature || file.Version == 0 || len(file.Runs) == 0 || slices.Contains(file.Runs, nil) {
+		return nil, d.damaged("it lacks its format, its version or its runs")
+	}
+	return file.Runs, nil
+}
+
+type version int
+
+type decoder struct {
+	path  string
+	meter meter
+	json  *jsontext.Decoder
+}
+
+func (d *decoder) version(dec *jsontext.Decoder, v *version) error {
+	if err := json.UnmarshalDecode(dec, (*int)(v)); err != nil {
+		return err
+	}
+	switch {
+	case *v > Version:
+		return &trace.Error{
+			File:  d.path,
+			Cause: fmt.Sprintf("the baseline has format version %d, which is newer than the version %d that this optrace-gate reads", *v, Version),
+			Cure:  "upgrade optrace-gate, or save the baseline again with this one",
+		}
+	case *v < 1:
+		return d.damaged("its version is not a whole number from 1")
+	}
+	return nil
+}
+
+func (d *decoder) run(dec *jsontext.Decoder, run *trace.Run) error {
+	var stored storedRun
+	if err := json.UnmarshalDecode(dec, &stored); err != nil {
+		return err
+	}
+	*run = stored.run(d.path)
+	if fault := stored.fault(); fault != "" {
+		return d.damaged("a run has " + fault)
+	}
+	if err := run.Validate(); err != nil {
+		return d.damaged(trace.AsError(err).Cause)
+	}
+	return d.meter.charge(len(run.Dropped)+len(run.Kept), len(run.Facts)+len(run.Warnings))
+}
+
+func (d *decoder) row(dec *jsontext.Decoder, row *trace.Row) error {
+	var stored storedRow
+	if err := json.UnmarshalDecode(dec, &stored); err != nil {
+		return err
+	}
+	*row = stored.row()
+	if fault := stored.fault(shownMean(row)); fault != "" {
+		return d.damaged(fmt.Sprintf("the row %s has %s", trace.Quote(row.Name), fault))
+	}
+	return d.meter.charge(len(row.Value.Samples)+len(row.Cycles.Samples)+len(row.Starts), len(row.Attrs))
+}
+
+func isCount(n int) bool { return n >= 0 && n <= math.MaxInt32 }
+
+func isFigure(v float64) bool { return v >= 0 && v <= trace.MaxValue }
+
+// fault says what is wrong with a run, beyond what trace.Run.Validate finds.
+func (s *storedRun) fault() string {
+	switch {
+	case slices.Contains(s.Rows, nil):
+		return "a row that is null"
+	case !isCount(s.Inferences) || !isCount(s.Warmup) || !isCount(s.Partitions) || !isFigure(s.ClockHz):
+		return "a count that is out of range"
+	case len(s.Dropped) > s.Warmup || slices.ContainsFunc(s.Dropped, func(v float64) bool { return !isFigure(v) }):
+		return `a "dropped" that does not fit its warmup`
+	case len(s.Kept) > 0 && (!slices.IsSorted(s.Kept) || s.Kept[0] < 0 || s.Kept[len(s.Kept)-1] >= s.Inferences):
+		return `a "kept" that does not fit its inferences`
+	}
+	return ""
+}
+
+// fault says what is wrong with a row whose figures have the given mean.
+func (s *storedRow) fault(mean float64) string {
+	switch {
+	case !slices.Contains([]trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric}, s.Kind):
+		return "the unknown kind " + trace.Quote(string(s.Kind))
+	case !slices.Contains([]trace.Direction{trace.Lower, trace.Higher, trace.Neither}, s.Better):
+		return "the unknown direction " + trace.Quote(string(s.Better))
+	case !slices.Contains([]trace.Role{trace.Gated, trace.Advisory, trace.Informative}, s.Role):
+		return "the unknown role " + trace.Quote(string(s.Role))
+	case !slices.Contains([]trace.Device{"", trace.CPU, trace.GPU, trace.NPU, trace.Accelerator}, s.Device):
+		return "the unknown device " + trace.Quote(string(s.Device))
+	case !isFigure(s.Calls) || !s.Value.counted() || !s.Cycles.counted():
+		return "a count that is out of range"
+	case !(math.Abs(s.Mean-mean) <= 0.001*math.Abs(mean)): // it has four digits
+		return "a mean that is not that of its samples"
+	}
+	return ""
+}
+
+func (s storedSeries) counted() bool { return s.Summary == nil || isCount(s.Summary.N) }
+
+// numbers is an array of nothing but numbers. A []float64 would take null, which is what
+// many tools make of NaN, for 0.
+type numbers []float64
+
+var errNotNumbers = errors.New("not an array of numbers")
+
+func (n *numbers) UnmarshalJSON(array []byte) error {
+	items, ok := bytes.CutPrefix(array, []byte("["))
+	if !ok {
+		return errNotNumbers
+	}
+	items = bytes.TrimSuffix(items, []byte("]"))
+	*n = make(numbers, 0, bytes.Count(items, []byte(","))+1)
+	for item := range bytes.SplitSeq(items, []byte(",")) {
+		v, err := strconv.ParseFloat(string(bytes.TrimSpace(item)), 64)
+		if err != nil || math.Abs(v) > trace.MaxValue {
+			return errNotNumbers
+		}
+		*n = append(*n, v)
+	}
+	return nil
+}
+
+// explain puts the JSON library's error into the user's terms.
+func (d *decoder) explain(err error) error {
+	if ours, ok := errors.AsType[*trace.Error](err); ok {
+		ours.File = d.path
+		return ours
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		unread := d.json.UnreadBuffer()
+		rest := unread[min(max(syntax.ByteOffset-d.json.InputOffset(), 0), int64(len(unread))):]
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return d.damagedBefore(nil, "it is cut short")
+		case bytes.HasPrefix(rest, []byte("<")):
+			return d.damagedBefore(rest, "it has an unresolved merge conflict")
+		}
+		return d.damagedBefore(rest, "it is not valid JSON at "+trace.Quote(rest))
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		member := trace.Quote(semantic.JSONPointer.LastToken())
+		if errors.Is(err, json.ErrUnknownName) {
+			return d.damaged("it has the unknown member " + member)
+		}
+		return d.damaged(member + " has a value of the wrong kind")
+	}
+	return d.damaged(err.Error())
+}
+
+// damaged returns an error about the line that was just read.
+func (d *decoder) damaged(cause string) error { return d.damagedBefore(d.json.UnreadBuffer(), cause) }
+
+func (d *decoder) damagedBefore(unread []byte, cause string) error {
+	return &trace.Error{
+		File:  d.path,
+		Line:  1 + d.meter.lines - bytes.Count(unread, []byte("\n")),
+		Cause: "the baseline is damaged: " + cause,
+		Cure:  "restore it from version control, or save it afresh with optrace-gate baseline",
+	}
+}

@@ -1,0 +1,54 @@
+package baseline
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The limits allow ten runs of 100,000 operators, and keep a small archive from filling the memory.
+const (
+	maxRowBytes = 4 << 20
+	maxWeight   = 1 << 30
+
+	// A baseline weighs its bytes and the following, which together are well above its memory.
+	rowWeight    = 400
+	numberWeight = 16
+	textWeight   = 200 // an attribute, a fact or a warning
+)
+
+// meter counts what a decoder reads from it and makes of that.
+type meter struct {
+	r       io.Reader
+	lines   int
+	pending int // bytes since the last row
+	weight  int
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	const chunk = 64 << 10 // so that pending is never far ahead of the decoder
+	if m.pending > maxRowBytes {
+		return 0, &trace.Error{
+			Cause: fmt.Sprintf("a row of the baseline is longer than the limit of %d MiB", maxRowBytes>>20),
+			Cure:  "check that this is the file that optrace-gate wrote",
+		}
+	}
+	n, err := m.r.Read(p[:min(len(p), chunk)])
+	m.pending += n
+	m.lines += bytes.Count(p[:n], []byte("\n"))
+	return n, err
+}
+
+// charge accounts for a row or a run that was read.
+func (m *meter) charge(numbers, texts int) error {
+	m.weight += m.pending + rowWeight + numbers*numberWeight + texts*textWeight
+	if m.pending = 0; m.weight > maxWeight {
+		return &trace.Error{
+			Cause: fmt.Sprintf("the baseline is past the limit of %d GiB of memory", maxWeight>>30),
+			Cure:  "keep fewer runs in it, with --window",
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package baseline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Append returns the latest window of the stored and the added runs, oldest first, and a phrase
+// for each way in which the added ones are a real shift. It refuses runs of another model.
+func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs []*trace.Run, shifts []string, err error) {
+	all := slices.Concat(stored, added)
+	runs = latest(all, added, window)
+	// Reading a baseline checks its runs against the oldest, which the window may have changed.
+	if err := cmp.Or(trace.Alike(all), trace.Alike(runs)); err != nil {
+		return nil, nil, otherModel(added[0], trace.AsError(err).Cause)
+	}
+	if len(stored) == 0 {
+		return runs, nil, nil
+	}
+	result, err := compare.Compare(stored, added, withoutBudgets(policy))
+	switch {
+	case errors.Is(err, compare.ErrNothingInCommon):
+		return nil, nil, otherModel(added[0], "it has nothing in common with "+stored[0].Source)
+	case err != nil:
+		return nil, nil, err
+	}
+	return runs, describeShifts(result), nil
+}
+
+func otherModel(run *trace.Run, why string) error {
+	return &trace.Error{
+		File:  run.Source,
+		Cause: "a different model cannot be appended: " + why,
+		Cure:  "save it without --append to start afresh, or to a baseline of its own",
+	}
+}
+
+// latest keeps the last window runs. Benchmarks may be split over several files, so each of those
+// that were added keeps a window of its own.
+func latest(all, added []*trace.Run, window int) []*trace.Run {
+	seen := map[string]int{} // for each added benchmark, the kept runs that have it
+	for _, run := range added {
+		if run.Independent {
+			for _, row := range run.Rows {
+				seen[row.Identity()] = 0
+			}
+		}
+	}
+	var kept []*trace.Run
+	for i, run := range slices.Backward(all) {
+		keep := i >= len(all)-window
+		for _, row := range run.Rows {
+			if n, ok := seen[row.Identity()]; ok {
+				keep, seen[row.Identity()] = keep || n < window, n+1
+			}
+		}
+		if keep {
+			kept = append(kept, run)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// withoutBudgets leaves only the part of a policy that is about change.
+func withoutBudgets(policy compare.Policy) compare.Policy {
+	policy.Rules = slices.Clone(policy.Rules)
+	for i := range policy.Rules {
+		policy.Rules[i].Budget = nil
+	}
+	return policy
+}
+
+// describeShifts lists what would have failed the gate, and what got better by as much.
+func describeShifts(result *compare.Result) []string {
+	var shifts []string
+	for _, row := range result.Rows {
+		worse := row.Status == compare.Regressed && row.Level == compare.Fail
+		better := row.Status == compare.Improved && row.Current.Column.Role == trace.Gated
+		if !worse && !better {
+			continue
+		}
+		way := map[compare.Status]string{compare.Regressed: "worse", compare.Improved: "better"}[row.Status]
+		if row.Change != nil {
+			way = fmt.Sprintf("%.0f%% %s", 100*math.Abs(*row.Change), way)
+		}
+		shifts = append(shifts, fmt.Sprintf("%s %s is %s", row.Kind, compare.Code(row.Name), way))
+	}
+	for _, finding := range result.Findings {
+		if finding.Level == compare.Fail {
+			shifts = append(shifts, finding.Message)
+		}
+	}
+	return shifts
+}
