@@ -1,39 +1,123 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
+
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/github"
+	"github.com/optrace-gate/optrace-gate/internal/gitref"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 )
 
-// hub is the gate's view of git and GitHub. A job calls its methods in the order below; it skips
-// baselinePaths after a mistake in the settings, and when it measures the baseline itself.
+// hub is the gate's view of git and GitHub. A job calls readConfig, baselinePaths, review, publish
+// and close. It skips baselinePaths after a mistake in the settings, and when it measures the baseline.
 type hub struct {
 	*app
-	ref string // --baseline-ref
+	flags  config.Flags
+	runner *github.Runner
+	job    *github.Job
+	api    *github.Client // nil for the reason in noAPI
+	noAPI  error
+	// actionDir is set by the Action's launcher. It asks for the Action's defaults, which rank
+	// below the config, and takes the reports that were given no path.
+	actionDir string
+
+	revision *gitref.Revision // nil where the files on disk count
+	notices  []string
 }
 
 func (a *app) openHub(flags config.Flags) *hub {
-	return &hub{app: a, ref: flags.Last("baseline-ref")}
+	h := &hub{app: a, flags: flags, runner: github.NewRunner(a.getenv, a.stderr), actionDir: a.getenv("OPTRACE_GATE_ACTION")}
+	var err error
+	h.job, err = github.ReadJob(a.getenv)
+	h.warn("the pull request is unknown", err)
+	h.api, h.noAPI = github.NewClient(h.job, a.getenv("GITHUB_TOKEN"))
+	return h
+}
+
+// warn reports trouble that leaves the verdict alone.
+func (h *hub) warn(what string, err error) {
+	if err != nil {
+		h.runner.Annotate(github.Warning, "optrace-gate", fmt.Sprintf("%s: %v", what, err))
+	}
 }
 
 // readConfig returns the config at path. Empty data is a config that sets nothing. An error that
 // is fs.ErrNotExist is forgiven for the default path only, and a *trace.Error is reported as it is.
 func (h *hub) readConfig(path string) ([]byte, error) {
+	err := h.openRevision()
+	if h.revision != nil {
+		path, err = h.revision.Config(context.Background(), path, h.flags.Last("config") != "")
+	}
+	if err != nil || path == "" {
+		return nil, err
+	}
 	return readConfigFile(path)
+}
+
+func (h *hub) openRevision() (err error) {
+	options := gitref.Options{Ref: h.flags.Last("baseline-ref"), Job: h.job, API: h.api}
+	if options.Ref == "" && h.actionDir != "" {
+		options.Ref = gitref.Auto
+	}
+	h.revision, err = gitref.Open(context.Background(), options)
+	if errors.Is(err, gitref.ErrNoCheckout) {
+		h.warn("using the files on disk", err)
+		h.notices = append(h.notices, "This job has no git checkout, so the gate used the baseline and config on disk, not those of the base commit.")
+		return nil
+	}
+	return err
 }
 
 // baselinePaths says where the --baseline values are read from. A path's Root may be a directory
 // of files taken from git; messages show only its Name.
-func (h *hub) baselinePaths(names []string) ([]load.Path, error) {
-	return load.Paths(names...), nil
+func (h *hub) baselinePaths(names []string) (paths []load.Path, err error) {
+	paths = load.Paths(names...)
+	for i := 0; h.revision != nil && i < len(names) && err == nil; i++ {
+		paths[i], err = h.revision.Baseline(context.Background(), names[i])
+	}
+	return paths, err
 }
 
-// review may add Notices and set Accepted before the reports are written. The error is what the
+// review adds Notices and may set Accepted before the reports are written. The error is what the
 // result stands for, if any; it is an *incomparable when both sides were read.
-func (h *hub) review(*config.Settings, *compare.Result, error) {}
+func (h *hub) review(s *config.Settings, result *compare.Result, err error) {
+	result.Notices = append(result.Notices, h.notices...)
+	if h.revision != nil {
+		result.Notices = append(result.Notices, h.revision.Notices...)
+	}
+	// A label can accept another model, but never a trace that is broken or empty.
+	acceptable := result.Verdict == compare.Failed || fails(result, s.FailOn) || errors.Is(err, compare.ErrNothingInCommon)
+	if s.AcceptLabel == "" || !acceptable {
+		return
+	}
+	label := compare.Code(s.AcceptLabel)
+	if result.Accepted = h.hasLabel(s.AcceptLabel); result.Accepted {
+		result.Notices = append(result.Notices, "The label "+label+" accepts this change, so the check passes.")
+	} else if h.job.Pull.Number != 0 {
+		result.Advice = append(result.Advice, "If the change is intended, add the label "+label+" to the pull request.")
+	}
+}
 
-// publish runs after the reports are written, whatever the verdict, and cannot change the status.
-func (h *hub) publish(*config.Settings, *compare.Result) {}
+// hasLabel asks the API too, as a re-run has the event of the first run, before the label.
+func (h *hub) hasLabel(name string) bool {
+	if has := h.job.Pull.HasLabel(name); has || h.api == nil {
+		return has
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), github.Patience)
+	defer cancel()
+	pull, err := h.api.CurrentPull(ctx)
+	if !errors.Is(err, github.ErrNoPull) {
+		h.warn("the pull request's labels are unknown", err)
+	}
+	return pull.HasLabel(name)
+}
 
-func (h *hub) close() {}
+func (h *hub) close() {
+	if h.revision != nil {
+		h.warn("temporary files were left", h.revision.Close())
+	}
+}

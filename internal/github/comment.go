@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// maxCommentBytes satisfies both the documented limit, in characters, and the observed one, in bytes.
-const maxCommentBytes = 65_000
+// MaxCommentBytes satisfies both the documented limit, in characters, and the observed one, in bytes.
+const MaxCommentBytes = 65_000
 
 // ErrStale means that a newer commit has taken over the comment.
 var ErrStale = errors.New("the pull request has a newer commit than the one that this run measured")
@@ -36,7 +36,7 @@ func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 		return "", err
 	}
 	head, foot := keyMarker(comment.Key)+stamp(c.job), footer(c.job)
-	body := map[string]string{"body": head + comment.Render(maxCommentBytes-len(head)-len(foot)) + foot}
+	body := map[string]string{"body": head + comment.Render(MaxCommentBytes-len(head)-len(foot)) + foot}
 
 	var posted commentJSON
 	// A POST that seemed to fail may have worked, so each try starts by looking for the comment.

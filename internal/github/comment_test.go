@@ -189,7 +189,7 @@ func TestTheLargestBodyFits(t *testing.T) {
 	if _, err := f.client.Post(t.Context(), Comment{Key: "k", Render: func(limit int) string { return strings.Repeat("x", limit) }}); err != nil {
 		t.Fatal(err)
 	}
-	if size := len(f.api.Comments()[0].Body); size != maxCommentBytes {
+	if size := len(f.api.Comments()[0].Body); size != MaxCommentBytes {
 		t.Errorf("the body has %d bytes", size)
 	}
 }

@@ -21,7 +21,8 @@ type Job struct {
 	ServerURL  string
 	Repository string // owner/name
 	Workspace  string
-	RunID      int64 // of the run that measured; later runs have higher ones
+	Commit     string // what a plain checkout holds; on a pull request, the test merge
+	RunID      int64  // of the run that measured; later runs have higher ones
 
 	Pull Pull // as far as the event tells; Client.FindPull completes it
 }
@@ -43,6 +44,7 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		ServerURL:  strings.TrimRight(cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com"), "/"),
 		Repository: getenv("GITHUB_REPOSITORY"),
 		Workspace:  getenv("GITHUB_WORKSPACE"),
+		Commit:     getenv("GITHUB_SHA"),
 	}
 	job.RunID, _ = strconv.ParseInt(getenv("GITHUB_RUN_ID"), 10, 64) // 0 stands for unknown
 	path := getenv("GITHUB_EVENT_PATH")
@@ -62,7 +64,7 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		job.RunID = run.ID
 	}
 	if getenv("GITHUB_EVENT_NAME") == "push" {
-		job.Pull.Head = cmp.Or(getenv("GITHUB_SHA"), payload.After)
+		job.Pull.Head = cmp.Or(job.Commit, payload.After)
 	}
 	return job, nil
 }

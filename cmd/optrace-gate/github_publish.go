@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/github"
+	"github.com/optrace-gate/optrace-gate/internal/report"
+)
+
+// publish runs after the reports are written, whatever the verdict, and cannot change the status.
+func (h *hub) publish(s *config.Settings, result *compare.Result) {
+	h.runner.AnnotateResult(result, !result.Accepted && (result.Verdict == compare.Unjudged || fails(result, s.FailOn)))
+	h.warn("the outputs were not set", h.runner.SetOutputs(h.reportPaths(s, result)...))
+	mode := s.Comment
+	if h.actionDir != "" && !s.Given("comment") {
+		mode = "always"
+	}
+	h.share([]*compare.Result{result}, s.CommentKey, mode, mode == "always" || github.HasNews(result))
+}
+
+// reportPaths returns an output for each report file. The Action always has markdown and JSON.
+func (h *hub) reportPaths(s *config.Settings, result *compare.Result) []github.Output {
+	var outputs []github.Output
+	for _, file := range []reportFile{{"markdown", s.Markdown}, {"json", s.JSON}, {"junit", s.JUnit}, {"html", s.HTML}} {
+		var err error
+		if file.path == "" || h.isStdout(file.path) {
+			name, always := map[string]string{"markdown": "report.md", "json": "report.json"}[file.format]
+			if !always || h.actionDir == "" {
+				continue
+			}
+			file.path = filepath.Join(h.actionDir, name)
+			var text bytes.Buffer
+			err = errors.Join(h.comparisonRenderer(result)(&text, file.format), os.WriteFile(file.path, text.Bytes(), 0o666))
+		}
+		h.warn("a report was not written", err)
+		if path, absErr := filepath.Abs(file.path); err == nil && absErr == nil {
+			outputs = append(outputs, github.Output{Name: file.format + "-path", Value: path})
+		}
+	}
+	return outputs
+}
+
+// share puts results into the step's outputs, its summary and, unless mode is never, the comment.
+func (h *hub) share(results []*compare.Result, key, mode string, mayStart bool) {
+	render := func(limit int) string { return report.MarkdownWithin(results, limit) }
+	h.warn("the outputs were not set", h.runner.SetOutputs(github.Outputs(results)...))
+	h.warn("the summary was not written", h.runner.AddSummary(render))
+	if mode == "never" {
+		return
+	}
+	url, err := h.post(github.Comment{Key: key, Render: render, UpdateOnly: !mayStart})
+	switch {
+	case errors.Is(err, github.ErrNoPull), errors.Is(err, github.ErrStale):
+		h.say("no comment was posted: %v", err)
+	case err != nil:
+		h.warn("the comment was not posted", err)
+	default:
+		h.warn("the outputs were not set", h.runner.SetOutputs(github.Output{Name: "comment-url", Value: url}))
+	}
+}
+
+func (h *hub) post(comment github.Comment) (url string, err error) {
+	switch {
+	case !h.job.MayHavePull():
+		return "", github.ErrNoPull
+	case h.api == nil:
+		return "", h.noAPI
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), github.Patience)
+	defer cancel()
+	return h.api.Post(ctx, comment)
+}

@@ -1,0 +1,97 @@
+package github
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/report"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// AnnotateResult annotates the worst of a result. Only a step that fails gets errors.
+func (r *Runner) AnnotateResult(result *compare.Result, stepFails bool) {
+	if !r.inJob {
+		return
+	}
+	title, worst := "optrace-gate", Warning
+	if result.Key != "" {
+		title += " (" + result.Key + ")"
+	}
+	if stepFails {
+		worst = Error
+	}
+	messages := map[Severity][]string{Notice: result.Notices}
+	switch {
+	case result.Error != nil:
+		messages[worst] = []string{"Could not judge: " + result.Error.Error()}
+	case result.Skipped != "":
+		messages[Warning] = []string{result.Skipped}
+	}
+	messages[worst] = append(messages[worst], complaints(result, compare.Fail)...)
+	messages[Warning] = append(messages[Warning], complaints(result, compare.Warn)...)
+
+	const most = maxAnnotations - 2 // the rest is for trouble with the summary or the comment
+	for _, severity := range []Severity{Error, Warning, Notice} {
+		list := messages[severity]
+		if len(list) > most {
+			list = append(list[:most-1:most-1], fmt.Sprintf("%d more are in the report.", len(list)-most+1))
+		}
+		for _, message := range list {
+			r.Annotate(severity, title, message)
+		}
+	}
+}
+
+// complaints returns a line for each finding and row of a level, the worst first.
+func complaints(result *compare.Result, level compare.Level) []string {
+	var lines []string
+	for _, finding := range result.Findings {
+		if finding.Level == level {
+			lines = append(lines, finding.Message)
+		}
+	}
+	for _, row := range result.Rows {
+		if row.Level == level {
+			lines = append(lines, report.RowSummary(row))
+		}
+	}
+	return lines
+}
+
+var verdicts = []compare.Verdict{compare.Passed, compare.Warned, compare.Failed, compare.Unjudged}
+
+// Outputs describes one or more results: the worst verdict, and the counts over all of them.
+func Outputs(results []*compare.Result) []Output {
+	worst, accepted, counts := 0, false, map[string]int{}
+	for _, result := range results {
+		worst = max(worst, slices.Index(verdicts, result.Verdict))
+		accepted = accepted || result.Accepted
+		for _, row := range result.Rows {
+			if row.Kind != trace.Total && row.Kind != trace.Type { // those are sums of the others
+				counts[string(row.Status)]++
+				counts[string(row.Spread)]++
+			}
+		}
+	}
+	outputs := []Output{{"verdict", string(verdicts[worst])}, {"accepted", strconv.FormatBool(accepted)}}
+	for _, name := range []string{"regressed", "unsure", "noisier", "improved", "added", "removed"} {
+		outputs = append(outputs, Output{name, strconv.Itoa(counts[name])})
+	}
+	change := ""
+	if total := results[0].Total(); len(results) == 1 && total != nil && total.Change != nil {
+		change = strconv.FormatFloat(*total.Change, 'f', 4, 64)
+	}
+	return append(outputs, Output{"total-change", change})
+}
+
+// HasNews reports whether a result is worth starting a comment for under --comment on-change.
+func HasNews(result *compare.Result) bool {
+	return result.Verdict != compare.Passed || len(result.Notices) > 0 ||
+		slices.ContainsFunc(result.Rows, func(row *compare.Row) bool {
+			// Host-side and one-off times move from run to run by themselves.
+			chatty := row.Kind == trace.Metric && result.Total() != nil
+			return !chatty && slices.Contains([]compare.Status{compare.Improved, compare.Added, compare.Removed}, row.Status)
+		})
+}

@@ -1,0 +1,111 @@
+package github
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/report"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// A fork decides how many reports its artifact holds, and how large they are.
+const (
+	maxReports = 256 // the most jobs that a matrix can have
+	maxRows    = 500_000
+)
+
+// plainUpdate is a baseline command with nothing in it that a shell would run.
+var plainUpdate = regexp.MustCompile(`^optrace-gate baseline( [\pL\pN_./\\=:,+*?'"-]+)+$`)
+
+// ReadReports reads untrusted saved reports from files, directories, globs and "-". Each failure
+// also has a result that stands for it, so that a comment cannot show only the jobs that passed.
+func ReadReports(paths []string, stdin io.Reader) (results []*compare.Result, failures []error) {
+	fail := func(err error) {
+		result := compare.Unjudgeable(err)
+		result.Key = result.Error.File
+		results, failures = append(results, result), append(failures, err)
+	}
+	var files []string
+	for _, path := range paths {
+		found := findReports(path)
+		if len(found) == 0 {
+			fail(&trace.Error{File: path, Cause: "there is no report here", Cure: "check that the gate ran and that its JSON report was uploaded"})
+		}
+		files = append(files, found...)
+	}
+	slices.Sort(files)
+	files = slices.Compact(files)
+	rows := 0
+	for i, file := range files {
+		if i == maxReports || rows > maxRows {
+			fail(&trace.Error{Cause: fmt.Sprintf("%d reports were left out: one comment takes %d, with %d rows in all", len(files)-i, maxReports, maxRows), Cure: "post them under several values of --comment-key"})
+			break
+		}
+		result, err := readReport(file, stdin)
+		if err != nil {
+			fail(err)
+			continue
+		}
+		if len(files) > 1 {
+			result.Key = cmp.Or(result.Key, filepath.ToSlash(file))
+		}
+		// Escaping cannot make this one harmless: the comment invites a maintainer to run it.
+		if !plainUpdate.MatchString(result.UpdateCommand) {
+			result.UpdateCommand = ""
+		}
+		results, rows = append(results, result), rows+len(result.Rows)
+	}
+	return results, failures
+}
+
+func findReports(path string) []string {
+	info, err := os.Stat(path)
+	switch {
+	case path == "-" || err == nil && !info.IsDir():
+		return []string{filepath.Clean(path)}
+	case err == nil:
+		return reportsIn(path)
+	}
+	matches, _ := doublestar.FilepathGlob(path, doublestar.WithNoFollow()) // a bad pattern matches nothing
+	var files []string
+	for _, match := range matches {
+		if info, err := os.Lstat(match); err == nil && info.Mode().IsRegular() {
+			files = append(files, match)
+		} else if err == nil && info.IsDir() {
+			files = append(files, reportsIn(match)...)
+		}
+	}
+	return files
+}
+
+// reportsIn looks at every depth, since each downloaded artifact gets a directory of its own.
+func reportsIn(dir string) (files []string) {
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
+		// What cannot be listed is kept, so that reading it reports the error.
+		if err != nil || entry.Type().IsRegular() && filepath.Ext(path) == ".json" {
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files
+}
+
+func readReport(name string, stdin io.Reader) (*compare.Result, error) {
+	if name == "-" {
+		return report.Load("standard input", stdin)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, &trace.Error{Cause: "a report cannot be read: " + err.Error(), Cure: "check the path and its permissions"}
+	}
+	defer file.Close()
+	return report.Load(name, file)
+}

@@ -1,0 +1,66 @@
+package gitref
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/optrace-gate/optrace-gate/internal/github"
+)
+
+// apiSnapshot stands in for git on a machine without it, and where the checkout kept no credentials
+// to fetch with. Without git, the checkout is taken to be the job's commit, in its workspace.
+func apiSnapshot(ctx context.Context, o Options, commit string, checkout git, prefix string) (*snapshot, error) {
+	s := &snapshot{commit: commit, root: checkout.dir, prefix: prefix}
+	s.read = func(ctx context.Context, id string, to io.Writer) error {
+		ctx, cancel := context.WithTimeout(ctx, github.Patience)
+		defer cancel()
+		data, err := o.API.Blob(ctx, id)
+		if err == nil {
+			_, err = to.Write(data)
+		}
+		return err
+	}
+	var err error
+	if s.base.files, err = apiFiles(ctx, o.API, commit); err != nil {
+		return nil, err
+	}
+	if checkout.dir != "" {
+		s.head.files, err = checkout.checkedOut(ctx)
+		return s, err
+	}
+	if s.head.files, err = apiFiles(ctx, o.API, cmp.Or(o.Job.Commit, o.Job.Pull.Head)); err != nil {
+		return nil, err
+	}
+	return s, s.enterWorkspace(o.Job.Workspace)
+}
+
+func (s *snapshot) enterWorkspace(workspace string) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	s.root = filepath.Clean(workspace)
+	prefix, inside := s.locate(dir)
+	if !inside || workspace == "" {
+		return errors.New("the working directory is not in GITHUB_WORKSPACE")
+	}
+	s.prefix = prefix
+	return nil
+}
+
+func apiFiles(ctx context.Context, api *github.Client, commit string) ([]file, error) {
+	ctx, cancel := context.WithTimeout(ctx, github.Patience)
+	defer cancel()
+	entries, err := api.Tree(ctx, commit)
+	var files []file
+	for _, entry := range entries {
+		if entry.Mode != modeDirectory {
+			files = append(files, file{path: entry.Path, mode: entry.Mode, id: entry.ID})
+		}
+	}
+	return files, err
+}

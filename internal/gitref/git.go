@@ -1,0 +1,152 @@
+package gitref
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// gitTimeout bounds one git command. Fetching a commit of a large repository is the slow one.
+const gitTimeout = 5 * time.Minute
+
+// git runs git in a directory.
+type git struct{ dir string }
+
+func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
+	cmd.Env = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
+	cmd.WaitDelay = time.Second
+	if err := cmd.Run(); err != nil {
+		said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return fmt.Errorf("git %s: %s", args[0], cmp.Or(urlCredentials.ReplaceAllString(said, "://"), err.Error()))
+	}
+	return nil
+}
+
+var urlCredentials = regexp.MustCompile(`://[^/@\s]+@`)
+
+// text returns what a command printed, without the last line's end.
+func (g git) text(ctx context.Context, args ...string) (string, error) {
+	var stdout strings.Builder
+	err := g.run(ctx, nil, &stdout, args...)
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+// findCheckout returns the root of the working directory's repository, and the way back from there.
+func findCheckout(ctx context.Context) (root git, prefix string, err error) {
+	text, err := git{}.text(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
+	top, prefix, _ := strings.Cut(text, "\n")
+	return git{filepath.FromSlash(top)}, path.Clean(prefix), err
+}
+
+// parents returns those of HEAD. Unlike rev-parse, the raw commit has them in a shallow checkout too.
+func (g git) parents(ctx context.Context) []string {
+	raw, _ := g.text(ctx, "cat-file", "commit", "HEAD") // with no HEAD there are no parents
+	header, _, _ := strings.Cut(raw, "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(header, "\n") {
+		if id, ok := strings.CutPrefix(line, "parent "); ok {
+			parents = append(parents, id)
+		}
+	}
+	return parents
+}
+
+var (
+	firstParent = regexp.MustCompile(`^HEAD[~^]1?$`)
+	// fetchable is a commit's id or a ref's name, and no refspec, which could write to refs.
+	fetchable = regexp.MustCompile(`^\w[\w./+-]*$`)
+)
+
+// resolve returns the commit that rev names. What the checkout lacks is fetched from origin.
+func (g git) resolve(ctx context.Context, rev string) (string, error) {
+	if firstParent.MatchString(rev) {
+		if parents := g.parents(ctx); len(parents) > 0 {
+			rev = parents[0]
+		}
+	}
+	if commit, err := g.commit(ctx, rev); err == nil {
+		return commit, nil
+	}
+	if !fetchable.MatchString(rev) {
+		return "", errors.New("the repository has no such commit")
+	}
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
+	// A depth would cut the history of a full clone.
+	if shallow, _ := g.text(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
+		args = append(args, "--depth=1")
+	}
+	if _, err := g.text(ctx, append(args, "origin", strings.TrimPrefix(rev, "origin/"))...); err != nil {
+		return "", fmt.Errorf("the repository has no such commit, and could not fetch it (%w)", err)
+	}
+	return g.commit(ctx, "FETCH_HEAD")
+}
+
+func (g git) commit(ctx context.Context, rev string) (string, error) {
+	return g.text(ctx, "rev-parse", "--verify", "--quiet", rev+"^{commit}")
+}
+
+func (g git) snapshot(ctx context.Context, rev, prefix string) (*snapshot, error) {
+	commit, err := g.resolve(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
+	base, err := g.files(ctx, 2, "ls-tree", "-r", "-z", commit)
+	if err != nil {
+		return nil, err
+	}
+	head, err := g.checkedOut(ctx)
+	if err != nil {
+		return nil, err
+	}
+	read := func(ctx context.Context, id string, to io.Writer) error {
+		return g.run(ctx, nil, to, "cat-file", "blob", id)
+	}
+	return &snapshot{commit: commit, base: tree{files: base}, head: tree{files: head}, root: g.dir, prefix: prefix, read: read}, nil
+}
+
+// checkedOut lists the tracked files. Those that were edited or deleted since they were staged lose
+// their id. Leaving that test to git takes care of line endings and LFS.
+func (g git) checkedOut(ctx context.Context) ([]file, error) {
+	files, err := g.files(ctx, 1, "ls-files", "-z", "--stage")
+	if err != nil {
+		return nil, err
+	}
+	names, err := g.text(ctx, "ls-files", "-z", "--modified")
+	modified := map[string]bool{}
+	for name := range strings.SplitSeq(names, "\x00") {
+		modified[name] = true
+	}
+	for i, f := range files {
+		if modified[f.path] {
+			files[i].id = ""
+		}
+	}
+	return files, err
+}
+
+// files reads records of three fields, a tab and a path. The mode is the first field.
+func (g git) files(ctx context.Context, idField int, args ...string) ([]file, error) {
+	text, err := g.text(ctx, args...)
+	var files []file
+	for record := range strings.SplitSeq(text, "\x00") {
+		head, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(head); len(fields) == 3 {
+			files = append(files, file{path: name, mode: fields[0], id: fields[idField]})
+		}
+	}
+	return files, err
+}

@@ -1,0 +1,107 @@
+package gitref
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/github"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The values of --baseline-ref that are not revisions.
+const (
+	Auto = "auto" // the base of the job's pull request, if there is one
+	None = "none"
+)
+
+// Options say which commit to open.
+type Options struct {
+	Ref string // a revision, Auto, None or empty
+	Job *github.Job
+	API *github.Client // nil if there is no token
+}
+
+// ErrNoCheckout is Auto's error where there is no repository to be found and the API cannot help,
+// as in a job that only downloads traces. Nothing is known to be tracked then.
+var ErrNoCheckout = errors.New("no git checkout")
+
+var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+
+// Open returns the revision to judge by, or nil if the files on disk are to be used. A commit that
+// cannot be had is an error: that is not the same as a commit that lacks a file.
+func Open(ctx context.Context, o Options) (*Revision, error) {
+	if o.Ref == "" || o.Ref == None {
+		return nil, nil
+	}
+	checkout, prefix, noCheckout := findCheckout(ctx)
+	rev := o.Ref
+	if rev == Auto {
+		if rev = baseOf(ctx, o.Job.Pull, checkout); rev == "" {
+			return nil, nil
+		}
+	}
+	if strings.HasPrefix(rev, "-") {
+		return nil, &trace.Error{Cause: "--baseline-ref " + trace.Quote(rev) + " looks like an option", Cure: "give a branch, a tag or a commit"}
+	}
+
+	var s *snapshot
+	err := noCheckout
+	if err == nil {
+		s, err = checkout.snapshot(ctx, rev, prefix)
+	}
+	if err != nil && o.API != nil && commitID.MatchString(rev) {
+		gitErr := err
+		if s, err = apiSnapshot(ctx, o, rev, checkout, prefix); err != nil {
+			err = fmt.Errorf("%w, and the API could not stand in (%w)", gitErr, err)
+		}
+	}
+	if err != nil {
+		failure := &trace.Error{
+			Cause: fmt.Sprintf("cannot read the baseline and config from revision %s: %v", trace.Quote(rev), err),
+			Cure:  "check out the repository with that commit (fetch-depth: 0), or use the files on disk with --baseline-ref none",
+		}
+		if noCheckout != nil && o.Ref == Auto {
+			failure.Err = ErrNoCheckout
+		}
+		return nil, failure
+	}
+	return newRevision(ctx, s, o)
+}
+
+// baseOf returns the commit that a pull request is tested against. Where the checkout is the test
+// merge, that is its first parent; the event's base can be older.
+func baseOf(ctx context.Context, pull github.Pull, checkout git) string {
+	if pull.Number != 0 && checkout.dir != "" {
+		if parents := checkout.parents(ctx); len(parents) == 2 && parents[1] == pull.Head {
+			return parents[0]
+		}
+	}
+	return pull.Base
+}
+
+func newRevision(ctx context.Context, s *snapshot, o Options) (*Revision, error) {
+	targets := map[string]string{}
+	readLink := func(f file) string {
+		if _, known := targets[f.id]; !known {
+			var target strings.Builder
+			_ = s.read(ctx, f.id, &target) // an unread link is one that leads out of the tree
+			targets[f.id] = target.String()
+		}
+		return targets[f.id]
+	}
+	s.base.readLink, s.head.readLink = readLink, readLink
+
+	r := &Revision{snapshot: s, auto: o.Ref == Auto, changer: "checkout"}
+	if o.Job.Pull.Number != 0 {
+		r.changer = "pull request"
+	}
+	var err error
+	if r.mirror, err = os.MkdirTemp("", "optrace-gate-"); err != nil {
+		return nil, &trace.Error{Cause: "cannot make a directory for the files of --baseline-ref: " + err.Error(), Cure: "set TMPDIR"}
+	}
+	return r, nil
+}

@@ -1,0 +1,273 @@
+package gitref
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/optrace-gate/optrace-gate/internal/github"
+	"github.com/optrace-gate/optrace-gate/internal/github/githubtest"
+)
+
+// files maps a path to its text. "" deletes it, and "-> target" makes it a link.
+type files map[string]string
+
+// repo is a repository that is the test's working directory.
+type repo struct {
+	*testing.T
+	dir string
+}
+
+func newRepo(t *testing.T) *repo {
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(t.TempDir(), "none"))
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	r := &repo{t, t.TempDir()}
+	t.Chdir(r.dir)
+	r.git("init", "-q", "-b", "main")
+	return r
+}
+
+func (r *repo) check(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *repo) git(args ...string) string {
+	r.Helper()
+	out, err := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}, args...)...).CombinedOutput()
+	if err != nil {
+		r.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (r *repo) write(changes files) {
+	for name, text := range changes {
+		r.check(os.RemoveAll(name))
+		if text == "" {
+			continue
+		}
+		r.check(os.MkdirAll(filepath.Dir(name), 0o755))
+		if target, isLink := strings.CutPrefix(text, "-> "); !isLink {
+			r.check(os.WriteFile(name, []byte(text), 0o600))
+		} else if os.Symlink(target, name) != nil {
+			r.Skip("this machine makes no links")
+		}
+	}
+}
+
+func (r *repo) commit(changes files) string {
+	r.write(changes)
+	r.git("add", "-A")
+	r.git("commit", "-q", "--allow-empty", "-m", "change")
+	return r.git("rev-parse", "HEAD")
+}
+
+// cloneShallow moves to a clone of one commit, as actions/checkout makes.
+func (r *repo) cloneShallow(branch string) {
+	clone := r.TempDir()
+	r.git("clone", "-q", "--depth=1", "--branch", branch, "file://"+filepath.ToSlash(r.dir), clone)
+	r.Chdir(clone)
+}
+
+func auto(base, head string) Options {
+	return Options{Ref: Auto, Job: &github.Job{Pull: github.Pull{Number: 7, Base: base, Head: head}}}
+}
+
+func named(rev string) Options { return Options{Ref: rev, Job: &github.Job{}} }
+
+func (r *repo) open(o Options) *Revision {
+	r.Helper()
+	revision, err := Open(r.Context(), o)
+	r.check(err)
+	r.Cleanup(func() { r.check(revision.Close()) })
+	return revision
+}
+
+// wantBaseline checks what is taken from the commit for a PATH (nil: the disk is used), and the notice.
+func (r *repo) wantBaseline(revision *Revision, name string, want files, notice string) {
+	r.Helper()
+	path, err := revision.Baseline(r.Context(), name)
+	r.check(err)
+	got := files{}
+	mirror := os.DirFS(revision.mirror)
+	r.check(fs.WalkDir(mirror, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			var data []byte
+			data, err = fs.ReadFile(mirror, name)
+			got[name] = string(data)
+		}
+		return err
+	}))
+	if !maps.Equal(got, want) || (path.Root == "") != (want == nil) {
+		r.Errorf("took %v as %+v, want %v", got, path, want)
+	}
+	if matches, _ := filepath.Glob(filepath.Join(path.Root, path.Name)); want != nil && len(matches) == 0 && !strings.Contains(name, "[") {
+		r.Errorf("%+v does not lead to the files", path)
+	}
+	r.wantNotice(revision, notice)
+}
+
+func (r *repo) wantNotice(revision *Revision, want string) {
+	r.Helper()
+	if got := strings.Join(revision.Notices, "\n"); !strings.Contains(got, want) || (got == "") != (want == "") {
+		r.Errorf("the notices are %q, want %q", got, want)
+	}
+}
+
+func TestBaseline(t *testing.T) {
+	one, runs := files{"b.json": "base"}, files{"runs/1.csv": "one", "runs/2.csv": "two"}
+	for name, test := range map[string]struct {
+		base, pull, onDisk files
+		path               string
+		want               files
+		notice             string
+	}{
+		"unchanged":             {one, nil, nil, "./b.json", one, ""},
+		"edited":                {one, files{"b.json": "loose"}, nil, "b.json", one, "This pull request changes the baseline `b.json`"},
+		"edited, not committed": {one, nil, files{"b.json": "loose"}, "b.json", one, "changes the baseline"},
+		"renamed away":          {one, files{"b.json": "", "c.json": "base"}, nil, "b.json", one, "removes the baseline"},
+		"renamed to":            {one, files{"b.json": "", "c.json": "loose"}, nil, "c.json", nil, "took it from this pull request"},
+		"turned into a link":    {one, files{"b.json": "-> ../elsewhere"}, nil, "b.json", one, "changes the baseline"},
+		"untracked":             {nil, nil, one, "b.json", nil, ""},
+		"nowhere":               {nil, nil, nil, "b.json", nil, ""},
+		"outside":               {one, nil, nil, "../b.json", nil, ""},
+		"standard input":        {files{"-": "base"}, nil, nil, "-", nil, ""},
+		"directory":             {runs, files{"runs2/1.csv": "other"}, nil, "runs/", runs, ""},
+		"added to a directory":  {runs, files{"runs/3.csv": "loose"}, nil, "runs", runs, "changes the baseline"},
+		"only kept in git":      {files{"runs/.gitkeep": " ", "runs/README.md": "hi"}, nil, runs, "runs", nil, ""},
+		"glob":                  {runs, files{"runs/a.txt": "other"}, nil, "r*/1.*", files{"runs/1.csv": "one"}, ""},
+		"glob of directories":   {runs, files{"runs/2.csv": ""}, nil, "run?", runs, "changes the baseline"},
+		"name like a glob":      {files{"b[1].json": "base", "b1.json": "other"}, nil, nil, "b[1].json", files{"b[1].json": "base"}, ""},
+		"odd name":              {files{"-µ x.json": "base"}, nil, nil, "-µ x.json", files{"-µ x.json": "base"}, ""},
+		"link's target edited":  {files{"d/b.json": "-> ../v1.json", "v1.json": "base"}, files{"v1.json": "loose"}, nil, "d/b.json", files{"d/b.json": "base"}, "changes the baseline"},
+		"linked directory":      {files{"now": "-> v1", "v1/b.json": "base"}, nil, nil, "now/b.json", files{"now/b.json": "base"}, ""},
+		"circle of links":       {files{"a": "-> b", "b": "-> a"}, nil, nil, "a", nil, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepo(t)
+			base, head := r.commit(test.base), r.commit(test.pull)
+			r.write(test.onDisk)
+			r.wantBaseline(r.open(auto(base, head)), test.path, test.want, test.notice)
+		})
+	}
+}
+
+func TestConfig(t *testing.T) {
+	strict, loose := files{"gate.yml": "strict"}, files{"gate.yml": "loose"}
+	for name, test := range map[string]struct {
+		base, pull, onDisk files
+		named              bool
+		want, notice       string
+	}{
+		"unchanged":           {strict, nil, nil, false, "strict", ""},
+		"edited":              {strict, loose, nil, false, "strict", "changes the config `gate.yml`"},
+		"deleted":             {strict, files{"gate.yml": ""}, nil, false, "strict", "removes the config"},
+		"added":               {nil, loose, nil, false, "", "did not apply it"},
+		"added and named":     {nil, loose, nil, true, "", "did not apply it"},
+		"left by the build":   {nil, nil, loose, false, "", "did not apply it"},
+		"generated and named": {nil, nil, loose, true, "loose", "not tracked"},
+		"nowhere":             {nil, nil, nil, true, "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepo(t)
+			base, head := r.commit(test.base), r.commit(test.pull)
+			r.write(test.onDisk)
+			revision := r.open(auto(base, head))
+			path, err := revision.Config(t.Context(), "gate.yml", test.named)
+			r.check(err)
+			if got, _ := os.ReadFile(path); string(got) != test.want {
+				t.Errorf("the config is %q, want %q", got, test.want)
+			}
+			r.wantNotice(revision, test.notice)
+		})
+	}
+}
+
+func TestBelowTheRoot(t *testing.T) {
+	r := newRepo(t)
+	r.commit(files{"b.json": "top", "sub/b.json": "sub"})
+	t.Chdir("sub")
+	r.wantBaseline(r.open(named("main")), "b.json", files{"sub/b.json": "sub"}, "")
+	r.wantBaseline(r.open(named("main")), "../b.json", files{"b.json": "top"}, "")
+	r.wantBaseline(r.open(named("main")), filepath.Join(r.dir, "b.json"), files{"b.json": "top"}, "")
+}
+
+func TestAShallowTestMerge(t *testing.T) {
+	r := newRepo(t)
+	stale := r.commit(files{"b.json": "older"})
+	r.git("checkout", "-q", "-b", "pull")
+	head := r.commit(files{"model": "new"})
+	r.git("checkout", "-q", "main")
+	r.commit(files{"b.json": "tested"})
+	r.git("checkout", "-q", "-b", "merge")
+	r.git("merge", "-q", "--no-edit", "pull")
+	for _, options := range []Options{auto(stale, head), named("HEAD^1"), named("origin/main"), named("main")} {
+		r.cloneShallow("merge")
+		r.wantBaseline(r.open(options), "b.json", files{"b.json": "tested"}, "")
+	}
+}
+
+func TestARevisionThatCannotBeHad(t *testing.T) {
+	r := newRepo(t)
+	r.commit(nil)
+	r.cloneShallow("main")
+	for _, options := range []Options{named("--output=x"), named("main:refs/heads/x"), named("absent"), auto(strings.Repeat("a", 40), "")} {
+		if _, err := Open(t.Context(), options); err == nil || errors.Is(err, ErrNoCheckout) {
+			t.Errorf("%s: the error is %v", options.Ref, err)
+		}
+	}
+	if left := r.git("status", "--short") + r.git("branch", "--list", "x"); left != "" {
+		t.Errorf("a revision left %q behind", left)
+	}
+}
+
+func TestLFS(t *testing.T) {
+	r := newRepo(t)
+	r.commit(files{"b.json": fmt.Sprintf("version https://git-lfs.invalid/spec/v1\noid sha256:%x\nsize 4\n", sha256.Sum256([]byte("base")))})
+	r.git("update-index", "--assume-unchanged", "b.json") // as the LFS filter makes it seem
+	r.write(files{"b.json": "base"})
+	r.wantBaseline(r.open(named("main")), "b.json", files{"b.json": "base"}, "")
+
+	r.write(files{"b.json": "loose"})
+	if _, err := r.open(named("main")).Baseline(t.Context(), "b.json"); !strings.Contains(fmt.Sprint(err), "Git LFS pointer") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestWithoutGit(t *testing.T) {
+	r := &repo{t, t.TempDir()}
+	t.Chdir(r.dir)
+	r.write(files{"sub/b.json": "loose"})
+	t.Chdir("sub")
+	t.Setenv("PATH", "")
+	api := githubtest.NewServer()
+	defer api.Close()
+	base, merge := strings.Repeat("a", 40), strings.Repeat("b", 40)
+	options := auto(base, "")
+	job := options.Job
+	job.APIURL, job.Repository, job.Workspace, job.Commit = api.URL, githubtest.Repository, r.dir, merge
+	var err error
+	options.API, err = github.NewClient(job, githubtest.Token)
+	r.check(err)
+	if _, err := Open(t.Context(), options); !errors.Is(err, ErrNoCheckout) {
+		t.Errorf("with an API that lacks the commit, the error is %v", err)
+	}
+
+	holding := func(id string) any {
+		return map[string]any{"tree": []github.TreeEntry{{Path: "sub", Mode: modeDirectory}, {Path: "sub/b.json", Mode: "100644", ID: id}}}
+	}
+	api.With(func(s *githubtest.State) {
+		s.Objects = map[string]any{"trees/" + base: holding("1"), "trees/" + merge: holding("2"), "blobs/1": map[string]string{"content": "YmFz\nZQ==\n"}}
+	})
+	r.wantBaseline(r.open(options), "b.json", files{"sub/b.json": "base"}, "changes the baseline")
+}
