@@ -1,0 +1,66 @@
+// The Action's entry point. It finds the optrace-gate binary, turns the inputs into flags, and
+// exits with the binary's status. Everything else is the binary's work.
+
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { findBinary } from "./binary.mjs";
+import { commandLine, input } from "./inputs.mjs";
+import { annotate, messageOf, reportUnjudged, setOutput } from "./runner.mjs";
+
+const root = path.dirname(path.dirname(fileURLToPath(import.meta.url)));
+
+/**
+ * The environment for child processes. It has no inputs, since one of them is the token.
+ * @returns {NodeJS.ProcessEnv}
+ */
+function withoutInputs() {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("INPUT_")));
+}
+
+/**
+ * Runs a program to its end, passing on a cancellation so that it can clean up.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import("node:child_process").SpawnOptions} options
+ * @returns {Promise<number>} its exit status
+ */
+function run(program, args, options) {
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, { ...options, stdio: ["ignore", "inherit", "inherit"] });
+    for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM"])) {
+      process.on(signal, () => child.kill(signal));
+    }
+    child.on("error", (error) => reject(new Error(`cannot start ${program}: ${error.message}`)));
+    child.on("exit", (status, signal) => {
+      if (status === null) reject(new Error(`optrace-gate was ended by ${signal}`));
+      else resolve(status);
+    });
+  });
+}
+
+/** @returns {Promise<number>} the step's exit status */
+async function main() {
+  const cwd = path.resolve(input("working-directory"));
+  if (!fs.existsSync(cwd)) throw new Error(`the working-directory ${cwd} does not exist`);
+  const args = commandLine(fs.readFileSync(path.join(root, "action.yml"), "utf8"));
+  const temp = fs.mkdtempSync(path.join(process.env.RUNNER_TEMP || os.tmpdir(), "optrace-gate-"));
+
+  const binary = await findBinary(root, temp, withoutInputs());
+  setOutput("binary", binary);
+  // OPTRACE_GATE_ACTION asks for the Action's defaults. As flags, they would beat the config.
+  const env = { ...withoutInputs(), GITHUB_TOKEN: input("token") || process.env.GITHUB_TOKEN, OPTRACE_GATE_ACTION: temp };
+  const status = await run(binary, args, { cwd, env });
+  if (status !== 0) reportUnjudged();
+  return status;
+}
+
+try {
+  process.exitCode = await main();
+} catch (error) {
+  annotate("error", messageOf(error));
+  reportUnjudged();
+  process.exitCode = 2;
+}
