@@ -126,9 +126,9 @@ func (p *page) overview(jobs []job, listed int) {
 	for _, j := range jobs[:listed] {
 		total := ""
 		if j.total != nil {
-			total = stacked(words("%s", changeOf(j.total)), words("%s", intervalOf(j.total)))
+			total = stacked(words("%s", changeOf(j.total)), words("%s", unbroken(intervalOf(j.total))))
 		}
-		p.line("| %s%s | %s | %s |", icons[j.doc.tone], inline(code(j.name, longestDetail), true), total, inline(j.doc.title, true))
+		p.line("| %s%s | %s | %s |", unbroken(icons[j.doc.tone]), inline(code(j.name, longestDetail), true), total, inline(j.doc.title, true))
 	}
 	p.gap()
 	if rest := jobs[listed:]; len(rest) > 0 {

@@ -21,7 +21,7 @@ type document struct {
 	blocks []block
 }
 
-// A block is a paragraph, a command, a list, a table or a fold.
+// A block is a paragraph, a command, a list, a table, a fold or a reference.
 type block any
 
 type paragraph struct {
@@ -55,6 +55,9 @@ type cell struct {
 
 func (c cell) main() string { return strings.TrimSpace(c.figure + " " + c.unit) }
 
+// caption is the small print under a column's title: "µs, n=27".
+func (c cell) caption() string { return strings.Trim(c.unit+", "+c.sub, ", ") }
+
 // A table is made on demand, like a list.
 type table struct {
 	header []string
@@ -72,9 +75,10 @@ type fold struct {
 	blocks []block
 	// urgent marks a fold about rows that got worse, which is the last to be shortened.
 	urgent bool
-	// reference marks a fold that a terminal, which cannot fold anything, leaves out.
-	reference bool
 }
+
+// A reference is blocks that a terminal, which cannot fold anything, leaves out.
+type reference []block
 
 // A tone is how good or bad a thing is. The writers show it as an icon or a word.
 type tone int
@@ -140,7 +144,7 @@ func (t table) take(n, nameWidth int) grid {
 			}
 			continue
 		}
-		head := cell{figure: title}
+		head := cell{figure: title, unit: g.hoist(column, func(c *cell) *string { return &c.unit })}
 		if strings.HasPrefix(g.rows[0].cells[column].sub, countPrefix) {
 			head.sub = g.hoist(column, func(c *cell) *string { return &c.sub })
 		}

@@ -188,3 +188,15 @@ func inspection() *compare.Inspection {
 	}
 	return in
 }
+
+// introductory is the example in the manual.
+func introductory() *compare.Result {
+	r := result(compare.Failed,
+		row(trace.Total, "Accelerator (execute) time", 1040, 1103),
+		op("/stem/Conv", 197.9, 259.2, regressed, inCycles),
+		row(trace.Metric, "QNN (execute) time", 3120, 3190, host),
+		op("/head/Gemm", 640.2, 641, inCycles),
+	)
+	r.Account = &compare.Account{Unit: trace.Microseconds, Total: 63, Matched: 62.1, Remainder: 0.9}
+	return r
+}

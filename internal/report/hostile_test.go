@@ -134,7 +134,7 @@ func TestAHostileNameFillsOneCell(t *testing.T) {
 		name := hostileText().Draw(t, "name")
 		page := toHTML(t, rendered(t, Markdown, result(compare.Failed, op(name, 100, 150, regressed, meansOnly))))
 		_, body, _ := strings.Cut(page, "<tbody>")
-		if cells := strings.Split(body, "</td>"); len(cells) != 6 || !strings.HasSuffix(cells[4], ">150.0 µs") {
+		if cells := strings.Split(body, "</td>"); len(cells) != 6 || !strings.HasSuffix(cells[4], ">150.0") {
 			t.Fatalf("the table is broken:\n%s", page)
 		}
 	})
@@ -143,7 +143,7 @@ func TestAHostileNameFillsOneCell(t *testing.T) {
 func TestOrdinaryPunctuationInANameIsShownAsItIs(t *testing.T) {
 	for _, name := range []string{"gemm<float, 4>", "aten::__and__", "a|b", "x`y", "`x`", "@x *y* $z$", `a\b`} {
 		page := toHTML(t, rendered(t, Markdown, result(compare.Failed, op(name, 100, 150, regressed))))
-		if want := "❌ <code>" + html.EscapeString(name) + "</code></td>"; !strings.Contains(page, want) {
+		if want := "❌\u00a0<code>" + html.EscapeString(name) + "</code></td>"; !strings.Contains(page, want) {
 			t.Errorf("%s is missing from:\n%s", want, page)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // markdownNameWidth keeps a table's figures in sight: GitHub does not break a long name.
-const markdownNameWidth = 44
+const markdownNameWidth = 42
 
 var icons = map[tone]string{good: "✅ ", noted: "ℹ️ ", warning: "⚠️ ", failing: "❌ ", broken: "🛑 ", accepted: "☑️ "}
 
@@ -56,6 +56,8 @@ func (p *page) blocks(blocks []block, most int) {
 			p.table(b.take(most, markdownNameWidth))
 		case fold:
 			p.fold(b)
+		case reference:
+			p.blocks(b, most)
 		}
 	}
 }
@@ -86,10 +88,13 @@ func (p *page) list(items []entry) {
 
 func (p *page) table(g grid) {
 	if len(g.rows) > 0 {
+		for i, head := range g.header {
+			g.header[i] = cell{figure: head.figure, sub: head.caption()}
+		}
 		p.row(g.title, g.header)
 		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)))
 		for _, row := range g.rows {
-			p.row(icons[row.tone]+stacked(row.text, row.note), row.cells)
+			p.row(unbroken(icons[row.tone])+stacked(row.text, row.note), row.cells)
 		}
 		p.gap()
 	}
@@ -99,10 +104,13 @@ func (p *page) table(g grid) {
 func (p *page) row(first string, cells []cell) {
 	texts := []string{first}
 	for _, c := range cells {
-		texts = append(texts, stacked(phrase{{c.main(), pick(c.strong, strong, plain)}}, words("%s%s", c.sub, bar(c.bar))))
+		texts = append(texts, stacked(phrase{{c.main(), pick(c.strong, strong, plain)}}, words("%s%s", unbroken(c.sub), bar(c.bar))))
 	}
 	p.line("| %s |", strings.Join(texts, " | "))
 }
+
+// unbroken keeps a browser from wrapping text when a long name squeezes the table.
+func unbroken(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
 
 // bar draws a fraction in up to six blocks.
 func bar(fraction float64) string {
@@ -125,7 +133,6 @@ func stacked(main, sub phrase) string {
 func (p *page) fold(f fold) {
 	most := pick(f.urgent, p.room.urgent, p.room.folded)
 	switch {
-	case len(f.blocks) == 0:
 	case most > 0:
 		p.details(f.title, func() { p.blocks(f.blocks, most) })
 	case f.urgent:

@@ -59,10 +59,10 @@ func shorten(names []string, most int) []string {
 			short[i] = elideAround([]rune(names[i]), at, most)
 		}
 	}
-	// Names that differ in several distant places are told apart by number.
+	// Names that differ in several distant places are told apart by their place in the table.
 	for _, group := range clashes(names, short) {
-		for n, i := range group {
-			number := " (" + strconv.Itoa(n+1) + ")"
+		for _, i := range group {
+			number := " ~" + strconv.Itoa(i+1)
 			short[i] = elide(short[i], most-len(number)) + number
 		}
 	}

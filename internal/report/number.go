@@ -119,7 +119,9 @@ func (s scale) near(value float64) measure {
 
 func (m measure) bare(value float64) string { return fixed(value/m.size, m.places) }
 
-func (m measure) delta(value float64) cell { return cell{figure: signed(m.bare(value)), unit: m.name} }
+func (m measure) delta(value float64) string {
+	return strings.TrimSpace(signed(m.bare(value)) + " " + m.name)
+}
 
 // describe is "197.9 ± 1.6 µs" over "n=27".
 func (m measure) describe(stats *compare.Stats) cell {

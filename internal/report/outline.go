@@ -89,14 +89,14 @@ func (d *digest) account() phrase {
 	}
 	largest := max(a.Total, -a.Total, a.Matched, -a.Matched, a.Added, -a.Removed, a.Remainder, -a.Remainder)
 	m := scaleFor(a.Unit, largest).near(largest)
-	parts := []string{m.delta(a.Matched).main() + " in operators on both sides"}
+	parts := []string{m.delta(a.Matched) + " in operators on both sides"}
 	if a.Added != 0 {
-		parts = append(parts, m.delta(a.Added).main()+" in new ones")
+		parts = append(parts, m.delta(a.Added)+" in new ones")
 	}
 	if a.Removed != 0 {
-		parts = append(parts, m.delta(a.Removed).main()+" in removed ones")
+		parts = append(parts, m.delta(a.Removed)+" in removed ones")
 	}
-	return words("The whole model's mean moved by %s: %s and %s outside any operator.", m.delta(a.Total).main(), strings.Join(parts, ", "), m.delta(a.Remainder).main())
+	return words("The whole model's mean moved by %s: %s and %s outside any operator.", m.delta(a.Total), strings.Join(parts, ", "), m.delta(a.Remainder))
 }
 
 func (d *digest) nextSteps() []block {
@@ -167,39 +167,3 @@ func (d *digest) sensitivity() phrase {
 }
 
 func roughly(fraction float64) string { return fixed(100*fraction, min(1, decimals(100*fraction, 2))) }
-
-func (d *digest) folds() []block {
-	var blocks []block
-	add := func(rows []*compare.Row, title string, reference bool) {
-		if len(rows) > 0 {
-			title = fmt.Sprintf(title, count(len(rows), d.nounFor(rows)))
-			blocks = append(blocks, fold{title: title, blocks: []block{d.table(rows)}, reference: reference})
-		}
-	}
-	blocks = append(blocks, d.reasons(), d.tails())
-	add(d.noted, "Worse, but not gated: %s", false)
-	add(d.improved, "Improved: %s", false)
-	add(d.added, "New: %s", false)
-	add(d.removed, "Removed: %s", false)
-	add(d.steady[trace.Type], "By type: %s", true)
-	quiet := len(d.flagged) == 0
-	for _, kind := range []trace.Kind{trace.Operator, trace.Kernel, trace.Metric, trace.Total} {
-		// With nothing to blame, a terminal shows the first of these, so that a pass has figures too.
-		add(d.steady[kind], "No regression: %s", !quiet)
-		quiet = quiet && len(d.steady[kind]) == 0
-	}
-	add(d.ignored, "Ignored: %s", true)
-	return append(blocks, d.setup())
-}
-
-// reasons gives each flagged row's whole name, and why it was flagged.
-func (d *digest) reasons() fold {
-	rows := where(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool { return counts(row.Level) })
-	if len(rows) == 0 {
-		return fold{}
-	}
-	return fold{title: "Why each row fails or warns", reference: true, blocks: []block{list{len(rows), func(i int) entry {
-		row := rows[i]
-		return entry{tone: toneOf(row.Level), text: join(": ", code(row.Name, longestName), pick(row.Why == "", nil, fullSentence(row.Why)))}
-	}}}}
-}

@@ -47,8 +47,8 @@ func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
 	huge := manyFailed(20_000)
 	for _, limit := range []int{1500, 4000, 20_000, commentLimit} {
 		text := MarkdownWithin([]*compare.Result{huge}, limit)
-		shown := strings.Count(text, "| ❌ `/layers.")
-		if !strings.Contains(text, "| ❌ `/layers.0/MatMul`") || !strings.Contains(text, huge.UpdateCommand) {
+		shown := strings.Count(text, "| ❌\u00a0`/layers.")
+		if !strings.Contains(text, "| ❌\u00a0`/layers.0/MatMul`") || !strings.Contains(text, huge.UpdateCommand) {
 			t.Errorf("limit %d: the worst row or the command is missing:\n%s", limit, text)
 		}
 		if strings.Contains(text, "No regression") && shown < 100 {
@@ -63,7 +63,7 @@ func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
 		results = append(results, keyed(fmt.Sprint("job-", i), passed()))
 	}
 	text := MarkdownWithin(append(results, keyed("last", failed())), commentLimit)
-	for _, want := range []string{"### ❌ 1,001 jobs: 1 failed, 1,000 passed", "#### ❌ `last`", "| ❌ `/stem/Conv`", "Not shown: ", "Shortened to fit"} {
+	for _, want := range []string{"### ❌ 1,001 jobs: 1 failed, 1,000 passed", "#### ❌ `last`", "| ❌\u00a0`/stem/Conv`", "Not shown: ", "Shortened to fit"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing", want)
 		}

@@ -33,9 +33,9 @@ func extent(side *compare.Side) string {
 }
 
 // setup holds what is the same in every report of a project: how to read it, and the settings.
-func (d *digest) setup() fold {
+func (d *digest) setup() block {
 	if d.Baseline == nil || d.Current == nil {
-		return fold{}
+		return nil
 	}
 	before, after := factsOf(d.Baseline), factsOf(d.Current)
 	all := maps.Clone(before)
@@ -51,9 +51,9 @@ func (d *digest) setup() fold {
 	}}
 	legend := words("Change is the estimate that was judged, with its interval. It resists noise, so it can differ from " +
 		"the change of the means. Baseline and Current are mean ± standard deviation over n samples.")
-	return fold{title: "Settings and set-up", reference: true, blocks: []block{
+	return reference{fold{title: "Settings and set-up", blocks: []block{
 		paragraph{text: settings(d.Settings)}, facts, paragraph{text: legend},
-	}}
+	}}}
 }
 
 func factsOf(side *compare.Side) map[string]string {

@@ -20,8 +20,7 @@ func (d *digest) table(rows []*compare.Row) table {
 		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: counts(row.Level)}
 		var added cell
 		if row.Delta != nil {
-			added = m.delta(*row.Delta)
-			added.bar = d.weight(row)
+			added = cell{figure: m.delta(*row.Delta), bar: d.weight(row)}
 		}
 		e.note = join(" · ", note(row, e.note), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
 		e.cells = []cell{change, added, m.describe(row.Baseline), m.describe(row.Current)}
@@ -127,12 +126,12 @@ func (d *digest) sumUp(rows []*compare.Row) string {
 }
 
 // tails shows how the spread and the slowest inferences of the rows that matter moved.
-func (d *digest) tails() fold {
+func (d *digest) tails() block {
 	rows := where(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool {
 		return row.Baseline != nil && row.Current != nil && (row.SpreadChange != nil || row.Baseline.P95 != nil && row.Current.P95 != nil)
 	})
 	if len(rows) == 0 {
-		return fold{}
+		return nil
 	}
 	noisier := func(row *compare.Row) bool { return row.Spread == compare.Noisier }
 	rows = slices.Concat(where(rows, noisier), slices.DeleteFunc(rows, noisier))
@@ -151,5 +150,5 @@ func (d *digest) tails() fold {
 		e.cells = []cell{spread, pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}
 	})
 	tails.omitted = func(n int) string { return count(len(rows)-n, "row") }
-	return fold{title: "Spread and tail latency", blocks: []block{tails}, reference: !slices.ContainsFunc(rows, noisier)}
+	return shownIf(slices.ContainsFunc(rows, noisier), fold{title: "Spread and tail latency", blocks: []block{tails}})
 }

@@ -107,10 +107,8 @@ func (s *screen) blocks(blocks []block, most int) {
 			s.gap()
 			s.table(b, most)
 		case fold:
-			if len(b.blocks) > 0 && !b.reference {
-				s.paragraph(paragraph{text: bold("%s", b.title)})
-				s.blocks(b.blocks, pick(b.urgent, s.room.urgent, s.room.folded))
-			}
+			s.paragraph(paragraph{text: bold("%s", b.title)})
+			s.blocks(b.blocks, pick(b.urgent, s.room.urgent, s.room.folded))
 		}
 	}
 }

@@ -32,9 +32,6 @@ func (s *screen) table(t table, most int) {
 	if slices.ContainsFunc(g.rows, func(row entry) bool { return marks[row.tone] != "" }) {
 		indent = len("FAIL ")
 	}
-	for column := range g.header {
-		g.header[column].unit = g.hoist(column, func(c *cell) *string { return &c.unit })
-	}
 	aligned := s.align(g, false)
 	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(leastNameWidth, widest(namesOf(g))) {
 		if beside := t.take(most, spare); widest(namesOf(beside)) <= spare {
@@ -146,7 +143,7 @@ func (s *screen) align(g grid, twoLines bool) figures {
 			}
 		}
 		put(0, head.figure, "")
-		put(1, strings.Trim(head.unit+", "+head.sub, ", "), "")
+		put(1, head.caption(), "")
 		for i, row := range g.rows {
 			c := row.cells[column]
 			put(2+2*i, c.main(), c.sub)
