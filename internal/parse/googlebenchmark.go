@@ -20,16 +20,16 @@ type gbenchFile struct {
 
 // gbenchItem is one repetition of a benchmark, or one statistic of its repetitions.
 type gbenchItem struct {
-	Name        string   `json:"name"`
-	RunName     string   `json:"run_name"`
-	RunType     string   `json:"run_type"`
-	Aggregate   string   `json:"aggregate_name"`
-	Family      int      `json:"family_index"`
-	Repetitions int      `json:"repetitions"`
-	Time        *float64 `json:"real_time"`
-	Unit        string   `json:"time_unit"`
-	Failed      bool     `json:"error_occurred"`
-	Skipped     bool     `json:"skipped"`
+	Name        string `json:"name"`
+	RunName     string `json:"run_name"`
+	RunType     string `json:"run_type"`
+	Aggregate   string `json:"aggregate_name"`
+	Family      int    `json:"family_index"`
+	Repetitions int    `json:"repetitions"`
+	Time        any    `json:"real_time"` // NaN in a statistic that we pass over
+	Unit        string `json:"time_unit"`
+	Failed      bool   `json:"error_occurred"`
+	Skipped     bool   `json:"skipped"`
 }
 
 // gbenchOldAggregate is how versions without run_type mark a statistic.
@@ -101,10 +101,11 @@ func (item *gbenchItem) addTo(in *input, row *trace.Row, statistic string) error
 	if statistic != "" && len(row.Value.Samples) > 0 {
 		return nil
 	}
-	if item.Time == nil {
+	number, ok := item.Time.(float64)
+	if !ok {
 		return in.lacks(owner, "real_time")
 	}
-	time, err := in.inMicroseconds(samplesOf(*item.Time), item.Unit, owner)
+	time, err := in.inMicroseconds(samplesOf(number), item.Unit, owner)
 	if err != nil {
 		return err
 	}

@@ -45,16 +45,16 @@ func TestDecodeJSONRepairs(t *testing.T) {
 
 func TestDecodeJSONRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\"skip\":NaN,\n// c\n\"time\": NaN}":                  `f:3: "/time" is "NaN", which is not a finite number`,
-		`{"time":1e999}`:                                        `f:1: "/time" is "1e999", which is not a finite number`,
-		`{"time":012}`:                                          `f:1: "/time" is "012"`,
-		`{"time":12`:                                            `f:1: the JSON is cut short`,
-		`{"list":[1,2,`:                                         `f:1: the JSON is cut short`,
-		"{\"skip\":\"a\"\n\"time\":1,\"b\":\"c\"}":              `f:2: the JSON is broken: found "\"time\":1,\"b\":\"c\"}" where "," or "}" should be`,
-		`{"list":[1,,2]}`:                                       `where a value should be`,
-		`{"time":1,5}`:                                          `where a name in double quotes should be`,
-		`{"time":1} {"time":2}`:                                 `where the end of the file should be`,
-		`{"skip":` + strings.Repeat("[", 2000):                  `nests deeper than the limit of 1000`,
+		"{\"skip\":NaN,\n// c\n\"time\": NaN}":     `f:3: "/time" is "NaN", which is not a finite number`,
+		`{"time":1e999}`:                           `f:1: "/time" is "1e999", which is not a finite number`,
+		`{"time":012}`:                             `f:1: "/time" is "012"`,
+		`{"time":12`:                               `f:1: the JSON is cut short`,
+		`{"list":[1,2,`:                            `f:1: the JSON is cut short`,
+		"{\"skip\":\"a\"\n\"time\":1,\"b\":\"c\"}": `f:2: the JSON is broken: found "\"time\":1,\"b\":\"c\"}" where "," or "}" should be`,
+		`{"list":[1,,2]}`:                          `where a value should be`,
+		`{"time":1,5}`:                             `where a name in double quotes should be`,
+		`{"time":1} {"time":2}`:                    `where the end of the file should be`,
+		`{"skip":` + strings.Repeat("[", 2000):     `nests deeper than the limit of 1000`,
 		`{"skip":"` + strings.Repeat("x", 300) + `","time":[]}`: `f: byte 318: "/time" is "[]"`,
 	} {
 		var v struct {

@@ -36,7 +36,7 @@ type qhasOperator struct {
 	Percent   float64        `json:"percent_active_cycles"`
 	DRAMRead  *float64       `json:"dram_read"`
 	DRAMWrite *float64       `json:"dram_write"`
-	Others    map[string]any `json:",inline"` // among them a dominant path for each core
+	Others    map[string]any `json:",embed"` // among them a dominant path for each core
 }
 
 func sniffQHAS(in *input) bool {
