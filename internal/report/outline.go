@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -104,19 +103,7 @@ func (d *digest) nextSteps() []block {
 	if len(d.Advice) > 1 {
 		blocks = append(blocks, paragraph{text: bold("Also:")}, list{len(d.Advice) - 1, func(i int) entry { return entry{text: fullSentence(d.Advice[i+1])} }})
 	}
-	lead := ""
-	switch {
-	case d.UpdateCommand == "":
-	case d.Accepted:
-		lead = "To make this the new baseline:"
-	case d.Skipped != "":
-		lead = "To save these runs as the baseline:"
-	case d.Verdict == compare.Failed:
-		lead = "If the change is intended, update the baseline:"
-	case d.Verdict == compare.Unjudged && d.Error != nil && !strings.Contains(d.Error.Cure, d.UpdateCommand):
-		lead = "To start afresh with these runs as the baseline:"
-	}
-	if lead != "" {
+	if lead := d.updateLead(); lead != "" {
 		blocks = append(blocks, paragraph{text: words("%s", lead)}, command(d.UpdateCommand))
 	}
 	return blocks
@@ -133,37 +120,6 @@ func (d *digest) qualifications() []block {
 
 // smallPrint says what was measured, and what such data cannot show.
 func (d *digest) smallPrint() []block {
-	parts := []phrase{d.measured()}
-	if d.Evidence != nil {
-		for _, caveat := range d.Evidence.Caveats[:min(len(d.Evidence.Caveats), openRows)] {
-			parts = append(parts, fullSentence(caveat))
-		}
-	}
+	parts := slices.Concat([]phrase{d.measured()}, d.caveats())
 	return []block{paragraph{text: join(" ", parts...), aside: true}}
 }
-
-// sensitivity says the smallest change that the comparison could have seen.
-func (d *digest) sensitivity() phrase {
-	e := d.Evidence
-	if e == nil {
-		return nil
-	}
-	var seen []string
-	if e.Detectable != nil && d.Verdict != compare.Failed {
-		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.independent())))
-	}
-	if e.DetectableTotal != nil && d.Verdict != compare.Failed {
-		seen = append(seen, roughly(*e.DetectableTotal)+"% in the whole model")
-	}
-	var text phrase
-	if len(seen) > 0 {
-		text = words("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(seen, " and "))
-	}
-	saidAlready := slices.ContainsFunc(d.Advice, func(advice string) bool { return strings.Contains(advice, "more run") })
-	if e.MoreRuns > 0 && !saidAlready {
-		text = join(" ", text, words("%s should settle the unsure rows.", moreRuns(e.MoreRuns)))
-	}
-	return text
-}
-
-func roughly(fraction float64) string { return fixed(100*fraction, min(1, decimals(100*fraction, 2))) }

@@ -186,3 +186,16 @@ func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
 		}
 	}
 }
+
+func TestGuidanceForOtherRenderers(t *testing.T) {
+	steps := NextSteps(failed())
+	if want := "If the change is intended, update the baseline: `optrace-gate baseline --out model.json current.csv`"; len(steps) != 3 || steps[2] != want {
+		t.Errorf("got %q", steps)
+	}
+	if steps := NextSteps(passed()); len(steps) > 0 {
+		t.Errorf("a pass needs no steps, got %q", steps)
+	}
+	if got := Qualifications(passed()); len(got) != 2 || !strings.Contains(got[0], "11%") || got[1] != "One run a side cannot measure run-to-run noise." {
+		t.Errorf("got %q", got)
+	}
+}
