@@ -11,11 +11,11 @@ import (
 type aihubFile struct {
 	Summary struct {
 		Times     []*float64 `json:"all_inference_times"` // warmup included
-		Fastest   *float64   `json:"estimated_inference_time"`
-		Memory    float64    `json:"estimated_inference_peak_memory"`
-		FirstLoad float64    `json:"first_load_time"`
-		WarmLoad  float64    `json:"warm_load_time"`
-		Compile   float64    `json:"compile_time"`
+		Fastest   detail     `json:"estimated_inference_time"`
+		Memory    detail     `json:"estimated_inference_peak_memory"`
+		FirstLoad detail     `json:"first_load_time"`
+		WarmLoad  detail     `json:"warm_load_time"`
+		Compile   detail     `json:"compile_time"`
 	} `json:"execution_summary"`
 	Layers []aihubLayer `json:"execution_detail"`
 }
@@ -42,11 +42,10 @@ func readAIHub(in *input) ([]*trace.Run, error) {
 	if err := file.addLayers(in, run); err != nil {
 		return nil, err
 	}
-	sum := file.Summary
-	memory := aside("peak memory", figure(sum.Memory))
-	memory.Unit = "bytes"
-	addAsides(run, aside("compile time", figure(sum.Compile)), aside("first load time", figure(sum.FirstLoad)),
-		aside("warm load time", figure(sum.WarmLoad)), memory)
+	addAside(run, "compile time", file.Summary.Compile, trace.Microseconds)
+	addAside(run, "first load time", file.Summary.FirstLoad, trace.Microseconds)
+	addAside(run, "warm load time", file.Summary.WarmLoad, trace.Microseconds)
+	addAside(run, "peak memory", file.Summary.Memory, "bytes")
 	return []*trace.Run{run}, nil
 }
 
@@ -55,8 +54,8 @@ func (f *aihubFile) wholeModel(in *input) (*trace.Run, error) {
 	const name = "inference time"
 	run := &trace.Run{Warm: true, Basis: "the fastest inference alone"}
 	total := timed(trace.Total, name, trace.Series{})
-	if fastest := f.Summary.Fastest; len(f.Summary.Times) == 0 && fastest != nil {
-		total.Value = figure(*fastest)
+	if fastest := f.Summary.Fastest; len(f.Summary.Times) == 0 && fastest > 0 {
+		total.Value = figure(float64(fastest))
 	} else {
 		times, err := in.required(f.Summary.Times, "execution_summary", "all_inference_times")
 		if err != nil {

@@ -11,12 +11,12 @@ import (
 
 type amdTimerFile struct {
 	Header struct {
-		Device     string  `json:"device"`
-		ClockMHz   float64 `json:"clock_freq_MHz"` // a constant of the writer, not a measurement
-		CycleSize  int     `json:"cycle_size"`
-		BufferSize int     `json:"buffer_size"`
-		Segments   int     `json:"num_buffer_segments"`
-		PowerMode  string  `json:"power_mode"`
+		Device     string `json:"device"`
+		ClockMHz   detail `json:"clock_freq_MHz"` // a constant of the writer, not a measurement
+		CycleSize  detail `json:"cycle_size"`
+		BufferSize detail `json:"buffer_size"`
+		Segments   detail `json:"num_buffer_segments"`
+		PowerMode  string `json:"power_mode"`
 	} `json:"header"`
 	Records []struct {
 		ID    *uint32 `json:"id"`
@@ -62,7 +62,7 @@ func readAMDTimer(in *input) ([]*trace.Run, error) {
 	run.SetFact(trace.FactDevice, file.Header.Device)
 	run.SetFact("power mode", file.Header.PowerMode)
 	if file.Header.ClockMHz > 0 {
-		run.SetClock(1e6 * file.Header.ClockMHz)
+		run.SetClock(1e6 * float64(file.Header.ClockMHz))
 	}
 	return []*trace.Run{run}, nil
 }
@@ -73,7 +73,7 @@ func (f *amdTimerFile) stamps(in *input) (stamps []amdStamp, wrapped bool, err e
 	case len(f.Records) == 0:
 		return nil, false, in.notATrace("the timer holds no stamps, so nothing ran in its hardware context", "check that the model ran on the NPU with profiling on")
 	case f.Header.Segments > 1:
-		return nil, false, in.fail(0, fmt.Sprintf("the timer joins the stamps of %d controllers, with nothing to tell them apart", f.Header.Segments),
+		return nil, false, in.fail(0, fmt.Sprintf("the timer joins the stamps of %d controllers, with nothing to tell them apart", f.Header.Segments.count()),
 			"export the table from AI Analyzer, or give ONNX Runtime's profile")
 	}
 	narrow := f.Header.CycleSize != 8
@@ -93,7 +93,7 @@ func (f *amdTimerFile) stamps(in *input) (stamps []amdStamp, wrapped bool, err e
 		stamps[i].cycle = stamps[i-1].cycle + int64(int32(stamps[i].cycle-stamps[i-1].cycle))
 	}
 	byCycle := func(a, b amdStamp) int { return cmp.Compare(a.cycle, b.cycle) }
-	wrapped = !slices.IsSortedFunc(stamps, byCycle) || f.Header.BufferSize > 0 && len(stamps) >= f.Header.BufferSize/amdRecordSize
+	wrapped = !slices.IsSortedFunc(stamps, byCycle) || f.Header.BufferSize > 0 && len(stamps) >= f.Header.BufferSize.count()/amdRecordSize
 	slices.SortStableFunc(stamps, byCycle)
 	return stamps, wrapped, nil
 }

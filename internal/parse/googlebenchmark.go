@@ -11,7 +11,7 @@ import (
 
 type gbenchFile struct {
 	Context struct {
-		CPUs    int    `json:"num_cpus"`
+		CPUs    detail `json:"num_cpus"`
 		Build   string `json:"library_build_type"`
 		Version string `json:"library_version"`
 	} `json:"context"`
@@ -24,8 +24,8 @@ type gbenchItem struct {
 	RunName     string `json:"run_name"`
 	RunType     string `json:"run_type"`
 	Aggregate   string `json:"aggregate_name"`
-	Family      int    `json:"family_index"`
-	Repetitions int    `json:"repetitions"`
+	Family      detail `json:"family_index"`
+	Repetitions detail `json:"repetitions"`
 	Time        any    `json:"real_time"` // NaN in a statistic that we pass over
 	Unit        string `json:"time_unit"`
 	Failed      bool   `json:"error_occurred"`
@@ -46,14 +46,14 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 	}
 	run := benchmarks(nil)
 	if file.Context.CPUs > 0 {
-		run.SetFact("CPU count", strconv.Itoa(file.Context.CPUs))
+		run.SetFact("CPU count", strconv.Itoa(file.Context.CPUs.count()))
 	}
 	run.SetFact("library build", file.Context.Build)
 	run.SetFact(trace.FactSoftware, file.Context.Version)
 	rows, unmeasured := map[string]*trace.Row{}, map[string]bool{}
 	for i, item := range file.Items {
 		name, statistic := item.identity()
-		id := strconv.Itoa(item.Family) + " " + name // two families may have one name
+		id := strconv.Itoa(item.Family.count()) + " " + name // two families may have one name
 		switch {
 		case name == "":
 			return nil, in.lacks(fmt.Sprintf("benchmark %d", i+1), "name")
@@ -110,7 +110,7 @@ func (item *gbenchItem) addTo(in *input, row *trace.Row, statistic string) error
 		return err
 	}
 	if statistic != "" && row.Value.Summary == nil {
-		row.Value = meanOf(-1, item.Repetitions)
+		row.Value = meanOf(-1, item.Repetitions.count())
 	}
 	switch value := time.Samples[0]; statistic {
 	case "":

@@ -21,7 +21,7 @@ type opbenchSetting struct{ key, value string }
 const opbenchBackward = "_BACKWARD"
 
 // opbenchSpelling evens out what a config loses on its way through JSON: a tuple becomes a list.
-var opbenchSpelling = strings.NewReplacer("[", "(", ",]", ")", "]", ")", ",)", ")", "'", "", `"`, "", " ", "")
+var opbenchSpelling = strings.NewReplacer("[", "(", ",]", ")", "]", ")", ",)", ")", "'", "", `"`, "", " ", "", "\u00a0", "")
 
 // row marks a backward case as PyTorch's CSV does: the tools' names can be the same both ways.
 func (c opbenchCase) row(time trace.Series) *trace.Row {
@@ -67,7 +67,7 @@ func opbenchConfig(text string) []opbenchSetting {
 	if inner, ok := strings.CutPrefix(text, "{"); ok {
 		text = strings.TrimSuffix(inner, "}")
 	}
-	const padding = "'\" \t\r\n"
+	const padding = "'\" \t\r\n\u00a0"
 	var settings []opbenchSetting
 	var quote rune
 	depth, start := 0, 0

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -34,14 +35,15 @@ type opbenchLog struct {
 func readOpbenchConsole(in *input) ([]*trace.Run, error) {
 	log := &opbenchLog{lineScanner: in.scanLines()}
 	for total := 0; log.scan(); {
-		if field := opbenchField.FindSubmatch(log.line); field != nil {
-			log.describe(string(field[1]), string(field[2]))
-		} else if time := opbenchTime.FindSubmatch(log.line); time != nil {
+		line := consoleText(log.line)
+		if field := opbenchField.FindStringSubmatch(line); field != nil {
+			log.describe(field[1], field[2])
+		} else if time := opbenchTime.FindStringSubmatch(line); time != nil {
 			total++
-			if err := cmp.Or(log.measure(string(time[1]), string(time[2]), string(time[3])), in.checkSize(total, 1)); err != nil {
+			if err := cmp.Or(log.measure(time[1], time[2], time[3]), in.checkSize(total, 1)); err != nil {
 				return nil, err
 			}
-		} else if bytes.Contains(log.line, []byte(opbenchBanner)) {
+		} else if strings.Contains(line, opbenchBanner) {
 			log.endRun()
 		}
 	}

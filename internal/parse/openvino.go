@@ -36,8 +36,8 @@ func readOpenVINO(in *input) ([]*trace.Run, error) {
 	}
 	r := &openvinoReport{table: t, byName: map[string][]*trace.Row{}, met: map[string]int{}}
 	for t.next() {
-		if t.isHeader() && r.layers == 0 {
-			continue
+		if r.layers == 0 && headerKey(t.text(t.column("execstatus"))) == "execstatus" {
+			continue // the next block's header
 		}
 		if err := cmp.Or(t.checkWidth(), r.takeLine(), in.checkSize(len(r.rows), len(r.totals)+1)); err != nil {
 			return nil, err
@@ -110,7 +110,7 @@ func (r *openvinoReport) endBlock(total float64) {
 	if rounding := float64(r.layers); math.Abs(total-r.sum) > rounding+0.01*total {
 		r.warn(fmt.Sprintf("the layers add up to %.0f us and their Total row says %.0f us; check that the file is whole", r.sum, total))
 	}
-	if total > 0 {
+	if total > 0 && r.layers > 0 {
 		r.totals = append(r.totals, total)
 	}
 	r.sum, r.layers = 0, 0

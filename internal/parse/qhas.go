@@ -12,6 +12,8 @@ import (
 // their cycles are work, and add up to more.
 const qhasTotal = "timeline"
 
+const qhasExecute = "graph execute time"
+
 type qhasFile struct {
 	Tables struct {
 		Cores struct {
@@ -24,19 +26,17 @@ type qhasFile struct {
 }
 
 type qhasCore struct {
-	Timeline *float64 `json:"timeline_cycles"`
-	Time     float64  `json:"time_us"`
-	Execute  float64  `json:"graph_execute_us"`
+	Timeline detail `json:"timeline_cycles"`
+	Time     detail `json:"time_us"`
+	Execute  detail `json:"graph_execute_us"`
 }
 
 type qhasOperator struct {
-	Label     string         `json:"qnn_op"`
-	Type      string         `json:"qnn_op_type"`
-	Cycles    *float64       `json:"cycles"`
-	Percent   float64        `json:"percent_active_cycles"`
-	DRAMRead  *float64       `json:"dram_read"`
-	DRAMWrite *float64       `json:"dram_write"`
-	Others    map[string]any `json:",embed"` // among them a dominant path for each core
+	Label   string         `json:"qnn_op"`
+	Type    string         `json:"qnn_op_type"`
+	Cycles  *float64       `json:"cycles"`
+	Percent detail         `json:"percent_active_cycles"`
+	Others  map[string]any `json:",embed"` // traffic, and a dominant path for each core
 }
 
 func sniffQHAS(in *input) bool {
@@ -50,12 +50,9 @@ func readQHAS(in *input) ([]*trace.Run, error) {
 		return nil, err
 	}
 	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: coldInference}
-	var timeline, time, execute, percent float64
+	var timeline, time, execute, percent detail
 	for _, core := range file.Tables.Cores.Rows {
-		if core.Timeline == nil || *core.Timeline <= 0 {
-			continue
-		}
-		timeline, time, execute = max(timeline, *core.Timeline), max(time, core.Time), max(execute, core.Execute)
+		timeline, time, execute = max(timeline, core.Timeline), max(time, core.Time), max(execute, core.Execute)
 	}
 	operators := file.Tables.Operators.Rows
 	switch {
@@ -79,8 +76,9 @@ func readQHAS(in *input) ([]*trace.Run, error) {
 		run.Rows = append(run.Rows, op.rows()...)
 		percent += op.Percent
 	}
-	run.Rows = append(mergeSystemServices(run.Rows), &trace.Row{Kind: trace.Total, Name: qhasTotal, Cycles: samplesOf(timeline)})
-	addAsides(run, aside("time with start-up", figure(time)), aside("graph execute time", figure(execute)))
+	run.Rows = append(mergeSystemServices(run.Rows), &trace.Row{Kind: trace.Total, Name: qhasTotal, Cycles: samplesOf(float64(timeline))})
+	addAside(run, "time with start-up", time, trace.Microseconds)
+	addAside(run, qhasExecute, execute, trace.Microseconds)
 	warnOfMissingShare(run, percent)
 	return []*trace.Run{run}, nil
 }
@@ -106,9 +104,10 @@ func (op *qhasOperator) rows() []*trace.Row {
 	if cores > 0 {
 		metric("dominant path").Cycles = samplesOf(path)
 	}
-	if op.DRAMRead != nil && op.DRAMWrite != nil {
+	read, hasRead := op.Others["dram_read"].(float64)
+	if written, hasWritten := op.Others["dram_write"].(float64); hasRead && hasWritten {
 		traffic := metric("DRAM traffic")
-		traffic.Unit, traffic.Value = "bytes", samplesOf(*op.DRAMRead+*op.DRAMWrite)
+		traffic.Unit, traffic.Value = "bytes", samplesOf(read+written)
 	}
 	return rows
 }

@@ -3,7 +3,9 @@ package parse
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -15,12 +17,27 @@ const coldInference = "one cold instrumented inference"
 // layerSum names the total of a format that has no latency of its own.
 const layerSum = "sum of layers"
 
+// detail is a JSON number that a file can do without. It is 0 where it is absent, null, NaN or
+// otherwise no measurement, so it cannot make the file unreadable.
+type detail float64
+
+// UnmarshalJSON never fails.
+func (d *detail) UnmarshalJSON(text []byte) error {
+	if value, err := strconv.ParseFloat(strings.Trim(string(text), `"`), 64); err == nil && value > 0 && value <= trace.MaxValue {
+		*d = detail(value)
+	}
+	return nil
+}
+
+// count returns the nearest whole number, within what any platform's int holds.
+func (d detail) count() int { return int(min(math.Round(float64(d)), math.MaxInt32)) }
+
 // figure returns the series of a format that gives one number and not how it was reached.
 func figure(value float64) trace.Series { return trace.Series{Summary: &trace.Summary{Mean: value}} }
 
 // meanOf returns the series of a format that gives a mean of n samples; n is 0 if unknown.
 func meanOf(value float64, n int) trace.Series {
-	return trace.Series{Summary: &trace.Summary{Mean: value, N: max(n, 0)}}
+	return trace.Series{Summary: &trace.Summary{Mean: value, N: n}}
 }
 
 // samplesOf returns the series that holds these samples.
@@ -79,7 +96,7 @@ func (in *input) required(values []*float64, owner, field string) ([]float64, er
 
 // warnOfMissingShare warns when the shares that a file states for its operators, in percent and
 // summed, show that some are not in it. A sum of 0 means that it states none.
-func warnOfMissingShare(run *trace.Run, percent float64) {
+func warnOfMissingShare(run *trace.Run, percent detail) {
 	if percent > 0 && percent < 99 {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators in the file make only %.0f%% of the work by its own account; the others are missing from it", percent))
 	}
@@ -93,12 +110,11 @@ func deviceNamed(name string) trace.Device {
 	return ""
 }
 
-// addAsides adds those of the rows that the file gave a value; these formats write 0 for none.
-func addAsides(run *trace.Run, rows ...*trace.Row) {
-	for _, row := range rows {
-		if row.Value.Describe().Mean != 0 {
-			run.Rows = append(run.Rows, row)
-		}
+// addAside adds a figure that is shown and fails no build, if the file gave it.
+func addAside(run *trace.Run, name string, value detail, unit string) {
+	if value > 0 {
+		row := aside(name, figure(float64(value)))
+		row.Unit, run.Rows = unit, append(run.Rows, row)
 	}
 }
 
@@ -107,6 +123,14 @@ func addSamples(sums, values []float64) {
 	for i := range min(len(sums), len(values)) {
 		sums[i] += values[i]
 	}
+}
+
+// terminalCodes are the colours and stray NULs in a captured console.
+var terminalCodes = regexp.MustCompile(`\x1b\[[\d;]*[A-Za-z]|\x00`)
+
+// consoleText returns a line of a log as it was shown.
+func consoleText(line []byte) string {
+	return strings.ReplaceAll(terminalCodes.ReplaceAllString(string(line), ""), "\u00a0", " ")
 }
 
 // padded returns the samples of n inferences, with 0 for the last ones if the row missed them.

@@ -45,7 +45,7 @@ type tfliteLog struct {
 func readTFLite(in *input) ([]*trace.Run, error) {
 	log := &tfliteLog{lineScanner: in.scanLines()}
 	for log.scan() {
-		if err := log.takeLine(string(log.line)); err != nil {
+		if err := log.takeLine(consoleText(log.line)); err != nil {
 			return nil, err
 		}
 	}
@@ -138,7 +138,7 @@ func (l *tfliteLog) endReport(line string) error {
 		run.Rows = append(run.Rows, node.row(l.kind, sum))
 		percent += node.percent
 	}
-	warnOfMissingShare(run, percent)
+	warnOfMissingShare(run, detail(percent))
 	l.kind, l.inTable, l.nodes = "", false, nil
 	return nil
 }

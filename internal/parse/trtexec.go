@@ -10,11 +10,11 @@ import (
 
 // trtexecItem is the first item, which has only the count of inferences, or a layer.
 type trtexecItem struct {
-	Count   *int     `json:"count"`
-	Name    *string  `json:"name"`
+	Count   detail   `json:"count"`
+	Name    string   `json:"name"`
 	Average *float64 `json:"averageMs"`
-	Median  *float64 `json:"medianMs"`
-	Percent *float64 `json:"percentage"`
+	Median  detail   `json:"medianMs"`
+	Percent detail   `json:"percentage"`
 }
 
 // trtexecPosition is the place of a compiled kernel in its graph, which an earlier edit shifts.
@@ -28,21 +28,20 @@ func readTrtexec(in *input) ([]*trace.Run, error) {
 		return nil, err
 	}
 	run := &trace.Run{Warm: true}
-	var sum, percent float64
+	var sum float64
+	var percent detail
 	for i, item := range items {
 		switch {
-		case item.Name == nil && item.Count != nil && i == 0:
-			run.Inferences = max(*item.Count, 0)
+		case item.Name == "" && item.Average == nil && i == 0:
+			run.Inferences = item.Count.count()
 			continue
-		case item.Name == nil:
+		case item.Name == "":
 			return nil, in.lacks(fmt.Sprintf("item %d", i+1), "name")
 		case item.Average == nil:
-			return nil, in.lacks("layer "+trace.Quote(*item.Name), "averageMs")
+			return nil, in.lacks("layer "+trace.Quote(item.Name), "averageMs")
 		}
 		run.Rows = append(run.Rows, item.row(run.Inferences))
-		if sum += *item.Average; item.Percent != nil {
-			percent += *item.Percent
-		}
+		sum, percent = sum+*item.Average, percent+item.Percent
 	}
 	warnOfMissingShare(run, percent)
 	run.Rows = append(run.Rows, timed(trace.Total, layerSum, meanOf(1000*sum, run.Inferences)))
@@ -51,8 +50,10 @@ func readTrtexec(in *input) ([]*trace.Run, error) {
 
 func (item *trtexecItem) row(inferences int) *trace.Row {
 	time := meanOf(*item.Average, inferences)
-	time.Summary.Median = item.Median
-	row := timed(trace.Operator, *item.Name, time.Scale(1000))
+	if item.Median > 0 {
+		time.Summary.Median = new(float64(item.Median))
+	}
+	row := timed(trace.Operator, item.Name, time.Scale(1000))
 	if key := trtexecPosition.ReplaceAllString(row.Name, ""); key != row.Name {
 		row.Key = key
 	}

@@ -21,15 +21,15 @@ type winmlTrace struct {
 		Provider string `json:"ep"`
 		Level    string `json:"tracing_level"`
 		Backend  string `json:"tracing_backend"`
-		Samples  int    `json:"num_samples"`
+		Samples  detail `json:"num_samples"`
 	} `json:"metadata"`
 	Summary struct {
-		Threads   float64  `json:"hvx_threads"`
-		Cycles    *float64 `json:"accel_execute_cycles"`
-		Time      float64  `json:"accel_execute_us"`
-		Inference float64  `json:"inference_us"` // this and the rest only at the detail level
-		Execute   float64  `json:"execute_us"`
-		Timeline  float64  `json:"timeline_cycles"`
+		Threads   detail `json:"hvx_threads"`
+		Cycles    detail `json:"accel_execute_cycles"`
+		Time      detail `json:"accel_execute_us"`
+		Inference detail `json:"inference_us"` // this and the rest only at the detail level
+		Execute   detail `json:"execute_us"`
+		Timeline  detail `json:"timeline_cycles"`
 	} `json:"summary"`
 	Operators []winmlOperator `json:"operators"`
 	Status    string          `json:"status"`
@@ -55,7 +55,7 @@ func readWinML(in *input) ([]*trace.Run, error) {
 	if err := t.checkUsable(in); err != nil {
 		return nil, err
 	}
-	run := &trace.Run{Warm: true, AcceleratorOnly: true, Inferences: max(t.Metadata.Samples, 0)}
+	run := &trace.Run{Warm: true, AcceleratorOnly: true, Inferences: t.Metadata.Samples.count()}
 	if t.Status == "basic_fallback" {
 		run.Warnings = append(run.Warnings, "winml-cli could not trace at the detail level and wrote basic data"+winmlReason(t.Fallback))
 	}
@@ -102,5 +102,5 @@ func (t *winmlTrace) isQNN() bool {
 
 // isDetail reports whether the figures were taken from QHAS, whatever level was asked for.
 func (t *winmlTrace) isDetail() bool {
-	return t.Summary.Timeline > 0 || t.Metadata.Level == "detail" && t.Status != "basic_fallback" && t.Summary.Cycles == nil
+	return t.Summary.Timeline > 0 || t.Metadata.Level == "detail" && t.Status != "basic_fallback" && t.Summary.Cycles == 0
 }

@@ -14,9 +14,9 @@ import (
 type winmlOperator struct {
 	Name      string     `json:"name"` // the path at first, the type since July 2026
 	Path      string     `json:"op_path"`
-	ID        int        `json:"op_id"`
+	ID        detail     `json:"op_id"`
 	Mean      *float64   `json:"duration_us"`
-	Percent   float64    `json:"percent_of_total"`
+	Percent   detail     `json:"percent_of_total"`
 	Samples   []*float64 `json:"samples_us"`
 	ONNXType  string     `json:"onnx_op_type"`
 	Precision string     `json:"data_type"`
@@ -29,7 +29,8 @@ type winmlOperator struct {
 func (t *winmlTrace) addOperators(in *input, run *trace.Run) error {
 	// The list is heaviest first, but names that repeat pair by order.
 	slices.SortStableFunc(t.Operators, func(a, b winmlOperator) int { return cmp.Compare(a.ID, b.ID) })
-	var sum, percent float64
+	var sum float64
+	var percent detail
 	longest := 0
 	for _, op := range t.Operators {
 		longest = max(longest, len(op.Samples))
@@ -116,22 +117,22 @@ func (t *winmlTrace) addTotal(run *trace.Run) {
 		return
 	}
 	total.Name = qnnTotalLabel
-	if stated := t.Summary.Time; stated > 0 && (total.Value.Summary != nil || math.Abs(stated-mean) > 0.001*stated) {
+	if stated := float64(t.Summary.Time); stated > 0 && (total.Value.Summary != nil || math.Abs(stated-mean) > 0.001*stated) {
 		total.Value = meanOf(stated, run.Inferences)
 	}
-	if cycles := t.Summary.Cycles; cycles != nil && *cycles > 0 {
-		total.Cycles = meanOf(*cycles, run.Inferences)
+	if cycles := t.Summary.Cycles; cycles > 0 {
+		total.Cycles = meanOf(float64(cycles), run.Inferences)
 	}
 	run.SetFact(trace.FactLevel, qnnDetailed)
 	if t.Summary.Threads > 0 {
-		run.SetFact(qnnThreadsFact, strconv.FormatFloat(math.Round(t.Summary.Threads), 'f', 0, 64))
+		run.SetFact(qnnThreadsFact, strconv.Itoa(t.Summary.Threads.count()))
 	}
 }
 
 // addTimeline recovers QHAS's cycles, which the tool turned into time by one ratio.
 func (t *winmlTrace) addTimeline(run *trace.Run) {
 	run.Basis, run.Rows = coldInference, mergeSystemServices(run.Rows)
-	time, timeline := t.Summary.Inference, t.Summary.Timeline
+	time, timeline := float64(t.Summary.Inference), float64(t.Summary.Timeline)
 	if time > 0 {
 		run.Rows = append(run.Rows, timed(trace.Total, qhasTotal, samplesOf(time)))
 	}
@@ -141,5 +142,5 @@ func (t *winmlTrace) addTimeline(run *trace.Run) {
 			row.Cycles, row.Derived = row.Value.Scale(timeline/time), true
 		}
 	}
-	addAsides(run, aside("graph execute time", figure(t.Summary.Execute)))
+	addAside(run, qhasExecute, t.Summary.Execute, trace.Microseconds)
 }
