@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ type side struct {
 	runs    []*trace.Run
 	skipped []string // companion files
 	passed  []string // directories that were not entered
+
+	companion *trace.Error // why the first file of the path at hand that is no trace is none
 }
 
 // stamp narrows the search for a file that is already known under another name.
@@ -64,12 +67,13 @@ func (l *loader) newSide(paths []Path) (*side, error) {
 func (s *side) load() error {
 	s.readAll(slices.Concat(s.listings...))
 	for i, entries := range s.listings {
+		s.companion = nil
 		found, err := s.collect(entries, 0)
 		if err != nil {
 			return err
 		}
 		if !found {
-			return s.noTrace(s.paths[i], entries)
+			return s.noTrace(s.paths[i])
 		}
 	}
 	s.note("skipped what is not a trace: %s", s.skipped)
@@ -159,6 +163,7 @@ func (s *side) take(entries []entry) (found bool, err error) {
 		case f.err != nil && !isCompanion(e, f.err):
 			return false, f.err
 		case f.err != nil:
+			s.companion = cmp.Or(s.companion, trace.AsError(f.err))
 		case f.saved:
 			saved = e.Name
 		default:
@@ -184,12 +189,9 @@ func (s *side) take(entries []entry) (found bool, err error) {
 }
 
 // noTrace explains a directory or a glob without a trace by the first file in it.
-func (s *side) noTrace(path Path, entries []entry) error {
-	for _, e := range entries {
-		if f := s.find(e); f != nil {
-			why := trace.AsError(f.err)
-			return &trace.Error{File: path.Name, Cause: fmt.Sprintf("no file here is a trace (%s: %s)", why.Place(), why.Cause), Cure: why.Cure}
-		}
+func (s *side) noTrace(path Path) error {
+	if why := s.companion; why != nil {
+		return &trace.Error{File: path.Name, Cause: fmt.Sprintf("no file here is a trace (%s: %s)", why.Place(), why.Cause), Cure: why.Cure}
 	}
 	return &trace.Error{File: path.Name, Cause: "no file here is a trace", Cure: "check that the profiler wrote its trace there"}
 }
