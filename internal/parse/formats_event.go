@@ -1,3 +1,6 @@
 package parse
 
-var eventFormats = []format{}
+// eventFormats are the dialects of the Trace Event Format, with the plain one last.
+var eventFormats = []format{
+	{name: "onnxruntime", sniff: sniffORT, read: readORT},
+}

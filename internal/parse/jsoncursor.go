@@ -216,17 +216,22 @@ func opensComment(text []byte) bool {
 	return len(text) > 1 && text[0] == '/' && (text[1] == '/' || text[1] == '*')
 }
 
-// pick sets values[i] to the text of the member keys[i] of an object, or to nil.
-func (c *cursor) pick(keys []string, values [][]byte) {
-	clear(values)
-	for c.open('{'); c.next(); {
-		key, value := c.key(), c.value()
-		for i := range keys {
-			if string(key) == keys[i] {
-				values[i] = value
+// pickFrom sets values[i] to the text of an object's member keys[i], or to nil, and reports
+// whether the object could be read.
+func (c *cursor) pickFrom(object []byte, keys []string, values [][]byte) bool {
+	c.reset(object)
+	c.attempt(func() {
+		clear(values)
+		for c.open('{'); c.next(); {
+			key, value := c.key(), c.value()
+			for i := range keys {
+				if string(key) == keys[i] {
+					values[i] = value
+				}
 			}
 		}
-	}
+	}, true)
+	return c.ok()
 }
 
 // reset starts the cursor on a new text.

@@ -67,8 +67,11 @@ func jsonString(value []byte) string {
 	if string(value) == "null" {
 		return ""
 	}
-	return string(appendUnescaped(nil, unquoted(value)))
+	return unescaped(unquoted(value))
 }
+
+// unescaped returns what the inside of a JSON string says.
+func unescaped(text []byte) string { return string(appendUnescaped(nil, text)) }
 
 // appendUnescaped appends the inside of a JSON string. One bad escape shows that the writer
 // escaped nothing, as in "C:\models\new", so such a string is taken as it stands.

@@ -10,7 +10,7 @@ const (
 	maxRows    = 500_000    // distinct rows in a file
 	maxSamples = 40_000_000 // rows times inferences: each is a float64, whether the row ran or not
 	maxNames   = 128 << 20  // bytes in all the distinct names of a file
-	maxEvents  = 16_000_000 // trace events that must be held until the file ends
+	maxEvents  = 12_000_000 // trace events that must be held until the file ends
 	maxWhole   = 64 << 20   // bytes in a file of a format that is decoded whole
 	maxValues  = 3_000_000  // JSON values in such a file
 

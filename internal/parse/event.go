@@ -1,0 +1,222 @@
+package parse
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// event is one record of the Trace Event Format. Its fields are the text of the file, without
+// quotes, and are valid until the next event: most events need few of them decoded.
+type event struct {
+	name, cat, phase []byte
+	pid, tid         []byte
+	ts, dur, tdur    []byte
+	args             []byte
+}
+
+// eventFile streams a bare array of events, or an object that has them in traceEvents.
+type eventFile struct {
+	*stream
+	event
+	// member, if set, is shown the name of each member beside traceEvents before its value.
+	// It reports whether it has read the value.
+	member func(key string) bool
+
+	wrapped bool // the events are in an object
+	ending  ending
+	inner   cursor // for args
+}
+
+// ending says how much of the end of a file is missing.
+type ending int
+
+const (
+	closed        ending = iota
+	afterEvents          // only what follows the list of events
+	betweenEvents        // the list's bracket, and perhaps events
+	insideEvent
+)
+
+func (in *input) events() *eventFile { return &eventFile{stream: in.stream()} }
+
+// hasEvents reports whether the head looks like the Trace Event Format.
+func (in *input) hasEvents() bool {
+	return in.hasKey("traceEvents") || in.isJSONArray() && in.hasMember("ph", `"`)
+}
+
+// read calls each for every event of one JSON document. A file that ends among its events is no
+// error here, since what that means depends on the format: see f.ending.
+func (f *eventFile) read(each func() error) error {
+	var err error
+	if f.wrapped = f.look() == '{'; f.wrapped {
+		err = f.readObject(each)
+	} else {
+		err = f.readList(each)
+	}
+	if err != nil || f.ending == insideEvent {
+		return err
+	}
+	return f.err()
+}
+
+// readAll is read for a file that holds one document and loses too much if cut inside it.
+func (f *eventFile) readAll(each func() error) error {
+	if err := f.read(each); err != nil {
+		return err
+	}
+	if !f.atEnd() {
+		f.expected("the end of the file")
+	}
+	if f.ending != closed {
+		f.in.warn(unclosedWarning)
+	}
+	return f.err()
+}
+
+func (f *eventFile) readObject(each func() error) error {
+	found := false
+	unclosed, err := f.items('{', func(key []byte) error {
+		if string(key) == "traceEvents" {
+			found = true
+			return f.readList(each)
+		}
+		if f.member == nil || !f.member(string(key)) {
+			f.skip()
+		}
+		return nil
+	})
+	switch {
+	case unclosed && !found:
+		f.ranOut()
+	case unclosed:
+		f.ending = max(f.ending, afterEvents)
+	case err == nil && f.ok() && !found:
+		return f.in.fail(0, "the file has no list of events in traceEvents", checkFile)
+	}
+	return err
+}
+
+func (f *eventFile) readList(each func() error) error {
+	scan := f.scan
+	unclosed, err := f.items('[', func([]byte) error {
+		if !f.step(scan) {
+			if f.fault.short {
+				f.ending = insideEvent
+			}
+			return nil
+		}
+		if err := each(); err != nil {
+			return err
+		}
+		return f.in.err
+	})
+	if unclosed {
+		f.ending = betweenEvents
+	}
+	return err
+}
+
+// scan reads the event at the cursor.
+func (f *eventFile) scan() {
+	c, e := &f.cursor, &f.event
+	*e = event{}
+	for c.open('{'); c.next(); {
+		key, value := c.key(), unquoted(c.value())
+		switch string(key) {
+		case "name":
+			e.name = value
+		case "cat":
+			e.cat = value
+		case "ph":
+			e.phase = value
+		case "pid":
+			e.pid = value
+		case "tid":
+			e.tid = value
+		case "ts":
+			e.ts = value
+		case "dur":
+			e.dur = value
+		case "tdur":
+			e.tdur = value
+		case "args":
+			e.args = value
+		}
+	}
+}
+
+// pickArgs sets values[i] to the text of the event's argument keys[i], or to nil.
+func (f *eventFile) pickArgs(keys []string, values [][]byte) error {
+	if !bytes.HasPrefix(f.args, []byte("{")) {
+		clear(values)
+		return nil
+	}
+	if f.inner.pickFrom(f.args, keys, values) {
+		return nil
+	}
+	cause, cure := f.inner.explain()
+	return f.fail("in the args of "+trace.Quote(f.name)+", "+cause, cure)
+}
+
+// span returns the start and duration of the event. Thread time stands in for a missing duration.
+func (f *eventFile) span() (s span, err error) {
+	if s.start, err = f.start(); err != nil {
+		return s, err
+	}
+	text := f.dur
+	if text == nil {
+		text = f.tdur
+	}
+	var ok bool
+	if s.dur, ok = thousandths(text); !ok || s.dur < 0 {
+		return s, f.badTime("dur", text)
+	}
+	return s, nil
+}
+
+func (f *eventFile) start() (int64, error) {
+	start, ok := thousandths(f.ts)
+	if !ok {
+		return 0, f.badTime("ts", f.ts)
+	}
+	return start, nil
+}
+
+func (f *eventFile) badTime(field string, text []byte) error {
+	if text == nil {
+		return f.fail(fmt.Sprintf("event %s has no %q", trace.Quote(f.name), field), recordAgain)
+	}
+	return f.fail(fmt.Sprintf("event %s has the %q %s, which cannot be a time in microseconds", trace.Quote(f.name), field, trace.Quote(text)), recordAgain)
+}
+
+// maxTimestamp, in microseconds, is the year 2112. Two of them in nanoseconds add up within an int64.
+const maxTimestamp = 4.5e15
+
+// thousandths parses microseconds into whole nanoseconds. A float64 cannot hold a timestamp to the
+// nanosecond, and would misjudge which events nest.
+func thousandths(text []byte) (int64, bool) {
+	var n int64
+	i := 0
+	for ; i < len(text) && text[i]-'0' <= 9 && n <= maxTimestamp; i++ {
+		n = 10*n + int64(text[i]-'0')
+	}
+	if i > 0 && n <= maxTimestamp {
+		n *= 1000
+		if i < len(text) && text[i] == '.' {
+			tenths := int64(0) // of a nanosecond
+			for place := int64(1000); i+1 < len(text) && text[i+1]-'0' <= 9; i, place = i+1, place/10 {
+				tenths += place * int64(text[i+1]-'0')
+			}
+			n, i = n+(tenths+5)/10, i+1
+		}
+		if i == len(text) {
+			return n, true
+		}
+	}
+	v, err := strconv.ParseFloat(string(text), 64) // a sign or an exponent
+	return int64(math.Round(v * 1000)), err == nil && math.Abs(v) <= maxTimestamp
+}
