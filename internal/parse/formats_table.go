@@ -1,3 +1,9 @@
 package parse
 
-var tableFormats = []format{}
+var tableFormats = []format{
+	{"qnn-viewer-csv", sniffQNNViewerCSV, readQNNViewerCSV},
+	{"qnn-csv", sniffQNNCSV, readQNNCSV},
+	{"qnn-viewer-text", sniffQNNViewerText, readQNNViewerText},
+}
+
+func sniffPlainTable(*input) bool { return false }

@@ -110,7 +110,7 @@ func (t *table) joinLines() {
 	const mostLines = 100
 	first := t.lineNumber
 	t.joined = append(t.joined[:0], t.line...)
-	for t.lineNumber-first < mostLines && len(t.joined) <= maxTableLine && t.scan() {
+	for t.lineNumber-first < mostLines && len(t.joined) <= maxLine && t.scan() {
 		t.joined = append(append(t.joined, '\n'), t.line...)
 		if open := t.split(t.joined); !open {
 			return
@@ -124,7 +124,7 @@ func (t *table) joinLines() {
 // split fills t.cells from row, and reports whether a quote was left open.
 func (t *table) split(row []byte) (open bool) {
 	t.row, t.cells, t.unescaped = row, t.cells[:0], t.unescaped[:0]
-	for start := 0; start <= len(row); {
+	for start := 0; start <= len(row) && len(t.cells) <= maxHeaderLine; { // no header has more
 		from := start
 		for from < len(row) && row[from] == ' ' {
 			from++

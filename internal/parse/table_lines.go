@@ -3,11 +3,8 @@ package parse
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 )
-
-const maxTableLine = 1 << 20
 
 // lineScanner yields the lines of a text, ended by LF, CRLF or CR, without allocating.
 // It is shaped like bufio.Scanner: loop on scan, then check err.
@@ -47,8 +44,8 @@ func (s *lineScanner) scan() bool {
 		}
 		end := min(s.lf, s.cr)
 		switch {
-		case end-s.start > maxTableLine:
-			s.err = s.tooLong(s.lineNumber + 1)
+		case end-s.start > maxLine:
+			s.err = s.in.tooLong(s.lineNumber+1, "the line")
 		case s.source != nil && end >= len(s.buffer)-1: // a last CR may be half of a CRLF
 			s.fill()
 		case s.start == len(s.buffer):
@@ -91,10 +88,6 @@ func (s *lineScanner) fill() {
 			return
 		}
 	}
-}
-
-func (s *lineScanner) tooLong(line int) error {
-	return s.in.fail(line, fmt.Sprintf("the line is longer than the limit of %d MiB", maxTableLine>>20), "check that the file is a profiler's output")
 }
 
 // fail returns an error about the current line.

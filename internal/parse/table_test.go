@@ -8,13 +8,13 @@ import (
 	"testing/iotest"
 )
 
-func textInput(text string) *input {
+func tableInput(text string) *input {
 	return &input{path: "t.csv", head: []byte(text[:min(len(text), headSize)]), reader: bufio.NewReader(iotest.HalfReader(strings.NewReader(text)))}
 }
 
 // readNamesAndTimes returns "name=time" for each row, then any warning or error.
 func readNamesAndTimes(text string) string {
-	t, err := textInput(text).openTable(func(h tableHeader) bool { return h.has("name", "timeus") }, "add a header")
+	t, err := tableInput(text).openTable(func(h tableHeader) bool { return h.has("name", "timeus") }, "add a header")
 	if err != nil {
 		return err.Error()
 	}
@@ -62,7 +62,7 @@ func TestTable(t *testing.T) {
 		{"negative", comma + "a,-1\n", `t.csv:2: "-1" in column "time_us" cannot be a measurement`},
 		{"cut number", comma + "a,12", "a=12 the file ends in a number"},
 		{"open quote", comma + "\"a,1\nb,2\n", "t.csv:2: a quote opens a cell and nothing closes it"},
-		{"endless line", comma + strings.Repeat("x", 2*maxTableLine), "t.csv:2: the line is longer than the limit"},
+		{"endless line", comma + strings.Repeat("x", maxLine+1), "t.csv:2: the line is longer than the limit"},
 		{"no header", "a,1\n", "t.csv: no row names the columns"},
 	} {
 		if got := readNamesAndTimes(c.text); !strings.HasPrefix(got, c.want) || !strings.Contains(c.want, " the ") && !strings.HasPrefix(c.want, "t.csv") && got != c.want {
@@ -74,7 +74,7 @@ func TestTable(t *testing.T) {
 func TestLinesAcrossBuffers(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r"} {
 		const count = 3 * headSize
-		s := textInput(strings.Repeat("x"+end, count)).scanLines()
+		s := tableInput(strings.Repeat("x"+end, count)).scanLines()
 		for s.scan() {
 			if string(s.line) != "x" || s.unended {
 				t.Fatalf("%q: line %d is %q, unended %v", end, s.lineNumber, s.line, s.unended)

@@ -1,0 +1,142 @@
+package parse
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// qnnGraph is one partition of the model. Each inference executes each partition.
+type qnnGraph struct {
+	operators  int // with a name of the user's, in the shape that showed it first
+	executions int
+	calls      int // executions in one inference
+}
+
+// findGraphs gives each shape its graph, and returns the graphs in order of first execution.
+// ONNX Runtime writes no graph's name, so there the operators have to tell.
+func (r *qnnRun) findGraphs() []*qnnGraph {
+	named, owners := map[string]*qnnGraph{}, map[*qnnEvent]*qnnGraph{}
+	var first *qnnGraph
+	// A damaged execution is no evidence of a graph, so it waits for those that are.
+	for _, damaged := range []bool{false, true} {
+		for _, shape := range r.shapes {
+			if shape.damaged != damaged {
+				continue
+			}
+			switch name, operators := shape.events[0].graph, shape.ownOperators(); {
+			case name == "" && len(operators) > 0:
+				shape.graph = graphOf(operators, owners, damaged)
+			case name == "" && damaged && first != nil:
+				shape.graph = first
+			default:
+				if named[name] == nil {
+					named[name] = &qnnGraph{}
+				}
+				shape.graph = named[name]
+			}
+			if first == nil {
+				first = shape.graph
+			}
+		}
+	}
+	var graphs []*qnnGraph
+	for _, shape := range r.shapes {
+		if shape.graph.executions == 0 {
+			graphs = append(graphs, shape.graph)
+		}
+		shape.graph.executions += shape.count
+	}
+	return graphs
+}
+
+// ownOperators leaves out Input and Output, which every graph has.
+func (s *qnnShape) ownOperators() []*qnnEvent {
+	var operators []*qnnEvent
+	for _, i := range s.operators {
+		if e := s.events[i]; !strings.HasPrefix(e.label, "Input OpId_") && !strings.HasPrefix(e.label, "Output OpId_") {
+			operators = append(operators, e)
+		}
+	}
+	return operators
+}
+
+// graphOf returns the known graph that has most of these operators and few others, else a new one.
+func graphOf(operators []*qnnEvent, owners map[*qnnEvent]*qnnGraph, damaged bool) *qnnGraph {
+	shared := map[*qnnGraph]int{}
+	for _, e := range operators {
+		if g := owners[e]; g != nil {
+			if shared[g]++; damaged || 2*shared[g] > max(len(operators), g.operators) {
+				return g
+			}
+		}
+	}
+	g := &qnnGraph{operators: len(operators)}
+	for _, e := range operators {
+		owners[e] = g
+	}
+	return g
+}
+
+// countInferences sets each graph's calls, and returns the number of whole inferences. The k-th
+// inference is the k-th execution of each graph, whether they alternate, as under ONNX Runtime, or
+// each graph takes all its turns at once, as under qnn-net-run.
+func (r *qnnRun) countInferences(in *input, graphs []*qnnGraph) (int, error) {
+	if len(graphs) > 1 {
+		order := make([]*qnnGraph, 0, r.executions)
+		for shape := range r.replay {
+			order = append(order, shape.graph)
+		}
+		if period := shortestPeriod(order); 2*period <= len(order) { // a loop may call a graph many times
+			for _, g := range order[:period] {
+				g.calls++
+			}
+		}
+	}
+	var begun []int
+	whole := r.executions
+	for _, g := range graphs {
+		g.calls = max(g.calls, 1)
+		whole, begun = min(whole, g.executions/g.calls), append(begun, (g.executions+g.calls-1)/g.calls)
+	}
+	switch most := slices.Max(begun); {
+	case most > whole+1:
+		return 0, in.fail(0, fmt.Sprintf("of the %d graphs in the run, one was executed %d times and another %d, in no repeating order, so inferences cannot be told apart",
+			len(graphs), most, whole), "give each model a profile of its own, and check that the file is whole")
+	case most > whole:
+		r.warn("the last inference did not reach all partitions and was left out; let the profiler end before the file is copied")
+	}
+	return whole, nil
+}
+
+// shortestPeriod returns the least p for which every item equals the one p before it.
+func shortestPeriod[T comparable](items []T) int {
+	border := make([]int, len(items)) // Knuth, Morris and Pratt's table
+	for i := 1; i < len(items); i++ {
+		n := border[i-1]
+		for n > 0 && items[i] != items[n] {
+			n = border[n-1]
+		}
+		if items[i] == items[n] {
+			n++
+		}
+		border[i] = n
+	}
+	return len(items) - border[len(items)-1]
+}
+
+// replay yields each execution in order. Its values are valid until the next.
+func (r *qnnRun) replay(yield func(*qnnShape, []float64) bool) {
+	reader := r.log.reader()
+	var index [1]float64
+	var values []float64
+	for range r.executions {
+		reader.read(index[:])
+		shape := r.shapes[int(index[0])]
+		values = slices.Grow(values[:0], len(shape.events))[:len(shape.events)]
+		reader.read(values)
+		if !yield(shape, values) {
+			return
+		}
+	}
+}
