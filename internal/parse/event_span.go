@@ -14,6 +14,9 @@ type span struct {
 	link       uint32 // what ties it to another event, if anything
 }
 
+// tick is the error of a profiler that cuts both ts and dur to a whole microsecond.
+const tick = 1000
+
 func (s span) end() int64 { return s.start + s.dur }
 
 // parentsFirst orders spans by start, and each before those that it encloses.

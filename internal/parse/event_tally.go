@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -109,4 +110,27 @@ func spanTotal(name string, spans []span) *trace.Row {
 		samples[i] = float64(s.dur) / 1000
 	}
 	return &trace.Row{Kind: trace.Total, Name: name, Unit: trace.Microseconds, Value: trace.Series{Samples: samples}}
+}
+
+// launchers are the first few operators that launch a kernel.
+type launchers []string
+
+const shownLaunchers = 3
+
+func (l *launchers) add(name string) {
+	if len(*l) <= shownLaunchers && !slices.Contains(*l, name) {
+		*l = append(*l, name)
+	}
+}
+
+// attrs returns them for a row's Attrs.
+func (l launchers) attrs() map[string]string {
+	if len(l) == 0 {
+		return nil
+	}
+	text := strings.Join(l[:min(len(l), shownLaunchers)], ", ")
+	if len(l) > shownLaunchers {
+		text += " and others"
+	}
+	return map[string]string{"launched by": text}
 }

@@ -111,26 +111,3 @@ func ortSignature(inputs, outputs []byte) (shape, precision string) {
 	slices.Sort(types)
 	return strings.Join(sides, " -> "), strings.Join(slices.Compact(types), ", ")
 }
-
-// launchers are the first few operators that launch a kernel.
-type launchers []string
-
-const shownLaunchers = 3
-
-func (l *launchers) add(name string) {
-	if len(*l) <= shownLaunchers && !slices.Contains(*l, name) {
-		*l = append(*l, name)
-	}
-}
-
-// attrs returns them for a row's Attrs.
-func (l launchers) attrs() map[string]string {
-	if len(l) == 0 {
-		return nil
-	}
-	text := strings.Join(l[:min(len(l), shownLaunchers)], ", ")
-	if len(l) > shownLaunchers {
-		text += " and others"
-	}
-	return map[string]string{"launched by": text}
-}

@@ -9,7 +9,6 @@ import (
 
 const (
 	ortEventLimit = 1_000_000 // after which the profiler stops recording, and says so only in its log
-	ortTick       = 1000      // ts and dur are each cut to a whole microsecond
 	ortBatch      = 8 << 10   // events that a thread holds before they are summed
 )
 
@@ -114,7 +113,7 @@ func (s *ortSession) settle(events, runs []span) {
 	s.room.hold(-len(events))
 	slices.SortStableFunc(events, s.inOrder)
 	for _, event := range events {
-		node, at := s.nodes[event.label], spanAt(runs, event.start, ortTick)
+		node, at := s.nodes[event.label], spanAt(runs, event.start, tick)
 		if at < 0 {
 			if node.Kind == trace.Operator {
 				s.strays++
@@ -186,8 +185,8 @@ func (s *ortSession) rowOf(node *ortNode, parent *tallied, run int) *tallied {
 			row.Name += strconv.Itoa(place.order)
 		}
 		if parent != nil {
-			row.Name, row.Key = parent.Name+"/"+row.Name, parent.Identity()+"/"+row.Key
-			s.room.nameBytes += len(row.Name) + len(row.Key)
+			row.Key, row.Attrs = parent.Identity()+"/"+row.Key, map[string]string{"inside": parent.Name}
+			s.room.nameBytes += len(row.Key)
 		}
 	}
 	return row

@@ -1,0 +1,135 @@
+package parse
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// QNN's optrace is a Chrome trace of one execution whose times are cycles. Its events are low-level
+// kernels, each written twice: in a core's overview, and in a process named after its operator.
+
+const (
+	optraceArtifact = "OP_TRACE"
+	optracePrefix   = "QNN::"
+)
+
+func sniffOptrace(in *input) bool { return in.hasValue("artifact_type", optraceArtifact) }
+
+// optraceProcess sums the kernels of one pid. Its figures are thousandths of a cycle.
+type optraceProcess struct {
+	name           string // from the metadata, which may come last
+	opName, opType string // from its first kernel, since version 1.1
+	overview       bool
+	kernels        int
+	cycles         float64
+	start, end     int64
+}
+
+type optraceReader struct {
+	*eventFile
+	room      room
+	processes threads[optraceProcess]
+	inference *span
+}
+
+func readOptrace(in *input) ([]*trace.Run, error) {
+	r := &optraceReader{eventFile: in.events(), room: room{in: in}}
+	if err := r.readAll(r.readEvent); err != nil {
+		return nil, err
+	}
+	if r.ending >= betweenEvents { // every operator may have lost kernels
+		r.ranOut()
+		return nil, r.err()
+	}
+	run, err := r.finish()
+	return []*trace.Run{run}, err
+}
+
+var optraceKeys = []string{"name", "QNN Op Name", "QNN Op Type"}
+
+func (r *optraceReader) readEvent() error {
+	naming := string(r.phase) == "M" && string(r.name) == "process_name"
+	if !naming && (string(r.phase) != "X" || string(r.name) == "$Const") {
+		return nil
+	}
+	r.tid = nil // an operator's kernels run on several threads
+	p := r.processes.of(&r.event, &r.room)
+	p.overview = string(r.pid) == "0"
+	if naming || p.kernels == 0 {
+		var args [3][]byte
+		if err := r.pickArgs(optraceKeys, args[:]); err != nil {
+			return err
+		}
+		if r.room.nameBytes += len(r.args); naming {
+			p.name = jsonString(args[0])
+			return nil
+		}
+		p.opName, p.opType = jsonString(args[1]), jsonString(args[2])
+	}
+	s, err := r.span()
+	if err != nil {
+		return err
+	}
+	if string(r.name) == "Inference" && (r.inference == nil || s.start < r.inference.start) {
+		r.inference = new(s) // kernels cover only the first
+	}
+	if p.kernels++; p.kernels == 1 {
+		p.start, p.end = s.start, s.end()
+	}
+	p.cycles, p.start, p.end = p.cycles+float64(s.dur), min(p.start, s.start), max(p.end, s.end())
+	return nil
+}
+
+// operator returns the label of the process's operator, if it is one's.
+func (p *optraceProcess) operator() (label string, ok bool) {
+	if p.name == "" {
+		return p.opName, !p.overview && p.opName != ""
+	}
+	return strings.CutPrefix(p.name, optracePrefix)
+}
+
+func (r *optraceReader) finish() (*trace.Run, error) {
+	processes := slices.DeleteFunc(r.processes.all, func(p *optraceProcess) bool { return p.kernels == 0 })
+	slices.SortStableFunc(processes, func(a, b *optraceProcess) int { return cmp.Compare(a.start, b.start) })
+	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: coldInference}
+	byLabel := map[string]*trace.Row{}
+	var first, last int64
+	unnamed := 0
+	for _, p := range processes {
+		label, ok := p.operator()
+		if !ok {
+			if p.name == "" && !p.overview {
+				unnamed++
+			}
+			continue
+		}
+		if len(run.Rows) == 0 {
+			first, last = p.start, p.end
+		}
+		last = max(last, p.end)
+		row := byLabel[label] // several cores may share an operator
+		if row == nil {
+			row = qnnOperator(label)
+			row.Type, row.Cycles, row.Starts = cmp.Or(p.opType, row.Type), samplesOf(0), []float64{float64(p.start-first) / 1000}
+			byLabel[label], run.Rows = row, append(run.Rows, row)
+		}
+		row.Cycles.Samples[0] += p.cycles / 1000
+	}
+	if len(run.Rows) == 0 {
+		return nil, r.in.fail(0, "the optrace has no kernel in a process named "+optracePrefix+"<operator>", "make it again with qnn-profile-viewer and the graph's schematic")
+	}
+	if unnamed > 0 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("the kernels of %d processes name no operator and were left out", unnamed))
+	}
+	timeline := last - first
+	if r.inference != nil {
+		timeline = r.inference.dur
+	}
+	total := &trace.Row{Kind: trace.Total, Name: qhasTotal, Cycles: samplesOf(float64(timeline) / 1000)}
+	run.Rows = append(mergeSystemServices(run.Rows), total)
+	return run, nil
+}
