@@ -9,6 +9,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+func textInput(text string) *input { return openInput("f", strings.NewReader(text), Options{}) }
+
 func TestDecodeJSONRepairs(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"comments", "// a\n{/* b */\"a\": 1// c\n,\"b\":\"//x\"} // d", `{"a":1,"b":"//x"}`},
