@@ -15,7 +15,7 @@ type event struct {
 	name, cat, phase []byte
 	pid, tid         []byte
 	ts, dur, tdur    []byte
-	args             []byte
+	args, other      []byte
 }
 
 // eventFile streams a bare array of events, or an object that has them in traceEvents.
@@ -28,7 +28,8 @@ type eventFile struct {
 
 	wrapped bool // the events are in an object
 	ending  ending
-	inner   cursor // for args
+	leads   [12]lead // of the last event, by position
+	inner   cursor   // for args
 }
 
 // ending says how much of the end of a file is missing.
@@ -120,33 +121,59 @@ func (f *eventFile) readList(each func() error) error {
 	return err
 }
 
-// scan reads the event at the cursor.
+// lead is the text in front of a member's value, such as `, "dur" : `, and the field that it fills.
+type lead struct {
+	text  []byte
+	field *[]byte
+}
+
+// scan reads the event at the cursor. Events are nearly always laid out like the one before, so
+// it tries that one's leads first, and reads a member's name only where they differ.
 func (f *eventFile) scan() {
-	c, e := &f.cursor, &f.event
-	*e = event{}
-	for c.open('{'); c.next(); {
-		key, value := c.key(), unquoted(c.value())
-		switch string(key) {
-		case "name":
-			e.name = value
-		case "cat":
-			e.cat = value
-		case "ph":
-			e.phase = value
-		case "pid":
-			e.pid = value
-		case "tid":
-			e.tid = value
-		case "ts":
-			e.ts = value
-		case "dur":
-			e.dur = value
-		case "tdur":
-			e.tdur = value
-		case "args":
-			e.args = value
+	c := &f.cursor
+	f.event = event{}
+	c.open('{')
+	for i := 0; c.ok(); i++ {
+		l := &f.leads[min(i, len(f.leads)-1)]
+		if start := c.at; l.field != nil && bytes.HasPrefix(c.text[start:], l.text) {
+			c.at, c.fresh = start+len(l.text), false
+		} else if c.next() {
+			l.field = f.fieldFor(c.key())
+			if c.peek(); c.at == len(c.text) {
+				l.field = nil
+				c.ranOut()
+				return
+			}
+			l.text = append(l.text[:0], c.text[start:c.at]...)
+		} else {
+			return
 		}
+		*l.field = unquoted(c.value())
 	}
+}
+
+func (e *event) fieldFor(key []byte) *[]byte {
+	switch string(key) {
+	case "name":
+		return &e.name
+	case "cat":
+		return &e.cat
+	case "ph":
+		return &e.phase
+	case "pid":
+		return &e.pid
+	case "tid":
+		return &e.tid
+	case "ts":
+		return &e.ts
+	case "dur":
+		return &e.dur
+	case "tdur":
+		return &e.tdur
+	case "args":
+		return &e.args
+	}
+	return &e.other
 }
 
 // pickArgs sets values[i] to the text of the event's argument keys[i], or to nil.

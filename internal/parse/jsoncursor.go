@@ -86,6 +86,13 @@ func (c *cursor) attempt(read func(), complete bool) {
 
 // peek moves past white space and comments, and returns the next byte, or 0 at the end.
 func (c *cursor) peek() byte {
+	if c.at < len(c.text) && c.text[c.at] > ' ' && c.text[c.at] != '/' {
+		return c.text[c.at]
+	}
+	return c.peekPastSpace()
+}
+
+func (c *cursor) peekPastSpace() byte {
 	text, i := c.text, c.at
 	for ; i < len(text); i++ {
 		switch b := text[i]; {
@@ -195,11 +202,18 @@ func (c *cursor) skipNested() {
 	}
 }
 
+var inWord = func() (set [256]bool) {
+	for _, b := range "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-._#()" {
+		set[b] = true
+	}
+	return set
+}()
+
 // skipWord moves past a number, true, false, null, or a word such as NaN, N/A or -nan(ind).
 // A member's word may be empty: PyTorch has written `"Process Group Name": ,`.
 func (c *cursor) skipWord() {
 	text, i := c.text, c.at
-	for i < len(text) && (byteClass[text[i]]&inWord != 0 || text[i] == '/' && !opensComment(text[i:])) {
+	for i < len(text) && (inWord[text[i]] || text[i] == '/' && !opensComment(text[i:])) {
 		i++
 	}
 	switch {

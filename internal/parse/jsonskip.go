@@ -5,40 +5,34 @@ import (
 	"math/bits"
 )
 
-// This file holds the loops in which a large trace spends most of its time.
+// A large trace spends most of its time in these two loops. They work on eight bytes at once, as
+// the lanes of a uint64: JSON's tokens are too short to repay a call to bytes.IndexByte, and too
+// irregular for a branch on each byte to be predicted.
 
 const (
-	inWord      = 1 << iota // may stand in a bare value
-	afterString             // may follow a closing quote
-	structural              // matters to skipPlain outside a string
+	lowBits  = 0x0101010101010101 // times b, it puts b in every lane
+	highBits = 0x8080808080808080
 )
 
-var byteClass = func() (classes [256]uint8) {
-	for class, members := range map[uint8]string{
-		inWord:      "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ+-._#()",
-		afterString: ",:]}" + jsonSpace,
-		structural:  "\"[]{}/\x00",
-	} {
-		for _, b := range []byte(members) {
-			classes[b] |= class
-		}
-	}
-	return classes
-}()
+// lanesWith returns the high bit of each lane that holds b.
+func lanesWith(word uint64, b byte) uint64 {
+	x := word ^ lowBits*uint64(b)
+	return ^(x&^highBits + ^uint64(highBits) | x) & highBits
+}
+
+// firstLane returns the index of the first lane that is not 0, or 8.
+func firstLane(lanes uint64) int { return bits.TrailingZeros64(lanes) / 8 }
 
 // stringEnd returns the index of the first unescaped quote from i on, or len(text).
-// Most strings are too short to repay a call to bytes.IndexByte, so it tests eight bytes at once.
 func stringEnd(text []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for i+8 <= len(text) {
-		word := binary.LittleEndian.Uint64(text[i:])
-		quotes, slashes := word^(ones*'"'), word^(ones*'\\')
-		found := ((quotes-ones)&^quotes | (slashes-ones)&^slashes) & highs
+		word := binary.LittleEndian.Uint64(text[i : i+8])
+		found := lanesWith(word, '"') | lanesWith(word, '\\')
 		if found == 0 {
 			i += 8
 			continue
 		}
-		if i += bits.TrailingZeros64(found) / 8; text[i] == '"' {
+		if i += firstLane(found); text[i] == '"' {
 			return i
 		}
 		i += 2
@@ -51,30 +45,32 @@ func stringEnd(text []byte, i int) int {
 	return min(i, len(text))
 }
 
-// skipPlain moves past an array or object by its brackets and strings alone. At anything unusual
-// it stays put and returns false. A stray quote is unusual, since the next string then seems to
-// end where it begins, in front of a letter.
+// skipPlain moves past an array or object by counting its brackets outside strings. It stays put
+// and returns false at a backslash, or at a letter outside a string. So a stray quote, which turns
+// the names after it inside out, cannot make it swallow what follows.
+//
+// Multiplying by lowBits gives each lane the sum of the lanes up to it.
 func (c *cursor) skipPlain() bool {
-	text, depth := c.text, c.depth
-	for i := c.at; i < len(text); i++ {
-		b := text[i]
-		switch {
-		case byteClass[b]&structural == 0:
-		case b == '"':
-			if i = stringEnd(text, i+1); i+1 >= len(text) || byteClass[text[i+1]]&afterString == 0 {
+	const ground = 0x7f // the level outside the value; a lane's high bit is set above it
+	text, quotes, level := c.text, uint64(0), uint64(ground)
+	for i := c.at; i+8 <= len(text) && level < 0xff-8; i += 8 {
+		word := binary.LittleEndian.Uint64(text[i : i+8])
+		inString := (lanesWith(word, '"')>>7 + quotes) * lowBits
+		// Bit 6 is set in brackets and letters, and not in digits, spaces or other punctuation.
+		marks := word >> 6 &^ inString & lowBits
+		// Brackets end in the bits 11011 to open, or 11101 to close.
+		brackets := marks & word & (word >> 3) & (word >> 4) & (word>>1 ^ word>>2)
+		levels := (level + brackets&(word>>1) - brackets&(word>>2)) * lowBits
+		unusual := marks ^ brackets | lanesWith(word, '\\')
+		if ended := ^levels & highBits; ended|unusual != 0 {
+			end := firstLane(ended)
+			if firstLane(unusual) <= end || text[i+end] != text[c.at]+2 {
 				return false
 			}
-		case (b == '{' || b == '[') && depth < maxDepth:
-			c.closers[depth] = b + 2
-			depth++
-		case b == c.closers[depth-1]:
-			if depth--; depth == c.depth {
-				c.at = i + 1
-				return true
-			}
-		default:
-			return false
+			c.at = i + end + 1
+			return true
 		}
+		quotes, level = inString>>56&1, levels>>56
 	}
 	return false
 }
