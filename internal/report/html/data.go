@@ -24,7 +24,7 @@ type side struct {
 }
 
 type row struct {
-	compare.Row         // without Baseline and Current
+	compare.Row         // without what the cells say
 	Cells       []*cell `json:"cells"` // one for each side; nil where it lacks the row
 }
 
@@ -58,7 +58,7 @@ func comparisonData(r *compare.Result) *data {
 	}
 	for _, from := range r.Rows {
 		to := &row{Row: *from, Cells: []*cell{newCell(from.Label, from.Baseline), newCell(from.Label, from.Current)}}
-		to.Baseline, to.Current = nil, nil
+		to.Baseline, to.Current, to.Delta = nil, nil, nil
 		d.Rows = append(d.Rows, to)
 	}
 	d.addSide(r.Baseline)

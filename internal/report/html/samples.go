@@ -11,7 +11,7 @@ import (
 // The bounds on one side's samples, in numbers. A number takes about four bytes when packed.
 const (
 	baseNumbers   = 50_000
-	numbersPerRow = 15
+	numbersPerRow = 12
 	maxHistory    = 4_000 // inference times, over all runs
 	minHistory    = 20    // and for each run, however many there are
 )

@@ -41,7 +41,7 @@ export function sumsBy(list, property) {
  * @param {Row | undefined} judged
  */
 function groupDelta([before, now], unit, judged) {
-  const text = signedAmount(now - before, unit);
+  const text = signedAmount(now - before, unit, Math.max(before, now));
   return judged ? el("span", { class: `toned ${toneOf(judged)}`, title: judged.status }, signed(judged.status, text)) : text;
 }
 

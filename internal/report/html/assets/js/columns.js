@@ -4,6 +4,7 @@ import { compared, layerMetrics, movement, movementRange, orderOf, rows, sideNam
 import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading } from "./metrics.js";
+import { figureText } from "./figures.js";
 import { deltaOf, latest, measure, unitOf } from "./units.js";
 import { badges, changeText, nameButton, signed, SIGNS, statusWords, toneOf } from "./widgets.js";
 
@@ -42,7 +43,7 @@ function figureColumns(title, figure, optional) {
     title,
     optional,
     value: (row) => measure(row, side)?.get(figure),
-    show: (row) => amount(measure(row, side)?.get(figure), unitOf(row), latest(row)?.get(figure === "stddev" ? "stddev" : "mean")),
+    show: (row) => figureText(measure(row, side), figure, latest(row)?.mean),
   }));
 }
 
@@ -53,13 +54,22 @@ function verdictColumns() {
     { title: "Status", value: (row) => statusWords(row).join(", "), rank: (row) => statuses.indexOf(row.status), show: badges },
     { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(movement(row)), rank: (row) => row.change, show: changeText },
     { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
-    { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row)) },
+    { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latest(row)?.mean) },
   ];
 }
 
 /** @param {Row} row */
 export function intervalText(row) {
   return movementRange(row)?.map(signedPercent).join(" to ");
+}
+
+/**
+ * Says the kind of a row that is not an operator, as a type and an operator may share a name.
+ * @param {Row} row
+ */
+function nameCell(row) {
+  const tag = row.kind !== "operator" && el("span", { class: "kind" }, row.kind);
+  return el("div", { class: "named" }, nameButton(row, tag ? 32 : 38), tag);
 }
 
 function metricColumns() {
@@ -78,7 +88,7 @@ function metricColumns() {
 
 /** @type {Column[]} */
 const possibleColumns = [
-  { title: "Name", value: (row) => row.label, show: (row) => nameButton(row, 38) },
+  { title: "Name", value: (row) => row.label, show: nameCell },
   ...(compared ? verdictColumns() : []),
   ...figureColumns("Average", "mean"),
   ...perSide((side) => ({
@@ -95,7 +105,6 @@ const possibleColumns = [
   ...perSide((side) => ({ title: "Samples", optional: true, value: (row) => row.cells[side]?.stats.n })),
   ...perSide((side) => ({ title: "Calls", optional: true, value: (row) => row.cells[side]?.stats.calls })),
   ...metricColumns(),
-  { title: "Kind", value: (row) => row.kind },
   { title: "Type", value: (row) => row.type },
   { title: "Provider", optional: true, value: (row) => row.provider },
   { title: "Partition", optional: true, value: (row) => row.partition },

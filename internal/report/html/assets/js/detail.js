@@ -4,12 +4,12 @@ import { intervalText } from "./columns.js";
 import { compared, layerMetrics, movement, propertiesOf, sides } from "./data.js";
 import { distribution } from "./distribution.js";
 import { byId, el, fill, sentence } from "./dom.js";
+import { figureLines, knownLines } from "./figures.js";
 import { amount, counted, percent, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading, metricText } from "./metrics.js";
-import { figureLines, knownLines } from "./sides.js";
 import { on, state } from "./state.js";
 import { measure } from "./units.js";
-import { badges, sideLabel, smallTable } from "./widgets.js";
+import { badges, beforeAndAfter, entryPairs, sideLabel, smallTable } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Properties, Row, Stats } from "./types.js" */
@@ -51,8 +51,7 @@ function judgement(row) {
 function propertyPairs(row) {
   const own = row.cells.flatMap((cell, side) => (cell ? [propertiesOf(row, side)] : []));
   /** @type {(name: string, read: (properties: Properties) => string | undefined) => Pair} */
-  const pair = (name, read) => [name, own.some(read) && [...new Set(own.map((p) => read(p) ?? UNKNOWN))].join(" → ")];
-  const attributes = [...new Set(own.flatMap((p) => Object.keys(p.attributes ?? {})))];
+  const pair = (name, read) => [name, beforeAndAfter(own.map(read))];
   return [
     ["Kind", row.kind],
     ["Was named", row.was],
@@ -63,7 +62,7 @@ function propertyPairs(row) {
     pair("Partition", (p) => p.partition),
     pair("Shape", (p) => p.shape),
     pair("Precision", (p) => p.precision),
-    ...attributes.map((name) => pair(name, (p) => p.attributes?.[name])),
+    ...entryPairs(own.map((p) => p.attributes)),
     ...[...layerMetrics].map(([title, byLayer]) => /** @type {Pair} */ ([metricHeading(title), byLayer.has(row) && metricText(byLayer.get(row))])),
   ];
 }

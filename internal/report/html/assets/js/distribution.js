@@ -33,7 +33,7 @@ function scatterOf(row, side) {
   if (!cell || !figures) return [];
   const runs = (cell.runs ?? []).filter((samples) => samples !== null);
   const summary = runs.every((samples) => samples.mean);
-  const values = summary && runs.length < 2 ? [] : runs.filter((samples) => summary || !samples.mean).flatMap(figures.values);
+  const values = summary && runs.length < 2 ? [] : runs.filter((samples) => summary || !samples.mean).flatMap((samples) => figures.values(samples));
   const { mean } = figures;
   const [min, max, stddev] = [figures.get("min"), figures.get("max"), figures.get("stddev")];
   const quartiles = cell.quartiles?.map((value) => (value * mean) / (cell.stats.mean || 1));

@@ -11,6 +11,12 @@ import { unitOf } from "./units.js";
 // at semicolons, as in much of Europe, starts a cell after each of them whatever the quotes.
 const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g;
 
+/** @type {Column[]} What the page shows within other cells. */
+const ALWAYS = [
+  { title: "Kind", value: (row) => row.kind },
+  { title: "Unit", value: unitOf },
+];
+
 /** @param {string | number | undefined} value */
 function csvField(value) {
   if (value === undefined) return "";
@@ -24,7 +30,7 @@ function csvField(value) {
  * @param {Row[]} list
  */
 export function csvText(columns, list) {
-  const all = columns.toSpliced(1, 0, { title: "Unit", value: unitOf });
+  const all = columns.toSpliced(1, 0, ...ALWAYS);
   const head = all.map((column) => fullTitle(column) + (column.percentage ? " (%)" : ""));
   const lines = [head, ...list.map((row) => all.map((column) => column.value(row)))];
   // Without the byte order mark, Excel does not read UTF-8.

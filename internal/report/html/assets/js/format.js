@@ -1,6 +1,6 @@
 // Writes numbers and names for people.
 
-import { highest } from "./numbers.js";
+import { clamp, highest } from "./numbers.js";
 
 /** What stands for a figure that is not known. */
 export const UNKNOWN = "–";
@@ -32,38 +32,59 @@ function fixed(value, places) {
  */
 function multiple(unit, size) {
   const choices = MULTIPLES.get(unit);
-  if (!choices) return [1, unit && ` ${unit}`];
+  if (!choices) return [1, unit && ` ${shorten(unit, 20)}`];
   const [from, suffix] = choices.find(([least]) => (Math.abs(size) || 1) >= least) ?? choices[choices.length - 1];
   return [from === 1e4 ? 1e3 : from, suffix]; // under 10,000, cycles read better in full
 }
 
 /**
- * Writes a value with at least three digits and its unit.
+ * Returns the decimals that give three digits, or four where the first is a 1.
+ * @param {number} value
+ */
+const decimals = (value) => clamp(2 - Math.floor(Math.log10(Math.abs(value) / 2)), 0, 6);
+
+/**
+ * Writes a value with its unit.
  * @param {number | undefined} value
  * @param {string} unit
- * @param {number} [like] A value that it is read beside, whose multiple it takes.
+ * @param {number} [like] A value that it is read beside. It takes that one's multiple, unless it
+ *   would all but vanish in it.
+ * @returns {string}
  */
 export function amount(value, unit, like = value) {
   if (value === undefined || value === null) return UNKNOWN;
   const [divisor, suffix] = multiple(unit, like || value);
   const scaled = value / divisor;
-  const whole = scaled === 0 || (divisor === 1 && Number.isInteger(scaled));
-  const places = whole ? 0 : 2 - Math.floor(Math.log10(Math.abs(scaled)));
-  return fixed(scaled, Math.min(Math.max(places, 0), 6)) + suffix;
+  if (scaled === 0 || (divisor === 1 && Number.isInteger(scaled))) return fixed(scaled, 0) + suffix;
+  if (Math.abs(scaled) < 0.005 && like !== value) return amount(value, unit);
+  return fixed(scaled, Math.min(decimals(scaled), like === value ? 6 : 3)) + suffix;
 }
 
 /**
+ * Writes a difference or a deviation. Beside microseconds, nanoseconds would look the larger.
  * @param {number | undefined} value
  * @param {string} unit
+ * @param {number | undefined} mean What it is a part of.
  */
-export function signedAmount(value, unit) {
-  return (value && value > 0 ? "+" : "") + amount(value, unit);
+export function partAmount(value, unit, mean) {
+  const blurred = value !== undefined && unit === "us" && Math.abs(value) < 1 && (mean ?? 0) >= 1;
+  return blurred ? `${fixed(value, 2)} µs` : amount(value, unit);
+}
+
+/**
+ * @param {number} value
+ * @param {string} unit
+ * @param {number | undefined} mean What it is a change of.
+ */
+export function signedAmount(value, unit, mean) {
+  const text = partAmount(value, unit, mean);
+  return value > 0 && /^[0.]*[1-9]/.test(text) ? `+${text}` : text;
 }
 
 /** @param {number | undefined} fraction */
 export function percent(fraction) {
   if (fraction === undefined || fraction === null) return UNKNOWN;
-  return `${fixed(100 * fraction, Math.abs(fraction) < 1 ? 1 : 0)}%`;
+  return `${fixed(100 * fraction, Math.abs(fraction) < 0.9995 ? 1 : 0)}%`;
 }
 
 /** @param {number | undefined} fraction */
@@ -88,7 +109,7 @@ export function tickLabels(values, unit) {
   if (values.length < 2) return values.map((value) => amount(value, unit));
   const [divisor, suffix] = multiple(unit, highest(values.map(Math.abs)));
   const places = Math.ceil(-Math.log10((values[1] - values[0]) / divisor) - 1e-6);
-  return values.map((value) => (value ? fixed(value / divisor, Math.min(Math.max(places, 0), 9)) + suffix : "0"));
+  return values.map((value) => (value ? fixed(value / divisor, clamp(places, 0, 9)) + suffix : "0"));
 }
 
 /**

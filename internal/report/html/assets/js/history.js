@@ -12,7 +12,7 @@ import { hint, panel } from "./widgets.js";
 /** @typedef {{number: number, value: number, dropped: boolean}} Point */
 /** @typedef {{side: number, index: number, run: Run, points: Point[], length: number}} Stretch */
 
-const HISTORY = { height: 230, left: 62, top: 24, bottom: 22, sideGap: 16 };
+const HISTORY = { height: 270, left: 68, top: 24, bottom: 22, sideGap: 16 };
 
 /**
  * Returns how a run's inference times are shown. Measured times stay as they are.
@@ -45,7 +45,8 @@ function historyRange(points) {
   const judged = points.filter((point) => !point.dropped).map((point) => point.value);
   const all = points.map((point) => point.value);
   const low = lowest(all);
-  const high = Math.min(highest(all), highest(judged) + Math.max(highest(judged) - low, 0.2 * low));
+  const ceiling = highest(judged) + Math.max(highest(judged) - low, 0.2 * low);
+  const high = highest(all.filter((value) => value <= ceiling));
   const margin = Math.max(0.08 * (high - low), 0.01 * high) || 1;
   return { low: Math.max(0, low - margin), high: high + margin };
 }

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { amount, counted, shorten, UNKNOWN } from "./format.js";
 import { clamp, highest } from "./numbers.js";
 import { latest, meanOf, measure } from "./units.js";
-import { badges, bar, changeText, hint, nameButton, panel, sideLabel, signed, smallTable, toneOf, track } from "./widgets.js";
+import { badges, bar, beforeAndAfter, changeText, hint, nameButton, panel, sideLabel, signed, smallTable, toneOf, track } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -16,7 +16,7 @@ const MAX_LAYERS = 8;
  * Writes a row's mean on each side, in one multiple.
  * @param {Row} row
  */
-export function meansOf(row) {
+function meansOf(row) {
   const like = latest(row)?.mean;
   return sides.map((_, side) => {
     const figures = measure(row, side);
@@ -69,8 +69,7 @@ export function changesPanel(id, title, all) {
  */
 export function metricText(metric) {
   if (!metric) return UNKNOWN;
-  const values = sides.map((_, side) => amount(measure(metric, side)?.mean, ""));
-  const text = [...new Set(values)].join(" → ");
+  const text = beforeAndAfter(metric.cells.map((cell) => amount(cell?.stats.mean, "")));
   return compared ? el("span", { class: `toned ${toneOf(metric)}`, title: metric.status }, signed(metric.status, text)) : text;
 }
 

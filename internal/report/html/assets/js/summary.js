@@ -24,7 +24,7 @@ function drawSummary() {
   const metrics = changesPanel("metrics", "Metrics", rowsOf("metric").filter((row) => !row.of));
   const metricsLead = !leading.some(Boolean);
   const breakdowns = independent ? [] : [breakdownPanel("type"), breakdownPanel("provider"), breakdownPanel("partition")];
-  const panels = [...leading, metricsLead && metrics, historyPanel(), ...breakdowns, sidesPanel(), workPanel(), !metricsLead && metrics];
+  const panels = [...leading, metricsLead && metrics, historyPanel(), sidesPanel(), ...breakdowns, workPanel(), !metricsLead && metrics];
   // An odd one out takes the whole width rather than leave a hole.
   const halves = panels.filter((node) => node && !node.classList.contains("wide"));
   if (halves.length % 2) /** @type {Element} */ (halves[halves.length - 1]).classList.add("wide");

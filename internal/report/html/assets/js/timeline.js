@@ -11,6 +11,7 @@ import { drawPicture, GUTTER } from "./picture.js";
 import { on, select, state } from "./state.js";
 import { badges, changeText } from "./widgets.js";
 
+/** @import { Layout } from "./lanes.js" */
 /** @import { Box } from "./picture.js" */
 /** @import { Row } from "./types.js" */
 
@@ -20,20 +21,17 @@ class Timeline {
   plot = byId("plot");
   pan = byId("pan", "input");
   readChoosers = setUpChoosers(() => this.refresh(), () => this.refresh({ start: 0, size: 1 }));
-  layout = this.chosenLayout();
+  /** @type {Layout} */
+  layout = { lanes: [], unit: "", from: 0, to: 1, note: "" };
   /** The part in view, as fractions of the whole, so that it outlasts a change of unit. */
   zoom = { start: 0, size: 1 };
   /** @type {Box[]} */
   boxes = [];
 
-  chosenLayout() {
-    const { choices, partition } = this.readChoosers();
-    return layOut(choices, partition);
-  }
-
   refresh(zoom = this.zoom) {
-    this.layout = this.chosenLayout();
-    const cuts = this.readChoosers().choices.flatMap((choice, side) => describeChoice(choice, side).cuts).filter(Boolean);
+    const { choices, partition } = this.readChoosers();
+    this.layout = layOut(choices, partition);
+    const cuts = choices.flatMap((choice, side) => describeChoice(choice, side).cuts).filter(Boolean);
     fill(byId("timeline-note"), [this.layout.note, ...cuts, cuts.length > 0 ? "Averages and verdicts cover all of them." : ""].join(" "));
     this.show(zoom.start, zoom.size);
     this.describe(state.selected);

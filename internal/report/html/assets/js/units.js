@@ -2,51 +2,69 @@
 
 import { LAST, rows } from "./data.js";
 import { sum } from "./numbers.js";
-import { state } from "./state.js";
+import { on, state } from "./state.js";
 
 /** @import { Row, Samples, Stats } from "./types.js" */
 
 /** @typedef {Exclude<keyof Stats, "n" | "share" | "calls">} Figure */
 
-/**
- * @typedef {object} Measure
- * @property {string} unit
- * @property {number} mean
- * @property {(figure: Figure) => number | undefined} get
- * @property {(samples: Samples) => number[]} values
- */
+/** One side's figures of a row, scaled into a unit. */
+export class Measure {
+  /**
+   * @param {string} unit
+   * @param {Stats} stats
+   * @param {"shown" | "cycles"} series The samples that the stats describe.
+   * @param {number} factor
+   */
+  constructor(unit, stats, series, factor) {
+    this.unit = unit;
+    this.stats = stats;
+    this.series = series;
+    this.factor = factor;
+    this.mean = stats.mean * factor;
+  }
 
-/**
- * @param {string} unit
- * @param {Stats} stats
- * @param {"shown" | "cycles"} series
- * @param {number} factor
- * @returns {Measure}
- */
-function scaledMeasure(unit, stats, series, factor) {
-  return {
-    unit,
-    mean: stats.mean * factor,
-    get: (figure) => (stats[figure] === undefined ? undefined : stats[figure] * factor),
-    values: (samples) => (samples[series] ?? []).map((value) => value * factor),
-  };
+  /** @param {Figure} figure */
+  get(figure) {
+    const value = this.stats[figure];
+    return value && value * this.factor;
+  }
+
+  /** @param {Samples} samples */
+  values(samples) {
+    return (samples[this.series] ?? []).map((value) => value * this.factor);
+  }
 }
 
+/** @type {Map<Row, (Measure | undefined)[]>} */
+const measured = new Map();
+on("units", () => measured.clear()); // before any other listener, as each of them imports this
+
 /**
- * Returns a row's figures on one side. A time that was measured never follows the clock, and
- * a row turns to cycles only if every side has them, so its sides share a unit.
+ * Returns a row's figures on one side.
  * @param {Row} row
  * @param {number} side
  */
 export function measure(row, side) {
+  if (!measured.has(row)) measured.set(row, row.cells.map((_, i) => convert(row, i)));
+  return measured.get(row)?.[side];
+}
+
+/**
+ * A time that was measured never follows the clock, and a row turns to cycles only if every side
+ * has them, so its sides share a unit.
+ * @param {Row} row
+ * @param {number} side
+ */
+function convert(row, side) {
   const cell = row.cells[side];
   if (!cell) return undefined;
-  if (row.unit === "cycles" && state.clock && !state.cycles) return scaledMeasure("us", cell.stats, "shown", 1 / state.clock);
+  if (row.unit === "cycles" && state.clock && !state.cycles) return new Measure("us", cell.stats, "shown", 1 / state.clock);
   if (cell.cycles && state.cycles && row.cells.every((other) => !other || other.cycles)) {
-    return scaledMeasure("cycles", cell.cycles, "cycles", 1);
+    return new Measure("cycles", cell.cycles, "cycles", 1);
   }
-  if (cell.cycles && cell.derived && state.clock) return scaledMeasure("us", cell.cycles, "cycles", 1 / state.clock);
-  return scaledMeasure(row.unit, cell.stats, "shown", 1);
+  if (cell.cycles && cell.derived && state.clock) return new Measure("us", cell.cycles, "cycles", 1 / state.clock);
+  return new Measure(row.unit, cell.stats, "shown", 1);
 }
 
 /**

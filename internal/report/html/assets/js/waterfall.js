@@ -24,7 +24,8 @@ function stepsOf(list, noun) {
   const flagged = (/** @type {Row | undefined} */ row) => Number(row?.level === "fail" || row?.level === "warn");
   const moves = list.map((row) => ({ row, delta: deltaOf(row) }));
   moves.sort((a, b) => flagged(b.row) - flagged(a.row) || Math.abs(b.delta) - Math.abs(a.delta));
-  const named = moves.slice(0, MAX_STEPS).filter(({ row, delta }) => delta !== 0 || flagged(row));
+  const visible = 0.005 * highest(moves.map((move) => Math.abs(move.delta)));
+  const named = moves.slice(0, MAX_STEPS).filter(({ row, delta }) => Math.abs(delta) > visible || flagged(row));
   const others = moves.filter((move) => !named.includes(move));
   /** @type {Step[]} */
   const steps = named.sort((a, b) => b.delta - a.delta).map((move) => ({ ...move, name: nameButton(move.row) }));
@@ -61,7 +62,7 @@ export function waterfallPanel(all, noun) {
   const stepLines = steps.map(({ name, delta, row }, i) => [
     name,
     track(bar("link", at(levels[i]), at(levels[i])), bar(`step ${row ? toneOf(row) : "ok"}`, at(levels[i]), at(levels[i + 1]))),
-    signedAmount(delta, unit),
+    signedAmount(delta, unit, start),
     row ? stepChange(row) : "",
   ]);
   return panel(

@@ -2,7 +2,7 @@
 
 import { compared, movement, sideClasses, sideNames } from "./data.js";
 import { el } from "./dom.js";
-import { shorten, signedPercent } from "./format.js";
+import { shorten, signedPercent, UNKNOWN } from "./format.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
@@ -68,6 +68,25 @@ export function changeText(row) {
  */
 export function nameButton(row, most = 34) {
   return el("button", { type: "button", class: "name", "data-row": row.index, title: row.label }, shorten(row.label, most));
+}
+
+/**
+ * Writes each side's value as "before → after", or once if they agree. Returns "" if none has one.
+ * @param {(string | undefined)[]} values
+ */
+export function beforeAndAfter(values) {
+  return values.some(Boolean) ? [...new Set(values.map((value) => value || UNKNOWN))].join(" → ") : "";
+}
+
+/**
+ * Returns each key of the sides' records with its values.
+ * @param {(Record<string, string> | undefined)[]} records
+ * @returns {[string, string][]}
+ */
+export function entryPairs(records) {
+  const maps = records.map((record) => new Map(Object.entries(record ?? {})));
+  const keys = new Set(maps.flatMap((map) => [...map.keys()]));
+  return [...keys].map((key) => [key, beforeAndAfter(maps.map((map) => map.get(key)))]);
 }
 
 /**

@@ -1,0 +1,132 @@
+package html
+
+import (
+	"encoding/csv"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+const rowNames = "#rows tbody button"
+
+func (b *tab) lists(want ...string) {
+	b.t.Helper()
+	if got := b.texts(rowNames); !slices.Equal(got, want) {
+		b.t.Errorf("the table lists %q, want %q", got, want)
+	}
+}
+
+// exportedRows returns the table's CSV, each row as a map from the column's title.
+func (b *tab) exportedRows() []map[string]string {
+	b.t.Helper()
+	text, marked := strings.CutPrefix(b.download("#export-csv", "optrace-rows.csv"), "\uFEFF")
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil || !marked {
+		b.t.Fatalf("want CSV with a byte order mark (%v): %v", marked, err)
+	}
+	var rows []map[string]string
+	for _, record := range records[1:] {
+		row := map[string]string{}
+		for i, title := range records[0] {
+			row[title] = record[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func TestBrowserSearchFilterAndSort(t *testing.T) {
+	b := open(t, comparisonPage(t, model{operators: 15, inferences: 12}.regression(t, 1)))
+	b.choose("#kind", "operator")
+	b.enter("#search", "SOFTMAX graph_1")
+	b.click(`#rows [name="Name"]`)
+	b.lists("/block8/Softmax", "/block13/Softmax")
+	b.sees("#count", "2 rows, filtered from")
+
+	b.enter("#search", "softmax")
+	b.click(`#rows [name="Average, current"]`)
+	b.lists("/block13/Softmax", slowName, "/block8/Softmax")
+	b.press(kb.Enter)
+	b.lists("/block8/Softmax", slowName, "/block13/Softmax")
+	b.sees(`#rows [aria-sort="ascending"]`, "Average current")
+
+	b.choose("#status", "regressed")
+	b.lists(slowName)
+	b.enter("#search", "no such name")
+	b.lists()
+	b.sees("#count", "0 rows")
+}
+
+func TestBrowserColumnsAndCSV(t *testing.T) {
+	result := model{operators: 150, inferences: 12}.regression(t, 1)
+	b := open(t, comparisonPage(t, result))
+	usual := b.texts("#rows thead th")
+	b.click("#columns summary")
+	b.click(`#column-list [name="Min, baseline"]`)
+	b.click(`#column-list [name="Provider"]`)
+	b.lacks(`#rows [name="Min, baseline"]`)
+	b.sees("#rows [aria-current]", "NPU")
+
+	rows := b.exportedRows()
+	if len(rows) != len(result.Rows) {
+		t.Fatalf("the CSV has %d rows, want those of all pages, %d", len(rows), len(result.Rows))
+	}
+	for i, want := range result.Rows {
+		got := rows[i]
+		mean, _ := strconv.ParseFloat(got["Average, current"], 64)
+		_, hidden := got["Min, baseline"]
+		if got["Name"] != want.Name || got["Unit"] != "us" || !strings.HasPrefix(got["Status"], string(want.Status)) ||
+			got["Provider"] != want.Provider || hidden || mean < 0.999999*want.Current.Mean || mean > 1.000001*want.Current.Mean {
+			t.Fatalf("row %d is %v, want %s with a mean of %v", i, got, want.Name, want.Current.Mean)
+		}
+	}
+
+	b.click("#columns summary")
+	b.click("#reset-columns")
+	if got := b.texts("#rows thead th"); !slices.Equal(got, usual) {
+		t.Errorf("after a reset the columns are %q, want %q", got, usual)
+	}
+}
+
+func TestBrowserKeyboard(t *testing.T) {
+	b := open(t, inspectionPage(t, model{operators: 150, inferences: 5}.run(t)))
+	b.enter("#search", "")
+	for range 40 {
+		if evaluate[bool](b, `document.activeElement.matches(%q)`, rowNames) {
+			break
+		}
+		b.press(kb.Tab)
+	}
+	b.press(kb.ArrowDown + kb.ArrowDown)
+	b.sees("#detail h3", operatorName(1))
+	b.press(kb.End) // on the second page
+	b.sees(":focus", operatorName(149))
+	b.sees("#count", "101–151 of 151 rows")
+	b.press(kb.Tab)
+	b.sees(":focus", "Previous") // the rows are one stop
+
+	unnamed := evaluate[[]string](b, `[...document.querySelectorAll("input, select, button")]
+		.filter((n) => !n.labels.length && !n.ariaLabel && (n.tagName !== "BUTTON" || !n.textContent)).map((n) => n.outerHTML)`)
+	if len(unnamed) > 0 {
+		t.Errorf("controls without a name: %q", unnamed)
+	}
+}
+
+func TestBrowserDetail(t *testing.T) {
+	result := model{operators: 10, inferences: 22}.regression(t, 2)
+	for _, row := range result.Rows {
+		if row.Name == slowName {
+			row.Why, row.Change = "`this` is the reason", new(0.123) // the page must not work out its own
+		}
+	}
+	b := open(t, comparisonPage(t, result))
+	b.click(rowNames)
+	b.sees("#detail h3", "execute")
+	b.click("#waterfall-operator button")
+	b.sees("#detail", slowName+" ▲ regressed", "this is the reason", "Judged change +12.3%", "Partition graph_0", "Samples 40 40")
+	b.await(`document.querySelector("#distribution .baseline .bin") && document.querySelector("#distribution .current .bin")`)
+	b.sees("#distribution text", "Baseline 40 samples", "Current 40 samples")
+}
