@@ -1,7 +1,6 @@
 package html
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
@@ -16,6 +15,7 @@ type heading struct {
 	Result   *compare.Result // nil for an inspection
 	Culprits []culprit
 	Others   int      // rows that fail or warn, beyond Culprits
+	Steps    []string // what to do
 	Limits   []string // how far the verdict can be trusted
 	Warnings []string
 }
@@ -30,7 +30,7 @@ type culprit struct {
 const maxCulprits = 5
 
 func comparisonHeading(r *compare.Result) heading {
-	h := heading{Tone: string(r.Verdict), Result: r, Limits: limits(r), Warnings: r.Warnings}
+	h := heading{Tone: string(r.Verdict), Result: r, Steps: report.NextSteps(r), Limits: report.Qualifications(r), Warnings: r.Warnings}
 	h.Title, h.Headline, _ = strings.Cut(report.Headline(r), ": ")
 	for i, row := range r.Rows {
 		switch {
@@ -54,24 +54,6 @@ func newCulprit(index int, row *compare.Row) culprit {
 		}
 	}
 	return c
-}
-
-func limits(r *compare.Result) []string {
-	if r.Evidence == nil {
-		return nil
-	}
-	var seen []string
-	if size := r.Evidence.Detectable; size != nil {
-		seen = append(seen, fmt.Sprintf("%.0f%% in a typical row", 100**size))
-	}
-	if size := r.Evidence.DetectableTotal; size != nil {
-		seen = append(seen, fmt.Sprintf("%.0f%% in the whole model", 100**size))
-	}
-	if len(seen) == 0 || r.Verdict == compare.Failed {
-		return r.Evidence.Caveats
-	}
-	smallest := "The smallest slowdown that it would usually have caught is about " + strings.Join(seen, ", or ") + "."
-	return append([]string{smallest}, r.Evidence.Caveats...)
 }
 
 func inspectionHeading(in *compare.Inspection) heading {
