@@ -25,6 +25,9 @@ type eventFile struct {
 	// member, if set, is shown the name of each member beside traceEvents before its value.
 	// It reports whether it has read the value.
 	member func(key string) bool
+	// likelyArgs, if set, is an object that the next event may have for its args.
+	// Comparing it is ten times as fast as finding where they end.
+	likelyArgs []byte
 
 	wrapped bool // the events are in an object
 	ending  ending
@@ -148,7 +151,14 @@ func (f *eventFile) scan() {
 		} else {
 			return
 		}
-		*l.field = unquoted(c.value())
+		switch rest := c.text[c.at:]; {
+		case l.field != &f.args:
+			*l.field = unquoted(c.value())
+		case len(f.likelyArgs) > 0 && bytes.HasPrefix(rest, f.likelyArgs):
+			f.args, c.at = rest[:len(f.likelyArgs)], c.at+len(f.likelyArgs)
+		default:
+			f.args = c.value()
+		}
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 // i%50+1 microseconds, and 100 more in odd inferences.
 func ortProfile(nodes, inferences int) []byte {
 	const event = `{"cat" : "%s","pid" :4021,"tid" :4021,"dur" :%d,"ts" :%d,"ph" : "X","name" :"%s","args" : {%s}},` + "\n"
-	random := rand.New(rand.NewPCG(1, 1))
 	out, clock := []byte("[\n"), 0
 	for inference := range inferences {
 		start := clock
@@ -23,7 +22,7 @@ func ortProfile(nodes, inferences int) []byte {
 				`"activation_size" : "393216"`, `"parameter_size" : "2359296"`,
 				`"input_type_shape" : [{"float":[1,128,768]},{"float":[768,768]}]`, `"output_type_shape" : [{"float":[1,128,768]}]`,
 			}
-			random.Shuffle(len(args), func(a, b int) { args[a], args[b] = args[b], args[a] })
+			rand.New(rand.NewPCG(1, uint64(i))).Shuffle(len(args), func(a, b int) { args[a], args[b] = args[b], args[a] })
 			dur := i%50 + 1 + inference%2*100
 			out = fmt.Appendf(out, event, "Node", dur, clock+2, fmt.Sprintf("/encoder/layer.%d/MatMul_kernel_time", i), strings.Join(args, ","))
 			clock += dur + 2

@@ -86,13 +86,6 @@ func (c *cursor) attempt(read func(), complete bool) {
 
 // peek moves past white space and comments, and returns the next byte, or 0 at the end.
 func (c *cursor) peek() byte {
-	if c.at < len(c.text) && c.text[c.at] > ' ' && c.text[c.at] != '/' {
-		return c.text[c.at]
-	}
-	return c.peekPastSpace()
-}
-
-func (c *cursor) peekPastSpace() byte {
 	text, i := c.text, c.at
 	for ; i < len(text); i++ {
 		switch b := text[i]; {

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -48,29 +49,37 @@ func stringEnd(text []byte, i int) int {
 // skipPlain moves past an array or object by counting its brackets outside strings. It stays put
 // and returns false at a backslash, or at a letter outside a string. So a stray quote, which turns
 // the names after it inside out, cannot make it swallow what follows.
-//
-// Multiplying by lowBits gives each lane the sum of the lanes up to it.
 func (c *cursor) skipPlain() bool {
+	text := c.text[c.at:]
+	end := closingBracket(text)
+	if end < 0 || text[end] != text[0]+2 || bytes.IndexByte(text[:end], '\\') >= 0 {
+		return false
+	}
+	c.at += end + 1
+	return true
+}
+
+// closingBracket returns the index of the bracket that closes text[0], heedless of escapes, or -1.
+// Multiplying by lowBits gives each lane the sum of the lanes up to it.
+func closingBracket(text []byte) int {
 	const ground = 0x7f // the level outside the value; a lane's high bit is set above it
-	text, quotes, level := c.text, uint64(0), uint64(ground)
-	for i := c.at; i+8 <= len(text) && level < 0xff-8; i += 8 {
-		word := binary.LittleEndian.Uint64(text[i : i+8])
+	quotes, level := uint64(0), uint64(ground)
+	for i := 0; i < len(text)-7; i += 8 {
+		word := binary.LittleEndian.Uint64(text[i : i+8 : i+8])
 		inString := (lanesWith(word, '"')>>7 + quotes) * lowBits
 		// Bit 6 is set in brackets and letters, and not in digits, spaces or other punctuation.
 		marks := word >> 6 &^ inString & lowBits
 		// Brackets end in the bits 11011 to open, or 11101 to close.
-		brackets := marks & word & (word >> 3) & (word >> 4) & (word>>1 ^ word>>2)
+		brackets := marks & word & (word >> 3) & (word >> 4)
 		levels := (level + brackets&(word>>1) - brackets&(word>>2)) * lowBits
-		unusual := marks ^ brackets | lanesWith(word, '\\')
-		if ended := ^levels & highBits; ended|unusual != 0 {
-			end := firstLane(ended)
-			if firstLane(unusual) <= end || text[i+end] != text[c.at]+2 {
-				return false
+		// Nesting 128 deep carries out of a lane, and so looks like an end at an opening bracket.
+		if ended, letters := ^levels&highBits, marks^brackets; ended|letters != 0 {
+			if firstLane(letters) <= firstLane(ended) {
+				return -1
 			}
-			c.at = i + end + 1
-			return true
+			return i + firstLane(ended)
 		}
 		quotes, level = inString>>56&1, levels>>56
 	}
-	return false
+	return -1
 }

@@ -30,6 +30,7 @@ type ortReader struct {
 	room    room
 	session *ortSession
 	runs    []*trace.Run
+	last    *ortNode // of the last Node event
 	scratch []byte
 
 	// parent is the last Node or Session event, which the device's kernels follow.
@@ -42,7 +43,7 @@ type ortReader struct {
 
 // readORT returns a run for each session, as profiles may have been joined into one file.
 func readORT(in *input) ([]*trace.Run, error) {
-	r := &ortReader{eventFile: in.events(), room: room{in: in}}
+	r := &ortReader{eventFile: in.events(), room: room{in: in}, last: &ortNode{}}
 	r.session = newORTSession(&r.room)
 	for more := true; more; more = r.ending == closed && !r.atEnd() {
 		if err := r.read(r.readEvent); err != nil {
@@ -67,7 +68,7 @@ func (r *ortReader) endSession() {
 	} else if r.session.events > 0 && len(r.runs) > 0 {
 		r.runs[0].Warnings = append(r.runs[0].Warnings, "a later session in the file finished no inference and was left out")
 	}
-	r.session, r.parent.thread = newORTSession(&r.room), nil
+	r.session, r.parent.thread, r.last = newORTSession(&r.room), nil, &ortNode{}
 }
 
 func (r *ortReader) readEvent() (err error) {
@@ -99,21 +100,38 @@ func (r *ortReader) readNode() error {
 	if err != nil {
 		return err
 	}
-	// A name tells its node, so its args, most of the file, are decoded only once.
-	node := r.session.nodesByName[string(r.name)]
-	if node == nil {
+	node := r.last.next
+	if node == nil || node.event != string(r.name) || node.event == ortNodeSuffix {
 		if node, err = r.findNode(); err != nil {
 			return err
 		}
 	}
+	r.expectAfter(node)
 	thread := r.session.threads.of(&r.event, &r.room)
 	r.session.hold(thread, node, s)
 	r.parent.thread, r.parent.start, r.parent.node = thread, s.start, node
 	return nil
 }
 
-// findNode describes a new node, or finds one of those that old versions all call "_kernel_time".
+// expectAfter notes that the node follows the last one. Each inference repeats the nodes of the
+// one before, often with the same args, which are most of the file.
+func (r *ortReader) expectAfter(node *ortNode) {
+	const mostNodes, longestArgs = 16 << 10, 2 << 10
+	if node.label < mostNodes && len(r.args) <= longestArgs && bytes.HasPrefix(r.args, []byte("{")) {
+		node.args = append(node.args[:0], r.args...)
+	}
+	r.last.next = node
+	if r.last, r.likelyArgs = node, nil; node.next != nil {
+		r.likelyArgs = node.next.args
+	}
+}
+
+// findNode finds the event's node by name, and describes a new one. Old versions call every
+// unnamed node "_kernel_time", so those go by their args too.
 func (r *ortReader) findNode() (*ortNode, error) {
+	if node := r.session.nodesByName[string(r.name)]; node != nil {
+		return node, nil
+	}
 	var args ortNodeArgs
 	if err := r.pickArgs(ortNodeKeys[:], args[:]); err != nil {
 		return nil, err

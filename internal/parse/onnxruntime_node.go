@@ -19,6 +19,9 @@ type ortNode struct {
 	nameless      bool   // only its order in an inference tells it from others of its type
 	launchers     launchers
 
+	next *ortNode // what followed it last time
+	args []byte   // what it had last time
+
 	row         *tallied // where it is one row
 	lastRun, at int      // a nameless node has been met at times in inference lastRun
 }

@@ -112,8 +112,12 @@ func (s *ortSession) settle(events, runs []span) {
 	}
 	s.room.hold(-len(events))
 	slices.SortStableFunc(events, s.inOrder)
+	at := -1
 	for _, event := range events {
-		node, at := s.nodes[event.label], spanAt(runs, event.start, tick)
+		node := s.nodes[event.label]
+		if at < 0 || at+1 == len(runs) || event.start >= min(runs[at].end(), runs[at+1].start) {
+			at = spanAt(runs, event.start, tick)
+		}
 		if at < 0 {
 			if node.Kind == trace.Operator {
 				s.strays++
