@@ -36,7 +36,7 @@ func (s *qnnStream) register(key []byte, e *qnnEvent) error {
 	s.known[string(key)] = e
 	e.id = uint64(len(s.known))
 	if s.nameBytes += len(key); s.nameBytes > maxNames {
-		return s.lines.fail(fmt.Sprintf("the names in the file are longer than the limit of %d MiB in all", maxNames>>20), recordLess)
+		return s.lines.in.tooManyNames()
 	}
 	return s.lines.in.checkSize(len(s.known), 0)
 }

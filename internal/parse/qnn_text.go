@@ -63,7 +63,7 @@ func toAverages(run *trace.Run) {
 	for _, row := range run.Rows {
 		for _, series := range []*trace.Series{&row.Value, &row.Cycles} {
 			if !row.Once && !series.Empty() {
-				*series = trace.Series{Summary: &trace.Summary{Mean: series.Describe().Mean}}
+				*series = figure(series.Describe().Mean)
 			}
 		}
 	}

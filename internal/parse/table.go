@@ -242,3 +242,7 @@ func (t *table) warn(warning string) {
 		t.warnings = append(t.warnings, warning)
 	}
 }
+
+func (in *input) tooManyNames() error {
+	return in.fail(0, fmt.Sprintf("the names and labels in the file are more than the limit of %d MiB", maxNames>>20), recordLess)
+}

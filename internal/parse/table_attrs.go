@@ -1,5 +1,11 @@
 package parse
 
+// Keys of Row.Attrs.
+const (
+	fusionAttr  = "fusion"
+	linkingAttr = "linking"
+)
+
 // attrColumn is a column whose text goes into Row.Attrs under a key.
 type attrColumn struct {
 	index int
@@ -28,9 +34,9 @@ func (h tableHeader) structureColumns() []attrColumn {
 func structureAttr(name string) string {
 	switch key := headerKey(name); {
 	case containsAny(key, "fuse", "fusion"):
-		return "fusion"
+		return fusionAttr
 	case containsAny(key, "link"):
-		return "linking"
+		return linkingAttr
 	}
 	return ""
 }

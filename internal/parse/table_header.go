@@ -2,9 +2,12 @@ package parse
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // tableHeader is the row that names a table's columns.
@@ -37,6 +40,19 @@ func (h tableHeader) column(keys ...string) int {
 // has reports whether there is a column for every key.
 func (h tableHeader) has(keys ...string) bool {
 	return !slices.ContainsFunc(keys, func(key string) bool { return h.column(key) < 0 })
+}
+
+// describeColumns lists the columns for a message.
+func (h tableHeader) describeColumns() string {
+	const most = 12
+	var shown []string
+	for _, name := range h.names[:min(len(h.names), most)] {
+		shown = append(shown, trace.Quote(name))
+	}
+	if len(h.names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(h.names)-most))
+	}
+	return "its columns are " + strings.Join(shown, ", ")
 }
 
 // microSigns covers the micro sign, the Greek letter, their capital, and UTF-8 that was read as
@@ -139,6 +155,24 @@ func (t *table) candidateSeparators() []byte {
 // setHeader names the columns of the rows after the current line.
 func (t *table) setHeader(h tableHeader) {
 	t.tableHeader, t.headerLine, t.marks = h, t.lineNumber, nil
+}
+
+// joinHeader completes the header with the current row: its units, or the columns under its groups.
+func (t *table) joinHeader(join func(above, below string) string) {
+	names := make([]string, max(len(t.names), t.width()))
+	copy(names, t.names)
+	for i := range names {
+		names[i] = strings.TrimSpace(join(names[i], t.text(i)))
+	}
+	t.setHeader(newTableHeader(names))
+}
+
+// hasNumber reports whether any cell of the row is a number.
+func (t *table) hasNumber() bool {
+	return slices.ContainsFunc(t.cells, func(c tableCell) bool {
+		text, _ := cutUnit(c.text)
+		return readNumber(text).marks != 0
+	})
 }
 
 // isHeader reports whether the row repeats the header, as where two files were joined.

@@ -2,7 +2,12 @@ package parse
 
 import (
 	"bytes"
+	"regexp"
+	"slices"
+	"strings"
 	"unicode"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 var microsecondsByUnit = map[string]float64{
@@ -24,3 +29,45 @@ func cutUnit(text []byte) (number, unit []byte) {
 	number = bytes.TrimRightFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '%' })
 	return bytes.TrimSpace(number), text[len(number):]
 }
+
+// measure is a unit that a table's times may have. The zero value is an unknown one.
+type measure struct {
+	unit  string  // trace.Microseconds or trace.Cycles
+	scale float64 // to that unit
+}
+
+var (
+	microsecondMeasure = measure{trace.Microseconds, 1}
+	cycleMeasure       = measure{trace.Cycles, 1}
+)
+
+func measureNamed(text string) measure {
+	if scale, ok := microsecondsIn(text); ok {
+		return measure{trace.Microseconds, scale}
+	}
+	if key := headerKey(text); key == "cycles" || key == "cycle" {
+		return cycleMeasure
+	}
+	return measure{}
+}
+
+// cutHeaderUnit splits "Avg Time (ms)", "avg_ms_time" or "AvgTimeMs" into the key "avgtime" and its
+// unit. An "s" is seconds only where it stands apart, as "times" is a count.
+func cutHeaderUnit(name string) (string, measure) {
+	words := strings.FieldsFunc(microSigns.Replace(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i, word := range slices.Backward(words) {
+		if m := measureNamed(word); m.unit != "" {
+			return headerKey(strings.Join(slices.Delete(words, i, i+1), "")), m
+		}
+	}
+	key := headerKey(name)
+	if before, after, ok := strings.Cut(key, "cycles"); ok {
+		return before + after, cycleMeasure
+	}
+	if match := gluedUnit.FindStringSubmatch(key); match != nil && measureNamed(match[2]).unit != "" {
+		return match[1], measureNamed(match[2])
+	}
+	return key, measure{}
+}
+
+var gluedUnit = regexp.MustCompile(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
