@@ -182,7 +182,9 @@ func (p *plainReader) readSummary(row *trace.Row, mean float64, m measure) error
 		if err == nil && (n != math.Trunc(n) || n > math.MaxInt32) {
 			err = p.t.failCell(p.count, "is not a count", "give the number of samples, or remove the column")
 		}
-		sum.N, errs = int(n), append(errs, err)
+		if sum.N, errs = int(n), append(errs, err); n == 1 {
+			sum.StdDev = nil // written as 0, which would make any later spread look far worse
+		}
 	}
 	p.summaries[row] = append(p.summaries[row], sum)
 	p.sheets.cells += 16 // a summary takes the room of so many samples

@@ -60,7 +60,6 @@ type qnnCSV struct {
 
 	message, value, unit, source, level, label int // columns
 	attrColumns                                []attrColumn
-	headerCells                                int
 
 	labelEnd   int       // the row's last cell that is a part of the label
 	last       *qnnEvent // of the row before
@@ -111,17 +110,17 @@ func (c *qnnCSV) readPreamble() bool {
 // findColumns runs on the line that isQNNStart accepted, and holds it if it is data.
 func (c *qnnCSV) findColumns() {
 	c.oneLine = true
-	c.split(c.line)
-	if c.headerCells = len(c.cells); !isQNNHeader(c.tableHeader) {
+	if !isQNNHeader(c.tableHeader) {
+		c.split(c.line)
 		c.setHeader(newTableHeader(qnnColumnNames))
 		c.unread()
 	}
 	c.message, c.value, c.unit = c.column("message"), c.column("time"), c.column("unitofmeasurement")
 	c.source, c.level, c.label = c.column("timingsource"), c.column("eventlevel"), c.column("eventidentifier")
 	c.attrColumns = c.structureColumns()
-	for _, key := range []string{"onnxsourceops", "originalonnxsourceops"} {
-		if i := c.column(key); i >= 0 {
-			c.attrColumns = append(c.attrColumns, attrColumn{i, c.names[i]})
+	for _, name := range []string{"ONNX Source Ops", "Original ONNX Source Ops"} {
+		if i := c.column(headerKey(name)); i >= 0 {
+			c.attrColumns = append(c.attrColumns, attrColumn{i, name})
 		}
 	}
 }
@@ -225,7 +224,7 @@ func (c *qnnCSV) findLabelEnd() {
 	if c.label == len(c.names)-1 {
 		c.labelEnd = max(c.label, c.width()-1)
 	} else {
-		c.labelEnd = c.label + max(0, len(c.cells)-c.headerCells)
+		c.labelEnd = c.label + max(0, len(c.cells)-c.span)
 	}
 }
 

@@ -154,6 +154,9 @@ func (s *sheet) finish(independent bool) *trace.Run {
 		value, cycles := reordered(row.Value.Samples, order), reordered(row.Cycles.Samples, order)
 		row.Value.Samples, row.Cycles.Samples = value, cycles
 		n := max(countNumbers(value), countNumbers(cycles))
+		if row.Value.Summary != nil || row.Cycles.Summary != nil {
+			n = len(order)
+		}
 		if row.Kind == trace.Total && (n < len(order) || independent || run.Total() != nil) || n == 0 && len(value)+len(cycles) > 0 {
 			continue // such a total is a spreadsheet's sum of the whole column
 		}

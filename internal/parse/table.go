@@ -226,7 +226,7 @@ func (t *table) width() int {
 // checkWidth fails for a row whose cells cannot be under their own columns.
 func (t *table) checkWidth() error {
 	switch {
-	case t.width() > len(t.names):
+	case t.width() > len(t.names) && len(t.cells) > t.span:
 		return t.fail(fmt.Sprintf("the row has %d cells and the header %d: %s", t.width(), len(t.names), trace.Quote(t.row)),
 			"put quotes around a name or number that holds the separator")
 	case len(t.cells) < len(t.names) && (t.unended || t.separator == alignedColumns):

@@ -14,13 +14,15 @@ import (
 type tableHeader struct {
 	names []string // as written, without quotes and padding
 	keys  []string // the names through headerKey
+	span  int      // its cells, with the empty ones at the end
 }
 
 func newTableHeader(names []string) tableHeader {
+	span := len(names)
 	for len(names) > 0 && names[len(names)-1] == "" {
 		names = names[:len(names)-1]
 	}
-	h := tableHeader{names: names, keys: make([]string, len(names))}
+	h := tableHeader{names: names, keys: make([]string, len(names)), span: span}
 	for i, name := range names {
 		h.keys[i] = headerKey(name)
 	}
@@ -117,7 +119,7 @@ func (t *table) seekHeaderWithin(lines int, wanted func(tableHeader) bool) bool 
 }
 
 // takeHeader makes the current line the header if it is a wanted one. Of the separators that make
-// it so, the one that gives the most columns is the table's.
+// it so, the one that gives the most columns is the table's; spaces come last, as they may be padding.
 func (t *table) takeHeader(wanted func(tableHeader) bool) bool {
 	if len(t.line) > maxHeaderLine {
 		return false
@@ -125,7 +127,7 @@ func (t *table) takeHeader(wanted func(tableHeader) bool) bool {
 	var best tableHeader
 	separator := t.separator
 	for _, t.separator = range t.candidateSeparators() {
-		if bytes.IndexByte(t.line, t.separator) < 0 {
+		if bytes.IndexByte(t.line, t.separator) < 0 || t.separator == alignedColumns && best.names != nil {
 			continue
 		}
 		t.split(t.line)
@@ -159,7 +161,7 @@ func (t *table) setHeader(h tableHeader) {
 
 // joinHeader completes the header with the current row: its units, or the columns under its groups.
 func (t *table) joinHeader(join func(above, below string) string) {
-	names := make([]string, max(len(t.names), t.width()))
+	names := make([]string, max(t.span, t.width()))
 	copy(names, t.names)
 	for i := range names {
 		names[i] = strings.TrimSpace(join(names[i], t.text(i)))
