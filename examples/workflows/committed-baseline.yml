@@ -7,6 +7,9 @@ on:
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
 
+# One run at a time for each pull request, so that two cannot both start a comment.
+concurrency: performance-${{ github.ref }}
+
 permissions:
   contents: read
   pull-requests: write

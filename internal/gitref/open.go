@@ -40,8 +40,9 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	checkout, prefix, noCheckout := findCheckout(ctx)
 	rev := o.Ref
 	if rev == Auto {
-		if rev = baseOf(ctx, o.Job.Pull, checkout); rev == "" {
-			return nil, nil
+		var err error
+		if rev, err = baseOf(ctx, o, checkout); rev == "" {
+			return nil, err
 		}
 	}
 	if strings.HasPrefix(rev, "-") {
@@ -74,13 +75,22 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 
 // baseOf returns the commit that a pull request is tested against. Where the checkout is the test
 // merge, that is its first parent; the event's base can be older.
-func baseOf(ctx context.Context, pull github.Pull, checkout git) string {
-	if pull.Number != 0 && checkout.dir != "" {
-		if parents := checkout.parents(ctx); len(parents) == 2 && parents[1] == pull.Head {
-			return parents[0]
+func baseOf(ctx context.Context, o Options, checkout git) (string, error) {
+	pull := o.Job.Pull
+	if pull.Number != 0 && pull.Head == "" && pull.Base == "" && o.API != nil { // a comment's event names no commit
+		ctx, cancel := context.WithTimeout(ctx, github.Patience)
+		defer cancel()
+		var err error
+		if pull, err = o.API.CurrentPull(ctx); err != nil {
+			return "", &trace.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "name it with --baseline-ref"}
 		}
 	}
-	return pull.Base
+	if pull.Number != 0 && checkout.dir != "" {
+		if parents := checkout.parents(ctx); len(parents) == 2 && parents[1] == pull.Head {
+			return parents[0], nil
+		}
+	}
+	return pull.Base, nil
 }
 
 func newRevision(ctx context.Context, s *snapshot, o Options) (*Revision, error) {

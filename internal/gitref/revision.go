@@ -51,7 +51,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (load.Path, error)
 	if name == load.Stdin || !inside {
 		return onDisk, nil
 	}
-	base, head := r.base.pick(target), r.head.pick(target)
+	base, head := r.base.pickTraces(target), r.head.pickTraces(target)
 	changed := !sameFiles(base, head)
 	if !slices.ContainsFunc(base, file.readable) {
 		untracked := len(base)+len(head) == 0

@@ -14,6 +14,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/github/githubtest"
+	"github.com/optrace-gate/optrace-gate/internal/parse"
 )
 
 // files maps a path to its text. "" deletes it, and "-> target" makes it a link.
@@ -126,6 +127,7 @@ func (r *repo) wantNotice(revision *Revision, want string) {
 
 func TestBaseline(t *testing.T) {
 	one, runs := files{"b.json": "base"}, files{"runs/1.csv": "one", "runs/2.csv": "two"}
+	timer := files{"d/timer.json": "stamps", "d/" + parse.Companions[0]: "names"}
 	for name, test := range map[string]struct {
 		base, pull, onDisk files
 		path               string
@@ -147,6 +149,7 @@ func TestBaseline(t *testing.T) {
 		"only kept in git":      {files{"runs/.gitkeep": " ", "runs/README.md": "hi"}, nil, runs, "runs", nil, ""},
 		"glob":                  {runs, files{"runs/a.txt": "other"}, nil, "r*/1.*", files{"runs/1.csv": "one"}, ""},
 		"glob of directories":   {runs, files{"runs/2.csv": ""}, nil, "run?", runs, "changes the baseline"},
+		"with a companion":      {timer, nil, nil, "d/timer.json", timer, ""},
 		"name like a glob":      {files{"b[1].json": "base", "b1.json": "other"}, nil, nil, "b[1].json", files{"b[1].json": "base"}, ""},
 		"odd name":              {files{"-µ x.json": "base"}, nil, nil, "-µ x.json", files{"-µ x.json": "base"}, ""},
 		"link's target edited":  {files{"d/b.json": "-> ../v1.json", "v1.json": "base"}, files{"v1.json": "loose"}, nil, "d/b.json", files{"d/b.json": "base"}, "changes the baseline"},
@@ -231,6 +234,19 @@ func TestARevisionThatCannotBeHad(t *testing.T) {
 	}
 }
 
+func TestASubmoduleIsReadFromDiskAndWatched(t *testing.T) {
+	r := newRepo(t)
+	pin := func(digit string) string {
+		r.git("update-index", "--add", "--cacheinfo", modeSubmodule+","+strings.Repeat(digit, 40)+",data")
+		r.git("commit", "-q", "-m", "pin")
+		return r.git("rev-parse", "HEAD")
+	}
+	r.write(files{"data/b.json": "theirs"})
+	base := pin("1")
+	r.wantBaseline(r.open(auto(base, base)), "data/b.json", nil, "")
+	r.wantBaseline(r.open(auto(base, pin("2"))), "data/b.json", nil, "took it from this pull request")
+}
+
 func TestLFS(t *testing.T) {
 	r := newRepo(t)
 	r.commit(files{"b.json": fmt.Sprintf("version https://git-lfs.invalid/spec/v1\noid sha256:%x\nsize 4\n", sha256.Sum256([]byte("base")))})
@@ -269,5 +285,9 @@ func TestWithoutGit(t *testing.T) {
 	api.With(func(s *githubtest.State) {
 		s.Objects = map[string]any{"trees/" + base: holding("1"), "trees/" + merge: holding("2"), "blobs/1": map[string]string{"content": "YmFz\nZQ==\n"}}
 	})
+	r.wantBaseline(r.open(options), "b.json", files{"sub/b.json": "base"}, "changes the baseline")
+
+	job.Pull.Base = "" // as for a comment's event
+	api.With(func(s *githubtest.State) { s.Base = base })
 	r.wantBaseline(r.open(options), "b.json", files{"sub/b.json": "base"}, "changes the baseline")
 }

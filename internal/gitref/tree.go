@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/parse"
 )
 
 // git's modes for what is not a plain file.
@@ -56,14 +57,30 @@ func (t tree) pick(name string) []file {
 			return ok && !matchesOrParent(pattern, rest)
 		})
 	}
-	// What merely keeps a directory in git is no baseline.
-	files = slices.DeleteFunc(files, func(f file) bool {
+	return files
+}
+
+// pickTraces is pick for a baseline, in a fixed order. It leaves out what merely keeps a directory
+// in git, and adds the files that a reader may look for beside a trace.
+func (t tree) pickTraces(name string) []file {
+	files := slices.DeleteFunc(t.pick(name), func(f file) bool {
 		_, namedInFull := within(name, f.path)
 		base := path.Base(f.path)
 		return !namedInFull && (strings.HasPrefix(base, ".") && !strings.HasPrefix(path.Base(name), ".") || strings.HasPrefix(base, "README"))
 	})
+	dirs := map[string]bool{}
+	for _, f := range files {
+		if f.readable() {
+			dirs[path.Dir(f.path)] = true
+		}
+	}
+	for dir := range dirs {
+		for _, companion := range parse.Companions {
+			files = append(files, t.below(path.Join(dir, companion), maxLinks)...)
+		}
+	}
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
-	return files
+	return slices.Compact(files)
 }
 
 func firstName(name string) string {

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -45,11 +44,11 @@ type State struct {
 	Self     User // the token's owner
 	ReadOnly bool // as a fork's token is
 	Head     string
+	Base     string
 	Branch   string // owner:branch
 	Labels   []string
 	Comments []Comment
 	Objects  map[string]any // answers under git/, by path: "trees/ID" and "blobs/ID"
-	Requests []string       // "METHOD path", without the repository's prefix
 
 	// Intercept, if set, sees each request first. It may answer itself, call serve, or both.
 	Intercept func(w http.ResponseWriter, r *http.Request, serve http.Handler)
@@ -107,7 +106,6 @@ func reply(w http.ResponseWriter, status int, value any) {
 }
 
 func (s *State) serve(w http.ResponseWriter, r *http.Request, routes http.Handler) {
-	s.Requests = append(s.Requests, r.Method+" "+strings.TrimPrefix(r.URL.Path, repoPath))
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
 		Refuse(w, http.StatusUnauthorized, "Bad credentials")
@@ -153,7 +151,10 @@ func (s *State) pull() map[string]any {
 	for _, name := range s.Labels {
 		labels = append(labels, map[string]string{"name": name})
 	}
-	return map[string]any{"number": PullNumber, "state": "open", "head": map[string]string{"sha": s.Head}, "labels": labels}
+	return map[string]any{
+		"number": PullNumber, "state": "open", "labels": labels,
+		"head": map[string]string{"sha": s.Head}, "base": map[string]string{"sha": s.Base},
+	}
 }
 
 func (s *State) findPulls(w http.ResponseWriter, r *http.Request) {
