@@ -1,4 +1,4 @@
-# BUILDER is any image with Go on its PATH and CA certificates in Debian's place for them.
+# BUILDER is any image with Go in /usr/local/go and CA certificates in Debian's place for them.
 ARG BUILDER=golang:1.26
 
 FROM ${BUILDER} AS build
@@ -6,7 +6,7 @@ ARG VERSION=dev
 ENV CGO_ENABLED=0 GOFLAGS="-trimpath -buildvcs=false '-ldflags=-s -w -X main.version=${VERSION}'"
 WORKDIR /src
 COPY . .
-RUN ["go", "build", "-o", "/optrace-gate", "./cmd/optrace-gate"]
+RUN ["/usr/local/go/bin/go", "build", "-o", "/optrace-gate", "./cmd/optrace-gate"]
 
 # No USER and no WORKDIR: reports are written into the caller's mounted directory.
 FROM scratch
