@@ -57,10 +57,10 @@ func (c *Client) repo(format string, args ...any) string {
 	return "/repos/" + c.job.Repository + fmt.Sprintf(format, args...)
 }
 
-// call makes a request that is safe to repeat, and decodes the answer into out.
-func (c *Client) call(ctx context.Context, method, path string, in, out any) (header http.Header, err error) {
+// get decodes the answer into out. It retries.
+func (c *Client) get(ctx context.Context, path string, out any) (header http.Header, err error) {
 	err = c.retry(ctx, func() error {
-		header, err = c.send(ctx, method, path, in, out)
+		header, err = c.send(ctx, http.MethodGet, path, nil, out)
 		return err
 	})
 	return header, err
@@ -125,7 +125,7 @@ func list[T any](ctx context.Context, c *Client, path string, filter url.Values)
 	query := strings.TrimPrefix(filter.Encode()+"&per_page=100", "&")
 	for range maxPages {
 		var page []T
-		header, err := c.call(ctx, http.MethodGet, path+"?"+query, nil, &page)
+		header, err := c.get(ctx, path+"?"+query, &page)
 		if err != nil {
 			return nil, err
 		}

@@ -93,7 +93,7 @@ func (c *Client) ownAuthors(ctx context.Context) ([]func(account) bool, error) {
 		return func(author account) bool { return author.Login == login }
 	}
 	var self account
-	_, err := c.call(ctx, http.MethodGet, "/user", nil, &self)
+	_, err := c.get(ctx, "/user", &self)
 	switch {
 	case err == nil:
 		return []func(account) bool{named(self.Login)}, nil

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 )
 
@@ -20,7 +19,7 @@ func (c *Client) Tree(ctx context.Context, commit string) ([]TreeEntry, error) {
 		Tree      []TreeEntry
 		Truncated bool
 	}
-	if _, err := c.call(ctx, http.MethodGet, c.repo("/git/trees/%s?recursive=1", url.PathEscape(commit)), nil, &answer); err != nil {
+	if _, err := c.get(ctx, c.repo("/git/trees/%s?recursive=1", url.PathEscape(commit)), &answer); err != nil {
 		return nil, err
 	}
 	if answer.Truncated || answer.Tree == nil {
@@ -32,6 +31,6 @@ func (c *Client) Tree(ctx context.Context, commit string) ([]TreeEntry, error) {
 // Blob returns the content of a TreeEntry.
 func (c *Client) Blob(ctx context.Context, id string) ([]byte, error) {
 	var answer struct{ Content []byte } // base64, in lines
-	_, err := c.call(ctx, http.MethodGet, c.repo("/git/blobs/%s", url.PathEscape(id)), nil, &answer)
+	_, err := c.get(ctx, c.repo("/git/blobs/%s", url.PathEscape(id)), &answer)
 	return answer.Content, err
 }

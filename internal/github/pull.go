@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ func (c *Client) CurrentPull(ctx context.Context) (Pull, error) {
 		return Pull{}, err
 	}
 	var current pullJSON
-	_, err = c.call(ctx, http.MethodGet, c.repo("/pulls/%d", number), nil, &current)
+	_, err = c.get(ctx, c.repo("/pulls/%d", number), &current)
 	return current.pull(), err
 }
 
