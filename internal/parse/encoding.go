@@ -22,7 +22,9 @@ func decodeText(r *bufio.Reader) (_ io.Reader, binary bool) {
 	if order, ok := utf16Order(probe); ok {
 		return transform.NewReader(r, unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder()), false
 	}
-	if bytes.IndexByte(probe, 0) >= 0 {
+	// Text that a crash left with NULs in it is a broken trace, not a binary file to pass over.
+	isControl := func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }
+	if bytes.IndexByte(probe, 0) >= 0 && bytes.ContainsFunc(probe[:min(len(probe), 16)], isControl) {
 		return r, true
 	}
 	return &legacyText{r: r}, false

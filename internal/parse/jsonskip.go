@@ -47,7 +47,7 @@ func stringEnd(text []byte, i int) int {
 }
 
 // skipPlain moves past an array or object by counting its brackets outside strings. It stays put
-// and returns false at a backslash, or at a letter outside a string. So a stray quote, which turns
+// and returns false at a backslash, a comment, or a letter outside a string. So a stray quote, which turns
 // the names after it inside out, cannot make it swallow what follows.
 func (c *cursor) skipPlain() bool {
 	text := c.text[c.at:]
@@ -68,7 +68,9 @@ func closingBracket(text []byte) int {
 		word := binary.LittleEndian.Uint64(text[i : i+8 : i+8])
 		inString := (lanesWith(word, '"')>>7 + quotes) * lowBits
 		// Bit 6 is set in brackets and letters, and not in digits, spaces or other punctuation.
-		marks := word >> 6 &^ inString & lowBits
+		// Of those, only the slash of a comment ends in the bits 1111.
+		pairs := word & (word >> 1)
+		marks := (word>>6 | pairs&(pairs>>2)) &^ inString & lowBits
 		// Brackets end in the bits 11011 to open, or 11101 to close.
 		brackets := marks & word & (word >> 3) & (word >> 4)
 		levels := (level + brackets&(word>>1) - brackets&(word>>2)) * lowBits

@@ -23,7 +23,11 @@ type stream struct {
 }
 
 func (in *input) stream() *stream {
-	return &stream{in: in, cursor: cursor{text: make([]byte, 0, streamSize)}}
+	size := streamSize
+	if len(in.head) < headSize { // the whole file
+		size = len(in.head) + 1
+	}
+	return &stream{in: in, cursor: cursor{text: make([]byte, 0, size)}}
 }
 
 // step runs read, which may be run several times, and reports whether it succeeded.
@@ -78,7 +82,9 @@ func (s *stream) atEnd() bool { return s.look() == 0 && s.at == len(s.text) }
 // each must consume. It reports whether the file ends where the closing bracket is due.
 // The key is nil in an array, and valid until the next step.
 func (s *stream) items(bracket byte, each func(key []byte) error) (unclosed bool, err error) {
-	s.step(func() { s.open(bracket) })
+	if !s.step(func() { s.open(bracket) }) {
+		return false, nil
+	}
 	var key []byte
 	var more bool
 	advance := func() {
@@ -92,7 +98,7 @@ func (s *stream) items(bracket byte, each func(key []byte) error) (unclosed bool
 		}
 	}
 	if s.fault.short && !more {
-		s.fault, s.depth = fault{}, max(0, s.depth-1)
+		s.fault, s.depth = fault{}, s.depth-1
 		return true, nil
 	}
 	return false, nil

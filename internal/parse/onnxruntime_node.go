@@ -95,15 +95,22 @@ func ortDevice(provider string) trace.Device {
 
 // ortSignature turns lists such as [{"float":[8,47]}] into "8x47, 128x47 -> 8x128" and "float".
 func ortSignature(inputs, outputs []byte) (shape, precision string) {
+	const longestSignature = 64 << 10
 	var sides, types []string
 	var c cursor
 	for _, list := range [][]byte{inputs, outputs} {
+		if len(list) > longestSignature {
+			return "", ""
+		}
 		var shapes []string
 		c.reset(list)
 		for c.open('['); c.next(); {
 			for c.open('{'); c.next(); {
 				types = append(types, string(c.key()))
-				dims := bytes.FieldsFunc(c.value(), func(r rune) bool { return strings.ContainsRune("[],"+jsonSpace, r) })
+				var dims [][]byte
+				for c.open('['); c.next(); {
+					dims = append(dims, c.value())
+				}
 				shapes = append(shapes, cmp.Or(string(bytes.Join(dims, []byte("x"))), "scalar"))
 			}
 		}

@@ -12,7 +12,7 @@ func (s *ortSession) finish(cut bool) *trace.Run {
 	run := &trace.Run{}
 	warn := func(format string, args ...any) { run.Warnings = append(run.Warnings, fmt.Sprintf(format, args...)) }
 	slices.SortStableFunc(s.runs, parentsFirst)
-	if shared := s.settleAll(); shared {
+	if shared := s.settleAll(cut || s.events == ortEventLimit); shared {
 		warn("inferences overlap and share worker threads, so operators may be counted in the wrong one; profile one caller at a time")
 	}
 	runs := slices.DeleteFunc(s.runs, func(r span) bool { return cut && s.trailing && r.end() > s.lastStart })
@@ -35,18 +35,35 @@ func (s *ortSession) finish(cut bool) *trace.Run {
 
 // settleAll sums what the threads still hold. A caller's thread works for its own inferences, and
 // any other for all. It reports whether that left the choice among several.
-func (s *ortSession) settleAll() (shared bool) {
-	callers, workers := 0, 0
+func (s *ortSession) settleAll(incomplete bool) (shared bool) {
+	var workers []*ortThread
+	callers := 0
 	for _, thread := range append(s.threads.all, &s.device) {
-		runs := thread.runs
-		if slices.SortStableFunc(runs, parentsFirst); len(runs) > 0 {
+		if slices.SortStableFunc(thread.runs, parentsFirst); len(thread.runs) > 0 {
+			s.settle(thread.held.take(), thread.runs)
 			callers++
-		} else if runs = s.runs; thread.held.count > 0 {
-			workers++
+		} else if thread.held.count > 0 {
+			workers = append(workers, thread)
 		}
-		s.settle(thread.held.take(), runs)
 	}
-	return callers > 1 && workers > 0 && overlap(s.runs)
+	for _, thread := range workers {
+		events, runs := thread.held.take(), s.runs
+		if incomplete && slices.ContainsFunc(events, s.isCounted) {
+			runs = nil // a caller after all, whose first inference did not finish
+		}
+		s.settle(events, runs)
+	}
+	return callers > 1 && len(workers) > 0 && overlap(s.runs)
+}
+
+// isCounted reports whether the event's node has already run in the inference of that time.
+func (s *ortSession) isCounted(event span) bool {
+	row, at := s.nodes[event.label].row, spanAt(s.runs, event.start, tick)
+	if row == nil || row.Kind != trace.Operator || at < 0 {
+		return false
+	}
+	inference := int(s.runs[at].label)
+	return inference < len(row.sums) && row.sums[inference] > 0
 }
 
 // withNodes leaves out inferences in which no node ran, whose zeros would lower every mean.

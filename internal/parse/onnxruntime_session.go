@@ -62,7 +62,7 @@ func (s *ortSession) addNode(node *ortNode) *ortNode {
 }
 
 func (s *ortSession) hold(thread *ortThread, node *ortNode, event span) {
-	if n := len(thread.runs); n > 0 && node.Kind == trace.Operator {
+	if n := len(thread.runs); n > 0 {
 		thread.unordered = thread.unordered || event.start < thread.runs[n-1].start
 		s.trailing = s.trailing || event.start < thread.runs[n-1].end()
 	} else if thread == &s.device && node.Device != trace.GPU && len(s.runs) > 0 {

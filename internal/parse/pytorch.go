@@ -130,7 +130,8 @@ func (p *torchTrace) readMember(f *eventFile, key string) bool {
 		return true
 	}
 	var name [1][]byte
-	if first := bytes.IndexByte(value, '{'); first >= 0 && f.inner.pickFrom(value[first:], []string{"name"}, name[:]) {
+	f.inner.reset(value)
+	if f.inner.open('['); f.inner.next() && f.inner.pickFrom(f.inner.value(), []string{"name"}, name[:]) {
 		p.device = jsonString(name[0])
 	}
 	return true

@@ -37,8 +37,9 @@ func (in *input) hasMember(key, prefix string) bool {
 	quoted := []byte(`"` + key + `"`)
 	for rest, found := in.head, in.isJSON(); found; {
 		_, rest, found = bytes.Cut(rest, quoted)
-		value, isKey := bytes.CutPrefix(bytes.TrimLeft(rest, jsonSpace), []byte(":"))
-		if isKey && bytes.HasPrefix(bytes.TrimLeft(value, jsonSpace), []byte(prefix)) {
+		var isKey bool
+		rest, isKey = bytes.CutPrefix(skipFiller(rest), []byte(":"))
+		if rest = skipFiller(rest); isKey && bytes.HasPrefix(rest, []byte(prefix)) {
 			return true
 		}
 	}
