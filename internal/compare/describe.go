@@ -6,16 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Inspect summarises the warm runs of one side.
 func Inspect(runs []*trace.Run) *Inspection {
 	out := &Inspection{SchemaVersion: SchemaVersion, Side: *describeSide(runs), Warnings: inputWarnings(runs)}
-	columns := trace.Columns(runs)
-	stats := describeColumns(columns, out.Independent)
-	for _, column := range columns {
-		out.Rows = append(out.Rows, &InspectedRow{Label: labelOf(column), Stats: *stats[column]})
+	var labels []Label
+	var stats []*Stats
+	for _, column := range trace.Columns(runs) {
+		row := &InspectedRow{Label: labelOf(column), Stats: Stats{Column: column}}
+		out.Rows, labels, stats = append(out.Rows, row), append(labels, row.Label), append(stats, &row.Stats)
+	}
+	inParallel(stats, func(s *Stats) { *s = *describe(s.Column, s.Column.Value.Empty()) })
+	if !out.Independent {
+		setShares(labels, stats)
 	}
 	slices.SortStableFunc(out.Rows, func(a, b *InspectedRow) int { return cmp.Compare(kindRank(a.Kind), kindRank(b.Kind)) })
 	return out
@@ -77,30 +83,23 @@ func labelOf(c *trace.Column) Label {
 	}
 }
 
-// describeColumns describes each column in the unit that it is shown in.
-func describeColumns(columns []*trace.Column, independent bool) map[*trace.Column]*Stats {
+// setShares relates each operator, kernel and type of a model to the summed time of its kind.
+func setShares(labels []Label, stats []*Stats) {
 	type group struct {
 		kind trace.Kind
 		unit string
 	}
-	groupOf := func(c *trace.Column) group {
-		_, unit := c.Shown()
-		return group{c.Kind, unit}
-	}
-	stats := make(map[*trace.Column]*Stats, len(columns))
 	sums := map[group]float64{}
-	for _, c := range columns {
-		stats[c] = describe(c, c.Value.Empty())
-		if !independent && (c.Kind == trace.Operator || c.Kind == trace.Kernel) {
-			sums[groupOf(c)] += stats[c].Mean
+	for i, label := range labels {
+		if label.Kind == trace.Operator || label.Kind == trace.Kernel {
+			sums[group{label.Kind, label.Unit}] += stats[i].Mean
 		}
 	}
-	for _, c := range columns {
-		if sum := sums[groupOf(c)]; sum > 0 {
-			stats[c].Share = new(stats[c].Mean / sum)
+	for i, label := range labels {
+		if sum := sums[group{partKind(label.Kind), label.Unit}]; sum > 0 && label.Kind != trace.Total {
+			stats[i].Share = new(stats[i].Mean / sum)
 		}
 	}
-	return stats
 }
 
 func seriesOf(row *trace.Row, cycles bool) trace.Series {
@@ -136,14 +135,14 @@ func describe(c *trace.Column, cycles bool) *Stats {
 	}
 	slices.Sort(samples)
 	if len(samples) > 0 {
-		stats.Median = new(quantile(samples, 0.5))
+		stats.Median = new(stat.Quantile(samples, 0.5))
 	}
 	// A percentile is given once at least one sample lies beyond it.
 	if len(samples) >= 20 {
-		stats.P95 = new(quantile(samples, 0.95))
+		stats.P95 = new(stat.Quantile(samples, 0.95))
 	}
 	if len(samples) >= 100 {
-		stats.P99 = new(quantile(samples, 0.99))
+		stats.P99 = new(stat.Quantile(samples, 0.99))
 	}
 	return stats
 }

@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"strings"
+)
+
+// alignCells bounds the cells that alignment fills for each row of a model, which keeps it linear.
+// Longer gaps are paired by key alone.
+const alignCells = 500
+
+// alignGaps pairs what lies between the same matched neighbours on both sides: renamed rows, and
+// repeats of a name that one side has more of.
+func (m matcher) alignGaps() {
+	for _, gap := range m.gaps() {
+		a, b := len(gap[before]), len(gap[after])
+		switch {
+		case a == 0 || b == 0:
+		case a*b <= alignCells*(a+b):
+			gap.align()
+		default:
+			gap.pairBy(func(n *node) string { return n.name + "\x00" + n.Shape }, anyCounts)
+			for _, n := range gap.pairBy(signature, equalCounts) {
+				n.byShape = true
+			}
+		}
+	}
+}
+
+func signature(n *node) string {
+	if family := familyOf(n); family != "" {
+		return family + "\x00" + n.Shape
+	}
+	return ""
+}
+
+// familyOf is the operator's type or, in a trace without types, what ends a name like "/a/Conv_1".
+func familyOf(n *node) string {
+	if n.Type != "" {
+		return n.Type
+	}
+	if slash := strings.LastIndexByte(n.Name, '/'); slash >= 0 {
+		return counter.ReplaceAllString(n.Name[slash+1:], "")
+	}
+	return ""
+}
+
+// candidate is what alignment compares, worked out once for each node.
+type candidate struct {
+	*node
+	family string
+	mean   float64
+}
+
+// likeness scores two rows as one operator; 0 rules it out. The name counts most, then the shape,
+// and a similar time breaks ties.
+func likeness(a, b candidate) float64 {
+	var score float64
+	switch {
+	case a.name == b.name:
+		score = 4
+	case a.family != "" && a.family == b.family && !differ(a.Shape, b.Shape):
+		score = 1
+	case isFusionOf(a.Row, b.Row) || isFusionOf(b.Row, a.Row):
+		score = 0.5
+	default:
+		return 0
+	}
+	if a.Shape != "" && a.Shape == b.Shape {
+		score += 2
+	}
+	if a.mean > 0 && b.mean > 0 {
+		score += min(a.mean, b.mean) / max(a.mean, b.mean)
+	}
+	return score
+}
+
+// align finds the order-keeping pairing with the highest likeness (Needleman and Wunsch).
+func (m matcher) align() {
+	var sides [2][]candidate
+	for side, nodes := range m {
+		for _, n := range nodes {
+			sum, _ := pooled(n.Column, !n.Cycles.Empty())
+			sides[side] = append(sides[side], candidate{n, familyOf(n), sum.Mean})
+		}
+	}
+	a, b := sides[before], sides[after]
+	width := len(b) + 1
+	best := make([]float64, (len(a)+1)*width) // the score of a[i:] against b[j:]
+	for i := len(a) - 1; i >= 0; i-- {
+		for j := len(b) - 1; j >= 0; j-- {
+			at := i*width + j
+			best[at] = max(best[at+1], best[at+width], best[at+width+1]+likeness(a[i], b[j]))
+		}
+	}
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		at := i*width + j
+		switch score := likeness(a[i], b[j]); {
+		case score > 0 && best[at] == best[at+width+1]+score:
+			join(a[i].node, b[j].node)
+			a[i].byShape = a[i].name != b[j].name
+			i, j = i+1, j+1
+		case best[at] == best[at+width]:
+			i++
+		default:
+			j++
+		}
+	}
+}

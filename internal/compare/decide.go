@@ -1,0 +1,247 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// rounding keeps a change of exactly the threshold from passing it by the last bit of a logarithm.
+const rounding = 1e-9
+
+// change turns a difference of logarithms into a fraction that is above 0 when it is worse.
+func (p *pair) change(shift float64) float64 {
+	const most = 50 // keeps an interval finite
+	change := math.Expm1(min(shift, most))
+	if p.latest().Better == trace.Higher {
+		return -change
+	}
+	return change
+}
+
+// added is what a shift adds to the row, in the unit that it is judged in.
+func (p *pair) added(shift float64) float64 {
+	if base := p.measure.size(before); base > 0 {
+		return base * math.Expm1(shift)
+	}
+	if shift > 0 {
+		return p.measure.size(after)
+	}
+	return 0
+}
+
+// exceeds reports whether a shift, in either direction, passes the row's threshold.
+func (p *pair) exceeds(shift float64) bool {
+	return math.Abs(p.change(shift)) > p.settings.threshold+rounding
+}
+
+// belowFloor says why a shift is too small to count, whatever its percentage, or is empty.
+func (c *comparison) belowFloor(p *pair, shift float64) string {
+	added := math.Abs(p.added(shift))
+	switch {
+	case added <= p.measure.tick*math.Sqrt(float64(max(1, p.members)))+rounding:
+		return "the timer's resolution"
+	case p.belowMinDelta(added):
+		return "min-delta"
+	case added < p.settings.minShare*c.modelSize(p):
+		return fmt.Sprintf("min-share (%s of the model)", percent(p.settings.minShare))
+	}
+	return ""
+}
+
+// belowMinDelta is false for a row that has no time to hold against the setting.
+func (p *pair) belowMinDelta(added float64) bool {
+	if p.row.Unit != trace.Microseconds || p.settings.minDelta == 0 {
+		return false
+	}
+	if now := p.row.Current; p.measure.cycles && *now.MeanCycles > 0 {
+		added *= now.Mean / *now.MeanCycles
+	}
+	return added < p.settings.minDelta
+}
+
+// decide gives a measured row its status: it is regressed or improved when one view shows a change
+// that is over the threshold, over the floors and beyond the noise.
+func (c *comparison) decide(p *pair) {
+	p.views = c.viewsOf(p)
+	counts := func(v view) bool { return p.exceeds(v.shift) && c.belowFloor(p, v.shift) == "" }
+	isWorse := func(v view) bool { return counts(v) && p.change(v.shift) > 0 }
+	find := func(test func(view) bool) (view, bool) {
+		i := slices.IndexFunc(p.views, test)
+		return p.views[max(0, i)], i >= 0
+	}
+	plain := p.views[0]
+	if v, found := find(func(v view) bool { return isWorse(v) && v.significant() }); found {
+		c.settle(p, Regressed, v)
+	} else if counts(plain) && plain.significant() {
+		c.settle(p, Improved, plain)
+	} else if v, found := find(func(v view) bool { return v.adjusted && !counts(v) }); found && isWorse(plain) && c.excused(p, v) {
+		c.settle(p, OK, v)
+	} else if v, found := find(isWorse); found {
+		c.settle(p, Unsure, v)
+	} else {
+		c.settle(p, OK, plain)
+	}
+}
+
+// excused reports whether a row that looks slower, but not once the machine's speed is taken out,
+// may pass. An operator may if the total answers for what they all share.
+func (c *comparison) excused(p *pair, adjusted view) bool {
+	if p == c.total {
+		return c.designOf(p.measure) != fewRuns && !p.exceeds(max(0, adjusted.shift+adjusted.margin))
+	}
+	shared := c.machineOf(p).overPeers(0.5, (*measure).shift)
+	return !p.exceeds(max(0, shared)) || c.total != nil && c.total.measure != nil && c.total.exceeds(max(0, c.total.views[0].shift))
+}
+
+// settle writes a decision into the row.
+func (c *comparison) settle(p *pair, status Status, v view) {
+	row := p.row
+	p.chosen, row.Status, row.JudgedIn, row.Threshold = v, status, p.measure.unit, &p.settings.threshold
+	row.Change, row.Interval, row.Level, row.MoreRuns = nil, nil, "", 0
+	if p.measure.size(before) > 0 {
+		row.Change = new(p.change(v.shift))
+		if p.measure.size(after) == 0 {
+			row.Change = new(p.change(math.Inf(-1)))
+		} else if v.margin > 0 || p.measure.known() {
+			a, b := p.change(v.shift-v.margin), p.change(v.shift+v.margin)
+			row.Interval = &[2]float64{min(a, b), max(a, b)}
+		}
+	}
+	switch status {
+	case Regressed:
+		row.Level = p.settings.level
+	case Unsure:
+		row.Level, row.MoreRuns = milder(Warn, p.settings.level), c.moreRuns(p)
+	}
+	row.Why = c.why(p)
+}
+
+func (c *comparison) why(p *pair) string {
+	v, threshold := p.chosen, percent(p.settings.threshold)
+	subject := "It"
+	switch {
+	case v.adjusted && p == c.total:
+		subject = "With the machine's speed taken out, it"
+	case v.adjusted:
+		subject = "Against the other operators, it"
+	case p.absorbed > 0:
+		subject = fmt.Sprintf("Against the %d operators fused into it, it", p.absorbed+1)
+	case p.kind() == trace.Type && p.judged != p.columns:
+		subject = "In the operators that both sides have, it"
+	}
+	evidence := " and beyond the noise"
+	if p.row.Interval == nil {
+		evidence = "; the data has no variance to test"
+	}
+	switch floor := c.belowFloor(p, v.shift); {
+	case p.row.Status == Regressed && p.row.Change == nil:
+		return "It rose from 0."
+	case p.row.Status == Regressed:
+		return fmt.Sprintf("%s is worse by more than the %s threshold%s.", subject, threshold, evidence)
+	case p.row.Status == Improved:
+		return fmt.Sprintf("%s is better by more than the %s threshold%s.", subject, threshold, evidence)
+	case p.row.Status == Unsure:
+		return fmt.Sprintf("%s is over the %s threshold, but noise could explain that.", subject, threshold)
+	case !p.exceeds(v.shift):
+		return fmt.Sprintf("%s is within the %s threshold.", subject, threshold)
+	case floor != "":
+		return fmt.Sprintf("%s moved by more than %s, but by less than %s.", subject, threshold, floor)
+	}
+	return subject + " looks better, but noise could explain that."
+}
+
+// moreRuns estimates how many further runs a side would show an unsure change, if it is real.
+func (c *comparison) moreRuns(p *pair) int {
+	const usual, most = 5, 100
+	have := p.measure.fewestRuns()
+	need := most
+	for _, v := range p.views {
+		if p.change(v.shift) <= 0 {
+			continue
+		}
+		for n := max(have+1, usual); n < need; n++ {
+			if c.reach(v, have, n, p.alpha/float64(len(p.views))) < math.Abs(v.shift) {
+				need = n
+			}
+		}
+	}
+	return max(1, need-have)
+}
+
+// power is how many standard errors beyond a limit a change must lie to pass it four times in five.
+const power = 0.84
+
+// reach is the least shift that a view which has so many runs would usually show with n.
+func (c *comparison) reach(v view, have, n int, alpha float64) float64 {
+	scale := float64(n) / float64(have)
+	e := v.estimate
+	if e.Weight /= scale; math.IsInf(e.DF, 1) {
+		e = stat.Estimate{Variance: e.Variance, Weight: 2 / float64(n), DF: float64(n - 1)}
+	} else {
+		e.DF = math.Floor(e.DF * scale)
+	}
+	return (c.criticals.T(e.DF, alpha) + power) * e.Error()
+}
+
+// nameDrivers marks as regressed the operators behind a regressed total. They need no evidence of
+// their own: the total has it.
+func (c *comparison) nameDrivers() {
+	const mostBelowFloor = 10
+	if c.total == nil || c.total.row.Status != Regressed || c.total.measure == nil {
+		return
+	}
+	machine := max(0, c.total.views[0].shift-c.total.chosen.shift)
+	type driver struct {
+		*pair
+		view view
+	}
+	var small []driver
+	var named, all float64
+	name := func(d driver) {
+		c.settle(d.pair, Regressed, d.view)
+		d.row.Level, d.row.Why = milder(d.settings.level, c.total.row.Level), "It drives the regression of the total."
+	}
+	for _, p := range c.operators() {
+		if p.measure == nil {
+			continue
+		}
+		d := driver{p, p.views[0]}
+		d.view.shift -= machine
+		if d.view.shift <= 0 {
+			continue
+		}
+		added := p.added(d.view.shift)
+		all += added
+		switch {
+		case p.row.Status == Regressed:
+			named += added
+		case p.exceeds(d.view.shift) && c.belowFloor(p, d.view.shift) == "":
+			named += added
+			name(d)
+		case !p.settings.custom && c.total.exceeds(d.view.shift) && !p.belowMinDelta(added) && added > p.measure.tick:
+			small = append(small, d)
+		}
+	}
+	// Where many small changes add up, the largest of them are still the place to look.
+	slices.SortStableFunc(small, func(a, b driver) int { return cmp.Compare(b.added(b.view.shift), a.added(a.view.shift)) })
+	for _, d := range small[:min(len(small), mostBelowFloor)] {
+		if named >= all/2 {
+			break
+		}
+		named += d.added(d.view.shift)
+		name(d)
+	}
+}
+
+// percent writes a fraction for a sentence.
+func percent(fraction float64) string {
+	if value := 100 * math.Abs(fraction); value < 10 {
+		return fmt.Sprintf("%.2g%%", value)
+	}
+	return fmt.Sprintf("%.0f%%", 100*math.Abs(fraction))
+}

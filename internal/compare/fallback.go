@@ -1,0 +1,99 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// on is the device that ran the row on one side, or empty.
+func (p *pair) on(side int) trace.Device {
+	if p.columns[side] == nil {
+		return ""
+	}
+	return p.columns[side].Device
+}
+
+func isAccelerator(device trace.Device) bool { return device != "" && device != trace.CPU }
+
+func (c *comparison) accelerated(side int) bool {
+	return slices.ContainsFunc(c.pairs, func(p *pair) bool { return isAccelerator(p.on(side)) })
+}
+
+func (c *comparison) partitionsGrew() bool {
+	return c.result.Baseline.Partitions > 0 && c.result.Current.Partitions > c.result.Baseline.Partitions
+}
+
+func (c *comparison) findPartitions() {
+	if c.partitionsGrew() {
+		c.find(MorePartitions, Warn, nil, "The model runs in %d accelerator partitions, up from %d. Each cut costs a round trip; look for an operator that the accelerator refuses.",
+			c.result.Current.Partitions, c.result.Baseline.Partitions)
+	}
+}
+
+// findFallback finds operators that left an accelerator for the CPU. One that came out of an opaque
+// partition has no earlier row, and shows as a new CPU operator where the partition was cut.
+func (c *comparison) findFallback(g *graphChange) {
+	const cure = "Check why the accelerator refuses them: type, shape or precision."
+	moved := filter(g.matched, func(p *pair) bool { return isAccelerator(p.on(before)) && p.on(after) == trace.CPU })
+	left, wasOnCPU := map[int]bool{}, map[string]int{}
+	for _, p := range g.removed {
+		if left[p.place] = left[p.place] || isAccelerator(p.on(before)); p.on(before) == trace.CPU {
+			wasOnCPU[p.row.Type]++
+		}
+	}
+	opaque := slices.ContainsFunc(g.all, func(p *pair) bool { return p.columns[before] != nil && p.columns[before].Opaque })
+	for _, p := range g.added {
+		if p.on(after) != trace.CPU || p.converts() || !left[p.place] && (!opaque || !c.partitionsGrew()) {
+			continue
+		}
+		if wasOnCPU[p.row.Type]--; wasOnCPU[p.row.Type] < 0 {
+			moved = append(moved, p)
+		}
+	}
+	if len(moved) > 0 {
+		c.find(Fallback, Fail, moved, "%s moved from the accelerator to the CPU: %s. %s", count(len(moved), string(g.kind)), names(moved), cure)
+	}
+}
+
+// boundary matches the pseudo-operators at the ends of a partition.
+var boundary = regexp.MustCompile(`(?i)^(input|output)$`)
+
+// findVanished finds operators that left a trace which cannot show the CPU, with nothing in their
+// place. The trace then looks faster, though the model may be slower.
+func (c *comparison) findVanished(g *graphChange) {
+	const standIn = 0.25 // of the removed time, that new operators must have to have replaced it
+	if !c.runs[after][0].AcceleratorOnly {
+		return
+	}
+	balance := map[int]float64{}
+	for _, p := range g.added {
+		if !p.converts() && !boundary.MatchString(p.row.Name) {
+			balance[p.place] += g.share(after, p)
+		}
+	}
+	removed := filter(g.removed, func(p *pair) bool { return !p.converts() && p.on(before) != trace.CPU })
+	for _, p := range removed {
+		balance[p.place] -= standIn * g.share(before, p)
+	}
+	vanished := filter(removed, func(p *pair) bool { return balance[p.place] < 0 })
+	share := g.share(before, vanished...)
+	if len(vanished) == 0 || share < c.policy.MinShare && !c.partitionsGrew() {
+		return
+	}
+	level, sign := Warn, "They may now run on the CPU, which this trace does not show"
+	if c.partitionsGrew() {
+		level, sign = Fail, "The partitions also grew, so they probably run on the CPU now"
+	}
+	if c.find(Vanished, level, vanished, "%s that took %s of the model vanished with nothing in their place: %s. %s; check the latency from end to end.",
+		count(len(vanished), string(g.kind)), percent(share), names(vanished), sign) == "" {
+		return
+	}
+	// A gain that is far larger than what vanished is a gain all the same.
+	if total := c.total; total != nil && total.measure != nil && total.change(total.views[0].shift)+share > -total.settings.threshold {
+		if c.hiddenWork = true; total.row.Status == Improved {
+			total.row.Status, total.row.Why = OK, "It is lower because operators vanished from the trace, which is no proof of a speed-up."
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// find reports a finding at the level that the policy gives its kind, or else at the one given,
+// and returns that level.
+func (c *comparison) find(kind FindingKind, level Level, concerned []*pair, format string, args ...any) Level {
+	if level = cmp.Or(c.policy.Findings[kind], level); level == Off {
+		return ""
+	}
+	finding := Finding{Kind: kind, Level: level, Message: fmt.Sprintf(format, args...)}
+	for _, p := range concerned {
+		finding.Rows = append(finding.Rows, p.row.ID)
+	}
+	c.result.Findings = append(c.result.Findings, finding)
+	return level
+}
+
+// heaviest returns the pairs in order of how much time they gained or lost.
+func heaviest(pairs []*pair) []*pair {
+	moved := func(p *pair) float64 {
+		if p.row.Delta == nil {
+			return 0
+		}
+		return math.Abs(*p.row.Delta)
+	}
+	return slices.SortedStableFunc(slices.Values(pairs), func(a, b *pair) int { return cmp.Compare(moved(b), moved(a)) })
+}
+
+// list names the heaviest few pairs for a sentence, and counts the rest.
+func list(pairs []*pair, text func(*pair) string) string {
+	const most = 3
+	var items []string
+	for _, p := range heaviest(pairs)[:min(len(pairs), most)] {
+		items = append(items, text(p))
+	}
+	if len(pairs) > most {
+		items = append(items, fmt.Sprintf("%d more", len(pairs)-most))
+	}
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return items[0]
+}
+
+func names(pairs []*pair) string {
+	return list(pairs, func(p *pair) string { return Code(p.row.Name) })
+}
+
+// count writes "1 operator" or "2 operators".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

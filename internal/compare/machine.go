@@ -1,0 +1,252 @@
+package compare
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+const (
+	fewestPeers = 5 // with fewer, the median operator may well be the one that changed
+	usualPeers  = 20
+	mostPeers   = 100
+	// quietJitter is the most that a typical operator varies between inferences on a device that
+	// has no one else on it.
+	quietJitter = 0.025
+	// machineMove is the least shift that is put down to the machine, and machineLimit the most.
+	machineMove  = 0.1
+	machineLimit = math.Ln2
+	// peerSamples is how many inferences of a run are set against their peers.
+	peerSamples = 128
+)
+
+// machine is what a model's rows, taken together, say about the device that ran them.
+// Its zero value knows nothing, which is right for independent benchmarks.
+type machine struct {
+	peers []*pair // the heavy operators, in one unit
+	// pace[side][run][i] is how much slower than usual the median peer was in an inference, as a
+	// logarithm. A run of summaries has one. It is nil with too few peers.
+	pace    [2][][]float64
+	paces   [2][]float64 // the median of each run
+	noise   [2]float64   // of the typical peer
+	busy    bool
+	scatter float64    // how unevenly the peers moved between the sides
+	prior   stat.Prior // of the variance of a peer's excess between runs
+
+	// overhead[side][run] is the log of the time between operators. The runtime's own work does
+	// not grow with an operator's, so it is a control for the machine's speed. Nil if unknown.
+	overhead [2][]float64
+	// change is how much slower the machine itself was for the current side, where that shows.
+	change float64
+	// twoSpeeds says that the baseline ran at the current speed for part of its time.
+	twoSpeeds bool
+}
+
+// newMachine studies the parts of one kind, and the total if they add up to it.
+func newMachine(parts []*pair, total *pair) *machine {
+	mc := &machine{peers: choosePeers(parts)}
+	for side := range mc.noise {
+		mc.noise[side] = mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, noiseOf)) })
+		mc.busy = mc.busy || mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, jitterOf)) }) > quietJitter
+	}
+	if len(mc.peers) >= fewestPeers {
+		mc.findPace()
+	}
+	if total != nil && total.measure != nil {
+		mc.twoSpeeds = ranAtCurrentSpeed(total.measure)
+		mc.findOverhead(parts, total.measure)
+		mc.findChange()
+	}
+	return mc
+}
+
+func first(value, _ float64) float64 { return value }
+
+// overPeers is a quantile of a figure over the peers, or 0 without any.
+func (mc *machine) overPeers(q float64, figure func(*measure) float64) float64 {
+	if len(mc.peers) == 0 {
+		return 0
+	}
+	values := make([]float64, len(mc.peers))
+	for i, p := range mc.peers {
+		values[i] = figure(p.measure)
+	}
+	return stat.Quantile(stat.Sorted(values), q)
+}
+
+// choosePeers takes the operators that are heavy enough to time well. No setting bears on it, so
+// that a looser setting cannot fail what a stricter one passes.
+func choosePeers(parts []*pair) []*pair {
+	const heavy, fewestTicks = 0.005, 10
+	sizes := map[*pair]float64{}
+	peers := filter(parts, func(p *pair) bool {
+		if p.measure == nil || !p.measure.complete {
+			return false
+		}
+		sizes[p] = p.measure.size(before)
+		return min(sizes[p], p.measure.size(after)) > fewestTicks*p.measure.tick
+	})
+	slices.SortStableFunc(peers, func(a, b *pair) int { return cmp.Compare(sizes[b], sizes[a]) })
+	peers = filter(peers, func(p *pair) bool { return p.measure.alike(peers[0].measure) })
+	sum := 0.0
+	for _, p := range peers {
+		sum += sizes[p]
+	}
+	n := min(len(peers), usualPeers)
+	for n < min(len(peers), mostPeers) && sizes[peers[n]] >= heavy*sum {
+		n++
+	}
+	return peers[:n]
+}
+
+// alike reports whether two complete rows can be set against each other, inference by inference.
+func (m *measure) alike(other *measure) bool {
+	if !m.complete || m.unit != other.unit || (m.quantile > 0) != (other.quantile > 0) {
+		return false
+	}
+	sameLength := func(a, b reading) bool { return m.quantile == 0 || len(a.samples) == len(b.samples) }
+	return slices.EqualFunc(m.sides[before], other.sides[before], sameLength) && slices.EqualFunc(m.sides[after], other.sides[after], sameLength)
+}
+
+// logs returns the logarithms that a run is set against its peers by: those of inferences spread
+// over the run, or its level alone.
+func (m *measure) logs(r reading) []float64 {
+	if m.quantile == 0 {
+		return []float64{r.level}
+	}
+	logs := make([]float64, min(len(r.samples), peerSamples))
+	for i := range logs {
+		logs[i] = m.log(r.samples[i*len(r.samples)/len(logs)])
+	}
+	return logs
+}
+
+func (mc *machine) findPace() {
+	usual := make([]float64, len(mc.peers))
+	for j, p := range mc.peers {
+		usual[j] = typical(p.measure.levels(before))
+	}
+	logs, slowness := make([][]float64, len(mc.peers)), make([]float64, len(mc.peers))
+	for side := range mc.pace {
+		for run := range mc.peers[0].measure.sides[side] {
+			for j, p := range mc.peers {
+				logs[j] = p.measure.logs(p.measure.sides[side][run])
+			}
+			pace := make([]float64, len(logs[0]))
+			for i := range pace {
+				for j := range logs {
+					slowness[j] = logs[j][i] - usual[j]
+				}
+				slices.Sort(slowness)
+				pace[i] = stat.Quantile(slowness, 0.5)
+			}
+			mc.pace[side], mc.paces[side] = append(mc.pace[side], pace), append(mc.paces[side], stat.Median(pace))
+		}
+	}
+}
+
+// excess is the row with each inference's pace taken out, or nil where it cannot be.
+func (mc *machine) excess(m *measure) *measure {
+	if mc.pace[before] == nil || !m.alike(mc.peers[0].measure) {
+		return nil
+	}
+	excess := &measure{quantile: 0.5}
+	for side, readings := range m.sides {
+		for run, r := range readings {
+			logs := m.logs(r)
+			for i := range logs {
+				logs[i] -= mc.pace[side][run][i]
+			}
+			if slices.Sort(logs); len(logs) > 1 {
+				r.noise, r.n = stat.IQRDeviation(stat.Quantile(logs, 0.25), stat.Quantile(logs, 0.75)), len(logs)
+			}
+			r.level = stat.Quantile(logs, 0.5)
+			excess.sides[side] = append(excess.sides[side], r)
+		}
+	}
+	return excess
+}
+
+// findOverhead measures the time between operators. With it, the total's level becomes the sum of
+// its parts' levels: each part needs only its own quiet moments, where the total needs a whole
+// quiet inference.
+func (mc *machine) findOverhead(parts []*pair, total *measure) {
+	const least = 0.002 // of the total; less is rounding
+	if total.quantile == 0 || total.cycles || !total.complete || len(parts) == 0 {
+		return
+	}
+	var overhead, levels [2][]float64
+	for side, readings := range total.sides {
+		for run, r := range readings {
+			rest, sum := slices.Clone(r.samples), 0.0
+			for _, p := range parts {
+				if p.columns[side] == nil || p.columns[side].Runs[run] == nil {
+					continue
+				}
+				row := p.columns[side].Runs[run]
+				if row.Derived || row.Unit != trace.Microseconds || len(row.Value.Samples) != len(rest) {
+					return
+				}
+				for i, v := range row.Value.Samples {
+					rest[i] -= v
+				}
+				sum += p.levelIn(side, run, total.quantile)
+			}
+			between := stat.FairQuantile(stat.Sorted(rest), total.quantile)
+			if between < least*math.Exp(r.level) {
+				return
+			}
+			overhead[side], levels[side] = append(overhead[side], math.Log(between)), append(levels[side], math.Log(sum+between))
+		}
+	}
+	mc.overhead = overhead
+	for side := range levels {
+		for run, level := range levels[side] {
+			total.sides[side][run].level = level
+		}
+	}
+}
+
+// levelIn is a quantile of the row's time in one run; the mean for a row that does not always run.
+func (p *pair) levelIn(side, run int, q float64) float64 {
+	if m := p.measure; m != nil && m.complete && !m.cycles && p.judged[side] == p.columns[side] {
+		return math.Exp(m.sides[side][run].level)
+	}
+	return stat.FairQuantile(stat.Sorted(p.columns[side].Runs[run].Value.Samples), q)
+}
+
+// findChange puts a shift down to the machine only where three things agree: the machine is busy,
+// the overhead moved, and so did the operators.
+func (mc *machine) findChange() {
+	if !mc.busy || mc.overhead[before] == nil {
+		return
+	}
+	switch change := typical(mc.overhead[after]) - typical(mc.overhead[before]); {
+	case change > machineMove && mc.overPeers(0.25, (*measure).shift) > machineMove/2:
+		mc.change = min(change, machineLimit)
+	case change < -machineMove && (len(mc.peers) >= fewestPeers):
+		mc.change = max(change, -machineLimit)
+	}
+}
+
+// ranAtCurrentSpeed detects a clock with two levels: the current side is slower than the
+// baseline's fast end, but a quarter of the baseline's inferences took just as long.
+func ranAtCurrentSpeed(total *measure) bool {
+	const near = 0.05
+	if total.quantile == 0 || total.shift() < 2*near {
+		return false
+	}
+	speed := stat.Median(total.each(after, func(r reading) float64 { return r.middle }))
+	alike, all := 0, 0
+	for _, r := range total.sides[before] {
+		for _, v := range total.logs(r) {
+			if all++; math.Abs(v-speed) < near {
+				alike++
+			}
+		}
+	}
+	return alike >= 3 && 4*alike >= all
+}

@@ -1,0 +1,196 @@
+package compare
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// node is a column while it looks for its partner on the other side.
+type node struct {
+	*trace.Column
+	name    string // its identity, after the user's renames
+	index   int    // its position in its side
+	partner *node
+	byShape bool
+}
+
+// matcher pairs the rows of one kind. Each pass sees only what the earlier ones left, and takes
+// time in proportion to the number of rows.
+type matcher [2][]*node
+
+// match pairs the columns of two sides. The result follows the current order within each kind,
+// with removed rows where they used to be. Only the parts of a model are matched by more than name.
+func match(sides [2][]*trace.Column, rename map[string]string, model bool) []*pair {
+	var pairs []*pair
+	for _, kind := range []trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric} {
+		var m matcher
+		for side, columns := range sides {
+			for i, column := range ofKind(columns, kind) {
+				m[side] = append(m[side], &node{Column: column, name: column.Identity(), index: i})
+			}
+		}
+		m.applyRenames(rename)
+		byName := func(n *node) string { return n.name }
+		switch {
+		case kind == trace.Total:
+			m.pairBy(func(*node) string { return string(kind) }, anyCounts)
+		case model && kind != trace.Metric:
+			m.pairBy(byName, equalCounts)
+			m.pairByStem()
+			m.alignGaps()
+			m.pairBy(byName, anyCounts)
+			m.pairMoved()
+		default:
+			m.pairBy(byName, anyCounts)
+		}
+		pairs = append(pairs, m.pairs()...)
+	}
+	return pairs
+}
+
+// applyRenames lets a baseline row go by the identity of the current row that the user names.
+func (m matcher) applyRenames(rename map[string]string) {
+	if len(rename) == 0 {
+		return
+	}
+	identities := map[string]string{}
+	for _, n := range m[after] {
+		identities[n.Name] = n.name
+	}
+	for _, n := range m[before] {
+		if identity, found := identities[rename[n.Name]]; found && rename[n.Name] != "" {
+			n.name = identity
+		}
+	}
+}
+
+func anyCounts(_, _ int) bool   { return true }
+func equalCounts(a, b int) bool { return a == b }
+func oneEach(a, b int) bool     { return a == 1 && b == 1 }
+
+// pairBy pairs, in order, the free nodes that share a key, if accept likes how many each side has.
+// It returns the baseline nodes that it paired. An empty key pairs with nothing.
+func (m matcher) pairBy(key func(*node) string, accept func(a, b int) bool) []*node {
+	groups := map[string]*matcher{}
+	for side, nodes := range m {
+		for _, n := range nodes {
+			if n.partner != nil {
+				continue
+			}
+			k := key(n)
+			if groups[k] == nil {
+				groups[k] = &matcher{}
+			}
+			groups[k][side] = append(groups[k][side], n)
+		}
+	}
+	var paired []*node
+	for k, g := range groups {
+		if k == "" || !accept(len(g[before]), len(g[after])) {
+			continue
+		}
+		for i := range min(len(g[before]), len(g[after])) {
+			join(g[before][i], g[after][i])
+			paired = append(paired, g[before][i])
+		}
+	}
+	return paired
+}
+
+func join(a, b *node) { a.partner, b.partner = b, a }
+
+// counter is what a build numbers anew: a final "_12", or a hash anywhere.
+var counter = regexp.MustCompile(`_\d+$|[0-9a-fA-F]{12,}`)
+
+// pairByStem pairs names that differ only in a counter, where each side has a single name of that
+// stem. Beside "MatMul_1", "MatMul_2" is another operator and not a new number.
+func (m matcher) pairByStem() {
+	if !slices.ContainsFunc(m[before], isFree) || !slices.ContainsFunc(m[after], isFree) {
+		return
+	}
+	stems := map[*node]string{}
+	counts := map[string][2]int{}
+	for side, nodes := range m {
+		for _, n := range nodes {
+			stem := counter.ReplaceAllString(n.name, "")
+			count := counts[stem]
+			count[side]++
+			stems[n], counts[stem] = stem, count
+		}
+	}
+	paired := m.pairBy(func(n *node) string {
+		if counts[stems[n]] != [2]int{1, 1} {
+			return ""
+		}
+		return stems[n]
+	}, oneEach)
+	for _, n := range paired {
+		if differ(n.Type, n.partner.Type) {
+			n.partner.partner, n.partner = nil, nil
+		}
+	}
+}
+
+func isFree(n *node) bool { return n.partner == nil }
+
+// differ reports whether two properties are both known and unequal.
+func differ(a, b string) bool { return a != b && a != "" && b != "" }
+
+// pairMoved pairs renamed rows that also moved, where type and shape leave no choice.
+func (m matcher) pairMoved() {
+	paired := m.pairBy(func(n *node) string {
+		if n.Type == "" || n.Shape == "" {
+			return ""
+		}
+		return n.Type + "\x00" + n.Shape
+	}, oneEach)
+	for _, n := range paired {
+		n.byShape = true
+	}
+}
+
+// gaps groups the free nodes by the matched row that they follow. Gap 0 is before any, and gap
+// i+1 after the current side's node i.
+func (m matcher) gaps() []matcher {
+	gaps := make([]matcher, len(m[after])+1)
+	for side, nodes := range m {
+		at := 0
+		for _, n := range nodes {
+			switch {
+			case n.partner == nil:
+				gaps[at][side] = append(gaps[at][side], n)
+			case side == after:
+				at = n.index + 1
+			default:
+				at = n.partner.index + 1
+			}
+		}
+	}
+	return gaps
+}
+
+func (m matcher) pairs() []*pair {
+	var pairs []*pair
+	place := 0
+	add := func(a, b *trace.Column, byShape bool) {
+		columns := [2]*trace.Column{a, b}
+		pairs = append(pairs, &pair{columns: columns, judged: columns, place: place, byShape: byShape})
+	}
+	for at, gap := range m.gaps() {
+		if at > 0 && m[after][at-1].partner != nil {
+			n := m[after][at-1]
+			add(n.partner.Column, n.Column, cmp.Or(n.byShape, n.partner.byShape))
+			place++
+		}
+		for _, n := range gap[before] {
+			add(n.Column, nil, false)
+		}
+		for _, n := range gap[after] {
+			add(nil, n.Column, false)
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,141 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// judgeSetup reports what makes the two sides unlike, other than the model.
+func (c *comparison) judgeSetup() {
+	c.findUnlikeFacts()
+	c.findUnmeasured()
+	c.findUniform()
+	c.findDrift()
+}
+
+func (c *comparison) findUnlikeFacts() {
+	a, b := c.result.Baseline.Facts, c.result.Current.Facts
+	var changes []string
+	for _, key := range slices.Sorted(maps.Keys(a)) {
+		switch {
+		case !differ(a[key], b[key]):
+		case key == trace.FactSoftware:
+			c.find(UnlikeSoftware, Note, nil, "The software stack differs: %s.", difference(a[key], b[key]))
+		default:
+			changes = append(changes, fmt.Sprintf("%s %s", strings.Trim(Code(key), "`"), difference(a[key], b[key])))
+		}
+	}
+	if len(changes) > 0 {
+		c.find(UnlikeSetup, Warn, nil, "The two sides were not set up alike: %s. A difference may come from that and not from the model.", strings.Join(changes, "; "))
+	}
+}
+
+// difference shows two values without the listed items that they share.
+func difference(a, b string) string {
+	itemsA, itemsB := strings.Split(a, ", "), strings.Split(b, ", ")
+	only := func(items, other []string) string {
+		return strings.Join(slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(other, item) }), ", ")
+	}
+	if onlyA, onlyB := only(itemsA, itemsB), only(itemsB, itemsA); onlyA != "" && onlyB != "" {
+		a, b = onlyA, onlyB
+	}
+	return fmt.Sprintf("%s against %s", Code(a), Code(b))
+}
+
+// findUnmeasured warns of rows that would gate the build and were not compared.
+func (c *comparison) findUnmeasured() {
+	if c.policy.TotalsOnly {
+		return
+	}
+	gating := filter(c.pairs, func(p *pair) bool {
+		return !p.settings.ignore && p.kind() != trace.Type && p.latest().Better != trace.Neither && (p.settings.level == Fail || p.settings.budget != nil)
+	})
+	var otherWork, otherWay []*pair
+	for _, p := range filter(gating, func(p *pair) bool { return p.unlike }) {
+		if len(workloadsOf(p.columns[:]...)) > 1 {
+			otherWork = append(otherWork, p)
+		} else {
+			otherWay = append(otherWay, p)
+		}
+	}
+	if len(otherWork) > 0 {
+		c.find(UnlikeWorkload, Note, otherWork, "Not compared, as the two sides did different work: %s.", names(otherWork))
+	}
+	if len(otherWay) > 0 {
+		c.find(Unmeasured, Warn, otherWay, "Not compared: %s. %s Profile both sides alike.", names(otherWay), otherWay[0].row.Why)
+	}
+	missing := filter(gating, func(p *pair) bool {
+		return p.row.Status == Removed && (!c.model || !p.isPart() || p.settings.budget != nil)
+	})
+	if len(missing) > 0 {
+		c.find(Unmeasured, Warn, missing, "The current side does not measure %s of the baseline: %s.", count(len(missing), "row"), names(missing))
+	}
+	for _, kind := range [2]trace.Kind{trace.Operator, trace.Kernel} {
+		parts := c.ofKind(kind)
+		for side, name := range [2]string{"baseline", "current side"} {
+			if c.model && len(parts) > 0 && !slices.ContainsFunc(parts, func(p *pair) bool { return p.columns[side] != nil }) {
+				c.find(Unmeasured, Warn, nil, "The %s has no %ss, so none was judged. Profile both sides at the same level.", name, kind)
+			}
+		}
+	}
+}
+
+// findUniform notices a slowdown that nearly all operators share.
+func (c *comparison) findUniform() {
+	const fewest = 3
+	mc := c.machines[trace.Operator]
+	if c.total == nil || c.total.measure == nil || mc == nil || len(mc.peers) < fewest {
+		return
+	}
+	if status := c.total.row.Status; status != Regressed && status != Unsure {
+		return
+	}
+	low, middle := mc.overPeers(0.15, (*measure).shift), mc.overPeers(0.5, (*measure).shift)
+	if low < middle/2 || middle < c.total.views[0].shift/2 {
+		return
+	}
+	cause := "The machine may be the cause: its load, clock or temperature. To find out, measure the baseline again on this machine, or both sides in turn with `optrace-gate run`."
+	if c.policy.Paired {
+		cause = "Both sides ran in the same rounds, so the machine is an unlikely cause; look for a changed input size, thread count or build option."
+	}
+	c.find(Uniform, Note, nil, "Nearly every operator moved alike, by about %s. %s", percent(math.Expm1(middle)), cause)
+}
+
+// findDrift notices a device that slows down within its runs. A run's fast end would hide it.
+func (c *comparison) findDrift() {
+	if c.total == nil || c.total.measure == nil {
+		return
+	}
+	const cure = "The device may be throttling; let it cool, or fix its clock."
+	old, now := c.total.drift(before), c.total.drift(after)
+	switch {
+	case now > 0 && now > 2*old:
+		c.find(Drift, Warn, []*pair{c.total}, "The current side slowed down as it ran: its last inferences took %s longer than its first. %s", percent(math.Expm1(now)), cure)
+	case old > 0:
+		c.find(Drift, Note, []*pair{c.total}, "The baseline slowed down as it ran: its last inferences took %s longer than its first. %s", percent(math.Expm1(old)), cure)
+	}
+}
+
+// drift is how much slower the last third of a side's runs is than the first, as a logarithm.
+// It is 0 unless most runs show it beyond their noise and the threshold.
+func (p *pair) drift(side int) float64 {
+	const fewest, errors = 6, 5
+	drifts := p.measure.each(side, func(r reading) float64 {
+		if len(r.samples) < fewest {
+			return 0
+		}
+		third := len(r.samples) / 3
+		drift := p.measure.log(stat.Median(r.samples[len(r.samples)-third:])) - p.measure.log(stat.Median(r.samples[:third]))
+		if drift < errors*r.noise*math.Sqrt(math.Pi/float64(third)) || !p.exceeds(drift) {
+			return 0
+		}
+		return drift
+	})
+	return stat.Sorted(drifts)[(len(drifts)-1)/2]
+}

@@ -1,0 +1,87 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+)
+
+const (
+	// fewestForSpread is how many samples a run needs for its spread to be compared.
+	fewestForSpread = 5
+	// A spread counts once it is this much of the row's own time, and has grown by this much of
+	// min-share: jitter from 0.1% to 0.3% troubles no one.
+	spreadOfRow   = 0.02
+	spreadOfFloor = 0.2
+	// spreadEfficiency is what trimming leaves of the samples' degrees of freedom.
+	spreadEfficiency = 0.7
+)
+
+// spreadOf is negative for too few samples.
+func spreadOf(sorted []float64) float64 {
+	if len(sorted) < fewestForSpread {
+		return -1
+	}
+	return stat.TrimmedDeviation(sorted)
+}
+
+// sideSpread is the spread of each run of a side, in order of size, and their degrees of freedom.
+type sideSpread struct {
+	runs []float64
+	df   float64
+}
+
+func (m *measure) spreadOf(side int) (s sideSpread) {
+	for _, r := range m.sides[side] {
+		if r.spread >= 0 && r.n >= fewestForSpread {
+			// Below half a tick a timer shows no spread, whatever there is.
+			s.runs, s.df = append(s.runs, max(r.spread, m.tick/2)), s.df+spreadEfficiency*float64(r.n-1)
+		}
+	}
+	slices.Sort(s.runs)
+	return s
+}
+
+// judgeSpread compares how much a row varies from one inference to the next.
+func (c *comparison) judgeSpread(p *pair) {
+	m, row := p.measure, p.row
+	a, b := m.spreadOf(before), m.spreadOf(after)
+	if p.settings.variance == Off || len(a.runs) == 0 || len(b.runs) == 0 {
+		return
+	}
+	row.Spread = Steady
+	if from := stat.Quantile(a.runs, 0.5); from > 0 {
+		row.SpreadChange = new(stat.Quantile(b.runs, 0.5) / from)
+	}
+	switch {
+	case c.spreadGrew(p, a, b, after):
+		row.Spread, row.Level = Noisier, worse(row.Level, p.settings.variance)
+		row.Why += fmt.Sprintf(" Its spread is more than %g times what it was.", p.settings.varianceThreshold)
+	case c.spreadGrew(p, b, a, before):
+		row.Spread = Steadier
+	}
+}
+
+// spreadGrew reports whether the spread on one side is clearly larger than on the other.
+func (c *comparison) spreadGrew(p *pair, from, to sideSpread, toSide int) bool {
+	m := p.measure
+	small, large := stat.Quantile(from.runs, 0.5), stat.Quantile(to.runs, 0.5)
+	size := m.size(toSide)
+	// A row that takes twice as long varies twice as much, and is no noisier for that.
+	scale := 1.0
+	if other := m.size(1 - toSide); other > 0 {
+		scale = max(1, size/other)
+	}
+	switch {
+	case large <= small*scale*p.settings.varianceThreshold,
+		large < spreadOfRow*size,
+		large-small <= max(m.tick, spreadOfFloor*p.settings.minShare*c.modelSize(p)),
+		p.belowMinDelta(large - small),
+		// With several runs, most of one side's must be noisier than nearly all of the other's.
+		stat.Quantile(to.runs, 0.25) <= scale*stat.Quantile(from.runs, 0.9)*math.Sqrt(p.settings.varianceThreshold):
+		return false
+	}
+	return small == 0 || stat.TailF(math.Pow(large/small/scale, 2), to.df, from.df) < p.alpha
+}

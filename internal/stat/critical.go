@@ -1,0 +1,36 @@
+package stat
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// CriticalT returns the value that Student's t exceeds with probability alpha, at most a half.
+func CriticalT(df, alpha float64) float64 {
+	if math.IsInf(df, 1) {
+		return -mathext.NormalQuantile(alpha)
+	}
+	x := mathext.InvRegIncBeta(df/2, 0.5, 2*alpha)
+	return math.Sqrt(df * (1 - x) / x)
+}
+
+// TailF returns the probability that Fisher's F exceeds ratio.
+func TailF(ratio, dfAbove, dfBelow float64) float64 {
+	return mathext.RegIncBeta(dfBelow/2, dfAbove/2, dfBelow/(dfBelow+dfAbove*ratio))
+}
+
+// Criticals remembers values of CriticalT, which is too slow to call for each of 100,000 rows.
+type Criticals map[[2]float64]float64
+
+// T is CriticalT with alpha rounded down to four significant bits, which errs on the safe side.
+func (c Criticals) T(df, alpha float64) float64 {
+	fraction, exponent := math.Frexp(alpha)
+	key := [2]float64{df, math.Ldexp(math.Floor(fraction*16)/16, exponent)}
+	t, known := c[key]
+	if !known {
+		t = CriticalT(key[0], key[1])
+		c[key] = t
+	}
+	return t
+}

@@ -1,0 +1,99 @@
+// Package stat is the arithmetic of a comparison. It sees only floats, and changes no argument.
+package stat
+
+import (
+	"math"
+	"slices"
+)
+
+// Sorted returns the values in ascending order.
+func Sorted(values []float64) []float64 {
+	out := slices.Clone(values)
+	slices.Sort(out)
+	return out
+}
+
+// Quantile interpolates linearly in sorted values (type 7, as NumPy does by default).
+// The statistics library would copy and sort them again for every quantile.
+func Quantile(sorted []float64, q float64) float64 {
+	return interpolate(sorted, q*float64(len(sorted)-1))
+}
+
+// FairQuantile is the quantile of type 6: on average a share q of further samples falls below it,
+// however many there are, so runs of different lengths can be compared.
+func FairQuantile(sorted []float64, q float64) float64 {
+	return interpolate(sorted, max(0, q*float64(len(sorted)+1)-1))
+}
+
+func interpolate(sorted []float64, at float64) float64 {
+	i := int(at)
+	if i+1 >= len(sorted) {
+		return sorted[len(sorted)-1]
+	}
+	return sorted[i] + (at-float64(i))*(sorted[i+1]-sorted[i])
+}
+
+// Median returns the middle of values in any order, or 0 for none.
+func Median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	return Quantile(Sorted(values), 0.5)
+}
+
+// IQRDeviation estimates a standard deviation from the quartiles.
+func IQRDeviation(q1, q3 float64) float64 { return (q3 - q1) / 1.349 }
+
+// StepDeviation estimates a standard deviation from the shorter steps between successive values.
+// Spikes, drift and flips between two levels make few steps, and so do not count.
+func StepDeviation(values []float64) float64 {
+	if len(values) < 2 {
+		return 0
+	}
+	steps := make([]float64, len(values)-1)
+	for i := range steps {
+		steps[i] = math.Abs(values[i+1] - values[i])
+	}
+	slices.Sort(steps)
+	const lowerThirdOfNormalSteps = 0.6091
+	return Quantile(steps, 1.0/3) / lowerThirdOfNormalSteps
+}
+
+// Qn is Rousseeuw and Croux's estimate of a standard deviation, from the lower quartile of all
+// distances between values. Unlike the MAD it stays small when the values form two tight groups.
+// Its cost is quadratic.
+func Qn(values []float64) float64 {
+	if len(values) < 2 {
+		return 0
+	}
+	distances := make([]float64, 0, len(values)*(len(values)-1)/2)
+	for i, a := range values {
+		for _, b := range values[:i] {
+			distances = append(distances, math.Abs(a-b))
+		}
+	}
+	slices.Sort(distances)
+	const lowerQuartileOfNormalDistances = 0.4506
+	return Quantile(distances, 0.25) / lowerQuartileOfNormalDistances
+}
+
+// TrimmedDeviation is the standard deviation of sorted values without the highest tenth, and from
+// ten values on without the lowest, so that no single value can move it. It needs four values.
+func TrimmedDeviation(sorted []float64) float64 {
+	n := len(sorted)
+	kept := sorted[min(1, n/10) : n-(n+9)/10]
+	_, squares := moments(kept)
+	return math.Sqrt(squares / float64(len(kept)-1))
+}
+
+// moments returns the mean and the sum of squared distances from it.
+func moments(values []float64) (mean, squares float64) {
+	for _, v := range values {
+		mean += v
+	}
+	mean /= float64(len(values))
+	for _, v := range values {
+		squares += (v - mean) * (v - mean)
+	}
+	return mean, squares
+}
