@@ -69,6 +69,7 @@ func findAnalyzerColumns(full tableHeader) analyzerColumns {
 			c.metrics = append(c.metrics, metric)
 		}
 	}
+	slices.SortStableFunc(c.metrics, func(a, b analyzerMetric) int { return strings.Compare(a.name, b.name) })
 	return c
 }
 

@@ -14,7 +14,7 @@ const (
 
 func sniffPlainTable(in *input) bool {
 	choice, _ := parseColumnChoice(in.options.Columns)
-	return !in.binary && !in.isJSON() && in.hasHeader(choice.accepts)
+	return in.hasHeader(choice.accepts)
 }
 
 // sniffNamedColumns claims, ahead of any vendor's reader, a table that has the columns that the user

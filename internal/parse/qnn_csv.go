@@ -29,7 +29,7 @@ func sniffQNNCSV(in *input) bool { return in.hasHeader(isQNNStart) }
 // that set the viewer's header apart.
 func sniffQNNViewerCSV(in *input) bool {
 	c := &qnnCSV{table: in.headTable()}
-	if !c.seekHeaderWithin(maxTitleRows, isQNNStart) {
+	if in.isJSON() || !c.seekHeaderWithin(maxTitleRows, isQNNStart) {
 		return false
 	}
 	c.findColumns()

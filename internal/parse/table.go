@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -41,14 +42,15 @@ type table struct {
 	oneLine  bool     // set it where the writer quotes nothing: a stray quote then cannot join lines
 	warnings []string // about how numbers were read, for the run
 
-	separator  byte
-	declared   byte // by a "sep=" line
-	headerLine int
-	row        []byte // line or, where a quoted cell holds a line break, several lines
-	cells      []tableCell
-	joined     []byte // backs a row of several lines
-	unescaped  []byte // backs the cells that had doubled quotes
-	held       bool   // next gives this row again
+	separator   byte
+	declared    byte // by a "sep=" line
+	headerLine  int
+	numericRows int    // met while looking for a header
+	row         []byte // line or, where a quoted cell holds a line break, several lines
+	cells       []tableCell
+	joined      []byte // backs a row of several lines
+	unescaped   []byte // backs the cells that had doubled quotes
+	held        bool   // next gives this row again
 
 	head  []byte        // a copy of the input's, to learn decimal marks from
 	marks []columnMarks // for each column; nil until a number needs them
@@ -102,7 +104,12 @@ func (t *table) takeRow() bool {
 
 // isRule reports whether a line is empty, bare separators, a drawn line or a code fence.
 func isRule(line []byte) bool {
-	return len(bytes.TrimLeft(line, " \t,;|-=+:\x00\x1a")) == 0 || bytes.HasPrefix(line, []byte("```"))
+	for _, c := range line {
+		if strings.IndexByte(" \t,;|-=+:\x00\x1a", c) < 0 {
+			return bytes.HasPrefix(line, []byte("```"))
+		}
+	}
+	return true
 }
 
 // joinLines completes a row in which a quoted cell holds line breaks.

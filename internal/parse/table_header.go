@@ -83,7 +83,7 @@ var tableSeparators = []byte{',', ';', '\t', '|', alignedColumns}
 
 // hasHeader reports whether one of the first rows of in.head is a wanted header. It reads nothing.
 func (in *input) hasHeader(wanted func(tableHeader) bool) bool {
-	return in.headTable().seekHeaderWithin(maxTitleRows, wanted)
+	return !in.binary && !in.isJSON() && in.headTable().seekHeaderWithin(maxTitleRows, wanted)
 }
 
 // openTable reads up to the first wanted header, so that next gives the first row of data.
@@ -130,7 +130,9 @@ func (t *table) takeHeader(wanted func(tableHeader) bool) bool {
 		if bytes.IndexByte(t.line, t.separator) < 0 || t.separator == alignedColumns && best.names != nil {
 			continue
 		}
-		t.split(t.line)
+		if t.split(t.line); t.isSurelyData() {
+			continue
+		}
 		if h := newTableHeader(t.texts()); len(h.names) > max(1, len(best.names)) && wanted(h) {
 			best, separator = h, t.separator
 		}
@@ -140,6 +142,17 @@ func (t *table) takeHeader(wanted func(tableHeader) bool) bool {
 	}
 	t.setHeader(best)
 	return true
+}
+
+// isSurelyData spares every format's sniffer from studying all the first rows of another's file.
+// A row with a number in it can be a header, but not after several such rows.
+func (t *table) isSurelyData() bool {
+	const benefitOfDoubt = 8
+	if !slices.ContainsFunc(t.cells, func(c tableCell) bool { return len(c.text) > 0 && len(bytes.TrimLeft(c.text, "0123456789.")) == 0 }) {
+		return false
+	}
+	t.numericRows++
+	return t.numericRows > benefitOfDoubt
 }
 
 // candidateSeparators notes the "sep=;" line by which a file tells Excel its separator.
