@@ -1,0 +1,129 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"time"
+)
+
+//go:embed duckdb_means.py
+var duckDBScript string
+
+const megabyte = 1e6
+
+// benchCase is one line of the table.
+type benchCase struct {
+	name    string
+	measure func() (result, error)
+}
+
+type result struct {
+	usage
+	beside, figure, target string
+	met                    bool
+}
+
+func (b *bench) cases() []benchCase {
+	size := func(megabytes float64) int64 { return int64(megabytes * megabyte * b.scale) }
+	count := func(n float64) int { return max(4, int(n*b.scale)) }
+	qnn, ort := spec{format: qnnCSV, operators: 200, bytes: size(200)}, spec{format: ortProfile, operators: 200, bytes: size(412)}
+	torch, packed := spec{format: torchTrace, operators: 500, bytes: size(1000)}, spec{format: torchTrace, operators: 500, bytes: size(1000), gzip: true}
+	model := func(operators, inferences, runs int) spec {
+		return spec{format: qnnCSV, operators: operators, inferences: inferences, runs: runs}
+	}
+	renamed := func(operators int) spec {
+		return spec{format: qnnCSV, operators: operators, inferences: 10, renamed: true}
+	}
+	return []benchCase{
+		{"two QNN CSVs of " + megabytes(qnn.bytes), b.againstDuckDB(qnn)},
+		{"two ONNX Runtime profiles of " + megabytes(ort.bytes), b.againstDuckDB(ort)},
+		{"read a PyTorch trace of " + megabytes(torch.bytes), b.inMemory(torch)},
+		{"read a PyTorch trace of " + megabytes(torch.bytes) + ", gzipped", b.inMemory(packed)},
+		{"usual QNN: 100 operators, 30 inferences", b.usual(model(100, 30, 1))},
+		{"usual ONNX Runtime: 100 operators, 30 inferences", b.usual(spec{format: ortProfile, operators: 100, inferences: 30})},
+		{fmt.Sprintf("tenfold inferences: %d", 10*count(1000)), b.tenfold(model(100, count(1000), 1), model(100, 10*count(1000), 1))},
+		{fmt.Sprintf("tenfold operators: %d", 10*count(2000)), b.tenfold(model(count(2000), 30, 1), model(10*count(2000), 30, 1))},
+		{fmt.Sprintf("tenfold runs: %d a side", 10*count(10)), b.tenfold(model(100, 100, count(10)), model(100, 100, 10*count(10)))},
+		{fmt.Sprintf("tenfold operators, half renamed: %d", 10*count(10_000)), b.tenfold(renamed(count(10_000)), renamed(10*count(10_000)))},
+	}
+}
+
+// judge returns the command that compares two sides made to a spec, and the sides.
+func (b *bench) judge(s spec) (command []string, baseline, current string, err error) {
+	if baseline, err = s.generate(b.dir, false); err == nil {
+		current, err = s.generate(b.dir, true)
+	}
+	// A verdict is not a failure here, but status 2 still is.
+	return []string{b.binary, "--baseline", baseline, "--current", current, "--format", "markdown", "--fail-on", "never"}, baseline, current, err
+}
+
+func (b *bench) againstDuckDB(s spec) func() (result, error) {
+	return func() (result, error) {
+		command, baseline, current, err := b.judge(s)
+		if err != nil {
+			return result{}, err
+		}
+		used, err := measure(b.repeats, command, []string{b.python, "-c", duckDBScript, baseline, current})
+		if err != nil {
+			return result{}, err
+		}
+		ours, duck := used[0], used[1]
+		ratio := float64(duck.wall) / float64(ours.wall)
+		return result{
+			ours, fmt.Sprintf("DuckDB: %s, %s CPU, %s", seconds(duck.wall), seconds(duck.cpu), megabytes(duck.peak)),
+			fmt.Sprintf("%.1fx as fast", ratio), "2x, in 150 MB", ratio >= 2 && ours.within(150*megabyte),
+		}, nil
+	}
+}
+
+func (b *bench) inMemory(s spec) func() (result, error) {
+	return func() (result, error) {
+		path, err := s.generate(b.dir, false)
+		if err != nil {
+			return result{}, err
+		}
+		used, err := measure(b.repeats, []string{b.binary, "inspect", "--format", "text", path})
+		if err != nil {
+			return result{}, err
+		}
+		return result{used[0], "", megabytes(used[0].peak), "500 MB", used[0].within(500 * megabyte)}, nil
+	}
+}
+
+func (b *bench) usual(s spec) func() (result, error) {
+	return func() (result, error) {
+		command, _, _, err := b.judge(s)
+		if err != nil {
+			return result{}, err
+		}
+		used, err := measure(10*b.repeats, command)
+		if err != nil {
+			return result{}, err
+		}
+		return result{used[0], "", seconds(used[0].wall), "20 ms", used[0].wall < 20*time.Millisecond}, nil
+	}
+}
+
+// aboutTen allows for sorting and caches. Quadratic work would give 100.
+const aboutTen = 13
+
+func (b *bench) tenfold(small, large spec) func() (result, error) {
+	return func() (result, error) {
+		var commands [2][]string
+		for i, s := range []spec{large, small} {
+			var err error
+			if commands[i], _, _, err = b.judge(s); err != nil {
+				return result{}, err
+			}
+		}
+		used, err := measure(b.repeats, commands[:]...)
+		if err != nil {
+			return result{}, err
+		}
+		ratio := float64(used[0].wall) / float64(used[1].wall)
+		return result{
+			used[0], fmt.Sprintf("a tenth: %s, %s CPU, %s", seconds(used[1].wall), seconds(used[1].cpu), megabytes(used[1].peak)),
+			fmt.Sprintf("%.1fx the time", ratio), fmt.Sprintf("about 10x (%d at most)", aboutTen), ratio <= aboutTen,
+		}, nil
+	}
+}
