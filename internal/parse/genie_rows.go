@@ -88,7 +88,7 @@ func (c *genieCall) workloadOf(key string) string {
 
 func (c *genieCall) workload() string {
 	parts := []string{c.tokens(geniePromptTokens, "prompt"), c.tokens(genieAnswerTokens, "generated")}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " and ")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " + ")
 }
 
 // tokens describes a token count over the calls, whatever their order and number.

@@ -32,11 +32,12 @@ type qhasCore struct {
 }
 
 type qhasOperator struct {
-	Label   string         `json:"qnn_op"`
-	Type    string         `json:"qnn_op_type"`
-	Cycles  *float64       `json:"cycles"`
-	Percent detail         `json:"percent_active_cycles"`
-	Others  map[string]any `json:",embed"` // traffic, and a dominant path for each core
+	Label   string   `json:"qnn_op"`
+	Type    string   `json:"qnn_op_type"`
+	Cycles  *float64 `json:"cycles"`
+	Percent detail   `json:"percent_active_cycles"`
+	// Others has the traffic, and a dominant path for each core.
+	Others map[string]any `json:",embed"` //nolint:staticcheck // it knows only the older name of this option
 }
 
 func sniffQHAS(in *input) bool {

@@ -96,7 +96,7 @@ func (op *winmlOperator) describe(row *trace.Row) {
 		for _, node := range op.Fused {
 			names = append(names, node.Name)
 		}
-		row.Attrs = map[string]string{"fused": strings.Join(names, ", ")}
+		row.Attrs = map[string]string{"fusion": strings.Join(names, ", ")}
 	}
 }
 
@@ -140,6 +140,9 @@ func (t *winmlTrace) addTimeline(run *trace.Run) {
 		run.ClockHz = 1e6 * timeline / time
 		for _, row := range run.Rows {
 			row.Cycles, row.Derived = row.Value.Scale(timeline/time), true
+			for i, cycles := range row.Cycles.Samples {
+				row.Cycles.Samples[i] = math.Round(cycles)
+			}
 		}
 	}
 	addAside(run, qhasExecute, t.Summary.Execute, trace.Microseconds)
