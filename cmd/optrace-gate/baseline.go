@@ -38,9 +38,7 @@ func (a *app) saveBaseline(line commandLine) error {
 	if err := a.checkOut(s, line.args); err != nil {
 		return err
 	}
-	options := a.loadOptions(s)
-	options.Note = func(note string) { a.say("note: %s", note) } // it has local paths, so is not saved
-	sides, err := a.loadWith(options, load.Paths(line.args...))
+	sides, err := a.load(s, load.Paths(line.args...))
 	if err != nil {
 		return err
 	}

@@ -145,6 +145,7 @@ func (j *job) publish(out *outputs, result *compare.Result, err error) error {
 	if err != nil {
 		result = unjudgeable(err)
 	}
+	result.Warnings = append(result.Warnings, j.takeNotes()...)
 	result.Key = j.settings.CommentKey
 	if result.Verdict == compare.Failed && j.settings.FailOn == "never" && j.settings.FromConfig("fail-on") {
 		result.Notices = append(result.Notices, "The check passes only because the config has `fail-on: never`.")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,15 +21,24 @@ func (a *app) loadOptions(s *config.Settings) load.Options {
 
 // load reads the warm runs of each side.
 func (a *app) load(s *config.Settings, sides ...[]load.Path) ([][]*trace.Run, error) {
-	return a.loadWith(a.loadOptions(s), sides...)
-}
-
-func (a *app) loadWith(options load.Options, sides ...[]load.Path) ([][]*trace.Run, error) {
+	options := a.loadOptions(s)
+	options.Note = func(note string) {
+		if !slices.Contains(a.notes, note) {
+			a.notes = append(a.notes, note)
+		}
+	}
 	if isTerminal(a.stderr) {
 		options.Progress = &load.Progress{}
 		defer a.showProgress(options.Progress, time.Second)()
 	}
 	return load.Sides(options, sides...)
+}
+
+// takeNotes hands the notes over to a report.
+func (a *app) takeNotes() []string {
+	notes := a.notes
+	a.notes = nil
+	return notes
 }
 
 // showProgress keeps a line on standard error up to date after the delay, until stop wipes it.

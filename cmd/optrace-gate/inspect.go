@@ -39,5 +39,7 @@ func (a *app) summarise(settings *config.Settings, paths []string, out *outputs)
 	if err != nil {
 		return err
 	}
-	return out.write(a.inspectionRenderer(compare.Inspect(sides[0])), false)
+	inspection := compare.Inspect(sides[0])
+	inspection.Warnings = append(inspection.Warnings, a.takeNotes()...)
+	return out.write(a.inspectionRenderer(inspection), false)
 }

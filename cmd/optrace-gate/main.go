@@ -30,6 +30,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	status         int
+	notes          []string // about which files were read; those that no report takes go to stderr
 }
 
 // run is the whole program. A command that returns an error could not judge.
@@ -41,7 +42,11 @@ func run(args []string, getenv func(string) string, stdin io.Reader, stdout, std
 	defer signal.Stop(brokenPipe)
 
 	a := &app{args: args, getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr}
-	if err := a.execute(); err != nil {
+	err := a.execute()
+	for _, note := range a.takeNotes() {
+		a.say("note: %s", note)
+	}
+	if err != nil {
 		for _, each := range split(err) {
 			a.say("%v", each)
 		}

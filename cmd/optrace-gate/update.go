@@ -36,7 +36,7 @@ func (j *job) updateCommand(traces []string) string {
 		words = append(words, quotePath(path))
 	}
 	if !inPlace {
-		words = append(words, "# then judge with --baseline", out)
+		words = append(words, "# then judge with --baseline", quotePath(out))
 	}
 	return strings.Join(words, " ")
 }
@@ -51,6 +51,8 @@ func baselineFile(names []string) (path string, inPlace bool) {
 	name := names[0]
 	info, err := os.Stat(name)
 	switch {
+	case err == nil && info.Mode().IsRegular() && load.IsOtherThanBaseline(name): // never overwrite a trace
+		return strings.TrimSuffix(name, filepath.Ext(name)) + "." + usual, false
 	case err == nil && info.Mode().IsRegular():
 		return name, true
 	case err != nil && load.IsGlob(name):

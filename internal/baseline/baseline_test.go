@@ -207,7 +207,7 @@ func TestAppend(t *testing.T) {
 	}
 	policy := compare.DefaultPolicy()
 	policy.Rules = []compare.Rule{{Kind: trace.Total, Budget: &compare.Budget{Limit: 1}}} // missed, but not a shift
-	for scale, want := range map[float64]string{1: "", 1.5: "total `model_run` is 50% worse"} {
+	for scale, want := range map[float64]string{1: "", 1.5: "total `model_run` is 50% worse", 0.5: "total `model_run` is 50% better"} {
 		added := model(9, 30, scale, "a", "b")
 		runs, shifts, err := Append(stored, []*trace.Run{added}, 3, policy)
 		if err != nil || !reflect.DeepEqual(runs, []*trace.Run{stored[2], stored[3], added}) {

@@ -24,7 +24,8 @@ type Options struct {
 	Clock      float64 // in hertz; 0 for the trace's own
 	Stdin      io.Reader
 	Progress   *Progress // may be nil
-	// Note gets the remarks about skipped files. Without it they are warnings of the side's first run.
+	// Note, if not nil, gets the remarks about which files were read. They are not warnings of a
+	// run: they are about no run in particular, and their paths must stay out of a baseline.
 	Note func(string)
 }
 
@@ -63,6 +64,8 @@ func Sides(options Options, paths ...[]Path) ([][]*trace.Run, error) {
 	}
 	runs := make([][]*trace.Run, len(sides))
 	for i, s := range sides {
+		s.note("skipped what is not a trace of its own: %s", s.skipped)
+		s.note("did not look into %s; end the path in /** to read subdirectories too", s.passed)
 		if runs[i] = s.runs; i > 0 {
 			s.noteShared(sides[0])
 		}

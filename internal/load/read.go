@@ -44,6 +44,20 @@ func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	return runs, saved, nil
 }
 
+// IsOtherThanBaseline reports whether a file begins with something else than a saved baseline.
+func IsOtherThanBaseline(name string) (other bool) {
+	opened, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer opened.Close()
+	_, _ = parse.Read(name, opened, parse.Options{Saved: func(_ string, head []byte, _ io.Reader) ([]*trace.Run, bool, error) {
+		other = !baseline.Is(head)
+		return nil, true, io.EOF // any error ends the reading
+	}})
+	return other
+}
+
 // Baseline returns the runs in a file that must be a saved baseline, just as they were saved.
 func Baseline(name string) ([]*trace.Run, error) {
 	runs, saved, err := new(loader).read(entry{Path: Path{Name: name}})

@@ -76,8 +76,6 @@ func (s *side) load() error {
 			return s.noTrace(s.paths[i])
 		}
 	}
-	s.note("skipped what is not a trace: %s", s.skipped)
-	s.note("did not look into %s; end the path in /** to read subdirectories too", s.passed)
 	return trace.Alike(s.runs)
 }
 
@@ -212,16 +210,12 @@ func (s *side) noteShared(other *side) {
 // note makes one remark about some names.
 func (s *side) note(format string, names []string) {
 	const most = 5
-	if len(names) == 0 {
+	if len(names) == 0 || s.Note == nil {
 		return
 	}
 	list := strings.Join(names[:min(len(names), most)], ", ")
 	if len(names) > most {
 		list += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	if text := fmt.Sprintf(format, list); s.Note != nil {
-		s.Note(text)
-	} else {
-		s.runs[0].Warnings = append(s.runs[0].Warnings, text)
-	}
+	s.Note(fmt.Sprintf(format, list))
 }
