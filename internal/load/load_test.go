@@ -1,0 +1,131 @@
+package load
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+const table = "name,duration_us\nconv,9\nconv,5\nconv,5\n"
+
+// tree makes a directory of traces and returns it.
+func tree(t *testing.T, names ...string) string {
+	t.Helper()
+	root := t.TempDir()
+	for _, name := range names {
+		write(t, filepath.Join(root, name), table)
+	}
+	return root
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func below(root, names string) []Path {
+	paths := Paths(strings.Fields(names)...)
+	for i := range paths {
+		paths[i].Root = root
+	}
+	return paths
+}
+
+func TestNaturalOrder(t *testing.T) {
+	want := []string{"1", "a", "a-1/z", "a-02/a", "a-2/a", "a-2/b", "a-10/a", "a-99999999999999999999998", "a-99999999999999999999999", "a-b", "b"}
+	for i, a := range want {
+		for j, b := range want {
+			if got := naturalOrder(a, b); (got < 0) != (i < j) || (got == 0) != (i == j) {
+				t.Errorf("naturalOrder(%q, %q) = %d", a, b, got)
+			}
+		}
+	}
+}
+
+func TestWhichFilesInWhichOrder(t *testing.T) {
+	root := tree(t, "d/run-10", "d/run-2", "d/.hidden", "d/old/run-1", "nest/r10/t", "nest/r9/t", "odd[1]", "odd1")
+	if err := os.Link(filepath.Join(root, "d/run-2"), filepath.Join(root, "link")); err != nil {
+		t.Fatal(err)
+	}
+	for names, want := range map[string]string{
+		"d":                    "d/run-2 d/run-10",
+		"d/run-*":              "d/run-2 d/run-10",
+		"./d/run-{10,2}":       "d/run-2 d/run-10",
+		"d/run-10 d":           "d/run-10 d/run-2",
+		"d/run-2 ./d/run-2":    "d/run-2",
+		"link d":               "link d/run-10",
+		"d/**":                 "d/old/run-1 d/run-2 d/run-10",
+		"d/**/*":               "d/old/run-1 d/run-2 d/run-10",
+		"nest":                 "nest/r9/t nest/r10/t",
+		"nest/r*":              "nest/r9/t nest/r10/t",
+		"nest/../d/run-? odd1": "d/run-2 odd1",
+		"odd[1]":               "odd[1]",
+		"odd[0-9]":             "odd1",
+	} {
+		sides, err := Sides(Options{}, below(root, names))
+		if err != nil {
+			t.Errorf("%s: %v", names, err)
+			continue
+		}
+		var got []string
+		for _, run := range sides[0] {
+			got = append(got, filepath.ToSlash(run.Source))
+		}
+		if !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("%s: got %v, want %s", names, got, want)
+		}
+	}
+}
+
+func TestMissing(t *testing.T) {
+	root := tree(t, "here", "empty/.gitkeep")
+	for names, want := range map[string]bool{"gone": true, "gone/*.json": true, "empty": true, "gone empty": true, "gone here": false, "-": false, "[": false} {
+		if got := Missing(below(root, names)); got != want {
+			t.Errorf("Missing(%s) = %v", names, got)
+		}
+	}
+}
+
+func TestTheEarliestErrorIsReported(t *testing.T) {
+	root := t.TempDir()
+	for i := range 40 {
+		text := table
+		if i >= 17 {
+			text = ""
+		}
+		write(t, filepath.Join(root, fmt.Sprint("run-", i)), text)
+	}
+	for range 20 {
+		if _, err := Sides(Options{}, below(root, "run-*"), below(root, "run-39")); err == nil || trace.AsError(err).File != "run-17" {
+			t.Fatalf("got %v", err)
+		}
+	}
+}
+
+func TestLongRunsAreThinnedAndCounted(t *testing.T) {
+	text := table + strings.Repeat("conv,5\n", 3*trace.MaxSamples)
+	root := t.TempDir()
+	write(t, filepath.Join(root, "long"), text)
+	progress := &Progress{}
+	sides, err := Sides(Options{Warmup: 3, Iterations: 3 * trace.MaxSamples, Progress: progress}, below(root, "long long"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	series := sides[0][0].Rows[0].Value
+	if len(series.Samples) != trace.MaxSamples || series.Describe().N != 3*trace.MaxSamples {
+		t.Errorf("%d samples of %d", len(series.Samples), series.Describe().N)
+	}
+	if done, total := progress.Bytes(); done != total || total != int64(len(text)) {
+		t.Errorf("read %d of %d bytes, want %d", done, total, len(text))
+	}
+}
