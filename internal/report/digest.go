@@ -22,17 +22,17 @@ type digest struct {
 	// mostAdded is the flagged operator that added the most time, where there are several.
 	mostAdded *compare.Row
 
-	improved, added, removed, ignored []*compare.Row
-	steady                            map[trace.Kind][]*compare.Row
+	improved, added, removed, ignored, types, steady []*compare.Row
 }
 
 func digestOf(result *compare.Result) *digest {
-	d := &digest{Result: result, total: result.Total(), steady: map[trace.Kind][]*compare.Row{}}
+	d := &digest{Result: result, total: result.Total()}
+	repeated := echoes(result.Rows)
 	for _, row := range result.Rows {
 		switch {
 		case row == d.total || row.Host && d.total != nil && len(d.whole) == 1:
 			d.whole = append(d.whole, row)
-		case counts(row.Level):
+		case counts(row.Level) && !repeated[row]:
 			d.flagged = append(d.flagged, row)
 		case d.total == nil && len(result.Rows) <= openRows && row.Kind != trace.Type:
 			d.beside = append(d.beside, row)
@@ -43,13 +43,13 @@ func digestOf(result *compare.Result) *digest {
 		case row.Status == compare.Ignored:
 			d.ignored = append(d.ignored, row)
 		case row.Kind == trace.Type:
-			d.steady[row.Kind] = append(d.steady[row.Kind], row)
+			d.types = append(d.types, row)
 		case row.Level == compare.Note:
 			d.noted = append(d.noted, row)
 		case row.Status == compare.Improved:
 			d.improved = append(d.improved, row)
 		default:
-			d.steady[row.Kind] = append(d.steady[row.Kind], row)
+			d.steady = append(d.steady, row)
 		}
 	}
 	// A type repeats its operators' time, and a metric's unit is its own, so kinds are kept apart.
@@ -59,14 +59,31 @@ func digestOf(result *compare.Result) *digest {
 	if operators := where(d.flagged, func(row *compare.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
 		d.mostAdded = slices.MaxFunc(operators, func(a, b *compare.Row) int { return cmp.Compare(delta(a), delta(b)) })
 	}
-	slices.SortStableFunc(d.noted, byKind)
 	for _, rows := range [][]*compare.Row{d.improved, d.added, d.removed, d.ignored} {
 		sortBy(rows, func(row *compare.Row) float64 { return math.Abs(delta(row)) })
 	}
-	sortBy(d.steady[trace.Type], delta)
-	sortBy(d.steady[trace.Operator], typical)
-	sortBy(d.steady[trace.Kernel], typical)
+	sortBy(d.types, delta)
+	// Metrics keep their order, since their sizes are in unlike units.
+	sortBy(d.steady, func(row *compare.Row) float64 { return pick(row.Kind == trace.Metric, 0, typical(row)) })
 	return d
+}
+
+// echoes finds the types that only repeat a flagged operator, which is the one of its type.
+func echoes(rows []*compare.Row) map[*compare.Row]bool {
+	members, last := map[string]int{}, map[string]*compare.Row{}
+	for _, row := range rows {
+		if row.Kind == trace.Operator {
+			members[row.Type]++
+			last[row.Type] = row
+		}
+	}
+	found := map[*compare.Row]bool{}
+	for _, row := range rows {
+		if row.Kind == trace.Type && members[row.Name] == 1 && last[row.Name].Level.Rank() >= row.Level.Rank() && !row.OverBudget {
+			found[row] = true
+		}
+	}
+	return found
 }
 
 func where[T any](items []T, keep func(T) bool) []T {

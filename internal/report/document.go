@@ -40,10 +40,11 @@ type list struct {
 
 // An entry is a list's item or a table's row.
 type entry struct {
-	tone  tone
-	text  phrase // for a row, what it is
-	note  phrase // small print about it
-	cells []cell // a row's figures, one for each column after the first
+	tone   tone
+	text   phrase // for a row, what it is
+	note   phrase // small print about it
+	detail phrase // more small print, for which a terminal has no room
+	cells  []cell // a row's figures, one for each column after the first
 }
 
 // A cell is a figure with its unit and its small print.
@@ -135,7 +136,7 @@ type grid struct {
 
 func (t table) take(n, nameWidth int) grid {
 	n = min(n, t.count)
-	g := grid{title: t.header[0], rows: t.first(n, nameWidth), foot: t.foot}
+	g := grid{title: t.header[0], rows: t.first(n, nameWidth), foot: strings.TrimSpace(t.foot)}
 	for _, title := range t.header[1:] {
 		column := len(g.header)
 		if !slices.ContainsFunc(g.rows, func(row entry) bool { return row.cells[column] != cell{} }) {
@@ -151,7 +152,7 @@ func (t table) take(n, nameWidth int) grid {
 		g.header = append(g.header, head)
 	}
 	if n < t.count {
-		g.foot = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", t.foot, t.omitted(n), seeJSON))
+		g.foot = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", g.foot, t.omitted(n), seeJSON))
 	}
 	return g
 }

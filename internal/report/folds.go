@@ -17,9 +17,9 @@ func (d *digest) folds() []block {
 		d.foldOf("Improved", d.improved),
 		d.foldOf("New", d.added),
 		d.foldOf("Removed", d.removed),
-		reference{d.foldOf("By type", d.steady[trace.Type])},
+		reference{d.foldOf("By type", d.types)},
 		// With nothing to blame a terminal shows the start of this, so that a pass has figures too.
-		shownIf(len(d.flagged) == 0, d.theRest()),
+		shownIf(len(d.flagged) == 0, d.foldOf("No regression", d.steady)),
 		reference{d.foldOf("Ignored", d.ignored)},
 		d.setup(),
 	}
@@ -28,27 +28,25 @@ func (d *digest) folds() []block {
 // shownIf makes a block a reference unless it matters.
 func shownIf(matters bool, b block) block { return pick[block](matters, b, reference{b}) }
 
+// foldOf has a table for each kind among the rows. Beside a total, metrics are only a reference.
 func (d *digest) foldOf(title string, rows []*compare.Row) block {
-	if len(rows) == 0 {
-		return nil
-	}
-	return fold{title: title + ": " + count(len(rows), d.nounFor(rows)), blocks: []block{d.table(rows)}}
-}
-
-// theRest has a table for each kind of the rows to which nothing happened.
-func (d *digest) theRest() block {
 	var contents []string
 	var tables []block
+	matters := false
 	for _, kind := range kinds {
-		if rows := d.steady[kind]; len(rows) > 0 && kind != trace.Type {
-			contents = append(contents, count(len(rows), d.nounFor(rows)))
-			tables = append(tables, shownIf(len(tables) == 0, d.table(rows)))
+		alike := where(rows, func(row *compare.Row) bool { return row.Kind == kind })
+		if len(alike) == 0 {
+			continue
 		}
+		main := kind != trace.Metric || d.total == nil
+		matters = matters || main
+		contents = append(contents, count(len(alike), d.nounFor(alike)))
+		tables = append(tables, shownIf(main, d.table(alike)))
 	}
 	if len(tables) == 0 {
 		return nil
 	}
-	return fold{title: "No regression: " + strings.Join(contents, ", "), blocks: tables}
+	return shownIf(matters, fold{title: title + ": " + strings.Join(contents, ", "), blocks: tables})
 }
 
 // reasons gives the whole name of each row that fails or warns, and why it does.

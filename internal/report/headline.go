@@ -120,6 +120,10 @@ func (d *digest) wholeModel() phrase {
 		return nil
 	}
 	text := bold("The whole model %s", predicate(row))
+	if row.Change != nil {
+		// The headline or the table gives a missed budget and a grown spread.
+		text = bold("The whole model %s", movement(row))
+	}
 	if row.Threshold == nil || row.Change == nil {
 		return concat(text, words("."))
 	}
@@ -127,7 +131,7 @@ func (d *digest) wholeModel() phrase {
 	switch {
 	case *row.Change > *row.Threshold && row.Status == compare.Regressed:
 		return concat(text, words(", over its %s threshold.", limit))
-	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == compare.OK && row.Level == "":
+	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == compare.OK:
 		return concat(text, words(", within its %s threshold.", limit))
 	}
 	return concat(text, words("."))

@@ -58,7 +58,7 @@ func inspectionTable(rows []*compare.InspectedRow, what string) table {
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
 				m := shared.of(row.Unit, row.Mean).near(row.Mean)
-				entries[i] = entry{text: name, note: identity(&row.Label, false), cells: []cell{
+				entries[i] = entry{text: name, note: join(" · ", identity(&row.Label, false), typeOf(&row.Label)), cells: []cell{
 					m.describe(&row.Stats), known(row.Share, share), known(row.Min, m.bare), known(row.Max, m.bare), known(row.P95, m.bare),
 				}}
 			}

@@ -8,7 +8,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// markdownNameWidth keeps a table's figures in sight: GitHub does not break a long name.
+// markdownNameWidth is the longest line of a name in a table, where it may take two.
+// GitHub does not break a long name, which would push the figures out of sight.
 const markdownNameWidth = 42
 
 var icons = map[tone]string{good: "✅ ", noted: "ℹ️ ", warning: "⚠️ ", failing: "❌ ", broken: "🛑 ", accepted: "☑️ "}
@@ -53,7 +54,7 @@ func (p *page) blocks(blocks []block, most int) {
 		case list:
 			p.list(b.take(most))
 		case table:
-			p.table(b.take(most, markdownNameWidth))
+			p.table(b.take(most, 2*markdownNameWidth))
 		case fold:
 			p.fold(b)
 		case reference:
@@ -94,7 +95,7 @@ func (p *page) table(g grid) {
 		p.row(g.title, g.header)
 		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)))
 		for _, row := range g.rows {
-			p.row(unbroken(icons[row.tone])+stacked(row.text, row.note), row.cells)
+			p.row(unbroken(icons[row.tone])+nameCell(row), row.cells)
 		}
 		p.gap()
 	}
@@ -107,6 +108,22 @@ func (p *page) row(first string, cells []cell) {
 		texts = append(texts, stacked(phrase{{c.main(), pick(c.strong, strong, plain)}}, words("%s%s", unbroken(c.sub), bar(c.bar))))
 	}
 	p.line("| %s |", strings.Join(texts, " | "))
+}
+
+func nameCell(row entry) string {
+	note := join(" · ", row.note, row.detail)
+	name := []rune(row.text[0].text)
+	if len(name) <= markdownNameWidth {
+		return stacked(row.text, note)
+	}
+	// The break comes before the last slash, else the last other separator, that lets both lines fit.
+	at := markdownNameWidth
+	for _, separators := range []string{"_.:,( ", "/"} {
+		for i := max(markdownNameWidth/2, len(name)-markdownNameWidth); i <= markdownNameWidth; i++ {
+			at = pick(strings.ContainsRune(separators, name[i]), i, at)
+		}
+	}
+	return inline(phrase{{string(name[:at]), literal}}, true) + "<br>" + stacked(concat(phrase{{string(name[at:]), literal}}, row.text[1:]), note)
 }
 
 // unbroken keeps a browser from wrapping text when a long name squeezes the table.

@@ -32,6 +32,9 @@ func abbreviate(name string, most int) string {
 	}
 	separator := pick(strings.Contains(name, "/"), "/", ".")
 	steps := strings.Split(name, separator)
+	if len(steps) < 3 {
+		return elide(name, most)
+	}
 	for keep := most / 2; keep >= 3; keep-- {
 		clipped := slices.Clone(steps)
 		for i, step := range steps[:len(steps)-1] {

@@ -14,7 +14,7 @@ const openRows = 10
 // outline arranges a result: first what happened and what to do, then the evidence, then the rest.
 func (d *digest) outline() document {
 	return document{d.tone(), d.headline(), slices.Concat(
-		d.opening(), d.figures(), d.nextSteps(), d.qualifications(), d.folds(), d.smallPrint(),
+		d.opening(), d.figures(), []block{d.findings(false)}, d.nextSteps(), d.qualifications(), d.folds(), d.smallPrint(),
 	)}
 }
 
@@ -111,7 +111,7 @@ func (d *digest) nextSteps() []block {
 
 // qualifications say how far the verdict can be trusted.
 func (d *digest) qualifications() []block {
-	blocks := []block{d.findings(false)}
+	var blocks []block
 	if len(d.Warnings) > 0 {
 		blocks = append(blocks, paragraph{text: bold("About the input:")}, sentences(neutral, d.Warnings))
 	}

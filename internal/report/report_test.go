@@ -144,7 +144,7 @@ func TestALongCommandIsContinued(t *testing.T) {
 		t.Skip("the shells of Windows have no continuation in common")
 	}
 	r := failed()
-	r.UpdateCommand = "optrace-gate baseline --out " + strings.Repeat("folder/", 20) + "model.json current.csv"
+	r.UpdateCommand = "optrace-gate baseline --out " + strings.Repeat("folder/", 20) + "model.json current.csv # and then commit it"
 	text := rendered(t, textIn(Terminal{Width: 60}), r)
 	joined := strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", "")), " ")
 	if widest(strings.Split(text, "\n")) > 60 || !strings.Contains(joined, r.UpdateCommand) {

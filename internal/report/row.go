@@ -52,12 +52,33 @@ func predicate(row *compare.Row) string {
 	case row.Change == nil:
 		return "has no change to judge"
 	}
-	// A spike can pull the mean the other way than the judged change, and the two would read as a contradiction.
-	return movement(row) + pick(delta(row)*directed(row, *row.Change) > 0, inBrackets(deltaOf(row)), "")
+	return movement(row)
 }
 
-// movement words a row's Change: a time is slower or faster, and anything else rises or falls.
+// meansDisagree reports whether a row's means tell another story than its Change, as spikes or a
+// changed clock can make them. A reader who checks one against the other needs to be told why.
+func meansDisagree(row *compare.Row) bool {
+	if row.Change == nil || row.Baseline == nil || row.Baseline.Mean <= 0 {
+		return false
+	}
+	judged := directed(row, *row.Change)
+	return math.Abs(delta(row)/row.Baseline.Mean-judged) > max(0.02, math.Abs(judged)/5)
+}
+
+// movement words a row's Change and Delta.
 func movement(row *compare.Row) string {
+	switch {
+	case delta(row)*directed(row, *row.Change) <= 0:
+		// With opposite signs the two would read as a contradiction; the table has both.
+		return trend(row)
+	case meansDisagree(row):
+		return trend(row) + inBrackets("mean "+deltaOf(row))
+	}
+	return trend(row) + inBrackets(deltaOf(row))
+}
+
+// trend words a row's Change: a time is slower or faster, and anything else rises or falls.
+func trend(row *compare.Row) string {
 	change, doubt := directed(row, *row.Change), row.Status == compare.Unsure
 	size := percent(math.Abs(change))
 	switch {
@@ -179,11 +200,12 @@ func remarks(row *compare.Row) []phrase {
 			out = append(out, words("%s", text))
 		}
 	}
-	// A failure is a regression unless another reason is given.
-	add(row.Status == compare.Regressed && (row.Level != compare.Fail || row.OverBudget || row.Spread == compare.Noisier), "regressed")
+	// A flagged row has regressed unless another reason is given.
+	add(row.Status == compare.Regressed && (row.Level == compare.Warn || row.OverBudget || row.Spread == compare.Noisier), "regressed")
+	add(row.Level == compare.Note && (row.Host || row.Kind == trace.Total), "not gated")
 	add(row.Status == compare.Ignored, "ignored")
-	add(row.Status == compare.Unsure, "unsure"+pick(row.MoreRuns > 0, ": needs "+moreRuns(row.MoreRuns), ""))
-	add(row.Spread == compare.Noisier || row.Spread == compare.Steadier, string(row.Spread)+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
+	add(row.Status == compare.Unsure, "unsure"+pick(row.MoreRuns > 0 && counts(row.Level), ": needs "+moreRuns(row.MoreRuns), ""))
+	add(row.Spread == compare.Noisier, "noisier"+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
 	if row.Budget != nil {
 		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))
 	}

@@ -23,10 +23,14 @@ func (d *digest) table(rows []*compare.Row) table {
 			added = cell{figure: m.delta(*row.Delta), bar: d.weight(row)}
 		}
 		e.note = join(" · ", note(row, e.note), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
+		e.detail = join(" · ", typeOf(&row.Label), pick(row.Spread == compare.Noisier || row.SpreadChange == nil, nil, words("%s", spreadOf(row))))
 		e.cells = []cell{change, added, m.describe(row.Baseline), m.describe(row.Current)}
 	})
 	if saidOnce && slices.ContainsFunc(rows, judgedInCycles) {
-		t.foot = "An operator's change is judged in cycles."
+		t.foot = "An operator's change is judged in cycles. "
+	}
+	if slices.ContainsFunc(rows, func(row *compare.Row) bool { return meansDisagree(row) && (counts(row.Level) || row == d.total) }) {
+		t.foot += "Change resists spikes and noise, so it can differ from the means beside it."
 	}
 	return t
 }
@@ -98,10 +102,13 @@ func identity(label *compare.Label, amongOtherKinds bool) phrase {
 		return words("kernel")
 	case label.Of != "" && !strings.Contains(label.Name, label.Of):
 		return concat(words("of "), code(label.Of, longestDetail))
-	case label.Type != "" && !strings.Contains(label.Name, label.Type):
-		return words("%s", elide(label.Type, longestDetail))
 	}
 	return nil
+}
+
+// typeOf is an operator's type, unless its name has it.
+func typeOf(label *compare.Label) phrase {
+	return pick(strings.Contains(label.Name, label.Type), nil, words("%s", elide(label.Type, longestDetail)))
 }
 
 // sumUp says what some rows are, how many of them fail, and what they come to together.

@@ -38,6 +38,9 @@ func writeText(w io.Writer, doc document, terminal Terminal, r room) error {
 	s.Width = pick(s.Width <= 0, defaultWidth, max(s.Width, narrowest))
 	s.wrapped("", doc.title.String(), colours[doc.tone]+bright)
 	s.blocks(doc.blocks, r.open)
+	if len(s.leftOut) > 0 {
+		s.note("Only in --format markdown: "+strings.Join(s.leftOut, "; ")+".", 0)
+	}
 	if s.err != nil {
 		return s.err
 	}
@@ -61,8 +64,9 @@ var (
 type screen struct {
 	strings.Builder
 	Terminal
-	room room
-	err  error
+	room    room
+	err     error
+	leftOut []string // the folds that are not shown
 	// joined is set after a line that introduces the next block, so that no gap parts them.
 	joined bool
 }
@@ -109,6 +113,22 @@ func (s *screen) blocks(blocks []block, most int) {
 		case fold:
 			s.paragraph(paragraph{text: bold("%s", b.title)})
 			s.blocks(b.blocks, pick(b.urgent, s.room.urgent, s.room.folded))
+		case reference:
+			s.leaveOut(b)
+		}
+	}
+}
+
+func (s *screen) leaveOut(blocks reference) {
+	for _, b := range blocks {
+		switch b := b.(type) {
+		case fold:
+			title, contents, _ := strings.Cut(b.title, ": ")
+			s.leftOut = append(s.leftOut, strings.ToLower(title)+inBrackets(contents))
+		case reference:
+			s.leaveOut(b)
+		case table:
+			s.note("Not shown: "+b.omitted(0)+".", 0)
 		}
 	}
 }
@@ -128,6 +148,11 @@ func (s *screen) paragraph(b paragraph) {
 // it, except where that would change its meaning: within single quotes, and on Windows.
 func (s *screen) command(text string) {
 	s.gap()
+	// A comment would swallow the continuation mark, so it gets its own lines.
+	if at := strings.LastIndex(text, " # "); at >= 0 && !strings.ContainsAny(text[at:], `"'`) {
+		defer s.comment(text[at+len(" # "):])
+		text = text[:at]
+	}
 	text = "  " + safe.Line(text)
 	for width(text) > s.Width && runtime.GOOS != "windows" && !strings.ContainsAny(text, `'\`) {
 		head, indent := fitting(text, s.Width-1), ""
@@ -139,6 +164,12 @@ func (s *screen) command(text string) {
 		text = safe.Line(indent + text[len(head):])
 	}
 	s.line(text, bright)
+}
+
+func (s *screen) comment(text string) {
+	for _, part := range wrap(text, s.Width-len("  # ")) {
+		s.line("  # "+part, faint)
+	}
 }
 
 func (s *screen) list(items []entry) {

@@ -12,8 +12,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// leastNameWidth is the least that a long name is cut to so as to share a line with its figures.
-const leastNameWidth = 30
+// ampleNameWidth is the least that a long name is cut to so as to share a line with its figures.
+const ampleNameWidth = 56
 
 const gutter = "  "
 
@@ -33,7 +33,7 @@ func (s *screen) table(t table, most int) {
 		indent = len("FAIL ")
 	}
 	aligned := s.align(g, false)
-	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(leastNameWidth, widest(namesOf(g))) {
+	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(ampleNameWidth, widest(namesOf(g))) {
 		if beside := t.take(most, spare); widest(namesOf(beside)) <= spare {
 			s.namesBeside(beside, aligned, indent)
 			return

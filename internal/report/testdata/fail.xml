@@ -23,7 +23,7 @@
       <system-out>Warning: /head/Add is noisier (spread ×6.2); interval +2.1 to +4.7%, judged in cycles; 61.00 ± 0.49 µs (n=27) → 63.00 ± 9.50 µs (n=27); noisier: spread ×6.2</system-out>
     </testcase>
     <testcase classname="optrace-gate.metric" name="RPC (execute) time" time="0.002600">
-      <system-out>RPC (execute) time is 30.0% slower (+600 µs); interval +28.8 to +31.4%; 2.000 ± 0.016 ms (n=27) → 2.600 ± 0.021 ms (n=27); regressed</system-out>
+      <system-out>RPC (execute) time is 30.0% slower (+600 µs); interval +28.8 to +31.4%; 2.000 ± 0.016 ms (n=27) → 2.600 ± 0.021 ms (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.metric" name="QNN (execute) time" time="0.003260">
       <system-out>QNN (execute) time moved by +4.5% (+140 µs); interval +3.3 to +5.9%; 3.120 ± 0.025 ms (n=27) → 3.260 ± 0.026 ms (n=27)</system-out>
