@@ -25,6 +25,7 @@ type culprit struct {
 	Index               int // in the page's rows
 	Level               compare.Level
 	Before, Name, After string
+	Evidence            string
 }
 
 const maxCulprits = 5
@@ -32,13 +33,15 @@ const maxCulprits = 5
 func comparisonHeading(r *compare.Result) heading {
 	h := heading{Tone: string(r.Verdict), Result: r, Steps: report.NextSteps(r), Limits: report.Qualifications(r), Warnings: r.Warnings}
 	h.Title, h.Headline, _ = strings.Cut(report.Headline(r), ": ")
-	for i, row := range r.Rows {
-		switch {
-		case row.Level.Rank() < compare.Warn.Rank():
-		case len(h.Culprits) < maxCulprits:
-			h.Culprits = append(h.Culprits, newCulprit(i, row))
-		default:
-			h.Others++
+	for _, level := range []compare.Level{compare.Fail, compare.Warn} {
+		for i, row := range r.Rows {
+			switch {
+			case row.Level != level:
+			case len(h.Culprits) < maxCulprits:
+				h.Culprits = append(h.Culprits, newCulprit(i, row))
+			default:
+				h.Others++
+			}
 		}
 	}
 	return h
@@ -46,10 +49,11 @@ func comparisonHeading(r *compare.Result) heading {
 
 func newCulprit(index int, row *compare.Row) culprit {
 	c := culprit{Index: index, Level: row.Level, Before: report.RowSummary(row)}
-	// A name that the summary shortened is not found, and stays plain text.
+	// A name that the summary shortened is not found, and the line stays plain text.
 	for _, around := range [][2]string{{" ", " "}, {"(", ")"}} {
 		if before, after, found := strings.Cut(" "+c.Before, around[0]+row.Name+around[1]); found {
-			c.Before, c.Name, c.After = before+around[0], row.Name, around[1]+after
+			c.Before, c.Name = before+around[0], row.Name
+			c.After, c.Evidence, _ = strings.Cut(around[1]+after, "; ")
 			break
 		}
 	}

@@ -61,8 +61,8 @@ func TestBrowserShapesOfData(t *testing.T) {
 				baseline.Independent, current.Independent = true, true
 				return baseline, current
 			},
-			map[string]string{"#changes-benchmark": "200 µs 300 µs +50.0%", "#timeline": "separate benchmarks", "#tiles": "1 added"},
-			"#waterfall-operator, #plot, #by-type",
+			map[string]string{"#changes-benchmark": "200 µs 300 µs +50.0%", "#tiles": "1 added"},
+			"#waterfall-operator, #timeline, #timeline-link, #by-type",
 		},
 		"a language model": {
 			func() (_, _ *trace.Run) {
@@ -97,7 +97,7 @@ func TestBrowserShapesOfData(t *testing.T) {
 				"#waterfall-operator": "+ added", "#work tbody tr:first-child th": "twin #2", "#work tbody tr:first-child td:last-child": "22",
 				"#rows thead": "efficiency (%)",
 			},
-			"#timeline-none",
+			"#changes-benchmark",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,8 +9,17 @@ import { sideLabel } from "./widgets.js";
 /** @import { Run } from "./types.js" */
 
 /**
- * @param {Run | undefined} run Undefined for the average of all.
+ * Returns the run whose typical inference is in the middle, so that the timeline does not open on
+ * one that the machine disturbed.
+ * @param {Run[]} series
  */
+function typicalRun(series) {
+  const time = (/** @type {Run} */ run) => run.history.find(([number]) => number === run.kept[run.typical])?.[1] ?? 0;
+  const held = series.filter((run) => !run.omitted).sort((a, b) => time(a) - time(b));
+  return held[Math.floor((held.length - 1) / 2)];
+}
+
+/** @param {Run | undefined} run Undefined for the average of all. */
 function inferenceOptions(run) {
   if (!run?.kept.length) return [el("option", { value: 0 }, "average")];
   const marked = run.kept.length > 2 ? run.typical : -1;
@@ -24,7 +33,8 @@ function inferenceOptions(run) {
 function sideChooser(side, changed) {
   const { series } = sides[side];
   const name = sideNames[side].toLowerCase();
-  const runs = series.flatMap((run, i) => (run.omitted ? [] : [el("option", { value: i, title: run.source }, String(i + 1))]));
+  const usual = typicalRun(series);
+  const runs = series.flatMap((run, i) => (run.omitted ? [] : [el("option", { value: i, title: run.source, selected: run === usual }, String(i + 1))]));
   const run = el("select", { id: `${name}-run` }, runs, el("option", { value: AVERAGE }, "average"));
   const inference = el("select", { id: `${name}-inference` });
   const listInferences = () => {

@@ -69,7 +69,7 @@ export function intervalText(row) {
  */
 function nameCell(row) {
   const tag = row.kind !== "operator" && el("span", { class: "kind" }, row.kind);
-  return el("div", { class: "named" }, nameButton(row, tag ? 32 : 38), tag);
+  return el("div", { class: "named" }, nameButton(row, tag ? 38 : 46), tag);
 }
 
 function metricColumns() {

@@ -38,26 +38,24 @@ function multiple(unit, size) {
 }
 
 /**
- * Returns the decimals that give three digits, or four where the first is a 1.
  * @param {number} value
+ * @param {number} digits How many it is to show.
  */
-const decimals = (value) => clamp(2 - Math.floor(Math.log10(Math.abs(value) / 2)), 0, 6);
+const decimals = (value, digits) => clamp(digits - 1 - Math.floor(Math.log10(Math.abs(value))), 0, 6);
 
 /**
- * Writes a value with its unit.
+ * Writes a value with its unit, in three digits, or four where the first is a 1.
  * @param {number | undefined} value
  * @param {string} unit
- * @param {number} [like] A value that it is read beside. It takes that one's multiple, unless it
- *   would all but vanish in it.
- * @returns {string}
+ * @param {number} [like] A value that it is read beside. It takes that one's multiple and
+ *   decimals, unless it would all but vanish in them.
  */
-export function amount(value, unit, like = value) {
+export function amount(value, unit, like) {
   if (value === undefined || value === null) return UNKNOWN;
-  const [divisor, suffix] = multiple(unit, like || value);
-  const scaled = value / divisor;
-  if (scaled === 0 || (divisor === 1 && Number.isInteger(scaled))) return fixed(scaled, 0) + suffix;
-  if (Math.abs(scaled) < 0.005 && like !== value) return amount(value, unit);
-  return fixed(scaled, Math.min(decimals(scaled), like === value ? 6 : 3)) + suffix;
+  const model = like && (value === 0 || Math.abs(value) > 0.05 * like) ? like : value;
+  const [divisor, suffix] = multiple(unit, model);
+  const whole = value === 0 || (divisor === 1 && Number.isInteger(value) && Number.isInteger(model));
+  return fixed(value / divisor, whole ? 0 : decimals(model / divisor / 2, 3)) + suffix;
 }
 
 /**
@@ -67,8 +65,11 @@ export function amount(value, unit, like = value) {
  * @param {number | undefined} mean What it is a part of.
  */
 export function partAmount(value, unit, mean) {
-  const blurred = value !== undefined && unit === "us" && Math.abs(value) < 1 && (mean ?? 0) >= 1;
-  return blurred ? `${fixed(value, 2)} µs` : amount(value, unit);
+  if (value === undefined) return UNKNOWN;
+  if (value === 0) return "0";
+  if (unit === "us" && Math.abs(value) < 1 && (mean ?? 0) >= 1) return `${fixed(value, 2)} µs`;
+  const [divisor, suffix] = multiple(unit, value);
+  return fixed(value / divisor, Number.isInteger(value) && divisor === 1 ? 0 : decimals(value / divisor, 3)) + suffix;
 }
 
 /**
@@ -113,13 +114,13 @@ export function tickLabels(values, unit) {
 }
 
 /**
- * Cuts the middle out of a long name. The end says most about an operator.
+ * Cuts a long name. A path loses its start, which it shares with others; any other name its middle.
  * @param {string} name
  * @param {number} most Characters.
  */
 export function shorten(name, most) {
   if (name.length <= most) return name;
-  const head = most < 20 ? 0 : Math.floor(most / 3);
+  const head = most < 20 || name.startsWith("/") ? 0 : Math.floor(most / 3);
   return `${name.slice(0, head)}…${name.slice(name.length - (most - head - 1))}`.toWellFormed();
 }
 

@@ -124,7 +124,7 @@ export function historyPanel() {
     "Inference time, in order",
     fitted(el("div", { class: "history" }), (width) => drawHistory(stretches, unit, width)),
     hint(
-      stretches.some(({ run }) => run.history[0][0] <= run.warmup) && "Shaded, with ×: warmup, which was dropped; △ is warmup above the scale.",
+      stretches.some(({ run }) => run.history[0][0] <= run.warmup) && "Shaded: the warmup that was dropped, as × or, above the scale, △.",
       stretches.some(({ run }) => run.history[0][0] > run.warmup && run.warmup > 0) && "The times of the shaded warmup were not saved.",
       stretches.some(({ run, points }) => points.length < run.inferences) && "Of a long run, inferences from all over it are drawn, not every one.",
       missing.length > 0 && `${missing[0]} has no single inferences to draw here.`,

@@ -8,7 +8,6 @@ import { setUpTable } from "./table.js";
 import { setUpTimeline } from "./timeline.js";
 
 byId("waiting").remove();
-byId("timeline").hidden = false;
 byId("table").hidden = false;
 setUpTheme();
 setUpUnits();

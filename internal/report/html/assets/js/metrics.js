@@ -2,15 +2,15 @@
 
 import { compared, LAST, layerMetrics, movement, movementRange, orderOf, rowsOf, sides } from "./data.js";
 import { el } from "./dom.js";
-import { amount, counted, shorten, UNKNOWN } from "./format.js";
+import { amount, counted, shorten, signedPercent, UNKNOWN } from "./format.js";
 import { clamp, highest } from "./numbers.js";
 import { latest, meanOf, measure } from "./units.js";
-import { badges, bar, beforeAndAfter, changeText, hint, nameButton, panel, sideLabel, signed, smallTable, toneOf, track } from "./widgets.js";
+import { badges, bar, beforeAndAfter, changeText, hint, markedChange, nameButton, panel, sideLabel, signed, SIGNS, smallTable, toneOf, track, wide } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
-const MAX_LINES = 14;
-const MAX_LAYERS = 8;
+const MAX_CHANGES = 16;
+const MAX_LINES = 8;
 
 /**
  * Writes a row's mean on each side, in one multiple.
@@ -40,27 +40,48 @@ function changeTrack(row, most) {
 }
 
 /**
- * Lists rows with their means and their change. Of too many it keeps the first, which are the worst.
+ * Picks the rows most worth seeing: by level, then those that moved, then in the trace's order.
+ * @param {Row[]} all
+ * @param {number} most
+ */
+function notable(all, most) {
+  const level = (/** @type {Row} */ row) => ["note", "warn", "fail"].indexOf(row.level ?? "");
+  const status = (/** @type {Row} */ row) => [...SIGNS.keys()].indexOf(row.status);
+  const size = (/** @type {Row} */ row) => (all.length > most ? Math.abs(row.change ?? 0) : 0);
+  const shown = all.toSorted((a, b) => level(b) - level(a) || status(a) - status(b) || size(b) - size(a) || orderOf(a) - orderOf(b)).slice(0, most);
+  return { shown, cut: shown.length < all.length && `${shown.length} of ${counted(all.length)}; the table has all.` };
+}
+
+/**
+ * Charts the change of each row, where such rows are what was compared.
  * @param {string} id
  * @param {string} title
  * @param {Row[]} all
  */
 export function changesPanel(id, title, all) {
+  const { shown, cut } = notable(all, MAX_CHANGES);
+  const most = Math.max(0.2, highest(shown.map((row) => Math.abs(row.change ?? 0))));
+  const scale = el("div", { class: "scale", "aria-hidden": true }, [signedPercent(-most), "0", signedPercent(most)].map((text) => el("span", {}, text)));
+  const table = smallTable(
+    "chart changes",
+    ["", scale, sideLabel(0), sideLabel(1), "Change", "Status"],
+    shown.map((row) => [nameButton(row, 64), changeTrack(row, most), ...meansOf(row), changeText(row), badges(row)]),
+  );
+  return wide(panel(id, title, table, hint(shown.some((row) => row.interval) && "A line is the interval of a change.", cut)));
+}
+
+/**
+ * Lists the metrics that belong to no layer.
+ * @param {boolean} leading Whether they are all that the profile has.
+ */
+export function metricsPanel(leading) {
+  const all = rowsOf("metric").filter((row) => !row.of);
   if (all.length === 0) return undefined;
-  const size = (/** @type {Row} */ row) => Math.abs(row.change ?? 0);
-  const weight = (/** @type {Row} */ row) => ["", "note", "warn", "fail"].indexOf(row.level ?? "") * 2 + Number(row.status !== "ok");
-  const shown = all.toSorted((a, b) => weight(b) - weight(a) || (all.length > MAX_LINES && size(b) - size(a)) || orderOf(a) - orderOf(b)).slice(0, MAX_LINES);
-  const most = Math.max(0.2, highest(shown.map(size)));
-  const table = compared
-    ? smallTable(
-        "chart changes",
-        ["", "", sideLabel(0), sideLabel(1), "Change", "Status"],
-        shown.map((row) => [nameButton(row, 64), changeTrack(row, most), ...meansOf(row), changeText(row), badges(row)]),
-      )
-    : smallTable("", [], shown.map((row) => [nameButton(row, 50), ...meansOf(row)]));
-  const node = panel(id, title, table, hint(shown.length < all.length && `${shown.length} of ${counted(all.length)}; the table has all.`));
-  node.classList.toggle("wide", compared);
-  return node;
+  if (leading && compared) return changesPanel("metrics", "Metrics", all);
+  const { shown, cut } = notable(all, leading ? MAX_CHANGES : MAX_LINES);
+  const head = compared ? ["", sideLabel(0), sideLabel(1), "Change"] : ["", "Average"];
+  const lines = shown.map((row) => [nameButton(row), ...meansOf(row), ...(compared ? [markedChange(row)] : [])]);
+  return panel("metrics", leading ? "Metrics" : "Other metrics", smallTable("", head, lines), hint(cut));
 }
 
 /**
@@ -87,7 +108,7 @@ export function workPanel() {
   const titles = [...layerMetrics.keys()];
   const layers = [...rowsOf("operator"), ...rowsOf("kernel")].filter((row) => titles.some((title) => layerMetrics.get(title)?.has(row)));
   if (layers.length === 0) return undefined;
-  const shown = layers.sort((a, b) => meanOf(b, LAST) - meanOf(a, LAST)).slice(0, MAX_LAYERS);
+  const shown = layers.sort((a, b) => meanOf(b, LAST) - meanOf(a, LAST)).slice(0, MAX_LINES);
   const node = panel(
     "work",
     "Work, efficiency and throughput",
@@ -98,6 +119,5 @@ export function workPanel() {
     ),
     hint(shown.length < layers.length && `The ${shown.length} slowest of ${counted(layers.length, "layer")}; the table has all.`),
   );
-  node.classList.add("wide");
-  return node;
+  return wide(node);
 }

@@ -9,6 +9,7 @@ import { state } from "./state.js";
 import { signed } from "./widgets.js";
 
 /** @import { Lane, Layout, Span } from "./lanes.js" */
+/** @import { Row } from "./types.js" */
 
 /** @typedef {{span: Span, x: number, y: number, width: number, height: number}} Box */
 /** @typedef {{lane: Lane, top: number, bottom: number, boxes: Box[]}} Band */
@@ -40,11 +41,22 @@ function placeBands({ lanes }, x, width) {
   });
 }
 
+/**
+ * Returns as much of a name as fits or, where only a stub of it would, the type.
+ * @param {Row} row
+ * @param {number} room In characters.
+ */
+function barLabel({ label, type }, room) {
+  if (label.length <= room || room >= 14) return shorten(label, room);
+  if (type) return type.length <= room ? type : room >= 5 ? `${type.slice(0, room - 1)}…`.toWellFormed() : "";
+  return room >= 6 ? shorten(label, room) : "";
+}
+
 /** @param {Box} box */
 function drawBox({ span: { row }, x, y, width, height }) {
   const paint = paintOf(row);
   const room = Math.floor((width - 8) / PICTURE.character) - (standsOut(row) ? 2 : 0);
-  const label = signed(row.status, room >= 5 ? shorten(row.label, Math.min(room, 200)) : "");
+  const label = signed(row.status, barLabel(row, Math.min(room, 200)));
   return [
     ...paintedBox(paint, { x, y, width: Math.max(width - 1, 2), height }, row),
     width >= 15 && label && svg("text", { class: `label ${paint}`, x: x + 4, y: y + (height > 30 ? 19 : 12) }, label),

@@ -6,7 +6,7 @@ import { figureLines, knownLines } from "./figures.js";
 import { counted, UNKNOWN } from "./format.js";
 import { historyScale } from "./history.js";
 import { Measure, measure } from "./units.js";
-import { beforeAndAfter, entryPairs, hint, panel, sideLabel, smallTable } from "./widgets.js";
+import { beforeAndAfter, entryPairs, hint, panel, sideLabel, smallTable, wide } from "./widgets.js";
 
 /** @import { Side } from "./types.js" */
 
@@ -33,6 +33,7 @@ function setUpList() {
   return el("dl", { class: "facts" }, items);
 }
 
+/** The panel is wide if it has the times of an inference. */
 export function sidesPanel() {
   /** @type {(title: string, value: (side: Side) => number | undefined) => string[]} */
   const counts = (title, value) => [title, ...sides.map(value).map((n) => (n === undefined ? UNKNOWN : counted(n)))];
@@ -48,13 +49,12 @@ export function sidesPanel() {
   const node = panel(
     "sides",
     compared ? "The two sides" : "The runs",
-    smallTable(timed.length ? "" : "narrow", ["", ...columns.map(([title]) => title)], lines),
+    smallTable("", ["", ...columns.map(([title]) => title)], lines),
     setUpList(),
     hint(
       timed.length > 0 && `Times are those of one inference: ${total ? total.label : "the sum of its operators"}.`,
       timed.some((figures) => figures.get("p95") === undefined) && "A tail time needs the samples of 20 inferences.",
     ),
   );
-  node.classList.add("wide");
-  return node;
+  return timed.length ? wide(node) : node;
 }

@@ -4,11 +4,15 @@ import { breakdownPanel } from "./breakdown.js";
 import { compared, independent, rows, rowsOf } from "./data.js";
 import { byId, eventRow, fill } from "./dom.js";
 import { historyPanel } from "./history.js";
-import { changesPanel, workPanel } from "./metrics.js";
+import { changesPanel, metricsPanel, workPanel } from "./metrics.js";
 import { sidesPanel } from "./sides.js";
 import { on, select } from "./state.js";
 import { tiles } from "./tiles.js";
 import { heaviestPanel, waterfallPanel } from "./waterfall.js";
+import { wide } from "./widgets.js";
+
+/** @param {HTMLElement} node */
+const isWide = (node) => node.classList.contains("wide");
 
 /** @param {"operator" | "kernel"} kind */
 function leadingPanel(kind) {
@@ -21,14 +25,15 @@ function leadingPanel(kind) {
 
 function drawSummary() {
   const leading = [leadingPanel("operator"), leadingPanel("kernel")];
-  const metrics = changesPanel("metrics", "Metrics", rowsOf("metric").filter((row) => !row.of));
   const metricsLead = !leading.some(Boolean);
+  const metrics = metricsPanel(metricsLead);
   const breakdowns = independent ? [] : [breakdownPanel("type"), breakdownPanel("provider"), breakdownPanel("partition")];
-  const panels = [...leading, metricsLead && metrics, historyPanel(), sidesPanel(), ...breakdowns, workPanel(), !metricsLead && metrics];
+  const described = sidesPanel();
+  const panels = [...leading, metricsLead && metrics, historyPanel(), isWide(described) && described, ...breakdowns, !metricsLead && metrics, workPanel()];
   // An odd one out takes the whole width rather than leave a hole.
-  const halves = panels.filter((node) => node && !node.classList.contains("wide"));
-  if (halves.length % 2) /** @type {Element} */ (halves[halves.length - 1]).classList.add("wide");
-  fill(byId("tiles"), tiles());
+  const halves = panels.flatMap((node) => (node && !isWide(node) ? [node] : []));
+  if (halves.length % 2) wide(halves[halves.length - 1]);
+  fill(byId("tiles"), tiles(), !isWide(described) && described);
   fill(byId("panels"), panels);
 }
 

@@ -1,6 +1,6 @@
 // The few figures that lead the summary.
 
-import { compared, independent, LAST, rowsOf, total } from "./data.js";
+import { compared, independent, LAST, orderOf, rowsOf, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted } from "./format.js";
 import { groupBy } from "./numbers.js";
@@ -29,7 +29,7 @@ function rowTile(row, role) {
   return el(
     "div",
     { class: "card tile" },
-    el("h2", { title: row.label }, role && el("b", {}, `${role} `), row.label),
+    el("h2", { title: row.label }, el("b", {}, role ?? row.label), role && ` ${row.label}`),
     el("p", { class: "figure" }, amount(now?.mean, now?.unit ?? ""), " ", row.change !== undefined && changeText(row)),
     el("p", { class: "hint" }, before && `from ${amount(before.mean, before.unit, now?.mean)} `, badges(row), !compared && "on average"),
   );
@@ -54,7 +54,7 @@ export function tiles() {
   return [
     total && rowTile(total, "Whole model"),
     host && rowTile(host, "Host call"),
-    ...metrics.filter(isLanguageFigure).slice(0, MAX_TILES).map((row) => rowTile(row)),
+    ...metrics.filter(isLanguageFigure).sort((a, b) => orderOf(a) - orderOf(b)).slice(0, MAX_TILES).map((row) => rowTile(row)),
     rowsOf("operator").length > 0 && countTile(rowsOf("operator"), independent ? "Benchmarks" : "Operators"),
     rowsOf("kernel").length > 0 && countTile(rowsOf("kernel"), "Device kernels"),
   ];

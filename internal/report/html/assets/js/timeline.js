@@ -219,17 +219,11 @@ class Timeline {
   }
 }
 
-/** Says why there is no timeline, or returns "" if there is one. */
-function whyNoTimeline() {
-  if (independent) return "These are separate benchmarks, not the layers of one inference, so there is no timeline.";
-  return rowsOf("operator").length + rowsOf("kernel").length ? "" : "This profile has no times for single layers, so there is no timeline.";
-}
-
 export function setUpTimeline() {
-  const why = whyNoTimeline();
-  fill(byId("timeline-none"), why).hidden = !why;
-  byId("timeline-body").hidden = Boolean(why);
-  if (why) return;
+  // Separate benchmarks, and metrics alone, are not the layers of an inference.
+  if (independent || rowsOf("operator").length + rowsOf("kernel").length === 0) return;
+  byId("timeline").hidden = false;
+  byId("timeline-link").hidden = false;
   const timeline = new Timeline();
   timeline.listenToPointer();
   timeline.listenToKeys();

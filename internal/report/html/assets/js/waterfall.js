@@ -5,27 +5,27 @@ import { el } from "./dom.js";
 import { amount, counted, percent, signedAmount } from "./format.js";
 import { highest, lowest, sum } from "./numbers.js";
 import { deltaOf, inOneUnit, leftOutNote, meanOf, unitOf } from "./units.js";
-import { bar, changeText, hint, nameButton, panel, SIGNS, smallTable, toneOf, track } from "./widgets.js";
+import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
 /** @typedef {{name: string | Element, delta: number, row?: Row}} Step */
 
-const MAX_STEPS = 9;
+const MAX_STEPS = 8;
 
 /**
- * Returns the rows that moved most, and the others as one step. A row that fails or warns is
+ * Returns the rows that moved most, and the others as one step. A row that fails is
  * never passed over for a larger move that was judged to be noise.
  * @param {Row[]} list
  * @param {string} noun
  * @returns {Step[]}
  */
 function stepsOf(list, noun) {
-  const flagged = (/** @type {Row | undefined} */ row) => Number(row?.level === "fail" || row?.level === "warn");
+  const failing = (/** @type {Row} */ row) => Number(row.level === "fail");
   const moves = list.map((row) => ({ row, delta: deltaOf(row) }));
-  moves.sort((a, b) => flagged(b.row) - flagged(a.row) || Math.abs(b.delta) - Math.abs(a.delta));
+  moves.sort((a, b) => failing(b.row) - failing(a.row) || Math.abs(b.delta) - Math.abs(a.delta));
   const visible = 0.005 * highest(moves.map((move) => Math.abs(move.delta)));
-  const named = moves.slice(0, MAX_STEPS).filter(({ row, delta }) => Math.abs(delta) > visible || flagged(row));
+  const named = moves.slice(0, MAX_STEPS).filter(({ row, delta }) => Math.abs(delta) > visible || failing(row));
   const others = moves.filter((move) => !named.includes(move));
   /** @type {Step[]} */
   const steps = named.sort((a, b) => b.delta - a.delta).map((move) => ({ ...move, name: nameButton(move.row) }));
@@ -57,30 +57,24 @@ export function waterfallPanel(all, noun) {
     el("b", {}, `${side} ${whole ? "total" : "sum"}`),
     track(bar(`${side.toLowerCase()} ${origin > 0 ? "cut" : ""}`, at(Math.max(0, origin)), at(level))),
     el("b", {}, amount(level, unit, start)),
-    row ? stepChange(row) : "",
+    row ? markedChange(row) : "",
   ];
   const stepLines = steps.map(({ name, delta, row }, i) => [
     name,
     track(bar("link", at(levels[i]), at(levels[i])), bar(`step ${row ? toneOf(row) : "ok"}`, at(levels[i]), at(levels[i + 1]))),
     signedAmount(delta, unit, start),
-    row ? stepChange(row) : "",
+    row ? markedChange(row) : "",
   ]);
   return panel(
     `waterfall-${noun}`,
     noun === "operator" ? "From baseline to current" : "From baseline to current, on the device",
     smallTable("chart", [], [endLine("Baseline", start), ...stepLines, endLine("Current", end, whole)]),
     hint(
-      "Steps are differences of averages; percentages are the changes that were judged.",
+      "Steps are differences of averages; percentages are as judged.",
       origin > 0 && `The axis starts at ${amount(origin, unit)}.`,
       leftOutNote(all, picked),
     ),
   );
-}
-
-/** @param {Row} row */
-function stepChange(row) {
-  const text = row.change === undefined ? row.status : changeText(row);
-  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, `${SIGNS.get(row.status) ?? ""} `, text);
 }
 
 /**
@@ -90,7 +84,7 @@ function stepChange(row) {
 export function heaviestPanel(all, noun) {
   const picked = inOneUnit(all);
   const ranked = picked.rows.map((row) => ({ row, mean: meanOf(row, LAST) })).sort((a, b) => b.mean - a.mean);
-  const shown = ranked.slice(0, MAX_STEPS + 3);
+  const shown = ranked.slice(0, MAX_STEPS + 4);
   const lines = shown.map(({ row, mean }) => {
     const share = row.cells[LAST]?.stats.share;
     return [nameButton(row), track(bar("current", 0, mean / (shown[0].mean || 1))), amount(mean, picked.unit), share !== undefined && percent(share)];

@@ -62,20 +62,33 @@ export function changeText(row) {
 }
 
 /**
+ * Writes a row's change with the sign of its status, for where no badge stands beside it.
+ * @param {Row} row
+ */
+export function markedChange(row) {
+  const text = row.change === undefined ? row.status : signedPercent(movement(row));
+  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, signed(row.status, text));
+}
+
+/**
  * Returns a row's name as a button that selects it.
  * @param {Row} row
  * @param {number} [most] Characters.
  */
-export function nameButton(row, most = 34) {
+export function nameButton(row, most = 40) {
   return el("button", { type: "button", class: "name", "data-row": row.index, title: row.label }, shorten(row.label, most));
 }
 
 /**
- * Writes each side's value as "before → after", or once if they agree. Returns "" if none has one.
+ * Writes the sides' values, or one if they agree. Returns "" if none has one.
  * @param {(string | undefined)[]} values
  */
 export function beforeAndAfter(values) {
-  return values.some(Boolean) ? [...new Set(values.map((value) => value || UNKNOWN))].join(" → ") : "";
+  if (!values.some(Boolean)) return "";
+  const [before, now] = new Set(values.map((value) => value || UNKNOWN));
+  if (now === undefined) return before;
+  // An arrow gets lost between long values, and a shape may hold arrows of its own.
+  return before.length + now.length > 24 ? `${now} (was ${before})` : `${before} → ${now}`;
 }
 
 /**
@@ -96,6 +109,15 @@ export function entryPairs(records) {
  */
 export function panel(id, title, ...children) {
   return el("section", { id, class: "card", "aria-label": title }, el("h2", {}, title), ...children);
+}
+
+/**
+ * Lets a panel take the whole width of the page.
+ * @param {HTMLElement} node
+ */
+export function wide(node) {
+  node.classList.add("wide");
+  return node;
 }
 
 /** @param {(string | false | undefined)[]} sentences */
