@@ -116,8 +116,8 @@ func TestBrowserClock(t *testing.T) {
 	total, change := b.texts("#sides tbody"), b.texts(row+" .toned")
 
 	b.click("#unit-cycles")
-	b.sees(row, "400 kcyc 600 kcyc")
-	b.sees("#plot .tick", "Mcyc")
+	b.sees(row, "400 kcycles 600 kcycles")
+	b.sees("#plot .tick", "Mcycles")
 
 	b.enter("#clock", "4000")
 	b.sees(row, "100.0 µs 150.0 µs")
@@ -138,7 +138,7 @@ func TestBrowserCyclesWithoutClock(t *testing.T) {
 	if !evaluate[bool](b, `document.querySelector("#unit-time").disabled`) {
 		t.Error("time is offered without a clock")
 	}
-	b.sees("#rows [aria-current]", "400 kcyc 600 kcyc")
+	b.sees("#rows [aria-current]", "400 kcycles 600 kcycles")
 	b.enter("#clock", "500")
 	b.sees("#rows [aria-current]", "0.800 ms 1.200 ms")
 	b.sees("#sides tbody", "6.82 ms")

@@ -3,10 +3,10 @@
 import { compared, layerMetrics, movement, movementRange, orderOf, rows, sideNames, sides } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
-import { metricHeading } from "./metrics.js";
+import { markedMetric, metricHeading } from "./metrics.js";
 import { figureText } from "./figures.js";
 import { deltaOf, latest, measure, unitOf } from "./units.js";
-import { badges, changeText, nameButton, signed, SIGNS, statusWords, toneOf } from "./widgets.js";
+import { badges, changeText, nameButton, SIGNS, statusWords } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
@@ -80,7 +80,7 @@ function metricColumns() {
       show: (row) => {
         const metric = byLayer.get(row);
         const text = amount(metric?.cells[side]?.stats.mean, "");
-        return metric && side === 1 ? el("span", { class: `toned ${toneOf(metric)}` }, signed(metric.status, text)) : text;
+        return metric && side === 1 ? markedMetric(metric, text) : text;
       },
     })),
   );

@@ -8,7 +8,7 @@ export const UNKNOWN = "–";
 /** @type {Map<string, [number, string][]>} */
 const MULTIPLES = new Map([
   ["us", [[1e6, " s"], [1e3, " ms"], [1, " µs"], [1e-3, " ns"]]],
-  ["cycles", [[1e9, " Gcyc"], [1e6, " Mcyc"], [1e4, " kcyc"], [1, " cyc"]]],
+  ["cycles", [[1e9, " Gcycles"], [1e6, " Mcycles"], [1e3, " kcycles"], [1, " cycles"]]],
 ]);
 
 /** @type {Intl.NumberFormat[]} */
@@ -33,8 +33,7 @@ function fixed(value, places) {
 function multiple(unit, size) {
   const choices = MULTIPLES.get(unit);
   if (!choices) return [1, unit && ` ${shorten(unit, 20)}`];
-  const [from, suffix] = choices.find(([least]) => (Math.abs(size) || 1) >= least) ?? choices[choices.length - 1];
-  return [from === 1e4 ? 1e3 : from, suffix]; // under 10,000, cycles read better in full
+  return choices.find(([least]) => (Math.abs(size) || 1) >= least) ?? choices[choices.length - 1];
 }
 
 /**
@@ -114,13 +113,15 @@ export function tickLabels(values, unit) {
 }
 
 /**
- * Cuts a long name. A path loses its start, which it shares with others; any other name its middle.
+ * Cuts what says least out of a long name: the start of a path, the end of a C++ signature, and
+ * the middle of any other.
  * @param {string} name
  * @param {number} most Characters.
  */
 export function shorten(name, most) {
   if (name.length <= most) return name;
-  const head = most < 20 || name.startsWith("/") ? 0 : Math.floor(most / 3);
+  const path = most < 20 || name.startsWith("/");
+  const head = name.includes("::") ? most - 1 : path ? 0 : Math.floor(most / 3);
   return `${name.slice(0, head)}…${name.slice(name.length - (most - head - 1))}`.toWellFormed();
 }
 

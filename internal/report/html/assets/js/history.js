@@ -12,7 +12,7 @@ import { hint, panel } from "./widgets.js";
 /** @typedef {{number: number, value: number, dropped: boolean}} Point */
 /** @typedef {{side: number, index: number, run: Run, points: Point[], length: number}} Stretch */
 
-const HISTORY = { height: 270, left: 68, top: 24, bottom: 22, sideGap: 16 };
+const HISTORY = { height: 270, left: 84, top: 24, bottom: 22, sideGap: 16 };
 
 /**
  * Returns how a run's inference times are shown. Measured times stay as they are.

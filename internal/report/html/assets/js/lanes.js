@@ -123,5 +123,7 @@ export function layOut(choices, partition) {
   const spans = lanes.flatMap((lane) => lane.spans);
   const from = partition === undefined || spans.length === 0 ? 0 : lowest(spans.map((span) => span.start));
   const to = spans.length ? highest(spans.map((span) => span.start + span.length)) : 1;
-  return { lanes, unit: picked.unit, from, to, note: `${placementNote(lanes)} ${leftOutNote(all, picked)}`.trim() };
+  const repeated = lanes.some(({ real, side, spans }) => real && spans.some(({ row }) => (row.cells[side]?.stats.calls ?? 0) > 1));
+  const notes = [placementNote(lanes), repeated && "All the calls of a row make one bar, from the start of the first.", leftOutNote(all, picked)];
+  return { lanes, unit: picked.unit, from, to, note: notes.filter(Boolean).join(" ") };
 }

@@ -85,13 +85,23 @@ export function metricsPanel(leading) {
 }
 
 /**
+ * Marks a metric's value with its status. That of a new or removed one would read as its sign.
+ * @param {Row} metric
+ * @param {string} text
+ */
+export function markedMetric(metric, text) {
+  if (!compared || !metric.cells.every(Boolean)) return text;
+  return el("span", { class: `toned ${toneOf(metric)}`, title: metric.status }, signed(metric.status, text));
+}
+
+/**
  * Writes a layer's metric as "before → now", or as one value if it stayed the same.
  * @param {Row | undefined} metric
  */
 export function metricText(metric) {
   if (!metric) return UNKNOWN;
   const text = beforeAndAfter(metric.cells.map((cell) => amount(cell?.stats.mean, "")));
-  return compared ? el("span", { class: `toned ${toneOf(metric)}`, title: metric.status }, signed(metric.status, text)) : text;
+  return markedMetric(metric, text);
 }
 
 /**

@@ -29,6 +29,7 @@ const colouredTypes = compared
  */
 export function paintOf(row) {
   if (compared) return row.status;
+  if (colouredTypes.length === 0) return "current";
   const place = colouredTypes.indexOf(row.type ?? "");
   return place < 0 ? "ok" : `type-${place}`;
 }
@@ -67,6 +68,6 @@ export function paintedBox(paint, box, row) {
 export function legendEntries(used) {
   const entries = compared
     ? [...SIGNS.keys()].map((status) => [status, signed(status, status)])
-    : [...colouredTypes.map((type, place) => [`type-${place}`, shorten(type, 24)]), ["ok", colouredTypes.length ? "other types" : "operator"]];
+    : [...colouredTypes.map((type, place) => [`type-${place}`, shorten(type, 24)]), ["ok", "other types"]];
   return entries.filter(([paint]) => used.has(paint));
 }

@@ -1,6 +1,6 @@
 // Draws the visible part of the timeline as SVG.
 
-import { sideNames } from "./data.js";
+import { compared, sideNames } from "./data.js";
 import { svg } from "./dom.js";
 import { amount, shorten, tickLabels } from "./format.js";
 import { clamp, groupBy, sum, ticks } from "./numbers.js";
@@ -15,7 +15,9 @@ import { signed } from "./widgets.js";
 /** @typedef {{lane: Lane, top: number, bottom: number, boxes: Box[]}} Band */
 
 /** The room left of the bars, for each lane's name. */
-export const GUTTER = 84;
+export const GUTTER = 92;
+
+const KIND_TITLES = { operator: "Operators", kernel: "Kernels" };
 
 const PICTURE = { axis: 26, bar: 46, stackedBar: 22, between: 28, character: 6.7, thin: 3, ribbons: 200 };
 
@@ -91,14 +93,14 @@ function drawThinBoxes(boxes) {
 function drawBand({ lane, top, bottom, boxes }, { lanes, unit }, width) {
   const captions = [
     amount(sum(lane.spans.map((span) => span.length)), unit),
-    lanes.some((other) => other.kind === "kernel") && `${lane.kind}s`,
+    compared && lanes.some((other) => other.kind === "kernel") && `${lane.kind}s`,
     !lane.real && lane.spans.length > 0 && lanes.some((other) => other.real) && "end to end",
   ].filter((caption) => typeof caption === "string");
   const chosen = boxes.find((box) => box.span.row === state.selected);
   return svg(
     "g",
     { class: "lane", "data-side": lane.side },
-    svg("text", { class: "strong", x: 0, y: top + 13 }, sideNames[lane.side]),
+    svg("text", { class: "strong", x: 0, y: top + 13 }, compared ? sideNames[lane.side] : KIND_TITLES[lane.kind]),
     captions.map((caption, i) => svg("text", { x: 0, y: top + 27 + 13 * i }, caption)),
     svg("rect", { class: "ground", x: GUTTER, y: top, width: width - GUTTER, height: bottom - top }),
     drawThinBoxes(boxes.filter((box) => box.width < PICTURE.thin)),

@@ -26,12 +26,13 @@ function isLanguageFigure(row) {
 function rowTile(row, role) {
   const now = latest(row);
   const before = compared && row.cells[LAST] ? measure(row, 0) : undefined;
+  const beside = before ? `from ${amount(before.mean, before.unit, now?.mean)}` : "on average";
   return el(
     "div",
     { class: "card tile" },
     el("h2", { title: row.label }, el("b", {}, role ?? row.label), role && ` ${row.label}`),
-    el("p", { class: "figure" }, amount(now?.mean, now?.unit ?? ""), " ", row.change !== undefined && changeText(row)),
-    el("p", { class: "hint" }, before && `from ${amount(before.mean, before.unit, now?.mean)} `, badges(row), !compared && "on average"),
+    el("p", { class: "figure" }, amount(now?.mean, now?.unit ?? ""), " ", el("span", { class: "hint" }, beside)),
+    el("p", { class: "hint" }, badges(row), row.change !== undefined && [" judged change ", changeText(row)]),
   );
 }
 

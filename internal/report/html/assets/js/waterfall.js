@@ -13,6 +13,9 @@ import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track }
 
 const MAX_STEPS = 8;
 
+/** The least part of the total that the axis spans, so that noise does not fill the chart. */
+const MIN_AXIS = 0.02;
+
 /**
  * Returns the rows that moved most, and the others as one step. A row that fails is
  * never passed over for a larger move that was judged to be noise.
@@ -49,7 +52,7 @@ export function waterfallPanel(all, noun) {
   const levels = [start];
   for (const step of steps) levels.push(levels[levels.length - 1] + step.delta);
   const [low, high] = [lowest(levels), highest(levels)];
-  const origin = Math.max(Math.min(0, low), high > low ? low - 0.25 * (high - low) : 0);
+  const origin = Math.max(Math.min(0, low), low - Math.max(0.25 * (high - low), MIN_AXIS * high));
   const at = (/** @type {number} */ level) => (level - origin) / (high - origin || 1);
 
   /** @type {(side: string, level: number, row?: Row) => (string | Element)[]} */
