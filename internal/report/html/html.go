@@ -55,7 +55,7 @@ func render(h heading, d *data) ([]byte, error) {
 		}
 	}
 	layout, err := template.New("page.html").
-		Funcs(template.FuncMap{"line": safe.Line, "sentence": sentence}).
+		Funcs(template.FuncMap{"line": safe.Line, "lines": strings.Lines, "sentence": sentence}).
 		ParseFS(files, "assets/*.html")
 	if err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount } from "./format.js";
 import { highest, sum } from "./numbers.js";
 import { inOneUnit, leftOutNote, measure } from "./units.js";
-import { bar, hint, panel, sideLabel, signed, smallTable, toneOf, track } from "./widgets.js";
+import { bar, hint, marked, panel, sideLabel, smallTable, track } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -42,7 +42,7 @@ export function sumsBy(list, property) {
  */
 function groupDelta([before, now], unit, judged) {
   const text = signedAmount(now - before, unit, Math.max(before, now));
-  return judged ? el("span", { class: `toned ${toneOf(judged)}`, title: judged.status }, signed(judged.status, text)) : text;
+  return judged ? marked(judged, text) : text;
 }
 
 /**

@@ -3,10 +3,10 @@
 import { compared, layerMetrics, movement, movementRange, orderOf, rows, sideNames, sides } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
-import { markedMetric, metricHeading } from "./metrics.js";
+import { metricHeading } from "./metrics.js";
 import { figureText } from "./figures.js";
 import { deltaOf, latest, measure, unitOf } from "./units.js";
-import { badges, changeText, nameButton, SIGNS, statusWords } from "./widgets.js";
+import { badges, changeText, mainStatus, marked, nameButton, SIGNS, statusWords } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
@@ -51,7 +51,7 @@ function figureColumns(title, figure, optional) {
 function verdictColumns() {
   const statuses = [...SIGNS.keys()];
   return [
-    { title: "Status", value: (row) => statusWords(row).join(", "), rank: (row) => statuses.indexOf(row.status), show: badges },
+    { title: "Status", value: (row) => statusWords(row).join(", "), rank: (row) => statuses.indexOf(mainStatus(row)), show: badges },
     { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(movement(row)), rank: (row) => row.change, show: changeText },
     { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
     { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latest(row)?.mean) },
@@ -80,7 +80,7 @@ function metricColumns() {
       show: (row) => {
         const metric = byLayer.get(row);
         const text = amount(metric?.cells[side]?.stats.mean, "");
-        return metric && side === 1 ? markedMetric(metric, text) : text;
+        return metric && side === 1 ? marked(metric, text) : text;
       },
     })),
   );

@@ -34,7 +34,7 @@ function searchText(row) {
 export function setUpFilters(changed) {
   const search = byId("search", "input");
   const filters = [
-    valueFilter("status", [...SIGNS.keys(), "noisier", "over budget"], (row) => (compared ? statusWords(row) : [])),
+    valueFilter("status", [...SIGNS.keys(), "over budget"], (row) => (compared ? statusWords(row) : [])),
     valueFilter("kind", ["total", "operator", "kernel", "type", "metric"], (row) => [row.kind]),
   ];
   search.addEventListener("input", changed);

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { amount, counted, shorten, signedPercent, UNKNOWN } from "./format.js";
 import { clamp, highest } from "./numbers.js";
 import { latest, meanOf, measure } from "./units.js";
-import { badges, bar, beforeAndAfter, changeText, hint, markedChange, nameButton, panel, sideLabel, signed, SIGNS, smallTable, toneOf, track, wide } from "./widgets.js";
+import { badges, bar, beforeAndAfter, changeText, hint, marked, markedChange, nameButton, panel, sideLabel, SIGNS, smallTable, toneOf, track, wide } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -85,23 +85,13 @@ export function metricsPanel(leading) {
 }
 
 /**
- * Marks a metric's value with its status. That of a new or removed one would read as its sign.
- * @param {Row} metric
- * @param {string} text
- */
-export function markedMetric(metric, text) {
-  if (!compared || !metric.cells.every(Boolean)) return text;
-  return el("span", { class: `toned ${toneOf(metric)}`, title: metric.status }, signed(metric.status, text));
-}
-
-/**
  * Writes a layer's metric as "before → now", or as one value if it stayed the same.
  * @param {Row | undefined} metric
  */
 export function metricText(metric) {
   if (!metric) return UNKNOWN;
   const text = beforeAndAfter(metric.cells.map((cell) => amount(cell?.stats.mean, "")));
-  return markedMetric(metric, text);
+  return marked(metric, text);
 }
 
 /**

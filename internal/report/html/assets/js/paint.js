@@ -4,7 +4,7 @@ import { sumsBy } from "./breakdown.js";
 import { compared, rowsOf } from "./data.js";
 import { svg } from "./dom.js";
 import { shorten } from "./format.js";
-import { signed, SIGNS } from "./widgets.js";
+import { mainStatus, signed, SIGNS } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -12,6 +12,7 @@ import { signed, SIGNS } from "./widgets.js";
 const TEXTURES = new Map([
   ["regressed", "M-1 7L7 -1M-1 1L1 -1M5 7L7 5"],
   ["unsure", "M2 3h2"],
+  ["noisier", "M0 4l3 -2l3 2"],
   ["improved", "M0 3h6"],
   ["added", "M3 0v6"],
   ["removed", "M0 0l6 6M6 0l-6 6"],
@@ -28,7 +29,7 @@ const colouredTypes = compared
  * @param {Row} row
  */
 export function paintOf(row) {
-  if (compared) return row.status;
+  if (compared) return mainStatus(row);
   if (colouredTypes.length === 0) return "current";
   const place = colouredTypes.indexOf(row.type ?? "");
   return place < 0 ? "ok" : `type-${place}`;
@@ -38,7 +39,7 @@ export function paintOf(row) {
  * Whether a row's bar must show however thin it is.
  * @param {Row} row
  */
-export const standsOut = (row) => TEXTURES.has(row.status);
+export const standsOut = (row) => TEXTURES.has(mainStatus(row));
 
 export function textureDefinitions() {
   const patterns = [...TEXTURES].map(([status, d]) =>

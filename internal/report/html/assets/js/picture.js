@@ -58,7 +58,7 @@ function barLabel({ label, type }, room) {
 function drawBox({ span: { row }, x, y, width, height }) {
   const paint = paintOf(row);
   const room = Math.floor((width - 8) / PICTURE.character) - (standsOut(row) ? 2 : 0);
-  const label = signed(row.status, barLabel(row, Math.min(room, 200)));
+  const label = signed(paint, barLabel(row, Math.min(room, 200)));
   return [
     ...paintedBox(paint, { x, y, width: Math.max(width - 1, 2), height }, row),
     width >= 15 && label && svg("text", { class: `label ${paint}`, x: x + 4, y: y + (height > 30 ? 19 : 12) }, label),

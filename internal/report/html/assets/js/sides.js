@@ -22,9 +22,13 @@ function inferenceMeasure(side, index) {
   return new Measure(unit, summed, "shown", factor);
 }
 
-/** Lists the format and the facts of the set-up, with both values where the sides differ. */
-function setUpList() {
+/**
+ * Lists figures, the format and the facts of the set-up, with both values where the sides differ.
+ * @param {string[][]} figures Each a title and the sides' values.
+ */
+function factList(figures) {
   const pairs = [
+    ...figures.map(([title, ...values]) => [title.toLowerCase(), beforeAndAfter(values)]),
     ["format", beforeAndAfter(sides.map((side) => side.format))],
     ["partitions", beforeAndAfter(sides.map((side) => side.partitions?.toString()))],
     ...entryPairs(sides.map((side) => side.facts)),
@@ -33,7 +37,7 @@ function setUpList() {
   return el("dl", { class: "facts" }, items);
 }
 
-/** The panel is wide if it has the times of an inference. */
+/** Returns a wide panel or, where the time of an inference is not known, one that fits among the tiles. */
 export function sidesPanel() {
   /** @type {(title: string, value: (side: Side) => number | undefined) => string[]} */
   const counts = (title, value) => [title, ...sides.map(value).map((n) => (n === undefined ? UNKNOWN : counted(n)))];
@@ -44,17 +48,13 @@ export function sidesPanel() {
     counts("Warmup dropped", (side) => (side.inferences ? side.warmup : undefined)),
     ...figureLines(measures),
   ]);
+  const title = compared ? "The two sides" : "The runs";
+  if (!measures.some(Boolean)) return el("section", { id: "sides", class: "card tile" }, el("h2", {}, el("b", {}, title)), factList(columns));
+
   const lines = sides.map((_, side) => [sideLabel(side), ...columns.map((column) => column[side + 1])]);
-  const timed = measures.filter((figures) => figures !== undefined);
-  const node = panel(
-    "sides",
-    compared ? "The two sides" : "The runs",
-    smallTable("", ["", ...columns.map(([title]) => title)], lines),
-    setUpList(),
-    hint(
-      timed.length > 0 && `Times are those of one inference: ${total ? total.label : "the sum of its operators"}.`,
-      timed.some((figures) => figures.get("p95") === undefined) && "A tail time needs the samples of 20 inferences.",
-    ),
+  const note = hint(
+    `Times are those of one inference: ${total ? total.label : "the sum of its operators"}.`,
+    measures.some((figures) => figures?.get("p95") === undefined) && "A tail time needs the samples of 20 inferences.",
   );
-  return timed.length ? wide(node) : node;
+  return wide(panel("sides", title, smallTable("", ["", ...columns.map(([heading]) => heading)], lines), factList([]), note));
 }

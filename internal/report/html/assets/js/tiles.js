@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { amount, counted } from "./format.js";
 import { groupBy } from "./numbers.js";
 import { latest, measure } from "./units.js";
-import { badges, changeText, signed, SIGNS } from "./widgets.js";
+import { badges, changeText, mainStatus, signed, SIGNS } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -41,7 +41,7 @@ function rowTile(row, role) {
  * @param {string} title
  */
 function countTile(list, title) {
-  const byStatus = groupBy(list, (row) => row.status);
+  const byStatus = groupBy(list, mainStatus);
   const counts = [...SIGNS.keys()].flatMap((status) => {
     const count = byStatus.get(status)?.length;
     return count ? [el("span", { class: `badge ${status}` }, signed(status, `${counted(count)} ${status}`))] : [];

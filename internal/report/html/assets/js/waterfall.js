@@ -3,7 +3,7 @@
 import { LAST, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, percent, signedAmount } from "./format.js";
-import { highest, lowest, sum } from "./numbers.js";
+import { groupBy, highest, lowest, sum } from "./numbers.js";
 import { deltaOf, inOneUnit, leftOutNote, meanOf, unitOf } from "./units.js";
 import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
 
@@ -17,8 +17,8 @@ const MAX_STEPS = 8;
 const MIN_AXIS = 0.02;
 
 /**
- * Returns the rows that moved most, and the others as one step. A row that fails is
- * never passed over for a larger move that was judged to be noise.
+ * Returns the rows that moved most, and the others as a step each for the new, the removed and the
+ * rest. A row that fails is never passed over for a larger move that was judged to be noise.
  * @param {Row[]} list
  * @param {string} noun
  * @returns {Step[]}
@@ -32,7 +32,9 @@ function stepsOf(list, noun) {
   const others = moves.filter((move) => !named.includes(move));
   /** @type {Step[]} */
   const steps = named.sort((a, b) => b.delta - a.delta).map((move) => ({ ...move, name: nameButton(move.row) }));
-  if (others.length) steps.push({ name: counted(others.length, named.length ? `other ${noun}` : noun), delta: sum(others.map((move) => move.delta)) });
+  for (const [sort, group] of groupBy(others, ({ row }) => (row.cells.every(Boolean) ? "" : `${row.status} `))) {
+    steps.push({ name: counted(group.length, `${named.length ? "other " : ""}${sort}${noun}`), delta: sum(group.map((move) => move.delta)) });
+  }
   return steps;
 }
 

@@ -11,6 +11,7 @@ import { shorten, signedPercent, UNKNOWN } from "./format.js";
 export const SIGNS = new Map([
   ["regressed", "▲"],
   ["unsure", "?"],
+  ["noisier", "~"],
   ["added", "+"],
   ["removed", "−"],
   ["improved", "▼"],
@@ -24,6 +25,12 @@ export const SIGNS = new Map([
  * @param {string} text
  */
 export const signed = (status, text) => `${SIGNS.get(status) ?? ""} ${text}`.trim();
+
+/**
+ * Returns a row's status or, where that is "ok" and its spread grew, "noisier".
+ * @param {Row} row
+ */
+export const mainStatus = (row) => (row.status === "ok" && row.spread === "noisier" ? "noisier" : row.status);
 
 /**
  * Returns the words for all that was judged of a row.
@@ -62,13 +69,18 @@ export function changeText(row) {
 }
 
 /**
- * Writes a row's change with the sign of its status, for where no badge stands beside it.
+ * Marks a figure with its row's status, for where no badge stands beside it. The sign of a new or
+ * removed row is left out, as it would read as the figure's own.
  * @param {Row} row
+ * @param {string} text
  */
-export function markedChange(row) {
-  const text = row.change === undefined ? row.status : signedPercent(movement(row));
-  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, signed(row.status, text));
+export function marked(row, text) {
+  if (!compared) return text;
+  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, row.cells.every(Boolean) ? signed(row.status, text) : text);
 }
+
+/** @param {Row} row */
+export const markedChange = (row) => marked(row, row.change === undefined ? row.status : signedPercent(movement(row)));
 
 /**
  * Returns a row's name as a button that selects it.
