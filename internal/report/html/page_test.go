@@ -34,7 +34,7 @@ func TestBrowserSummary(t *testing.T) {
 	b := open(t, comparisonPage(t, model{operators: 10, inferences: 52}.regression(t, 3)))
 	b.sees("h1", "Failed", slowName)
 	b.sees("#sides", "Runs Inferences Warmup dropped Average Std dev Min Median Tail (p95) Tail (p99) Max", "Baseline 3 150 6 3.41 ms", "Current 3 150 6 3.61 ms")
-	b.sees("#waterfall-operator", "Baseline total 3.41 ms "+slowName, "▲ +50.0%", "Current total 3.61 ms")
+	b.sees("#waterfall-operator", "Baseline total 3.41 ms "+slowName, "9 other operators", "Current total 3.61 ms")
 	b.sees("#by-type", "Softmax 600 µs 800 µs")
 	b.sees("#by-partition", "graph_0 1.500 ms 1.700 ms")
 	b.lacks("#by-provider") // there is only one
@@ -52,7 +52,7 @@ func TestBrowserShapesOfData(t *testing.T) {
 	}{
 		"summaries only": {
 			func() (_, _ *trace.Run) { return summaries(100, 200, 0), summaries(100, 300, 0) },
-			map[string]string{"#readout": "Baseline 200 µs Current 300 µs", "#waterfall-operator": "Baseline sum 300 µs", "#detail": "box: quartiles"},
+			map[string]string{"#readout": "Baseline 200 µs Current 300 µs", "#waterfall-operator": "Baseline total 300 µs", "#detail": "box: quartiles"},
 			"#history, #units",
 		},
 		"independent benchmarks": {
@@ -94,7 +94,7 @@ func TestBrowserShapesOfData(t *testing.T) {
 			},
 			map[string]string{
 				"#plot text": "kernels", "#waterfall-kernel": "gemm_kernel", "#by-provider": "CPU 0 µs", "#status": "removed (",
-				"#waterfall-operator": "+ added", "#work tbody tr:first-child th": "twin #2", "#work tbody tr:first-child td:last-child": "22",
+				"#waterfall-operator": "µs added", "#work tbody tr:first-child th": "twin #2", "#work tbody tr:first-child td:last-child": "22",
 				"#rows thead": "efficiency (%)",
 			},
 			"#changes-benchmark",
@@ -114,6 +114,15 @@ func TestBrowserShapesOfData(t *testing.T) {
 			b.visitEveryRow()
 		})
 	}
+}
+
+func TestBrowserInspectionWithoutTotal(t *testing.T) {
+	run := model{operators: 4, inferences: 52}.run(t)
+	run.Rows = run.Rows[:4]
+	b := open(t, inspectionPage(t, run))
+	b.enter("#clock", "2000")
+	b.sees("#sides", "1 50 2 500 µs", "the sum of its operators")
+	b.sees("#heaviest-operator tr:first-child", slowName, "40.0%")
 }
 
 func TestBrowserHostileNames(t *testing.T) {

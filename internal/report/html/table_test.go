@@ -68,7 +68,7 @@ func TestBrowserColumnsAndCSV(t *testing.T) {
 	b.click(`#column-list [name="Min, baseline"]`)
 	b.click(`#column-list [name="Provider"]`)
 	b.lacks(`#rows [name="Min, baseline"]`)
-	b.sees("#rows [aria-current]", "NPU")
+	b.sees("#rows tbody tr:nth-child(2)", "NPU")
 
 	rows := b.exportedRows()
 	if len(rows) != len(result.Rows) {
