@@ -77,23 +77,20 @@ func readQNNRows(in *input, interpret func(qnnFields) *qnnEvent, cure string) ([
 	if c.names == nil && c.err == nil {
 		return nil, in.fail(0, "no row has the columns of a QNN profile", cure)
 	}
-	if c.findColumns(); c.held {
-		if err := c.readRow(); err != nil {
-			return nil, err
-		}
-	}
-	for c.scan() {
+	c.findColumns()
+	for {
 		var err error
 		if e, value := c.predicted(); e != nil {
 			c.last, err = e, c.stream.add(e, value)
-		} else if c.takeRow() {
+		} else if c.next() {
 			err = c.readRow()
+		} else {
+			return c.stream.finish(c.warnings)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return c.stream.finish(c.warnings)
 }
 
 // readPreamble reports whether the line is one of the viewer's above its header.
@@ -125,23 +122,28 @@ func (c *qnnCSV) findColumns() {
 	}
 }
 
-// predicted returns the event that followed the last one before, and its value, if the line is that
-// event's row again but for the timestamp and the value. Nearly every line is, and is then not split.
+// predicted reads the next line if it is, but for its timestamp and value, the row of the event that
+// followed the last one before. Nearly every line is, and so needs no splitting or looking up.
 func (c *qnnCSV) predicted() (*qnnEvent, float64) {
 	e := c.last.next
-	if e == nil || c.unended {
+	if e == nil {
 		return nil, 0
 	}
-	rest, ok := bytes.CutPrefix(c.line[c.timestampLength():], e.before)
+	rest := c.ahead()
+	rest, begins := bytes.CutPrefix(rest[c.timestampLength(rest):], e.before)
 	value, digits := leadingDigits(rest)
-	if !ok || digits == 0 || !bytes.Equal(rest[digits:], e.after) {
+	rest, ends := bytes.CutPrefix(rest[digits:], e.after)
+	if !begins || digits == 0 || !ends || !c.skipLine(rest) {
 		return nil, 0
 	}
 	return e, value
 }
 
-func (c *qnnCSV) timestampLength() (n int) {
-	for c.value > 0 && c.label > 0 && n < len(c.line) && c.line[n]-'0' <= 9 {
+func (c *qnnCSV) timestampLength(line []byte) (n int) {
+	if c.value == 0 || c.label == 0 {
+		return 0
+	}
+	for n < len(line) && line[n]-'0' <= 9 {
 		n++
 	}
 	return n
@@ -159,8 +161,8 @@ func (c *qnnCSV) readRow() error {
 	case e == nil:
 		return c.readOtherRow()
 	}
-	if cell := c.cells[c.shifted(c.value)]; e.role != qnnAttribute && cell.start >= c.timestampLength() {
-		e.before = append(e.before[:0], c.line[c.timestampLength():cell.start]...)
+	if cell := c.cells[c.shifted(c.value)]; e.role != qnnAttribute {
+		e.before = append(e.before[:0], c.line[c.timestampLength(c.line):cell.start]...)
 		e.after = append(e.after[:0], c.line[cell.end:]...)
 		c.last.next, c.last = e, e
 	}

@@ -80,18 +80,17 @@ func newQNNEvent(role qnnRole, label, unit string) *qnnEvent {
 // newQNNChild returns the event for what is listed under an execution: mostly an operator.
 func newQNNChild(label, unit, value string) *qnnEvent {
 	e := newQNNEvent(qnnLayer, label, unit)
-	timed := e.role == qnnLayer && e.isTime()
-	switch attr := structureAttr(label); {
+	switch timed := e.role == qnnLayer && e.isTime(); {
 	case e.role == qnnLintNote:
-	case !timed && attr != "":
-		e.role, e.attrs = qnnAttribute, map[string]string{attr: label}
-		if isQNNValue([]byte(value)) {
-			e.attrs[attr] += ": " + value
-		}
-	case !timed:
-		e.role = qnnIgnored
-	case isQNNOverhead(label):
+	case timed && isQNNOverhead(label):
 		e.role = qnnMetric
+	case timed:
+	case structureAttr(label) == "":
+		e.role = qnnIgnored
+	case isQNNValue([]byte(value)):
+		e.role, e.attrs = qnnAttribute, map[string]string{structureAttr(label): label + ": " + value}
+	default:
+		e.role, e.attrs = qnnAttribute, map[string]string{structureAttr(label): label}
 	}
 	return e
 }
@@ -146,9 +145,11 @@ func (e *qnnEvent) totalRank() int {
 
 // isQNNOverhead reports whether a label under an execution is a cost of the call and not a layer.
 func isQNNOverhead(label string) bool {
+	if strings.Contains(label, "OpId_") {
+		return false
+	}
 	lower := strings.ToLower(label)
-	return strings.Contains(lower, " time") && !strings.Contains(label, "OpId_") &&
-		containsAny(lower, "ipc ", "rpc ", "prepar", "accelerator ")
+	return strings.Contains(lower, " time") && containsAny(lower, "ipc ", "rpc ", "prepar", "accelerator ")
 }
 
 func isQNNBlank(label string) bool { return label == "" || strings.EqualFold(label, "null") }

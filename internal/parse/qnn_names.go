@@ -61,10 +61,10 @@ func qnnOperatorName(label string) string {
 	} else {
 		label = strings.TrimSuffix(strings.TrimSuffix(label, " (cycles)"), " (us)")
 	}
-	if !strings.Contains(label, "_token_") {
-		return label
+	if at := strings.Index(label, "_token_"); at >= 0 {
+		return label[:at] + qnnToken.ReplaceAllLiteralString(label[at:], "")
 	}
-	return qnnToken.ReplaceAllString(label, "")
+	return label
 }
 
 // qnnOperatorType returns the type that a name ends in, as in "/stem/Conv_2", or "". QNN records no

@@ -115,13 +115,13 @@ func (b *qnnRows) plan(shape *qnnShape) (qnnPlan, error) {
 			if *index >= 0 {
 				return p, b.in.fail(shape.line, fmt.Sprintf("%s comes twice in the execution that begins here, so the EXECUTE row between two executions is missing", b.totalInWords()), recordAgain)
 			}
-			*index, p.samples[i] = i, samplesIn(b.total, e.unit, b.inferences)
+			*index, p.samples[i] = i, b.samplesIn(b.total, e.unit, b.inferences)
 		default:
 			row := b.metric(e)
 			if err := b.in.checkSize(b.rows, b.inferences); err != nil {
 				return p, err
 			}
-			p.samples[i] = samplesIn(row, e.unit, b.inferences)
+			p.samples[i] = b.samplesIn(row, e.unit, b.inferences)
 		}
 	}
 	return p, b.planOperators(shape, &p)
@@ -159,14 +159,14 @@ func (b *qnnRows) planOperators(shape *qnnShape, p *qnnPlan) error {
 		if err := b.in.checkSize(b.rows, b.inferences); err != nil {
 			return err
 		}
-		p.samples[i] = samplesIn(rows[n], e.unit, b.inferences)
+		p.samples[i] = b.samplesIn(rows[n], e.unit, b.inferences)
 	}
 	if p.time < 0 || p.cycles < 0 && !b.onHTP() {
 		return nil // there is no clock
 	}
 	for n, i := range shape.operators {
 		if row := rows[n]; shape.events[i].unit == trace.Cycles && (row.Derived || row.Value.Empty()) {
-			row.Derived, p.shares[i] = true, samplesIn(row, trace.Microseconds, b.inferences)
+			row.Derived, p.shares[i] = true, b.samplesIn(row, trace.Microseconds, b.inferences)
 		}
 	}
 	return nil

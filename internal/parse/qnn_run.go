@@ -22,6 +22,7 @@ type qnnRun struct {
 	once     []*trace.Row
 	onceRows map[[2]string]*trace.Row // by name and unit
 	loads    map[*qnnEvent]int        // how often each came
+	room     []float64                // for samples
 	warnings []string
 }
 
@@ -62,17 +63,22 @@ func (r *qnnRun) recordOnce(e *qnnEvent, value float64) {
 		}
 		r.once, r.onceRows[key] = append(r.once, row), row
 	}
-	samplesIn(row, e.unit, 1)[0] += value
+	r.samplesIn(row, e.unit, 1)[0] += value
 }
 
 // samplesIn returns the row's samples in a unit, making n of them if it has none.
-func samplesIn(row *trace.Row, unit string, n int) []float64 {
+func (r *qnnRun) samplesIn(row *trace.Row, unit string, n int) []float64 {
 	series := &row.Cycles
 	if unit != trace.Cycles {
 		series, row.Unit = &row.Value, unit
 	}
 	if series.Samples == nil {
-		series.Samples = make([]float64, n)
+		// Long slices of their own would each start a page, and so compete for the same lines of
+		// the processor's cache when an execution is spread over them.
+		if len(r.room) < n {
+			r.room = make([]float64, n*min(32, 1+(1<<20)/n))
+		}
+		series.Samples, r.room = r.room[:n:n], r.room[n:]
 	}
 	return series.Samples
 }

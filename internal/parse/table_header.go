@@ -64,12 +64,15 @@ var microSigns = strings.NewReplacer("Âµ", "u", "Î¼", "u", "\u00b5", "u", "\
 // headerKey reduces a column's name to lower-case letters and digits, with "u" for µ and "pct" for
 // %: "Avg Time (µs)" and "avg_time_us" are both "avgtimeus".
 func headerKey(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r == '%' || r > unicode.MaxASCII }) {
+		name = microSigns.Replace(name)
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, microSigns.Replace(name))
+	}, name)
 }
 
 const (
@@ -158,7 +161,7 @@ func (t *table) isSurelyData() bool {
 // candidateSeparators notes the "sep=;" line by which a file tells Excel its separator.
 func (t *table) candidateSeparators() []byte {
 	line := bytes.TrimLeft(t.line, `" `)
-	if len(line) > 4 && bytes.EqualFold(line[:4], []byte("sep=")) && line[4] > ' ' && line[4] < unicode.MaxASCII {
+	if len(line) > 4 && bytes.EqualFold(line[:4], []byte("sep=")) && strings.IndexByte(",;|:~^!#@", line[4]) >= 0 {
 		t.declared = line[4]
 	}
 	if t.declared != 0 {

@@ -62,6 +62,22 @@ func (s *lineScanner) scan() bool {
 	return false
 }
 
+// ahead returns what is buffered from the next line on, for a reader that knows what to expect.
+func (s *lineScanner) ahead() []byte { return s.buffer[s.start:] }
+
+// skipLine moves past the next line if the given end of ahead begins with that line's LF or CRLF.
+func (s *lineScanner) skipLine(rest []byte) bool {
+	if len(rest) > 0 && rest[0] == '\r' {
+		rest = rest[1:]
+	}
+	if len(rest) == 0 || rest[0] != '\n' {
+		return false
+	}
+	s.start = len(s.buffer) - len(rest) + 1
+	s.lineNumber++
+	return true
+}
+
 func (s *lineScanner) find(c byte) int {
 	if i := bytes.IndexByte(s.buffer[s.start:], c); i >= 0 {
 		return s.start + i
