@@ -77,6 +77,9 @@ func (t *timeline) readEvent() (err error) {
 	case "E":
 		s.dur = spanEnd
 	default:
+		if len(t.phase) == 0 && t.dur != nil {
+			return t.fail("event "+trace.Quote(t.name)+` has a duration and no "ph"`, checkFile)
+		}
 		return nil
 	}
 	role := roleOther

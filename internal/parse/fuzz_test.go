@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"slices"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,7 +19,7 @@ import (
 // largestSeed keeps the fuzzer's time for small inputs, which it mutates to more effect.
 const largestSeed = 16 << 10
 
-// seeds yields each small fixture's path and content.
+// seeds returns each small fixture's path and content.
 func seeds(f *testing.F) map[string][]byte {
 	files := map[string][]byte{}
 	for _, path := range fixtures(f) {
@@ -88,7 +87,7 @@ func FuzzFormat(f *testing.F) {
 	})
 }
 
-// FuzzJSON holds the JSON layer to the standard library on all that the library accepts.
+// FuzzJSON holds the JSON layer to the standard library on all JSON that is valid and unambiguous.
 func FuzzJSON(f *testing.F) {
 	f.Add([]byte(`{"a":[1,-2.5e3,true,null,{"b\"]":"\\"}],"c":"\u00b5\ud83d\ude00 [{"}`))
 	f.Add([]byte(`[[1,2],{"float":[8,47]},"}"] // c`))
@@ -96,10 +95,10 @@ func FuzzJSON(f *testing.F) {
 		var got, want any
 		err := textInput(string(data) + "\n").decodeJSON(&got)
 		data = bytes.Trim(data, jsonSpace)
-		if !utf8.Valid(data) || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxDepth || json.Unmarshal(data, &want) != nil {
+		if !jsontext.Value(data).IsValid() || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxDepth || json.Unmarshal(data, &want) != nil {
 			return
 		}
-		if err != nil || !reflect.DeepEqual(got, want) && !hasDuplicateNames(data) {
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %#v, %v; want %#v", got, err, want)
 		}
 		c := cursor{text: append(slices.Clone(data), `,"next":[0,{}]}`...)}
@@ -108,6 +107,3 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
-
-// hasDuplicateNames reports what makes valid JSON ambiguous.
-func hasDuplicateNames(data []byte) bool { return !jsontext.Value(data).IsValid() }

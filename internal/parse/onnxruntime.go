@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -72,21 +73,16 @@ func (r *ortReader) endSession() {
 }
 
 func (r *ortReader) readEvent() (err error) {
-	if len(r.phase) > 0 && string(r.phase) != "X" {
-		return nil
-	}
-	switch string(r.cat) {
-	case "Node":
+	switch isSpan := len(r.phase) == 0 || string(r.phase) == "X"; {
+	case isSpan && string(r.cat) == "Node":
 		err = r.readNode()
-	case "Session":
+	case isSpan && string(r.cat) == "Session":
 		err = r.readSession()
-	case "Kernel":
+	case isSpan && string(r.cat) == "Kernel":
 		err = r.readKernel()
-	case "":
-		// Skipping it could lose a node's time without a sign.
-		if len(r.name) > 0 {
-			err = r.fail("event "+trace.Quote(r.name)+` has no "cat"`, recordAgain)
-		}
+	case string(r.cat) != "Api" && (string(r.name) == ortRun || bytes.HasSuffix(r.name, []byte(ortNodeSuffix))):
+		// Skipping it would lose its time without a sign.
+		err = r.fail(fmt.Sprintf("event %s has the category %s and the phase %s", trace.Quote(r.name), trace.Quote(r.cat), trace.Quote(r.phase)), checkFile)
 	}
 	r.session.events++
 	return err

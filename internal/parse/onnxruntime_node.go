@@ -109,7 +109,7 @@ func ortSignature(inputs, outputs []byte) (shape, precision string) {
 				types = append(types, string(c.key()))
 				var dims [][]byte
 				for c.open('['); c.next(); {
-					dims = append(dims, c.value())
+					dims = append(dims, unquoted(c.value()))
 				}
 				shapes = append(shapes, cmp.Or(string(bytes.Join(dims, []byte("x"))), "scalar"))
 			}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -110,11 +109,11 @@ func (t *timeline) correlation() (uint32, error) {
 	if err := t.pickArgs(correlationKey, value[:]); err != nil || value[0] == nil {
 		return 0, err
 	}
-	id, err := strconv.ParseUint(string(unquoted(value[0])), 10, 64)
-	if err != nil {
-		return 0, nil //nolint:nilerr // such a kernel goes by its own time
+	id, ok := thousandths(unquoted(value[0]))
+	if !ok || id < 0 {
+		return 0, nil // such a kernel goes by its own time
 	}
-	return uint32(id%math.MaxUint32) + 1, nil
+	return uint32(id/1000%math.MaxUint32) + 1, nil
 }
 
 // readMember takes facts about the set-up from beside the events.
