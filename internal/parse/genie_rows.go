@@ -180,10 +180,11 @@ func genieFunctions(in *input, events []genieSlice, query *genieCall) ([]*trace.
 		}
 		byName[name].Value.Samples = append(byName[name].Value.Samples, *event.Dur)
 	}
+	// A function that is not called token by token may enclose the whole answer.
+	few, workload := max(query.sum(genieAnswerTokens)/2, float64(query.count)), query.workload()
 	for _, row := range rows {
-		// A function that is not called token by token may enclose the whole answer.
-		if float64(len(row.Value.Samples)) <= max(query.sum(genieAnswerTokens)/2, float64(query.count)) {
-			row.Workload = query.workload()
+		if float64(len(row.Value.Samples)) <= few {
+			row.Workload = workload
 		}
 	}
 	return rows, nil
