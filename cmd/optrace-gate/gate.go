@@ -106,10 +106,14 @@ func (j *job) findBaseline(update string) (paths []load.Path, missing bool, err 
 	if j.settings.OnMissingBaseline == "pass" {
 		return nil, true, nil
 	}
+	what := "it"
+	if out, inPlace := baselineFile(j.settings.Baseline); !inPlace {
+		what = "one for --baseline " + quotePath(out)
+	}
 	return nil, true, &trace.Error{
 		File:  strings.Join(j.settings.Baseline, ", "),
 		Cause: "the baseline does not exist",
-		Cure:  "let a first run through with --on-missing-baseline pass, or make it with: " + update,
+		Cure:  "let a first run through with --on-missing-baseline pass, or make " + what + " with: " + update,
 	}
 }
 
@@ -138,59 +142,3 @@ type incomparable struct {
 }
 
 func (e *incomparable) Unwrap() error { return e.error }
-
-// publish gives the outcome to the reports, to GitHub and to the exit status, which all agree:
-// a report that cannot be written turns the others into that error.
-func (j *job) publish(out *outputs, result *compare.Result, err error) error {
-	if err != nil {
-		result = unjudgeable(err)
-	}
-	result.Warnings = append(result.Warnings, j.takeNotes()...)
-	result.Key = j.settings.CommentKey
-	if result.Verdict == compare.Failed && j.settings.FailOn == "never" && j.settings.FromConfig("fail-on") {
-		result.Notices = append(result.Notices, "The check passes only because the config has `fail-on: never`.")
-	}
-	j.hub.review(j.settings, result, err)
-	if failure := out.write(j.comparisonRenderer(result), err != nil); failure != nil {
-		err = errors.Join(err, failure)
-		result = unjudgeable(err)
-		result.Key = j.settings.CommentKey
-		err = errors.Join(err, out.write(j.comparisonRenderer(result), true))
-	}
-	j.hub.publish(j.settings, result)
-	switch {
-	case result.Accepted:
-		if err != nil {
-			j.say("accepted by its label: %v", err)
-		}
-		return nil
-	case err == nil && fails(result, j.settings.FailOn):
-		j.status = exitRegression
-	}
-	return err
-}
-
-// unjudgeable is the result that stands for one or more errors.
-func unjudgeable(err error) *compare.Result {
-	errs := split(err)
-	result := compare.Unjudgeable(errs[0])
-	for _, other := range errs[1:] {
-		result.Warnings = append(result.Warnings, other.Error())
-	}
-	if e, ok := errors.AsType[*incomparable](err); ok {
-		result.UpdateCommand = e.update
-	}
-	return result
-}
-
-// fails reports whether the verdict exits 1. A missing baseline that was let through does not.
-func fails(result *compare.Result, failOn string) bool {
-	switch result.Verdict {
-	case compare.Failed:
-		return failOn != "never"
-	case compare.Warned:
-		return failOn == "warn" && result.Skipped == ""
-	default:
-		return false
-	}
-}

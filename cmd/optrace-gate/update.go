@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 )
@@ -18,7 +19,7 @@ var readingFlags = []string{"config", "warmup", "iterations", "input-format", "c
 
 // updateCommand returns the command that saves the traces as the baseline.
 func (j *job) updateCommand(traces []string) string {
-	out, inPlace := baselineFile(j.settings.Baseline)
+	out, _ := baselineFile(j.settings.Baseline)
 	words := []string{"optrace-gate", "baseline", "--out", quotePath(out)}
 	for _, setting := range config.For(config.Save) {
 		value := j.flags.Last(setting.Name)
@@ -35,10 +36,17 @@ func (j *job) updateCommand(traces []string) string {
 	for _, path := range traces {
 		words = append(words, quotePath(path))
 	}
-	if !inPlace {
-		words = append(words, "# then judge with --baseline", quotePath(out))
-	}
 	return strings.Join(words, " ")
+}
+
+// adviseOnUpdate says so where a red or skipped result's update command is not the only step.
+func (j *job) adviseOnUpdate(result *compare.Result) {
+	if result.UpdateCommand == "" || result.Verdict != compare.Failed && result.Skipped == "" {
+		return
+	}
+	if out, inPlace := baselineFile(j.settings.Baseline); !inPlace {
+		result.Advice = append(result.Advice, "The command that updates the baseline writes "+compare.Code(filepath.ToSlash(out))+"; give that as `--baseline` afterwards.")
+	}
 }
 
 // baselineFile returns the file to save a baseline to, and whether the --baseline values then

@@ -8,14 +8,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The limits allow ten runs of 100,000 operators, and keep a small archive from filling the memory.
+// The limits allow several runs of 100,000 operators, and keep a small archive from filling the memory.
 const (
 	maxRowBytes = 4 << 20
 	maxWeight   = 1 << 30
 
-	// A baseline weighs its bytes and the following, which together are well above its memory.
-	rowWeight    = 400
-	numberWeight = 16
+	// A baseline weighs its bytes and the following, which together are above the memory that reading it takes.
+	rowWeight    = 750
+	numberWeight = 12
 	textWeight   = 200 // an attribute, a fact or a warning
 )
 

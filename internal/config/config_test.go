@@ -136,6 +136,13 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
+func TestAliasesCannotMultiplyTheWork(t *testing.T) {
+	text := "rules:\n- &a {level: warn, regex: '" + strings.Repeat("a{1000}", 20) + "'}\n" + strings.Repeat("- *a\n", 9000)
+	if _, err := resolve(Judge, nil, text); err == nil || !strings.Contains(err.Error(), "too large to compile") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAllMistakesAtOnce(t *testing.T) {
 	s, err := resolve(Judge, Flags{"alpha": {"2"}, "json": {"r.json"}}, "treshold: 5\nwarmup: -1\nformat: json\n")
 	if err == nil || strings.Count(err.Error(), "\n") != 2 {

@@ -16,10 +16,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The bounds keep a config of aliases from expanding without end.
+// The bounds keep aliases and counted repeats from expanding a small config without end.
 const (
-	maxRules   = 10_000
-	maxPattern = 4096
+	maxRules     = 10_000
+	maxRuleValue = 4096      // bytes
+	maxPrograms  = 2_000_000 // instructions in all the compiled patterns
 )
 
 // ruleKey is one key of a rule.
@@ -65,12 +66,28 @@ func (d *document) rules(node *yaml.Node) []compare.Rule {
 		return nil
 	}
 	var rules []compare.Rule
+	programs := 0
 	for _, item := range node.Content {
-		if len(d.mistakes) < maxMistakes {
-			rules = append(rules, d.rule(resolved(item)))
+		rule := d.rule(resolved(item))
+		if programs += programSize(rule); programs > maxPrograms {
+			d.fail(item.Line, "the patterns up to this rule are too large to compile", "use fewer, or smaller counts in {}")
+		}
+		if rules = append(rules, rule); programs > maxPrograms || len(d.mistakes) == maxMistakes {
+			break
 		}
 	}
 	return rules
+}
+
+func programSize(rule compare.Rule) (instructions int) {
+	for _, pattern := range append([]*regexp.Regexp{rule.Type}, rule.Names...) {
+		if pattern != nil { // it has compiled before, so it cannot fail
+			tree, _ := syntax.Parse(pattern.String(), syntax.Perl)
+			program, _ := syntax.Compile(tree.Simplify())
+			instructions += len(program.Inst)
+		}
+	}
+	return instructions
 }
 
 func (d *document) rule(node *yaml.Node) compare.Rule {
@@ -83,7 +100,12 @@ func (d *document) rule(node *yaml.Node) compare.Rule {
 			d.fail(key.Line, "unknown key "+trace.Quote(key.Value)+" in a rule", suggest(key.Value, ruleKeyNames()))
 			continue
 		}
-		d.scalar(key.Value, value, func(text string) error { return ruleKeys[i].set(&rule, text) })
+		d.scalar(key.Value, value, func(text string) error {
+			if len(text) > maxRuleValue {
+				return &trace.Error{Cause: fmt.Sprintf("is longer than %d bytes", maxRuleValue), Cure: "shorten it"}
+			}
+			return ruleKeys[i].set(&rule, text)
+		})
 		if ruleKeys[i].selects {
 			selectors = append(selectors, key.Value+": "+trace.Quote(value.Value))
 		} else {
@@ -115,30 +137,21 @@ func addName(read reader[*regexp.Regexp]) func(*compare.Rule, string) error {
 	}
 }
 
+// wildcards gives * and ? their meaning in a pattern that was quoted.
+var wildcards = strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".")
+
 // glob matches a whole name. Only * and ? are special, as names are full of brackets.
 func glob(text string) (*regexp.Regexp, error) {
-	if err := checkPattern(text); err != nil {
-		return nil, err
-	}
-	return compile(text, "(?s)^"+strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(text))+"$")
+	return compile(text, "(?s)^"+wildcards.Replace(regexp.QuoteMeta(text))+"$")
 }
 
 // regex matches anywhere in a name.
-func regex(text string) (*regexp.Regexp, error) {
-	if err := checkPattern(text); err != nil {
-		return nil, err
-	}
-	return compile(text, text)
-}
-
-func checkPattern(text string) error {
-	if text == "" || len(text) > maxPattern {
-		return refuse(text, "a pattern", fmt.Sprintf("give one of 1 to %d characters", maxPattern))
-	}
-	return nil
-}
+func regex(text string) (*regexp.Regexp, error) { return compile(text, text) }
 
 func compile(text, expression string) (*regexp.Regexp, error) {
+	if text == "" {
+		return nil, refuse(text, "a pattern", "give a name, or a part of one")
+	}
 	pattern, err := regexp.Compile(expression)
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, refuse(text, "a regular expression: "+e.Code.String(), "write it in Go's RE2 syntax, or use match with *")
