@@ -114,6 +114,12 @@ func (r *room) hold(n int) {
 	r.check(r.events, maxEvents, "events")
 }
 
+// inferenceCost is what an inference counts as, since it is held in several lists.
+const inferenceCost = 4
+
+// nest reports whether spans may lie so deep inside one another.
+func (r *room) nest(depth int) bool { return r.check(depth, maxNesting, "spans inside one another") }
+
 // sample reports whether there is room for n more samples.
 func (r *room) sample(n int) bool {
 	r.samples += n

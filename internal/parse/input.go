@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -75,4 +76,8 @@ func (in *input) notATrace(cause, cure string) error {
 }
 
 // warn adds a warning to every run of the file.
-func (in *input) warn(warning string) { in.warnings = append(in.warnings, warning) }
+func (in *input) warn(warning string) {
+	if !slices.Contains(in.warnings, warning) {
+		in.warnings = append(in.warnings, warning)
+	}
+}

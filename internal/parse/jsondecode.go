@@ -70,6 +70,9 @@ func (r *repairer) repair(text []byte, find int) {
 
 func (r *repairer) copyValue() {
 	b := r.peek()
+	if b == '{' || b == 'n' {
+		r.values += 3 // either may become a whole struct
+	}
 	if r.values++; r.values > maxValues {
 		r.expected("less")
 	}

@@ -10,9 +10,10 @@ const (
 	maxRows    = 500_000    // distinct rows in a file
 	maxSamples = 40_000_000 // rows times inferences: each is a float64, whether the row ran or not
 	maxNames   = 128 << 20  // bytes in all the distinct names of a file
-	maxEvents  = 12_000_000 // trace events that must be held until the file ends
+	maxEvents  = 12_000_000 // trace events that must be held until the file ends, where an inference counts as four
+	maxNesting = 100_000    // spans inside one another
 	maxWhole   = 64 << 20   // bytes in a file of a format that is decoded whole
-	maxValues  = 3_000_000  // JSON values in such a file
+	maxValues  = 4_000_000  // JSON values in such a file, where an object or a null counts as four
 
 	// An archive may unpack to freeUnpacked bytes, and to maxRatio more for each of its own, up to
 	// maxUnpacked. Real traces pack 10 to 50 times, so a small bomb is refused early.

@@ -46,7 +46,7 @@ type ortReader struct {
 func readORT(in *input) ([]*trace.Run, error) {
 	r := &ortReader{eventFile: in.events(), room: room{in: in}, last: &ortNode{}}
 	r.session = newORTSession(&r.room)
-	for more := true; more; more = r.ending == closed && !r.atEnd() {
+	for more := true; more; more = in.err == nil && r.ending == closed && !r.atEnd() {
 		if err := r.read(r.readEvent); err != nil {
 			return nil, err
 		}
@@ -64,10 +64,11 @@ func readORT(in *input) ([]*trace.Run, error) {
 }
 
 func (r *ortReader) endSession() {
+	r.room.name(0) // its total
 	if run := r.session.finish(r.ending >= betweenEvents); run != nil {
 		r.runs = append(r.runs, run)
-	} else if r.session.events > 0 && len(r.runs) > 0 {
-		r.runs[0].Warnings = append(r.runs[0].Warnings, "a later session in the file finished no inference and was left out")
+	} else if r.session.events > 0 {
+		r.in.warn("a session in the file finished no inference and was left out")
 	}
 	r.session, r.parent.thread, r.last = newORTSession(&r.room), nil, &ortNode{}
 }

@@ -93,7 +93,7 @@ func (s *ortSession) addRun(thread *ortThread, run span) {
 	}
 	run.label, s.lastStart = int32(len(s.runs)), run.start
 	s.runs, s.busy, thread.runs = append(s.runs, run), append(s.busy, false), append(thread.runs, run)
-	s.room.hold(2)
+	s.room.hold(inferenceCost)
 }
 
 // settle adds one thread's events to the rows, each in the run in which it starts.
@@ -139,7 +139,7 @@ func (s *ortSession) settle(events, runs []span) {
 		row := s.rowOf(node, parent, int(run.label))
 		s.busy[run.label] = true
 		s.place(row, int(run.label), event.start-run.start)
-		if node.hasBody {
+		if node.hasBody && s.room.nest(len(open)) {
 			open = append(open, body{row: row, run: run, end: event.end(), self: event.dur, began: event.start})
 		} else {
 			s.add(row, int(run.label), event.start, event.dur)

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ type torchTrace struct {
 	hasOperators bool   // it marks its operators by category
 	steps        []span // linked to their process
 	launches     []launch
+	launchCount  int
 	unread       string // a category that we do not know
 	device       string
 	software     []string
@@ -134,61 +134,6 @@ func (p *torchTrace) readMember(f *eventFile, key string) bool {
 		p.device = jsonString(name[0])
 	}
 	return true
-}
-
-// inferences returns the steps in order or, if there are none, one that holds every span.
-func (t *timeline) inferences(threads [][]span) ([]span, error) {
-	if steps := t.torch.steps; len(steps) > 0 {
-		slices.SortFunc(steps, parentsFirst)
-		for i := 1; i < len(steps); i++ {
-			if steps[i].start < steps[i-1].end() && steps[i].link != steps[i-1].link {
-				return nil, t.in.fail(0, "the steps of several processes overlap", "give the trace of one rank, not a merged one")
-			}
-		}
-		return steps, nil
-	}
-	all := span{start: math.MaxInt64}
-	for _, spans := range threads {
-		for _, s := range spans {
-			all.start = min(all.start, s.start)
-		}
-	}
-	all.dur = maxTimestamp*1000 - all.start
-	return []span{all}, nil
-}
-
-// sumKernels adds device work to the step that launched it, as it often runs in a later one.
-func (t *timeline) sumKernels(spans, steps []span) {
-	for _, s := range spans {
-		l := t.labels[s.label]
-		if l.role != roleKernel {
-			continue
-		}
-		step := spanAt(steps, s.start, 0)
-		if i, ok := slices.BinarySearchFunc(t.torch.launches, launch{link: s.link}, byLink); ok && s.link != 0 {
-			call := t.torch.launches[i]
-			if step = int(call.step); call.operator >= 0 && step >= 0 {
-				l.launchers.add(t.labels[call.operator].name)
-			}
-		}
-		t.addTo(step, steps, s, s.dur)
-	}
-}
-
-func byLink(a, b launch) int { return cmp.Compare(a.link, b.link) }
-
-// keptSteps lists all the steps but those at the end that ran no operator: the profiler opens a
-// new step just before it stops.
-func (t *timeline) keptSteps(steps int) []int {
-	worked := map[trace.Kind]int{}
-	for _, row := range t.rows {
-		worked[row.Kind] = max(worked[row.Kind], len(row.sums))
-	}
-	kept := make([]int, cmp.Or(worked[trace.Operator], worked[trace.Kernel], steps))
-	for i := range kept {
-		kept[i] = i
-	}
-	return kept
 }
 
 func (p *torchTrace) describe(run *trace.Run) {

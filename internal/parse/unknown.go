@@ -1,7 +1,9 @@
 package parse
 
 import (
+	"bufio"
 	"bytes"
+	"io"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -54,6 +56,9 @@ func (in *input) explain() error {
 func (in *input) explainJSON() error {
 	const most = 8
 	var keys []string
+	// So much is enough to tell, and a large file's end then says nothing.
+	start := &io.LimitedReader{R: in.reader, N: 2 * longHeadSize}
+	in.reader = bufio.NewReader(start)
 	s := in.stream()
 	member := func(key []byte) error {
 		if len(keys) < most {
@@ -80,7 +85,7 @@ func (in *input) explainJSON() error {
 		s.ranOut()
 	}
 	switch {
-	case !s.ok():
+	case !s.ok() && start.N > 0:
 		return s.err()
 	case items == 0 && what == "a JSON array": // what a profiler that saw nothing leaves
 		return in.fail(0, "the file is an empty JSON array", "run the model at least once while profiling")
