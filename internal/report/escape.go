@@ -7,15 +7,42 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// live matches what GitHub acts on after it has parsed the markdown, so that a backslash does not
-// stop it: mentions and addresses, references to issues and commits, links, emoji and mathematics.
-// Only a code span does.
-var live = regexp.MustCompile(`(?i)[@#$]|://|www\.|mailto:|xmpp:|\bgh-\d|:[\w+-]+:|\b[0-9a-f]{7,}\b`)
+// autolinked matches what GitHub acts on after it has parsed the markdown, so that a backslash does
+// not stop it: mentions and addresses, references to issues and commits, links, emoji and
+// mathematics. Only a code span does.
+var autolinked = regexp.MustCompile(`(?i)[@#$]|://|www\.|(mailto|xmpp):\S|\bgh-\d|:[\w+-]+:|\b[0-9a-f]{7,}\b`)
+
+// live reports whether GitHub would act on some of the text. The expression is slow, so it is
+// asked only about text that has a character or a run of them that a match needs.
+func live(text string) bool {
+	hex := 0
+	for i := range len(text) {
+		c := text[i]
+		hex = pick('0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f', hex+1, 0)
+		afterLetter := (c == '.' || c == '-') && i > 0 && (text[i-1]|0x20 == 'w' || text[i-1]|0x20 == 'h')
+		if hex == 7 || afterLetter || c == '@' || c == '#' || c == '$' || c == ':' && i+1 < len(text) && text[i+1] != ' ' {
+			return autolinked.MatchString(text)
+		}
+	}
+	return false
+}
 
 var punctuation = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", `*`, `\*`, `_`, `\_`, `~`, `\~`, `[`, `\[`, `]`, `\]`, `|`, `\|`,
+	`\`, `\\`, "`", "\\`", `*`, `\*`, `~`, `\~`, `[`, `\[`, `]`, `\]`, `|`, `\|`,
 	`<`, `&lt;`, `>`, `&gt;`, `&`, `&amp;`,
 )
+
+// innerUnderscores matches a word whose underscores cannot start or end emphasis.
+var innerUnderscores = regexp.MustCompile(`^[^_]*[[:alnum:]](_+[[:alnum:]]([^_]*[[:alnum:]])?)+[^_]*$`)
+
+// escape keeps a word's punctuation from formatting, and leaves a file_name readable in a log.
+func escape(word string) string {
+	word = punctuation.Replace(word)
+	if strings.Contains(word, "_") && !innerUnderscores.MatchString(word) {
+		return strings.ReplaceAll(word, "_", `\_`)
+	}
+	return word
+}
 
 // blockStart matches the start of a line that would make it a list, a rule or an underline.
 var blockStart = regexp.MustCompile(`^\d*[-+=.)]`)
@@ -63,13 +90,13 @@ func merged(p phrase) phrase {
 	}
 	p, out = out, nil
 	for _, s := range p {
-		if s.style != plain || !live.MatchString(s.text) {
+		if s.style != plain || !live(s.text) {
 			add(s)
 			continue
 		}
 		for i, word := range strings.Split(s.text, " ") {
 			add(span{pick(i > 0, " ", ""), plain})
-			add(span{word, pick(live.MatchString(word), literal, plain)})
+			add(span{word, pick(live(word), literal, plain)})
 		}
 	}
 	return out
@@ -77,12 +104,15 @@ func merged(p phrase) phrase {
 
 // prose escapes text. A word that GitHub would act on is put in a code span.
 func prose(text string, inTable bool) string {
+	if !live(text) && !strings.Contains(text, "_") {
+		return punctuation.Replace(text)
+	}
 	parts := strings.Split(text, " ")
 	for i, word := range parts {
-		if live.MatchString(word) {
+		if live(word) {
 			parts[i] = codeSpan(word, inTable)
 		} else {
-			parts[i] = punctuation.Replace(word)
+			parts[i] = escape(word)
 		}
 	}
 	return strings.Join(parts, " ")

@@ -88,6 +88,13 @@ func TestAFailedWriteIsReported(t *testing.T) {
 	}
 }
 
+func BenchmarkAUsualComment(b *testing.B) {
+	result := manyFailed(100)
+	for b.Loop() {
+		rendered(b, Markdown, result)
+	}
+}
+
 func BenchmarkHundredThousandRows(b *testing.B) {
 	result := manyFailed(100_000)
 	for name, write := range renderers {

@@ -23,7 +23,7 @@ import (
 
 var hostilePieces = []string{
 	"@octocat", "#123", "GH-7", "org/repo#1", "https://example.com", "www.example.com", "a@example.com", "deadbeef12", ":tada:", "$x$",
-	"|", `\|`, `\`, "`", "``", "```", "*", "**", "_", "~~", "[a](b)", "![a](b)", "[a]: b", "[^1]", "&#64;x", "&", "- ", "1. ", "# ", "> ", "---", "===",
+	"|", `\|`, `\`, "`", "``", "```", "*", "**", "_", "a_b", "~~", "[a](b)", "![a](b)", "[a]: b", "[^1]", "&#64;x", "&", "- ", "1. ", "# ", "> ", "---", "===",
 	"<img src=x>", "</details>", "</sub>", "<!-- marker -->", "<script>", "]]>", "%s", `"`,
 	"\n", "\r", "\n\n", "\t", " ", "    ", "\x1b[31m", "\u009b", "\x00", "\u202e", "\u2028", "\u00a0", "\xff",
 	"::error::x", "::", ":", "##[error]x", "##", "#", "[", "名前", "a", "/layers.0/", strings.Repeat("long", 30),
@@ -192,6 +192,17 @@ func TestTextFitsTheTerminal(t *testing.T) {
 		for line := range strings.SplitSeq(text, "\n") {
 			if width(line) > columns {
 				t.Fatalf("wider than %d columns: %q", columns, line)
+			}
+		}
+	})
+}
+
+func TestTheShortcutInLiveMissesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := hostileText().Draw(t, "text")
+		for _, text := range []string{text, strings.ToUpper(text), strings.ToLower(text)} {
+			if live(text) != autolinked.MatchString(text) {
+				t.Fatalf("%q", text)
 			}
 		}
 	})

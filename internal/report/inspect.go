@@ -45,8 +45,9 @@ func outlineInspection(in *compare.Inspection) document {
 }
 
 func inspectionTable(rows []*compare.InspectedRow, what string) table {
+	varies := slices.ContainsFunc(rows, func(row *compare.InspectedRow) bool { return row.StdDev != nil })
 	return table{
-		header: []string{capital(what), "Mean ± SD", "Share", "Min", "Max", "p95"},
+		header: []string{capital(what), pick(varies, "Mean ± SD", "Mean"), "Share", "Min", "Max", "p95"},
 		count:  len(rows),
 		first: func(n, nameWidth int) []entry {
 			labels, shared := make([]*compare.Label, n), scales{}
@@ -59,7 +60,8 @@ func inspectionTable(rows []*compare.InspectedRow, what string) table {
 				row := rows[i]
 				m := shared.of(row.Unit, row.Mean).near(row.Mean)
 				entries[i] = entry{text: name, note: join(" · ", identity(&row.Label, false), typeOf(&row.Label)), cells: []cell{
-					m.describe(&row.Stats), known(row.Share, share), known(row.Min, m.bare), known(row.Max, m.bare), known(row.P95, m.bare),
+					m.describe(&row.Stats), known(row.Share, share),
+					known(pick(row.N == 1, nil, row.Min), m.bare), known(pick(row.N == 1, nil, row.Max), m.bare), known(row.P95, m.bare),
 				}}
 			}
 			return entries

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,19 +36,29 @@ func abbreviate(name string, most int) string {
 	if len(steps) < 3 {
 		return elide(name, most)
 	}
-	for keep := most / 2; keep >= 3; keep-- {
-		clipped := slices.Clone(steps)
+	// Where the start of the path has no number, it says the least, and goes before steps get unreadable.
+	numbered := slices.IndexFunc(steps, func(step string) bool { return strings.ContainsAny(step, digits) })
+	rootless := append([]string{"…"}, steps[max(0, numbered):]...)
+	return cmp.Or(clip(steps, separator, 6, most), clip(rootless, separator, 3, most), clip(steps, separator, 3, most), elide(name, most))
+}
+
+const digits = "0123456789"
+
+// clip joins steps in most characters, leaving each at least least letters; it is empty if it cannot.
+func clip(steps []string, separator string, least, most int) string {
+	clipped := slices.Clone(steps)
+	for keep := most / 2; keep >= least; keep-- {
 		for i, step := range steps[:len(steps)-1] {
-			word := strings.TrimRight(step, "0123456789")
-			if letters := []rune(word); len(letters) > keep+1 {
-				clipped[i] = string(letters[:keep]) + "…" + step[len(word):]
+			word := strings.TrimRight(step, digits)
+			if utf8.RuneCountInString(word) > keep+1 {
+				clipped[i] = string([]rune(word)[:keep]) + "…" + step[len(word):]
 			}
 		}
 		if short := strings.Join(clipped, separator); utf8.RuneCountInString(short) <= most {
 			return short
 		}
 	}
-	return elide(name, most)
+	return ""
 }
 
 // shorten fits each name in most characters, keeping unlike names unlike.

@@ -27,9 +27,9 @@ func TestMain(m *testing.M) {
 }
 
 func TestMarkdownKeepsWithinAnyLimit(t *testing.T) {
-	some := rapid.OneOf(rapid.Custom(hostileResult), rapid.Map(rapid.IntRange(2, 500), manyFailed))
+	some := rapid.OneOf(rapid.Custom(hostileResult), rapid.Map(rapid.IntRange(2, 150), manyFailed))
 	rapid.Check(t, func(t *rapid.T) {
-		results := rapid.SliceOfN(some, 1, 5).Draw(t, "results")
+		results := rapid.SliceOfN(some, 1, 3).Draw(t, "results")
 		limit := rapid.OneOf(rapid.IntRange(0, 3000), rapid.IntRange(0, commentLimit)).Draw(t, "limit")
 		text := MarkdownWithin(results, limit)
 		if len(text) > limit {

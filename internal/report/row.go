@@ -146,7 +146,9 @@ func spreadOf(row *compare.Row) string {
 	return "spread " + times(*row.SpreadChange)
 }
 
-func times(ratio float64) string { return "×" + fixed(ratio, min(2, decimals(ratio, 2))) }
+func times(ratio float64) string {
+	return "×" + fixed(ratio, pick(ratio < 0.1, 2, pick(ratio < 10, 1, 0)))
+}
 
 func budgetOf(row *compare.Row) string {
 	return amount(row.Budget.Limit, pick(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
@@ -203,7 +205,7 @@ func remarks(row *compare.Row) []phrase {
 	// A flagged row has regressed unless another reason is given.
 	add(row.Status == compare.Regressed && (row.Level == compare.Warn || row.OverBudget || row.Spread == compare.Noisier), "regressed")
 	add(row.Level == compare.Note && (row.Host || row.Kind == trace.Total), "not gated")
-	add(row.Status == compare.Ignored, "ignored")
+	add(row.Status == compare.Ignored && row.Better != trace.Neither, "ignored")
 	add(row.Status == compare.Unsure, "unsure"+pick(row.MoreRuns > 0 && counts(row.Level), ": needs "+moreRuns(row.MoreRuns), ""))
 	add(row.Spread == compare.Noisier, "noisier"+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
 	if row.Budget != nil {

@@ -19,7 +19,9 @@ func (d *digest) table(rows []*compare.Row) table {
 	t := d.tableOf(rows, columns, func(row *compare.Row, m measure, e *entry) {
 		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: counts(row.Level)}
 		var added cell
-		if row.Delta != nil {
+		// A metric or a benchmark that one side lacks adds to nothing.
+		adds := row.Kind != trace.Metric && row.Kind != trace.Total && !d.independent()
+		if row.Delta != nil && (adds || row.Baseline != nil && row.Current != nil) {
 			added = cell{figure: m.delta(*row.Delta), bar: d.weight(row)}
 		}
 		e.note = join(" · ", note(row, e.note), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
@@ -83,7 +85,7 @@ func rowTone(row *compare.Row) tone {
 // note is the small print under a row's name.
 func note(row *compare.Row, identity phrase) phrase {
 	parts := slices.Concat([]phrase{identity}, remarks(row))
-	if row.Status == compare.Ignored && row.Why != "" {
+	if row.Status == compare.Ignored && row.Better != trace.Neither && row.Why != "" {
 		parts = append(parts, sentence(elide(row.Why, longestName)))
 	}
 	return join(" · ", parts...)

@@ -12,8 +12,13 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// ampleNameWidth is the least that a long name is cut to so as to share a line with its figures.
-const ampleNameWidth = 56
+// How far a long name is cut so as to share a line with its figures. A long table is for scanning,
+// so there a line for each row matters more than whole names.
+const (
+	ampleNameWidth = 56
+	leastNameWidth = 36
+	longTable      = 20
+)
 
 const gutter = "  "
 
@@ -33,7 +38,7 @@ func (s *screen) table(t table, most int) {
 		indent = len("FAIL ")
 	}
 	aligned := s.align(g, false)
-	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(ampleNameWidth, widest(namesOf(g))) {
+	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(pick(len(g.rows) > longTable, leastNameWidth, ampleNameWidth), widest(namesOf(g))) {
 		if beside := t.take(most, spare); widest(namesOf(beside)) <= spare {
 			s.namesBeside(beside, aligned, indent)
 			return
