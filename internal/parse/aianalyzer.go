@@ -70,9 +70,9 @@ func readAIAnalyzer(in *input) ([]*trace.Run, error) {
 }
 
 var (
-	analyzerInference = regexp.MustCompile(`^Inference \d+$`)
+	analyzerInference = regexp.MustCompile(`^Inference\pZ\d+$`)
 	// These lines wrap a partition's layers or lie between them, so they are not operators.
-	analyzerNotALayer = regexp.MustCompile(`^(?:vaiml_par_\d+(?:/\d+)?$|PM Load\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
+	analyzerNotALayer = regexp.MustCompile(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
 )
 
 func (a *analyzerReader) add() error {
@@ -82,7 +82,9 @@ func (a *analyzerReader) add() error {
 	case err != nil || isTotalName(name) || isTotalName(a.t.cell(0)): // a spreadsheet's sum
 		return err
 	case line.empty():
-		a.t.warn("some lines have no time and were left out")
+		if len(name) > 0 {
+			a.t.warn("some layers have no time and were left out")
+		}
 		return nil
 	case len(name) == 0:
 		return a.t.fail("the row has a time and no name", "name the row, or remove it")

@@ -3,8 +3,6 @@ package parse
 import (
 	"fmt"
 	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -237,71 +235,5 @@ func (p *qnnPlan) add(shape *qnnShape, values []float64, inference int) {
 		if shares := p.shares[i]; shares != nil {
 			shares[inference] += v * perCycle
 		}
-	}
-}
-
-// describe puts the run together, with what its events say of the set-up.
-func (b *qnnRows) describe(graphs []*qnnGraph) *trace.Run {
-	device := trace.Accelerator // the GPU and LPAI backends write the same labels
-	if b.onHTP() {
-		device = trace.NPU
-	} else if b.total.Name == qnnCPULabel {
-		device = trace.CPU
-	}
-	run := &trace.Run{Inferences: b.inferences, AcceleratorOnly: device != trace.CPU, Rows: []*trace.Row{b.total}}
-	var threads []string
-	for i, g := range graphs {
-		for _, row := range b.partitions[g].operators {
-			if row.Device = device; len(graphs) > 1 {
-				row.Partition = "Graph " + strconv.Itoa(i)
-			}
-			if g.calls > 1 {
-				row.Calls = float64(g.calls)
-			}
-			run.Rows = append(run.Rows, row)
-		}
-		if n := b.partitions[g].threads; n > 0 {
-			threads = append(threads, fmt.Sprint(n))
-		}
-	}
-	slices.Sort(threads)
-	run.SetFact(qnnThreadsFact, strings.Join(slices.Compact(threads), ", "))
-	run.SetFact(trace.FactLevel, b.level())
-	if len(run.Rows) > 1 || b.shapes[0].events[0].graph != "" {
-		run.Partitions = len(graphs)
-	}
-	b.checkLoads(len(graphs))
-	b.chooseHost()
-	run.Rows, run.Warnings = slices.Concat(run.Rows, b.metrics, b.once), b.warnings
-	return run
-}
-
-func (b *qnnRows) level() string {
-	switch {
-	case slices.ContainsFunc(b.shapes, func(s *qnnShape) bool { return s.linting }):
-		return qnnLinting
-	case slices.ContainsFunc(b.shapes, func(s *qnnShape) bool { return len(s.operators) > 0 }):
-		return qnnDetailed
-	}
-	return qnnBasic
-}
-
-// checkLoads warns of partitions that were loaded and cannot be seen among the executions.
-func (b *qnnRows) checkLoads(graphs int) {
-	loads := 0
-	for _, n := range b.loads {
-		loads = max(loads, n)
-	}
-	if loads > graphs {
-		b.warn(fmt.Sprintf("%d graphs were loaded and the executions show only %d, so an inference here may be one partition of the model; "+
-			"record whole inferences at the detailed level, which tells partitions apart", loads, graphs))
-	}
-}
-
-// chooseHost falls back on qnn-net-run's time where the API call has no row beside the total.
-func (b *qnnRows) chooseHost() {
-	netRun := b.metricRows[[2]string{qnnNetRunLabel, trace.Microseconds}]
-	if netRun != nil && !slices.ContainsFunc(b.metrics, func(row *trace.Row) bool { return row.Host }) {
-		netRun.Host = true
 	}
 }

@@ -13,11 +13,7 @@ type qnnRun struct {
 	opens, closes bool // how its executions are delimited; neither until the first shows it
 	loading       bool // the latest event was outside the executions
 
-	executions  int
-	log         valueLog // for each execution, its shape's index and then its values
-	shapes      []*qnnShape
-	shapeByHash map[uint64]*qnnShape
-	shapeEvents int
+	qnnExecutions
 
 	once     []*trace.Row
 	onceRows map[[2]string]*trace.Row // by name and unit
@@ -27,8 +23,19 @@ type qnnRun struct {
 }
 
 func newQNNRun() *qnnRun {
-	return &qnnRun{shapeByHash: map[uint64]*qnnShape{}, onceRows: map[[2]string]*trace.Row{}, loads: map[*qnnEvent]int{}}
+	return &qnnRun{qnnExecutions: newQNNExecutions(), onceRows: map[[2]string]*trace.Row{}, loads: map[*qnnEvent]int{}}
 }
+
+// qnnExecutions is the executions of a run, kept small.
+type qnnExecutions struct {
+	executions  int
+	log         valueLog // for each execution, its shape's index and then its values
+	shapes      []*qnnShape
+	shapeByHash map[uint64]*qnnShape
+	shapeEvents int // in all the shapes
+}
+
+func newQNNExecutions() qnnExecutions { return qnnExecutions{shapeByHash: map[uint64]*qnnShape{}} }
 
 // qnnShape is a sequence of events that executions have. Most graphs have only one.
 type qnnShape struct {

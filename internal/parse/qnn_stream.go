@@ -90,8 +90,12 @@ func (s *qnnStream) callCloses(call *qnnEvent) bool {
 	if s.opens || s.closes {
 		return s.closes
 	}
-	return call.label == qnnHostLabel ||
-		slices.ContainsFunc(s.events, func(e *qnnEvent) bool { return e.role == qnnLayer || e.name == qnnTotalLabel })
+	return call.label == qnnHostLabel || s.measuresGraph()
+}
+
+// measuresGraph reports whether the events so far are surely those of an execution.
+func (s *qnnStream) measuresGraph() bool {
+	return slices.ContainsFunc(s.events, func(e *qnnEvent) bool { return e.role == qnnLayer || e.name == qnnTotalLabel })
 }
 
 // open begins an execution, and ends the one before it.
@@ -99,11 +103,14 @@ func (s *qnnStream) open() error {
 	if s.opens {
 		return s.commit()
 	}
+	if s.executions > 1 {
+		return s.lines.fail("this row opens an execution, and those before it had no such row", "keep the output of one tool in a file")
+	}
+	if s.executions > 0 || s.measuresGraph() {
+		s.warn("the first execution lacks its beginning and was left out")
+		s.qnnExecutions, s.events = newQNNExecutions(), s.events[:0]
+	}
 	for i, e := range s.events {
-		if e.role == qnnLayer || e.name == qnnTotalLabel {
-			s.warn("the file begins inside an execution, which was left out")
-			break
-		}
 		s.recordOnce(e, s.values[i])
 	}
 	s.events, s.values, s.opens, s.closes = s.events[:0], s.values[:0], true, false
@@ -191,7 +198,7 @@ func (s *qnnStream) endRun() error {
 		s.orphans = append(s.orphans, "a run in the file has no whole inference and was left out")
 	}
 	s.events, s.values, s.qnnRun = s.events[:0], s.values[:0], newQNNRun()
-	return s.lines.in.checkSize(s.rows/4, 0) // many runs may repeat the same rows
+	return s.lines.in.checkSize(s.rows+2*len(s.runs), 0) // each run's rows count, and the run as two more
 }
 
 // finish returns the runs, the last of which gets the warnings about the file.

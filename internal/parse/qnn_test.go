@@ -101,3 +101,15 @@ func benchmarkTable(b *testing.B, text []byte) {
 func BenchmarkQNNCSV(b *testing.B)      { benchmarkTable(b, qnnCSVOf(3000)) }
 func BenchmarkQNNCSVUsual(b *testing.B) { benchmarkTable(b, qnnCSVOf(30)) }
 func BenchmarkPlainTable(b *testing.B)  { benchmarkTable(b, plainTableOf(3000)) }
+
+func TestQNNRefusesTooManyNames(t *testing.T) {
+	c := &qnnCSV{table: tableInput("0,NODE,1,CYCLES,BACKEND,SUB-EVENT,a:OpId_1 (cycles)\n").newTable(), interpret: providerEvent}
+	c.stream = newQNNStream(c.lineScanner, "")
+	c.stream.nameBytes = maxNames
+	c.seekHeader(isQNNStart)
+	c.findColumns()
+	c.next()
+	if err := c.readRow(); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -62,6 +62,9 @@ func (b *sheets) named(name []byte) *sheet {
 	return s
 }
 
+// maxSheetSamples is lower than other formats' limit, as these samples grow in place and are copied.
+const maxSheetSamples = maxSamples / 4
+
 // labelCost is about what a map entry takes beyond its text.
 const labelCost = 64
 
@@ -72,7 +75,10 @@ func (b *sheets) checkSize() error {
 	if b.labelBytes > maxNames {
 		return b.in.tooManyNames()
 	}
-	return cmp.Or(b.in.checkSize(b.rows, 0), b.in.checkSize(1, b.cells))
+	if b.cells > maxSheetSamples {
+		return b.in.fail(0, fmt.Sprintf("the table has more than the limit of %d samples", maxSheetSamples), recordLess)
+	}
+	return b.in.checkSize(b.rows, 0)
 }
 
 // iteration returns the index of the iteration that a cell names.

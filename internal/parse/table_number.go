@@ -121,7 +121,7 @@ func (t *table) likelyMark(column int, known columnMarks) decimalMark {
 		return decimalPoint
 	case t.separator == ';' && comma: // semicolons are used because commas are decimal marks
 		return decimalComma
-	case t.separator == ';' && !known.whole:
+	case t.separator == ';' && !known.whole && proven == 0:
 		t.warn("the point in numbers such as 1.234 was read as a decimal point; if it separates thousands, save the table without it")
 		return decimalPoint
 	}
