@@ -3,10 +3,10 @@ package parse
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -75,13 +75,10 @@ func samplesAreOf(part, whole *trace.Run) bool {
 func TestORTEventOrderChangesNothing(t *testing.T) {
 	const nodes, inferences = 70, 250
 	lines := strings.Split(strings.Trim(string(ortProfile(nodes, inferences)), "[]\n")+",", "\n")
-	start := func(line string) (ts int) {
-		fmt.Sscan(strings.Split(line[strings.Index(line, `"ts" :`)+6:], ",")[0], &ts)
-		return ts
-	}
 	starts := map[string]int{}
 	for _, line := range lines {
-		starts[line] = start(line)
+		_, rest, _ := strings.Cut(line, `"ts" :`)
+		starts[line], _ = strconv.Atoi(rest[:strings.IndexByte(rest, ',')])
 	}
 	for _, reorder := range []func(){
 		func() {},

@@ -20,7 +20,7 @@ import (
 func gzipped(data []byte) []byte {
 	var out bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-	w.Write(data)
+	_, _ = w.Write(data)
 	w.Close()
 	return out.Bytes()
 }
@@ -76,8 +76,8 @@ func TestResavedJSONReadsTheSame(t *testing.T) {
 			t.Fatal(err)
 		}
 		runs, err := readFixture(path, data)
-		// Raw quotes would mislead the rewriting, and the text must be UTF-8 to begin with.
-		if err != nil || strings.Contains(path, "unescaped") || !textInput(string(data)).isJSON() || len(skipFiller(data)) == 0 || skipFiller(data)[0]|0x20 != '{' {
+		// Raw quotes would mislead the rewriting.
+		if err != nil || strings.Contains(path, "unescaped") || !(&input{head: data}).isJSON() {
 			continue
 		}
 		want := dump(t, runs, nil)

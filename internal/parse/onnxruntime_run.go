@@ -22,7 +22,9 @@ func (s *ortSession) finish(cut bool) *trace.Run {
 	switch {
 	case s.events == ortEventLimit:
 		warn("ONNX Runtime stopped recording at its limit of %d events, so only the first %d inferences are here; record fewer", ortEventLimit, len(runs))
-	case s.strays > 0 || len(runs) < len(s.busy):
+	case s.strays > 0:
+		warn("an unfinished inference was left out: no model_run covers %d of the node events", s.strays)
+	case len(runs) < len(s.busy):
 		warn("an unfinished inference was left out")
 	}
 	runs = s.withNodes(runs, warn)

@@ -116,7 +116,8 @@ func (s *ortSession) settle(events, runs []span) {
 	for _, event := range events {
 		node := s.nodes[event.label]
 		if at < 0 || at+1 == len(runs) || event.start >= min(runs[at].end(), runs[at+1].start) {
-			at = spanAt(runs, event.start, tick)
+			// Truncation can put a short node just past the end; a longer one is the next run's.
+			at = spanAt(runs, event.start, max(tick-event.dur, -1))
 		}
 		if at < 0 {
 			if node.Kind == trace.Operator {

@@ -37,7 +37,7 @@ type launch struct {
 
 // roleOf knows today's categories, and in capitals those of 2020 and 2021.
 func (p *torchTrace) roleOf(e *event) role {
-	role := roleOther
+	var role role
 	switch string(e.cat) {
 	case "cpu_op", "Operator":
 		role, p.seen, p.hasOperators = roleOperator, true, true

@@ -54,36 +54,15 @@ func (in *input) explain() error {
 // explainJSON lists the keys of an object, or of an array's first element. JSON that is cut or
 // broken may be a trace that lost what tells its format, so a directory must not skip it.
 func (in *input) explainJSON() error {
-	const most = 8
-	var keys []string
+	what := "a JSON object"
+	if in.isJSONArray() {
+		what = "a JSON array"
+	}
 	// So much is enough to tell, and a large file's end then says nothing.
 	start := &io.LimitedReader{R: in.reader, N: 2 * longHeadSize}
 	in.reader = bufio.NewReader(start)
 	s := in.stream()
-	member := func(key []byte) error {
-		if len(keys) < most {
-			keys = append(keys, trace.Quote(key))
-		} else if len(keys) == most {
-			keys = append(keys, "and more")
-		}
-		s.skip()
-		return nil
-	}
-	what, each := "a JSON object", member
-	if in.isJSONArray() {
-		what, each = "a JSON array", func([]byte) error {
-			if len(keys) > 0 || s.look() != '{' {
-				s.skip()
-			} else if unclosed, _ := s.items('{', member); unclosed {
-				s.ranOut()
-			}
-			return nil
-		}
-	}
-	items := 0
-	if unclosed, _ := s.items(s.look(), func(key []byte) error { items++; return each(key) }); unclosed {
-		s.ranOut()
-	}
+	keys, items := s.outline()
 	switch {
 	case !s.ok() && start.N > 0:
 		return s.err()
@@ -93,6 +72,30 @@ func (in *input) explainJSON() error {
 		what += " with the keys " + strings.Join(keys, ", ")
 	}
 	return in.notATrace("this is not a trace in a known format: it is "+what, unknownCure)
+}
+
+// outline moves past an object or array. It returns how many items that has, and the first few
+// keys of the object, or of the array's first.
+func (s *stream) outline() (keys []string, items int) {
+	const most = 8
+	bracket := s.look()
+	unclosed, _ := s.items(bracket, func(key []byte) error {
+		switch items++; {
+		case bracket == '[' && items == 1 && s.look() == '{':
+			keys, _ = s.outline()
+			return nil
+		case bracket == '{' && items <= most:
+			keys = append(keys, trace.Quote(key))
+		case bracket == '{' && items == most+1:
+			keys = append(keys, "and more")
+		}
+		s.skip()
+		return nil
+	})
+	if unclosed {
+		s.ranOut()
+	}
+	return keys, items
 }
 
 // isOwnReport knows our JSON and markdown, which often lie beside the traces and hold tables of times.

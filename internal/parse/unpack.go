@@ -36,7 +36,7 @@ func (w *watched) Read(p []byte) (int, error) {
 	n, err := w.r.Read(p)
 	w.count += int64(n)
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		w.ended = true
 	case err != nil:
 		err = w.failed(err)
@@ -56,7 +56,7 @@ func (w *watched) failed(err error) error {
 	switch {
 	case w.archive == "":
 		cause, cure = fmt.Sprintf("the file cannot be read: %v", err), "check the path and the disk"
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF):
 		cause = fmt.Sprintf("the %s archive is cut short", w.archive)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		cause, cure = fmt.Sprintf("the zstd archive's window is over the limit of %d MiB", maxWindow>>20), "pack it without --long, or unpack it first"
