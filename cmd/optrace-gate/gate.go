@@ -37,10 +37,20 @@ func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func
 		var result *compare.Result
 		if err = errors.Join(err, clash); err == nil {
 			j.announceConfig()
-			result, err = judge(j)
+			result, err = j.guarded(judge)
 		}
 		return j.publish(out, result, err)
 	})
+}
+
+// guarded turns a panic into an error, so that no earlier report or comment is left standing as a pass.
+func (j *job) guarded(judge func(*job) (*compare.Result, error)) (_ *compare.Result, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = &trace.Error{Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the traces"}
+		}
+	}()
+	return judge(j)
 }
 
 // announceConfig keeps a config, which may have come with a pull request, from choosing unseen

@@ -20,6 +20,7 @@ const (
 )
 
 func main() {
+	deferFirstCollection()
 	os.Exit(run(os.Args[1:], os.Getenv, os.Stdin, os.Stdout, os.Stderr))
 }
 

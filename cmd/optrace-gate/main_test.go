@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 )
 
@@ -117,5 +118,12 @@ func TestProgressWaitsAndIsWiped(t *testing.T) {
 	}
 	if got := progressLine(250e6, 1000e6); got != "reading: 250 of 1000 MB (25%)" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPanicIsAnError(t *testing.T) {
+	_, err := new(job).guarded(func(*job) (*compare.Result, error) { panic("a bug") })
+	if err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
+		t.Errorf("got %v", err)
 	}
 }

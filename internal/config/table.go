@@ -62,7 +62,7 @@ var Table = []Setting{
 		Help: "pass lets a first run through, with a warning",
 		set:  store(oneOf("fail", "pass"), func(s *Settings) *string { return &s.OnMissingBaseline })},
 	{Name: "baseline-ref", Arg: "REV", Commands: gates, FlagOnly: true,
-		Help: "read the baseline and config from this git revision",
+		Help: "read the baseline and config from this git revision; auto for the pull request's base, or none",
 		set:  store(anyText, func(s *Settings) *string { return &s.BaselineRef })},
 	{Name: "config", Arg: "FILE", Commands: readers, FlagOnly: true,
 		Help: "the config file, if it is not " + DefaultFile,

@@ -129,3 +129,13 @@ func TestLongRunsAreThinnedAndCounted(t *testing.T) {
 		t.Errorf("read %d of %d bytes, want %d", done, total, len(text))
 	}
 }
+
+type faultyReader struct{}
+
+func (faultyReader) Read([]byte) (int, error) { panic("a bug") }
+
+func TestAPanicIsAnError(t *testing.T) {
+	if _, err := Sides(Options{Stdin: faultyReader{}}, Paths(Stdin)); err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
+		t.Errorf("got %v", err)
+	}
+}

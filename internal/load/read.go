@@ -14,6 +14,11 @@ import (
 
 // read returns the warm, thinned runs of one file, and whether it is a saved baseline.
 func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
+	defer func() { // no caller could recover for this goroutine, or name the file
+		if fault := recover(); fault != nil {
+			err = &trace.Error{File: e.Name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
+		}
+	}()
 	name, input, options := "standard input", l.Stdin, l.Parse
 	if e.Name != Stdin {
 		opened, err := os.Open(e.onDisk())
