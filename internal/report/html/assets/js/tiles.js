@@ -26,7 +26,8 @@ function isLanguageFigure(row) {
 function rowTile(row, role) {
   const now = latest(row);
   const before = compared && row.cells[LAST] ? measure(row, 0) : undefined;
-  const beside = before ? `from ${amount(before.mean, before.unit, now?.mean)}` : "on average";
+  // A rate's unit is long, and has no multiples that could differ.
+  const beside = before ? `from ${amount(before.mean, before.unit.includes("/") ? "" : before.unit, now?.mean)}` : "on average";
   return el(
     "div",
     { class: "card tile" },
