@@ -12,6 +12,7 @@ import (
 const (
 	baseNumbers   = 50_000
 	numbersPerRow = 12
+	maxNumbers    = 180_000
 	maxHistory    = 4_000 // inference times, over all runs
 	minHistory    = 20    // and for each run, however many there are
 )
@@ -54,7 +55,7 @@ func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
 		c.Runs = make([]*samples, len(runs))
 		width += c.width()
 	}
-	inferences := max(1, (baseNumbers+numbersPerRow*len(cells))/width)
+	inferences := max(1, min(baseNumbers+numbersPerRow*len(cells), maxNumbers)/width)
 	chosen := spread(len(runs), inferences)
 	for _, i := range chosen {
 		keepSamples(out[i], runs[i], i, cells, inferences/len(chosen))
