@@ -69,14 +69,8 @@ func prepare(baseline, current []*trace.Run, policy Policy) (*comparison, error)
 	if err := c.checkCommonGround(); err != nil {
 		return nil, err
 	}
+	c.studyMachines()
 	c.findSizes()
-	c.machines = map[trace.Kind]*machine{trace.Metric: {}}
-	if c.model {
-		c.machines[trace.Operator] = newMachine(c.operators(), c.total)
-		c.machines[trace.Kernel] = newMachine(c.ofKind(trace.Kernel), nil)
-		c.studyPeers(c.machines[trace.Operator])
-		c.studyPeers(c.machines[trace.Kernel])
-	}
 	// An ignored row has had its say about the machine, and has none in the verdict.
 	for _, p := range c.pairs {
 		if p.row.Status == Ignored {
@@ -92,7 +86,7 @@ func (c *comparison) pairRows() {
 	if c.model {
 		sides = withTotals(sides)
 	}
-	c.pairs = match(sides, c.policy.Rename, c.model)
+	c.pairs = match(c.inComparableOrder(sides), c.policy.Rename, c.model)
 	if len(c.pairs) > 0 && c.pairs[0].kind() == trace.Total {
 		c.total = c.pairs[0]
 	}
@@ -101,13 +95,54 @@ func (c *comparison) pairRows() {
 		p.settings = rules.settingsFor(p)
 	}
 	if c.model {
-		foldFusions(c.pairs)
+		if c.ordered() {
+			foldFusions(c.pairs)
+		}
 		for _, p := range typePairs(c.pairs) {
 			p.settings = rules.settingsFor(p)
 			c.pairs = append(c.pairs, p)
 		}
 	}
 	c.result.Warnings = append(c.result.Warnings, rules.idleWarnings(sides[before])...)
+}
+
+// ordered reports whether both sides list their operators as they ran. A trace with a basis of its
+// own is a summary, sorted by name or size.
+func (c *comparison) ordered() bool {
+	return c.runs[before][0].Basis == "" && c.runs[after][0].Basis == ""
+}
+
+// inComparableOrder lists rows without an execution order by size, so that repeats pair by rank.
+func (c *comparison) inComparableOrder(sides [2][]*trace.Column) [2][]*trace.Column {
+	if c.ordered() {
+		return sides
+	}
+	size := func(c *trace.Column) float64 { return seriesOf(c.Row, !c.Cycles.Empty()).Describe().Mean }
+	for side, columns := range sides {
+		sides[side] = slices.SortedStableFunc(slices.Values(columns), func(a, b *trace.Column) int { return cmp.Compare(size(b), size(a)) })
+	}
+	return sides
+}
+
+func (c *comparison) sameBasis() bool { return c.runs[before][0].Basis == c.runs[after][0].Basis }
+
+func (c *comparison) studyMachines() {
+	c.machines = map[trace.Kind]*machine{trace.Metric: {}}
+	if !c.model {
+		return
+	}
+	mc := newMachine(c.operators(), c.total)
+	if c.total != nil && c.total.measure != nil && mc.overhead[before] == nil && sharesOnlySlowClock(c.total.measure) {
+		inParallel(c.pairs, func(p *pair) {
+			if p.measure != nil {
+				p.measure = newMeasure(p.judged, p.measure.cycles, 0.5)
+			}
+		})
+		mc = newMachine(c.operators(), c.total)
+	}
+	c.machines[trace.Operator], c.machines[trace.Kernel] = mc, newMachine(c.ofKind(trace.Kernel), nil)
+	c.studyPeers(c.machines[trace.Operator])
+	c.studyPeers(c.machines[trace.Kernel])
 }
 
 func (c *comparison) ofKind(kind trace.Kind) []*pair {
@@ -158,7 +193,7 @@ func (p *pair) sizeIn(side int, cycles bool) float64 {
 		sum, _ := pooled(column, cycles)
 		return sum.Mean
 	}
-	return newMeasure([2]*trace.Column{column, column}, cycles).size(side)
+	return newMeasure([2]*trace.Column{column, column}, cycles, lowEnd).size(side)
 }
 
 // modelSize is what min-share is a share of, or 0 for a row that it does not apply to.

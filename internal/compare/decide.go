@@ -1,12 +1,10 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -39,16 +37,26 @@ func (p *pair) exceeds(shift float64) bool {
 	return math.Abs(p.change(shift)) > p.settings.threshold+rounding
 }
 
+// counts reports whether a shift passes the row's threshold and its floors.
+func (c *comparison) counts(p *pair, shift float64) bool {
+	return p.exceeds(shift) && c.belowFloor(p, shift) == ""
+}
+
 // belowFloor says why a shift is too small to count, whatever its percentage, or is empty.
 func (c *comparison) belowFloor(p *pair, shift float64) string {
 	added := math.Abs(p.added(shift))
+	// Rounding errors of a sum mostly cancel, unless the machine pushes them all one way.
+	ticks := float64(max(1, p.members))
+	if !c.machineOf(p).busy {
+		ticks = math.Sqrt(ticks)
+	}
 	switch {
-	case added <= p.measure.tick*math.Sqrt(float64(max(1, p.members)))+rounding:
+	case added <= ticks*p.measure.tick+rounding:
 		return "the timer's resolution"
 	case p.belowMinDelta(added):
 		return "min-delta"
 	case added < p.settings.minShare*c.modelSize(p):
-		return fmt.Sprintf("min-share (%s of the model)", percent(p.settings.minShare))
+		return "min-share"
 	}
 	return ""
 }
@@ -68,7 +76,7 @@ func (p *pair) belowMinDelta(added float64) bool {
 // that is over the threshold, over the floors and beyond the noise.
 func (c *comparison) decide(p *pair) {
 	p.views = c.viewsOf(p)
-	counts := func(v view) bool { return p.exceeds(v.shift) && c.belowFloor(p, v.shift) == "" }
+	counts := func(v view) bool { return c.counts(p, v.shift) }
 	isWorse := func(v view) bool { return counts(v) && p.change(v.shift) > 0 }
 	find := func(test func(view) bool) (view, bool) {
 		i := slices.IndexFunc(p.views, test)
@@ -118,7 +126,9 @@ func (c *comparison) settle(p *pair, status Status, v view) {
 	case Unsure:
 		row.Level, row.MoreRuns = milder(Warn, p.settings.level), c.moreRuns(p)
 	}
-	row.Why = c.why(p)
+	if row.Why = c.why(p); status == Regressed && row.Better == trace.Lower && *row.Delta <= 0 && p.judged == p.columns {
+		row.Why += " Its mean hides that: the baseline had more slow inferences, or a slower clock."
+	}
 }
 
 func (c *comparison) why(p *pair) string {
@@ -153,95 +163,4 @@ func (c *comparison) why(p *pair) string {
 		return fmt.Sprintf("%s moved by more than %s, but by less than %s.", subject, threshold, floor)
 	}
 	return subject + " looks better, but noise could explain that."
-}
-
-// moreRuns estimates how many further runs a side would show an unsure change, if it is real.
-func (c *comparison) moreRuns(p *pair) int {
-	const usual, most = 5, 100
-	have := p.measure.fewestRuns()
-	need := most
-	for _, v := range p.views {
-		if p.change(v.shift) <= 0 {
-			continue
-		}
-		for n := max(have+1, usual); n < need; n++ {
-			if c.reach(v, have, n, p.alpha/float64(len(p.views))) < math.Abs(v.shift) {
-				need = n
-			}
-		}
-	}
-	return max(1, need-have)
-}
-
-// power is how many standard errors beyond a limit a change must lie to pass it four times in five.
-const power = 0.84
-
-// reach is the least shift that a view which has so many runs would usually show with n.
-func (c *comparison) reach(v view, have, n int, alpha float64) float64 {
-	scale := float64(n) / float64(have)
-	e := v.estimate
-	if e.Weight /= scale; math.IsInf(e.DF, 1) {
-		e = stat.Estimate{Variance: e.Variance, Weight: 2 / float64(n), DF: float64(n - 1)}
-	} else {
-		e.DF = math.Floor(e.DF * scale)
-	}
-	return (c.criticals.T(e.DF, alpha) + power) * e.Error()
-}
-
-// nameDrivers marks as regressed the operators behind a regressed total. They need no evidence of
-// their own: the total has it.
-func (c *comparison) nameDrivers() {
-	const mostBelowFloor = 10
-	if c.total == nil || c.total.row.Status != Regressed || c.total.measure == nil {
-		return
-	}
-	machine := max(0, c.total.views[0].shift-c.total.chosen.shift)
-	type driver struct {
-		*pair
-		view view
-	}
-	var small []driver
-	var named, all float64
-	name := func(d driver) {
-		c.settle(d.pair, Regressed, d.view)
-		d.row.Level, d.row.Why = milder(d.settings.level, c.total.row.Level), "It drives the regression of the total."
-	}
-	for _, p := range c.operators() {
-		if p.measure == nil {
-			continue
-		}
-		d := driver{p, p.views[0]}
-		d.view.shift -= machine
-		if d.view.shift <= 0 {
-			continue
-		}
-		added := p.added(d.view.shift)
-		all += added
-		switch {
-		case p.row.Status == Regressed:
-			named += added
-		case p.exceeds(d.view.shift) && c.belowFloor(p, d.view.shift) == "":
-			named += added
-			name(d)
-		case !p.settings.custom && c.total.exceeds(d.view.shift) && !p.belowMinDelta(added) && added > p.measure.tick:
-			small = append(small, d)
-		}
-	}
-	// Where many small changes add up, the largest of them are still the place to look.
-	slices.SortStableFunc(small, func(a, b driver) int { return cmp.Compare(b.added(b.view.shift), a.added(a.view.shift)) })
-	for _, d := range small[:min(len(small), mostBelowFloor)] {
-		if named >= all/2 {
-			break
-		}
-		named += d.added(d.view.shift)
-		name(d)
-	}
-}
-
-// percent writes a fraction for a sentence.
-func percent(fraction float64) string {
-	if value := 100 * math.Abs(fraction); value < 10 {
-		return fmt.Sprintf("%.2g%%", value)
-	}
-	return fmt.Sprintf("%.0f%%", 100*math.Abs(fraction))
 }

@@ -129,7 +129,7 @@ func describe(c *trace.Column, cycles bool) *Stats {
 	if inCycles, ok := pooled(c, true); ok {
 		stats.MeanCycles = &inCycles.Mean
 	}
-	var samples []float64
+	samples := make([]float64, 0, min(sum.N, len(c.Runs)*trace.MaxSamples))
 	for _, row := range c.Runs {
 		samples = append(samples, seriesOf(row, cycles).Samples...)
 	}

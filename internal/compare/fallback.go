@@ -35,7 +35,7 @@ func (c *comparison) findPartitions() {
 // findFallback finds operators that left an accelerator for the CPU. One that came out of an opaque
 // partition has no earlier row, and shows as a new CPU operator where the partition was cut.
 func (c *comparison) findFallback(g *graphChange) {
-	const cure = "Check why the accelerator refuses them: type, shape or precision."
+	const cure = "Check why the accelerator refuses that type, shape or precision."
 	moved := filter(g.matched, func(p *pair) bool { return isAccelerator(p.on(before)) && p.on(after) == trace.CPU })
 	left, wasOnCPU := map[int]bool{}, map[string]int{}
 	for _, p := range g.removed {
@@ -64,7 +64,7 @@ var boundary = regexp.MustCompile(`(?i)^(input|output)$`)
 // place. The trace then looks faster, though the model may be slower.
 func (c *comparison) findVanished(g *graphChange) {
 	const standIn = 0.25 // of the removed time, that new operators must have to have replaced it
-	if !c.runs[after][0].AcceleratorOnly {
+	if !c.runs[after][0].AcceleratorOnly || !c.sameBasis() {
 		return
 	}
 	balance := map[int]float64{}
@@ -82,12 +82,12 @@ func (c *comparison) findVanished(g *graphChange) {
 	if len(vanished) == 0 || share < c.policy.MinShare && !c.partitionsGrew() {
 		return
 	}
-	level, sign := Warn, "They may now run on the CPU, which this trace does not show"
+	level, sign := Warn, "This may be a hidden fallback to the CPU, which the trace cannot show"
 	if c.partitionsGrew() {
-		level, sign = Fail, "The partitions also grew, so they probably run on the CPU now"
+		level, sign = Fail, "The partitions also grew, so this is probably a hidden fallback to the CPU"
 	}
-	if c.find(Vanished, level, vanished, "%s that took %s of the model vanished with nothing in their place: %s. %s; check the latency from end to end.",
-		count(len(vanished), string(g.kind)), percent(share), names(vanished), sign) == "" {
+	if c.find(Vanished, level, vanished, "%s vanished from the trace with no replacement: %s, %s of the model. %s; check the latency from end to end.",
+		count(len(vanished), string(g.kind)), names(vanished), percent(share), sign) == "" {
 		return
 	}
 	// A gain that is far larger than what vanished is a gain all the same.

@@ -35,13 +35,17 @@ func heaviest(pairs []*pair) []*pair {
 
 // list names the heaviest few pairs for a sentence, and counts the rest.
 func list(pairs []*pair, text func(*pair) string) string {
-	const most = 3
+	const most, room = 3, 110
 	var items []string
 	for _, p := range heaviest(pairs)[:min(len(pairs), most)] {
-		items = append(items, text(p))
+		if item := text(p); len(items) == 0 || len(strings.Join(items, ""))+len(item) <= room {
+			items = append(items, item)
+		} else {
+			break
+		}
 	}
-	if len(pairs) > most {
-		items = append(items, fmt.Sprintf("%d more", len(pairs)-most))
+	if len(pairs) > len(items) {
+		items = append(items, fmt.Sprintf("%d more", len(pairs)-len(items)))
 	}
 	if last := len(items) - 1; last > 0 {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
@@ -59,4 +63,16 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// percent writes a fraction for a sentence.
+func percent(fraction float64) string {
+	value := 100 * math.Abs(fraction)
+	if value >= 0.1 && value < 20 {
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + "%"
+	}
+	if value < 0.1 {
+		return fmt.Sprintf("%.1g%%", value)
+	}
+	return fmt.Sprintf("%.0f%%", value)
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -43,7 +44,7 @@ func gainedFusion(from, to *trace.Row) bool {
 }
 
 // neighbours yields the unmatched rows of one side that lie next to pairs[i], nearest first.
-func neighbours(pairs []*pair, i, side int) func(func(*pair) bool) {
+func neighbours(pairs []*pair, i, side int) iter.Seq[*pair] {
 	return func(yield func(*pair) bool) {
 		for _, step := range [2]int{1, -1} {
 			for j := i + step; j >= 0 && j < len(pairs) && j != i+step*(fusionReach+1); j += step {

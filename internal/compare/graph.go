@@ -55,7 +55,9 @@ func (c *comparison) judgeGraph() {
 		c.findVanished(g)
 		c.excuseMovedWork(g)
 		c.findNewOperators(g)
-		c.findLostFusions(g)
+		if c.ordered() {
+			c.findLostFusions(g)
+		}
 		c.findConversions(g)
 		c.findChangedProperties(g)
 	}
@@ -86,6 +88,24 @@ func (c *comparison) excuseMovedWork(g *graphChange) {
 		for _, p := range filter(c.pairs, func(p *pair) bool { return p != c.total && partKind(p.kind()) == g.kind }) {
 			excuse(p, "It is slower, but the graph changed and the whole model is clearly faster.")
 		}
+		return
+	}
+	tookOn := map[string]float64{} // by type
+	for i, p := range g.all {
+		if p.row.Status != Regressed || !c.ordered() {
+			continue
+		}
+		freed := g.share(before, filter(slices.Collect(neighbours(g.all, i, before)), func(p *pair) bool { return p.fusedIn == nil })...)
+		freed -= g.share(after, slices.Collect(neighbours(g.all, i, after))...)
+		if added := p.added(p.chosen.shift); added <= freed*c.modelSize(p)*(1+p.settings.threshold) {
+			excuse(p, "It is slower, but by no more than the operators removed beside it, whose work it may have taken on.")
+			tookOn[p.row.Type] += added
+		}
+	}
+	for _, p := range c.ofKind(trace.Type) {
+		if taken := tookOn[p.row.Name]; taken > 0 && p.row.Status == Regressed && p.added(p.chosen.shift)-taken <= p.settings.threshold*p.measure.size(before) {
+			excuse(p, "It is slower, but only in operators that may have taken on the work of removed ones.")
+		}
 	}
 }
 
@@ -102,6 +122,8 @@ func (c *comparison) findNewOperators(g *graphChange) {
 	}
 	level, but := Fail, ""
 	switch {
+	case !c.sameBasis():
+		level, but = Warn, " The two kinds of trace may not list the same operators."
 	case c.clearlyFaster():
 		level, but = Warn, " The whole model is clearly faster all the same."
 	case net < max(mc.scatter, mc.noise[before], mc.noise[after])*min(added, removed):

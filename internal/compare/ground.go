@@ -66,10 +66,9 @@ func (c *comparison) overlap() float64 {
 	for side := range c.runs {
 		var matched, all float64
 		for _, p := range operators {
-			if column := p.columns[side]; column != nil {
-				sum, _ := pooled(column, column.Value.Empty())
-				if all += sum.Mean; p.matched() && (byShape || !p.byShape) {
-					matched += sum.Mean
+			if stats := p.stats(side); stats != nil {
+				if all += stats.Mean; p.matched() && (byShape || !p.byShape) {
+					matched += stats.Mean
 				}
 			}
 		}

@@ -2,11 +2,9 @@ package compare
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/stat"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 const (
@@ -16,9 +14,6 @@ const (
 	// quietJitter is the most that a typical operator varies between inferences on a device that
 	// has no one else on it.
 	quietJitter = 0.025
-	// machineMove is the least shift that is put down to the machine, and machineLimit the most.
-	machineMove  = 0.1
-	machineLimit = math.Ln2
 	// peerSamples is how many inferences of a run are set against their peers.
 	peerSamples = 128
 )
@@ -127,7 +122,7 @@ func (m *measure) logs(r reading) []float64 {
 func (mc *machine) findPace() {
 	usual := make([]float64, len(mc.peers))
 	for j, p := range mc.peers {
-		usual[j] = typical(p.measure.levels(before))
+		usual[j] = p.measure.typical[before]
 	}
 	logs, slowness := make([][]float64, len(mc.peers)), make([]float64, len(mc.peers))
 	for side := range mc.pace {
@@ -148,12 +143,18 @@ func (mc *machine) findPace() {
 	}
 }
 
-// excess is the row with each inference's pace taken out, or nil where it cannot be.
+// paced reports whether the row can be set against the peers.
+func (mc *machine) paced(m *measure) bool {
+	return mc.pace[before] != nil && m.alike(mc.peers[0].measure)
+}
+
+// excess is a paced row with each inference's pace taken out.
 func (mc *machine) excess(m *measure) *measure {
-	if mc.pace[before] == nil || !m.alike(mc.peers[0].measure) {
-		return nil
+	if m.excess != nil {
+		return m.excess
 	}
 	excess := &measure{quantile: 0.5}
+	m.excess = excess
 	for side, readings := range m.sides {
 		for run, r := range readings {
 			logs := m.logs(r)
@@ -168,85 +169,4 @@ func (mc *machine) excess(m *measure) *measure {
 		}
 	}
 	return excess
-}
-
-// findOverhead measures the time between operators. With it, the total's level becomes the sum of
-// its parts' levels: each part needs only its own quiet moments, where the total needs a whole
-// quiet inference.
-func (mc *machine) findOverhead(parts []*pair, total *measure) {
-	const least = 0.002 // of the total; less is rounding
-	if total.quantile == 0 || total.cycles || !total.complete || len(parts) == 0 {
-		return
-	}
-	var overhead, levels [2][]float64
-	for side, readings := range total.sides {
-		for run, r := range readings {
-			rest, sum := slices.Clone(r.samples), 0.0
-			for _, p := range parts {
-				if p.columns[side] == nil || p.columns[side].Runs[run] == nil {
-					continue
-				}
-				row := p.columns[side].Runs[run]
-				if row.Derived || row.Unit != trace.Microseconds || len(row.Value.Samples) != len(rest) {
-					return
-				}
-				for i, v := range row.Value.Samples {
-					rest[i] -= v
-				}
-				sum += p.levelIn(side, run, total.quantile)
-			}
-			between := stat.FairQuantile(stat.Sorted(rest), total.quantile)
-			if between < least*math.Exp(r.level) {
-				return
-			}
-			overhead[side], levels[side] = append(overhead[side], math.Log(between)), append(levels[side], math.Log(sum+between))
-		}
-	}
-	mc.overhead = overhead
-	for side := range levels {
-		for run, level := range levels[side] {
-			total.sides[side][run].level = level
-		}
-	}
-}
-
-// levelIn is a quantile of the row's time in one run; the mean for a row that does not always run.
-func (p *pair) levelIn(side, run int, q float64) float64 {
-	if m := p.measure; m != nil && m.complete && !m.cycles && p.judged[side] == p.columns[side] {
-		return math.Exp(m.sides[side][run].level)
-	}
-	return stat.FairQuantile(stat.Sorted(p.columns[side].Runs[run].Value.Samples), q)
-}
-
-// findChange puts a shift down to the machine only where three things agree: the machine is busy,
-// the overhead moved, and so did the operators.
-func (mc *machine) findChange() {
-	if !mc.busy || mc.overhead[before] == nil {
-		return
-	}
-	switch change := typical(mc.overhead[after]) - typical(mc.overhead[before]); {
-	case change > machineMove && mc.overPeers(0.25, (*measure).shift) > machineMove/2:
-		mc.change = min(change, machineLimit)
-	case change < -machineMove && (len(mc.peers) >= fewestPeers):
-		mc.change = max(change, -machineLimit)
-	}
-}
-
-// ranAtCurrentSpeed detects a clock with two levels: the current side is slower than the
-// baseline's fast end, but a quarter of the baseline's inferences took just as long.
-func ranAtCurrentSpeed(total *measure) bool {
-	const near = 0.05
-	if total.quantile == 0 || total.shift() < 2*near {
-		return false
-	}
-	speed := stat.Median(total.each(after, func(r reading) float64 { return r.middle }))
-	alike, all := 0, 0
-	for _, r := range total.sides[before] {
-		for _, v := range total.logs(r) {
-			if all++; math.Abs(v-speed) < near {
-				alike++
-			}
-		}
-	}
-	return alike >= 3 && 4*alike >= all
 }

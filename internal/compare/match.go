@@ -39,6 +39,7 @@ func match(sides [2][]*trace.Column, rename map[string]string, model bool) []*pa
 			m.pairBy(func(*node) string { return string(kind) }, anyCounts)
 		case model && kind != trace.Metric:
 			m.pairBy(byName, equalCounts)
+			m.pairBy(func(n *node) string { return n.Name }, oneEach) // a name with a key on one side only
 			m.pairByStem()
 			m.alignGaps()
 			m.pairBy(byName, anyCounts)

@@ -12,6 +12,8 @@ const (
 	// lowEnd is the quantile that stands for a run. Interference and a low clock only add time, so
 	// the fast end of the samples is the steadiest.
 	lowEnd = 0.05
+	// typicalRun is the quantile of a side's runs that stands for it: a little on the quick side.
+	typicalRun = 0.4
 	// enoughForNoise is how many samples in order are read for a run's noise.
 	enoughForNoise = 128
 	// assumedCount stands in for the count of a summary that gives a deviation without one.
@@ -36,13 +38,16 @@ type measure struct {
 	cycles   bool
 	unit     string
 	sides    [2][]reading
-	complete bool    // every run has the row
-	quantile float64 // the quantile behind level; 0 where it is a mean or a summary's median
-	tick     float64 // the timer's resolution where it shows; else 0
-	zero     float64 // what stands in for 0 under a logarithm
+	typical  [2]float64 // each side's level
+	complete bool       // every run has the row
+	quantile float64    // the quantile behind level; 0 where it is a mean or a summary's median
+	tick     float64    // the timer's resolution where it shows; else 0
+	excess   *measure   // kept by machine.excess
+	zero     float64    // what stands in for 0 under a logarithm
 }
 
-func newMeasure(columns [2]*trace.Column, cycles bool) *measure {
+// newMeasure reads the runs of both sides at a quantile, or a higher one where a run is short.
+func newMeasure(columns [2]*trace.Column, cycles bool, quantile float64) *measure {
 	m := &measure{cycles: cycles, unit: columns[after].Unit, complete: true}
 	if cycles {
 		m.unit = trace.Cycles
@@ -59,7 +64,7 @@ func newMeasure(columns [2]*trace.Column, cycles bool) *measure {
 	}
 	all := slices.Concat(series[before], series[after])
 	m.findResolution(all)
-	m.quantile = levelQuantile(all)
+	m.quantile = levelQuantile(all, quantile)
 	byMedian := m.quantile == 0 && !slices.ContainsFunc(all, func(s trace.Series) bool { return s.Summary == nil || s.Summary.Median == nil })
 	for side := range series {
 		for _, s := range series[side] {
@@ -69,6 +74,7 @@ func newMeasure(columns [2]*trace.Column, cycles bool) *measure {
 				m.sides[side] = append(m.sides[side], m.readSummary(s, byMedian))
 			}
 		}
+		m.typical[side] = typical(m.levels(side))
 	}
 	return m
 }
@@ -90,11 +96,10 @@ func (m *measure) findResolution(all []trace.Series) {
 	}
 }
 
-// levelQuantile is lowEnd, or higher for short runs so that it never rests on the one fastest
+// levelQuantile is q, or higher for short runs so that it never rests on the one fastest
 // sample. It is 0 where only a mean will do: for a summary, and for a row that does not run in
 // every inference.
-func levelQuantile(all []trace.Series) float64 {
-	q := lowEnd
+func levelQuantile(all []trace.Series, q float64) float64 {
 	for _, s := range all {
 		if len(s.Samples) == 0 {
 			return 0
@@ -172,14 +177,19 @@ func typical(levels []float64) float64 { return stat.Quantile(stat.Sorted(levels
 
 // size is a side's typical value in the row's unit.
 func (m *measure) size(side int) float64 {
-	if value := math.Exp(typical(m.levels(side))); value > m.zero*1.001 {
+	if value := math.Exp(m.typical[side]); value > m.zero*1.001 {
 		return value
 	}
 	return 0
 }
 
 // shift is the plain difference of the sides' levels.
-func (m *measure) shift() float64 { return typical(m.levels(after)) - typical(m.levels(before)) }
+func (m *measure) shift() float64 { return m.typical[after] - m.typical[before] }
+
+// middleShift is the difference of the sides' medians.
+func (m *measure) middleShift() float64 {
+	return typical(m.each(after, middleOf)) - typical(m.each(before, middleOf))
+}
 
 // fewestRuns counts the runs of the side that has fewer.
 func (m *measure) fewestRuns() int { return min(len(m.sides[before]), len(m.sides[after])) }
@@ -208,5 +218,6 @@ func (m *measure) variation(side int, figure func(reading) float64) (deviation, 
 	return 0, n
 }
 
+func middleOf(r reading) float64 { return r.middle }
 func noiseOf(r reading) float64  { return r.noise }
 func jitterOf(r reading) float64 { return r.jitter }

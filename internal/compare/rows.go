@@ -12,7 +12,6 @@ import (
 
 // describeRows gives every pair its Row with both sides' figures, and a measure if it can be judged.
 func (c *comparison) describeRows() {
-	sameBasis := c.runs[before][0].Basis == c.runs[after][0].Basis
 	inParallel(c.pairs, func(p *pair) {
 		p.describe()
 		switch {
@@ -27,9 +26,9 @@ func (c *comparison) describeRows() {
 		case p.judged[before] == nil || p.judged[after] == nil:
 			p.row.Status, p.row.Why = Ignored, "None of its operators is on both sides."
 		default:
-			cycles, whyNot := p.chooseUnit(sameBasis)
+			cycles, whyNot := p.chooseUnit(c.sameBasis())
 			if p.row.Status, p.row.Why, p.unlike = Ignored, whyNot, whyNot != ""; !p.unlike {
-				p.row.Status, p.measure = OK, newMeasure(p.judged, cycles)
+				p.row.Status, p.measure = OK, newMeasure(p.judged, cycles, lowEnd)
 			}
 		}
 		if p.settings.ignore {

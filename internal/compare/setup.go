@@ -88,7 +88,7 @@ func (c *comparison) findUnmeasured() {
 
 // findUniform notices a slowdown that nearly all operators share.
 func (c *comparison) findUniform() {
-	const fewest = 3
+	const fewest = 2
 	mc := c.machines[trace.Operator]
 	if c.total == nil || c.total.measure == nil || mc == nil || len(mc.peers) < fewest {
 		return
@@ -96,15 +96,16 @@ func (c *comparison) findUniform() {
 	if status := c.total.row.Status; status != Regressed && status != Unsure {
 		return
 	}
-	low, middle := mc.overPeers(0.15, (*measure).shift), mc.overPeers(0.5, (*measure).shift)
-	if low < middle/2 || middle < c.total.views[0].shift/2 {
+	shift := func(q float64) float64 { return mc.overPeers(q, (*measure).shift) }
+	low, middle, high := shift(0.15), shift(0.5), shift(0.85)
+	if low < high/2 || middle < c.total.views[0].shift/2 {
 		return
 	}
 	cause := "The machine may be the cause: its load, clock or temperature. To find out, measure the baseline again on this machine, or both sides in turn with `optrace-gate run`."
 	if c.policy.Paired {
 		cause = "Both sides ran in the same rounds, so the machine is an unlikely cause; look for a changed input size, thread count or build option."
 	}
-	c.find(Uniform, Note, nil, "Nearly every operator moved alike, by about %s. %s", percent(math.Expm1(middle)), cause)
+	c.find(Uniform, Note, nil, "Nearly every operator slowed down alike, by about %s. %s", percent(math.Expm1(middle)), cause)
 }
 
 // findDrift notices a device that slows down within its runs. A run's fast end would hide it.

@@ -52,10 +52,11 @@ func (c *comparison) judgeSpread(p *pair) {
 		return
 	}
 	row.Spread = Steady
-	if from := stat.Quantile(a.runs, 0.5); from > 0 {
+	if from := stat.Quantile(a.runs, 0.5); from > 0 && m.size(before) > 0 {
 		row.SpreadChange = new(stat.Quantile(b.runs, 0.5) / from)
 	}
 	switch {
+	case m.size(before) == 0 || m.size(after) == 0: // a row that did not run had no spread to keep
 	case c.spreadGrew(p, a, b, after):
 		row.Spread, row.Level = Noisier, worse(row.Level, p.settings.variance)
 		row.Why += fmt.Sprintf(" Its spread is more than %g times what it was.", p.settings.varianceThreshold)
@@ -77,6 +78,7 @@ func (c *comparison) spreadGrew(p *pair, from, to sideSpread, toSide int) bool {
 	switch {
 	case large <= small*scale*p.settings.varianceThreshold,
 		large < spreadOfRow*size,
+		size+large < p.settings.minShare*c.modelSize(p),
 		large-small <= max(m.tick, spreadOfFloor*p.settings.minShare*c.modelSize(p)),
 		p.belowMinDelta(large - small),
 		// With several runs, most of one side's must be noisier than nearly all of the other's.

@@ -8,14 +8,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-var (
-	typicalRun = 1.0 / 3
-	carryOver  = 0.2
-	scatterK   = 0.7
-	seenK      = 1.0
-	plainScat  = 1.0
-)
-
 const (
 	// severalRuns is how many runs a side it takes to measure the noise between runs.
 	severalRuns = 3
@@ -23,13 +15,21 @@ const (
 	slowRuns = 0.4
 	// oddRounds is the share of paired differences that is set aside at each end.
 	oddRounds = 0.125
+	// carryOver is the share of a run's noise that is taken to persist through it, and so to
+	// differ from the next run's however many inferences there are.
+	carryOver = 0.2
+	// busyDiscount scales the signs of noise between runs on a busy machine. There they come mostly
+	// from how much each operator suffers under load, which is bounded, and a normal tail at a
+	// corrected alpha would overstate them.
+	busyDiscount = 0.5
 )
 
 // view is one way to estimate a row's change, as a difference of logarithms with its interval.
 type view struct {
 	shift    float64
 	margin   float64 // the interval reaches this far to each side
-	adjusted bool    // the machine's speed was taken out
+	alpha    float64
+	adjusted bool // the machine's speed was taken out
 	estimate stat.Estimate
 }
 
@@ -52,42 +52,6 @@ func (c *comparison) designOf(m *measure) design {
 		return pairedRuns
 	}
 	return separateRuns
-}
-
-// shareAlpha divides the error rate among the rows, so that it holds for all together (weighted
-// Bonferroni). Half goes to the total. The other half goes to the rest, in equal parts and by time.
-func (c *comparison) shareAlpha() {
-	alpha := c.policy.Alpha
-	if rounds := len(c.runs[after]); c.policy.Paired && rounds >= severalRuns {
-		alpha *= spending(rounds)
-	}
-	if c.total != nil && c.total.measure != nil {
-		alpha /= 2
-		c.total.alpha = alpha
-	}
-	rest := filter(c.pairs, func(p *pair) bool { return p.measure != nil && p != c.total })
-	weights, sum := make([]float64, len(rest)), 0.0
-	for i, p := range rest {
-		weights[i] = 1 / float64(len(rest))
-		if share := p.row.Baseline.Share; share != nil && p.isPart() {
-			weights[i] += *share
-		}
-		sum += weights[i]
-	}
-	for i, p := range rest {
-		p.alpha = alpha * weights[i] / sum
-	}
-}
-
-// spending is the share of alpha that a paired comparison of so many rounds may use. Over 3, 5,
-// 7... rounds, or 4, 6, 8..., the shares add up to 1, so looking again after every two rounds
-// holds alpha, and the verdict depends on the traces alone.
-func spending(rounds int) float64 {
-	look := float64((rounds - 1) / 2)
-	if look <= 2 {
-		return 0.25
-	}
-	return 1 / (look * (look - 1))
 }
 
 // studyPeers learns from the peers how far an unchanged operator's excess strays.
@@ -119,47 +83,46 @@ func covary(d design, a, b []float64, covariate [2][]float64) stat.Estimate {
 
 // viewsOf looks at a row in each way that its data allows, and divides its alpha among them.
 func (c *comparison) viewsOf(p *pair) []view {
-	m, mc := p.measure, c.machineOf(p)
-	var views []view
-	if d := c.designOf(m); d == fewRuns {
-		views = viewsOfFewRuns(p, mc)
-	} else {
-		views = viewsOfRuns(p, mc, d)
+	m, mc, d := p.measure, c.machineOf(p), c.designOf(p.measure)
+	if p.onThresholds() {
+		return []view{{shift: m.shift(), estimate: stat.Estimate{DF: math.Inf(1)}}}
 	}
+	views := plainViews(p, mc, d)
 	alpha := p.alpha / float64(len(views))
+	if p == c.total && mc.overhead[before] != nil || p != c.total && mc.paced(m) {
+		alpha = p.alpha / float64(len(views)+1)
+		// Most rows of a large model are too small to matter, and are spared the work.
+		if measured := measuredShift(m, mc, d, views[0]); p == c.total || m.excess != nil || c.counts(p, measured) {
+			e := adjustedEstimate(p, mc, d, views[0].estimate)
+			views = append(views, view{shift: min(e.Value, measured), adjusted: true, estimate: e})
+		}
+	}
 	for i := range views {
 		v := &views[i]
-		v.margin = max(v.margin, c.criticals.T(v.estimate.DF, alpha)*v.estimate.Error())
+		v.alpha, v.margin = alpha, max(v.margin, c.criticals.T(v.estimate.DF, alpha)*v.estimate.Error())
 	}
 	return views
 }
 
-// viewsOfRuns takes runs as the evidence.
-func viewsOfRuns(p *pair, mc *machine, d design) []view {
+// plainViews compare the levels as they were measured.
+func plainViews(p *pair, mc *machine, d design) []view {
 	m := p.measure
+	if d == fewRuns {
+		v := view{shift: m.shift(), estimate: guessError(p, m, mc)}
+		// Here the machine alone could have done it. On a busy one, an operator must stand out from
+		// its peers, or drive the total.
+		if mc.change > 0 || mc.twoSpeeds || mc.busy && p.kind() != trace.Total && mc.paced(m) {
+			v.margin = max(0, v.shift)
+		}
+		return []view{v}
+	}
 	a, b := m.levels(before), m.levels(after)
-	// However well the runs agree, each is no surer than its own samples.
-	atLeast := func(e stat.Estimate, of *measure) stat.Estimate {
-		e.Variance = max(e.Variance, samplingVariance(of))
-		return e
-	}
-	plain := func(e stat.Estimate) view { return view{shift: e.Value, estimate: atLeast(e, m)} }
-	var views []view
+	plain := func(e stat.Estimate) view { return view{shift: e.Value, estimate: noSurerThan(m, e)} }
+	separate := plain(stat.Trimmed(a, b, trimFor(m.fewestRuns())))
 	if d == pairedRuns {
-		views = append(views, plain(stat.Paired(a, b, oddRounds)))
+		return []view{plain(stat.Paired(a, b, oddRounds)), separate}
 	}
-	views = append(views, plain(stat.Trimmed(a, b, trimFor(m.fewestRuns()))))
-
-	var e stat.Estimate
-	if p.kind() == trace.Total && mc.overhead[before] != nil {
-		e = atLeast(covary(d, a, b, mc.overhead), m)
-	} else if excess := mc.excess(m); excess != nil && p.kind() != trace.Total {
-		e = atLeast(covary(d, excess.levels(before), excess.levels(after), mc.paces), excess).Moderate(mc.prior)
-	} else {
-		return views
-	}
-	best := slices.Min(b) - slices.Min(a)
-	return append(views, adjustedView(e, max(best, views[0].shift, mc.medianShift(m))))
+	return []view{separate}
 }
 
 func trimFor(runs int) float64 {
@@ -169,77 +132,77 @@ func trimFor(runs int) float64 {
 	return slowRuns
 }
 
-// adjustedView claims no more than was measured: an operator that stayed as it was while all the
-// others got faster has not regressed.
-func adjustedView(e stat.Estimate, measured float64) view {
-	return view{shift: min(e.Value, measured), adjusted: true, estimate: e}
+// noSurerThan keeps runs that happen to agree from looking surer than their own samples.
+func noSurerThan(m *measure, e stat.Estimate) stat.Estimate {
+	e.Variance = max(e.Variance, samplingVariance(m))
+	return e
 }
 
-// medianShift lets a quiet device show an operator that is slow on most inferences, not on all.
-func (mc *machine) medianShift(m *measure) float64 {
-	if mc.busy || m.quantile == 0 {
-		return math.Inf(-1)
-	}
-	middle := func(r reading) float64 { return r.middle }
-	return typical(m.each(after, middle)) - typical(m.each(before, middle))
-}
-
-// viewsOfFewRuns stands in for the noise between runs, which it cannot measure, with the largest
-// of three signs of it: the noise within the runs, how unevenly the peers moved, and the spread of
-// the side that has more runs.
-func viewsOfFewRuns(p *pair, mc *machine) []view {
+// adjustedEstimate takes the machine's speed out: by the overhead for the total, and by the peers
+// for any other row.
+func adjustedEstimate(p *pair, mc *machine, d design, plain stat.Estimate) stat.Estimate {
 	m := p.measure
-	shift := m.shift()
-	estimate := func(value float64, of *measure, floor [2]float64, scatter float64) stat.Estimate {
-		e := stat.Estimate{Value: value, DF: math.Inf(1)}
-		for side := range of.sides {
-			runs := float64(len(of.sides[side]))
-			noise, n := of.variation(side, noiseOf)
-			noise = max(noise, floor[side])
-			e.Variance += noise * noise * (carryOver*carryOver + of.inefficiency()/n) / runs
-			e.Weight += 1 / runs
+	if p.kind() == trace.Total {
+		if d != fewRuns {
+			return noSurerThan(m, covary(d, m.levels(before), m.levels(after), mc.overhead))
 		}
-		e.Variance = max(e.Variance/e.Weight, scatter*scatter/e.Weight, seenK*seenK*varianceOfRuns(of))
-		return e
-	}
-	isTotal := p.kind() == trace.Total
-	if !m.known() && len(m.sides[before])+len(m.sides[after]) == 2 {
-		return []view{{shift: shift, estimate: stat.Estimate{Value: shift, DF: math.Inf(1)}}}
-	}
-	plain := view{shift: shift, estimate: estimate(shift, m, mc.noise, plainScat*mc.scatter)}
-	if isTotal {
-		plain.estimate = estimate(shift, m, [2]float64{}, 0)
-	}
-	views := []view{plain}
-	measured := max(shift, mc.medianShift(m))
-	if mc.change < 0 && shift > 0 {
-		measured = shift - mc.change
-	}
-	if mc.change > 0 || mc.twoSpeeds {
-		views[0].margin = max(0, shift)
-	}
-	if isTotal {
-		if mc.change != 0 && !mc.twoSpeeds {
-			e := plain.estimate
-			e.Value -= mc.change
-			views = append(views, adjustedView(e, measured))
+		if plain.Value = m.shift() - mc.change; mc.twoSpeeds {
+			plain.Value = 0
 		}
-	} else if excess := mc.excess(m); excess != nil {
-		own := stat.Median(excess.levels(after)) - stat.Median(excess.levels(before))
-		views = append(views, adjustedView(estimate(own, excess, [2]float64{}, scatterK*mc.scatter), measured))
+		return plain
 	}
-	return views
+	excess := mc.excess(m)
+	if d != fewRuns {
+		return noSurerThan(excess, covary(d, excess.levels(before), excess.levels(after), mc.paces)).Moderate(mc.prior)
+	}
+	e := guessError(p, excess, mc)
+	e.Value = stat.Median(excess.levels(after)) - stat.Median(excess.levels(before))
+	return e
 }
 
-// varianceOfRuns is the variance between the runs of a side that has more than one, or 0.
-func varianceOfRuns(m *measure) float64 {
-	variance := 0.0
+// measuredShift is the most that an adjusted view may claim. An operator that stayed as it was
+// while all the others got faster has not regressed.
+func measuredShift(m *measure, mc *machine, d design, plain view) float64 {
+	shift := plain.shift
+	if d != fewRuns {
+		shift = max(shift, slices.Min(m.levels(after))-slices.Min(m.levels(before)))
+	}
+	if shift > 0 && mc.change < 0 {
+		shift -= mc.change // slower, although the machine was faster
+	}
+	if !mc.busy {
+		// On a quiet device the median is sound too, and shows what slows most inferences but not all.
+		shift = max(shift, m.middleShift())
+	}
+	return shift
+}
+
+// guessError stands in for the noise between runs, which too few runs cannot measure, with the
+// largest of three signs of it: the noise within the runs, how unevenly the peers moved, and the
+// spread of a side that has more than one run. m is the row's measure or its excess.
+func guessError(p *pair, m *measure, mc *machine) stat.Estimate {
+	var within, between, weight float64
+	trim := slowRuns
+	if m != p.measure {
+		trim = 0 // an excess strays both ways
+	}
 	for side, readings := range m.sides {
-		if len(readings) > 1 {
-			variance = max(variance, stat.TrimmedVariance(m.levels(side), trimFor(len(readings))))
+		noise, n := m.variation(side, noiseOf)
+		if m == p.measure && p.isPart() {
+			noise = max(noise, mc.noise[side])
+		}
+		within += noise * noise * (carryOver*carryOver + m.inefficiency()/n) / float64(len(readings))
+		if weight += 1 / float64(len(readings)); len(readings) > 1 {
+			between = max(between, stat.TrimmedVariance(m.levels(side), trim))
 		}
 	}
-	return variance
+	if p.kind() != trace.Total {
+		between = max(between, mc.scatter*mc.scatter/weight)
+	}
+	if mc.busy && p.kind() != trace.Type {
+		between *= busyDiscount * busyDiscount
+	}
+	return stat.Estimate{Variance: max(within/weight, between), Weight: weight, DF: math.Inf(1)}
 }
 
 // inefficiency is the variance of the level's estimator, in that of a mean, on normal samples.

@@ -23,10 +23,10 @@ func TailF(ratio, dfAbove, dfBelow float64) float64 {
 // Criticals remembers values of CriticalT, which is too slow to call for each of 100,000 rows.
 type Criticals map[[2]float64]float64
 
-// T is CriticalT with alpha rounded down to four significant bits, which errs on the safe side.
+// T is CriticalT with alpha rounded down to two significant bits, which errs on the safe side.
 func (c Criticals) T(df, alpha float64) float64 {
 	fraction, exponent := math.Frexp(alpha)
-	key := [2]float64{df, math.Ldexp(math.Floor(fraction*16)/16, exponent)}
+	key := [2]float64{df, math.Ldexp(math.Floor(fraction*4)/4, exponent)}
 	t, known := c[key]
 	if !known {
 		t = CriticalT(key[0], key[1])

@@ -176,13 +176,17 @@ func (r *Run) SetClock(hz float64) {
 		if row.Cycles.Empty() || !row.Value.Empty() && !row.Derived {
 			continue
 		}
-		switch {
-		case row.Value.Empty():
-			row.Starts = scaled(row.Starts, 1e6/hz)
-		case r.ClockHz > 0:
-			row.Starts = scaled(row.Starts, r.ClockHz/hz)
-		default:
-			row.Starts = nil // they were laid out by a clock that no longer applies
+		rescale := func(values []float64) []float64 {
+			switch {
+			case row.Value.Empty():
+				return scaled(values, 1e6/hz)
+			case r.ClockHz > 0:
+				return scaled(values, r.ClockHz/hz)
+			}
+			return nil // they were worked out by a clock that no longer applies
+		}
+		if row.Starts = rescale(row.Starts); row.Kind == Total {
+			r.Dropped = rescale(r.Dropped)
 		}
 		row.Value, row.Unit, row.Derived = row.Cycles.Scale(1e6/hz), Microseconds, true
 	}

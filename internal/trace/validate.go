@@ -1,6 +1,9 @@
 package trace
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // MaxValue bounds every figure, so that sums of squares stay finite. As a time it is 30,000 years.
 const MaxValue = 1e18
@@ -10,6 +13,7 @@ const MaxValue = 1e18
 func (r *Run) Validate() error {
 	fail := func(cause, cure string) error { return &Error{File: r.Source, Cause: cause, Cure: cure} }
 	const again = "record the trace again"
+	gated := slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Role != Informative && row.Better != Neither })
 	measured, totals := false, 0
 	for _, row := range r.Rows {
 		if row.Value.Empty() && row.Cycles.Empty() {
@@ -19,11 +23,12 @@ func (r *Run) Validate() error {
 			totals++
 		}
 		for _, series := range [2]Series{row.Value, row.Cycles} {
-			for v := range series.figures {
-				if !(v >= 0 && v <= MaxValue) {
-					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Kind, Quote(row.Name), v), again)
+			for _, figures := range [2][]float64{series.Samples, series.Summary.figures()} {
+				largest, ok := largestOf(figures)
+				if !ok {
+					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Kind, Quote(row.Name), largest), again)
 				}
-				measured = measured || v > 0 && row.Better != Neither
+				measured = measured || largest > 0 && row.Better != Neither && (row.Role != Informative || !gated)
 			}
 		}
 	}
@@ -38,19 +43,29 @@ func (r *Run) Validate() error {
 	return nil
 }
 
-// figures yields every number in the series.
-func (s Series) figures(yield func(float64) bool) {
-	for _, v := range s.Samples {
-		if !yield(v) {
-			return
+// largestOf returns the largest figure, or the first that cannot be a measurement and false.
+func largestOf(figures []float64) (largest float64, ok bool) {
+	for _, v := range figures {
+		if !(v >= 0 && v <= MaxValue) {
+			return v, false
+		}
+		if v > largest {
+			largest = v
 		}
 	}
-	if s.Summary == nil || !yield(s.Summary.Mean) {
-		return
+	return largest, true
+}
+
+// figures lists the numbers that a summary knows.
+func (s *Summary) figures() []float64 {
+	if s == nil {
+		return nil
 	}
-	for _, field := range s.Summary.optional() {
-		if *field != nil && !yield(**field) {
-			return
+	figures := []float64{s.Mean}
+	for _, field := range s.optional() {
+		if *field != nil {
+			figures = append(figures, **field)
 		}
 	}
+	return figures
 }
