@@ -108,6 +108,10 @@ func (j *job) readStoredBaseline(update string) ([]*trace.Run, error) {
 	if err != nil || missing {
 		return nil, err
 	}
+	return j.readSide(paths...)
+}
+
+func (j *job) readSide(paths ...load.Path) ([]*trace.Run, error) {
 	sides, err := j.load(j.settings, paths)
 	if err != nil {
 		return nil, err
@@ -127,7 +131,8 @@ func (j *job) profile(stored []*trace.Run, rounds func(context.Context, measure.
 	profiler := &measure.Profiler{
 		Commands: map[measure.Side]string{measure.Baseline: s.BaselineCmd, measure.Current: s.CurrentCmd},
 		Environ:  os.Environ(), Cooldown: s.Cooldown, Timeout: s.Timeout,
-		Store: store, Progress: j.roundProgress(), Load: j.readRound,
+		Store: store, Progress: j.roundProgress(),
+		Load: func(dir string) ([]*trace.Run, error) { return j.readSide(load.Path{Name: ".", Root: dir}) },
 	}
 	result, err := rounds(ctx, profiler.Take)
 	if failure, ok := errors.AsType[*measure.CommandError](err); ok && len(failure.Output) > 0 {
@@ -147,14 +152,6 @@ func stopSignals() []os.Signal {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	return signals
-}
-
-func (j *job) readRound(dir string) ([]*trace.Run, error) {
-	sides, err := load.Sides(j.loadOptions(j.settings), []load.Path{{Name: ".", Root: dir}})
-	if err != nil {
-		return nil, err
-	}
-	return sides[0], nil
 }
 
 // roundProgress is live on a terminal, but not on the one that a CI job may have, whose log would

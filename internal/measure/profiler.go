@@ -22,7 +22,7 @@ type Profiler struct {
 	Store    *Store
 	Progress Progress
 	// Load reads a directory into warm runs. It names files from within that directory, so that a
-	// warning reads the same in every round and is reported once.
+	// note reads the same in every round and is reported once.
 	Load func(dir string) ([]*trace.Run, error)
 
 	started bool // a command has run, so the next one waits for Cooldown
@@ -62,7 +62,6 @@ func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer p.Progress.during(step, string(step.Side))()
 	var output tail
 	if err := p.execute(ctx, step, dir, &output); ctx.Err() != nil && err != nil {
 		_ = discard(dir) // the interruption is what to report
@@ -93,6 +92,7 @@ func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *t
 	if err != nil {
 		return err
 	}
+	defer p.Progress.during(step, string(step.Side))()
 	if p.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, p.Timeout, errTimeout)

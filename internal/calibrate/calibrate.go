@@ -1,0 +1,103 @@
+// Package calibrate says what a machine's noise means for the gate. From runs of an unchanged
+// model it measures the noise, judges the runs against each other to count false alarms, and
+// proposes a config that stands clear of the noise.
+package calibrate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// How many runs it takes to calibrate at all, and to trust the result with tighter thresholds.
+const (
+	fewestRuns = 4
+	ampleRuns  = 10
+)
+
+// runsASide are the sizes of comparison that are reported on.
+var runsASide = []int{1, 3, 5, 10}
+
+// Options are the present settings.
+type Options struct {
+	Policy    compare.Policy
+	WarnIsRed bool // --fail-on warn
+}
+
+// Calibration is the outcome. Its JSON form is that of the calibrate command. Noise and changes
+// are fractions, and what the runs cannot show is nil.
+type Calibration struct {
+	SchemaVersion int `json:"schema_version"`
+	compare.Side
+	Total     *Noise      `json:"total,omitempty"`
+	Operator  *Noise      `json:"typical_operator,omitempty"`
+	Rows      []*RowNoise `json:"rows"` // those above the floors, noisiest first
+	SlowStart *Warmup     `json:"slow_start,omitempty"`
+
+	Splits     []Splits     `json:"splits"` // under the present settings
+	Culprits   []Culprit    `json:"culprits,omitempty"`
+	Halves     Halves       `json:"halves"`
+	Detectable []Detectable `json:"detectable"`
+
+	Config       string   `json:"config"`        // YAML to start from
+	ConfigSplits []Splits `json:"config_splits"` // the same splits under that config
+	Caveats      []string `json:"caveats"`
+	Warnings     []string `json:"warnings"` // about the input
+}
+
+// Calibrate studies warm runs of one unchanged model, given in the order in which they were taken.
+func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
+	if len(runs) < fewestRuns {
+		return nil, &trace.Error{
+			Cause: fmt.Sprintf("calibrating takes at least %d runs, and these paths hold %d", fewestRuns, len(runs)),
+			Cure:  fmt.Sprintf("profile the unchanged model in separate processes, %d times or more if you can", ampleRuns),
+		}
+	}
+	inspection := compare.Inspect(runs)
+	c := &Calibration{SchemaVersion: compare.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
+	err := c.measureNoise(runs, options.Policy)
+	if err != nil {
+		return nil, err
+	}
+	if c.Splits, c.Culprits, err = trySplits(runs, options); err != nil {
+		return nil, err
+	}
+	if c.Halves, err = tryHalves(runs, options.Policy); err != nil {
+		return nil, err
+	}
+	proposal := c.propose(options.Policy)
+	c.Config, options.Policy = proposal.yaml(), proposal.applyTo(options.Policy)
+	if c.ConfigSplits, _, err = trySplits(runs, options); err != nil {
+		return nil, err
+	}
+	c.Caveats = c.caveats()
+	return c, nil
+}
+
+func (c *Calibration) caveats() []string {
+	low, high := noiseRange(c.Runs)
+	caveats := []string{
+		fmt.Sprintf("From %d runs, the true noise between runs may be %.1f to %.1f times what is shown (95%% interval), and what can be caught moves with it.", c.Runs, low, high),
+		fmt.Sprintf("The splits reuse the same %d runs, so they are not separate trials. Trouble that strikes one run in %d could easily be missing from all of them.", c.Runs, c.Runs),
+		"The config was fitted to these runs, so it does better on their splits than it will on new runs.",
+		"These runs show the machine only while they were taken. Against a baseline from another day, expect more noise.",
+	}
+	if c.Runs < ampleRuns {
+		caveats = slices.Insert(caveats, 0, fmt.Sprintf("%d runs show little: take %d or more before relying on these figures.", c.Runs, ampleRuns))
+	}
+	if c.Total != nil && c.Total.Between != nil && *c.Total.Between == 0 {
+		caveats = slices.Insert(caveats, 0, "The total is exactly the same in every run. If these are copies of one trace, they show nothing about noise.")
+	}
+	return caveats
+}
+
+// noiseRange bounds the true standard deviation, as a multiple of that of n normal samples.
+func noiseRange(n int) (low, high float64) {
+	chi := distuv.ChiSquared{K: float64(n - 1)}
+	return math.Sqrt(chi.K / chi.Quantile(0.975)), math.Sqrt(chi.K / chi.Quantile(0.025))
+}

@@ -1,0 +1,162 @@
+package calibrate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/safe"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// record makes n runs of eight operators that vary by 2% within a run. Between runs the first,
+// called name, varies by its own amount and the rest by usual.
+func record(t *testing.T, n int, name string, own, usual float64) []*trace.Run {
+	t.Helper()
+	const inferences = 22
+	random := rand.New(rand.NewPCG(1, 2))
+	runs := make([]*trace.Run, n)
+	for k := range runs {
+		total := &trace.Row{Kind: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
+		runs[k] = &trace.Run{Format: "synthetic", Inferences: inferences, Rows: []*trace.Row{total}}
+		for i := range 8 {
+			row, between := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}, usual
+			if i == 0 {
+				row.Name, between = name, own
+			}
+			level := 500 * math.Exp(between*random.NormFloat64())
+			for j := range inferences {
+				sample := level * math.Exp(0.02*random.NormFloat64())
+				if j < 2 {
+					sample *= 2
+				}
+				row.Value.Samples, total.Value.Samples[j] = append(row.Value.Samples, sample), total.Value.Samples[j]+sample
+			}
+			runs[k].Rows = append(runs[k].Rows, row)
+		}
+		if err := runs[k].DropWarmup(3); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return runs
+}
+
+func calibrated(t *testing.T, runs []*trace.Run, policy compare.Policy) *Calibration {
+	t.Helper()
+	c, err := Calibrate(runs, Options{Policy: policy})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func loadConfig(t *testing.T, text string) compare.Policy {
+	t.Helper()
+	settings, err := config.Resolve(config.Calibrate, nil, &config.File{Name: "printed.yml", Data: []byte(text)})
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, text)
+	}
+	return settings.Policy
+}
+
+func TestFindsThePlantedNoise(t *testing.T) {
+	c := calibrated(t, record(t, 20, "jumpy", 0.2, 0.03), compare.DefaultPolicy())
+	for name, test := range map[string]struct{ got, want float64 }{
+		"within":          {*c.Operator.Within, 0.02},
+		"between":         {*c.Operator.Between, 0.03},
+		"the noisy one's": {*c.Rows[0].Between, 0.2},
+	} {
+		if ratio := test.got / test.want; ratio < 0.67 || ratio > 1.5 {
+			t.Errorf("%s: got %.3f, want about %.3f", name, test.got, test.want)
+		}
+	}
+	if c.Rows[0].Name != "jumpy" || c.Culprits[0].Name != "operator:jumpy" || c.SlowStart.Median != 2 {
+		t.Errorf("the noisiest is %q, the culprits are %v and the warmup is %v", c.Rows[0].Name, c.Culprits, c.SlowStart)
+	}
+	if !slices.IsSortedFunc(c.Detectable, func(a, b Detectable) int { return cmp.Compare(*b.Total, *a.Total) }) {
+		t.Error("fewer runs are said to see more")
+	}
+	if c.ConfigSplits[0].Red >= c.Splits[0].Red {
+		t.Errorf("the config changed the false alarms from %v to %v", c.Splits, c.ConfigSplits)
+	}
+}
+
+func TestPrintedConfigDoesWhatWasCounted(t *testing.T) {
+	for _, name := range []string{"/block/Conv", `a*b?[c]\d`, "\"#: \n\t\x1b\u202e", "##[error]x", "caf\xe9 \U0001F600"} {
+		runs := record(t, 4, name, 0.5, 0.01)
+		c := calibrated(t, runs, compare.DefaultPolicy())
+		policy := loadConfig(t, c.Config)
+		if len(policy.Rules) != 1 || !policy.Rules[0].Names[0].MatchString(name) || policy.Rules[0].Names[0].MatchString("aXbY[c]\\d") {
+			t.Errorf("no rule selects just %q in\n%s", name, c.Config)
+		}
+		if again := calibrated(t, runs, policy); !reflect.DeepEqual(again.Splits, c.ConfigSplits) {
+			t.Errorf("%q: the config gives %v, not %v", name, again.Splits, c.ConfigSplits)
+		}
+		for line := range strings.SplitSeq(c.Config, "\n") {
+			if safe.Line(line) != line {
+				t.Errorf("the line %q is not inert", line)
+			}
+		}
+	}
+}
+
+func TestThresholdFollowsTheEvidence(t *testing.T) {
+	for _, test := range []struct {
+		name        string
+		runs        int
+		noise       float64
+		least, most float64
+	}{
+		{"a quiet device, seen enough", 10, 0.002, 0.05, 0.05},
+		{"a quiet device, seen little", 4, 0.002, 0.1, 0.1},
+		{"noise that ten runs cannot cure", 10, 0.3, 0.2, 0.5},
+	} {
+		c := calibrated(t, record(t, test.runs, "op", test.noise, test.noise), compare.DefaultPolicy())
+		if got := loadConfig(t, c.Config).Threshold; got < test.least || got > test.most {
+			t.Errorf("%s: got\n%s", test.name, c.Config)
+		}
+	}
+}
+
+func TestDriftShowsInTheHalves(t *testing.T) {
+	runs := record(t, 8, "op", 0.01, 0.01)
+	for _, run := range runs[4:] {
+		for _, row := range run.Rows {
+			row.Value = row.Value.Scale(1.3)
+		}
+	}
+	if h := calibrated(t, runs, compare.DefaultPolicy()).Halves; h.Verdict == compare.Passed || math.Abs(*h.TotalChange-0.3) > 0.03 {
+		t.Errorf("got %s, with a change of %.3f", h.Verdict, *h.TotalChange)
+	}
+}
+
+func TestDrawSplits(t *testing.T) {
+	for _, test := range []struct{ runs, size, want int }{{4, 1, 12}, {4, 2, 6}, {7, 3, 100}, {6, 3, 20}, {5, 2, 30}, {500, 10, 100}} {
+		seen := map[string]bool{}
+		for _, s := range drawSplits(test.runs, test.size, 100) {
+			seen[fmt.Sprint(s)] = true
+			if used := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.baseline, s.current)))); len(used) != 2*test.size {
+				t.Errorf("%v is no split into two sides of %d", s, test.size)
+			}
+		}
+		if len(seen) != test.want {
+			t.Errorf("%d of %d runs a side: %d different splits, want %d", test.size, test.runs, len(seen), test.want)
+		}
+	}
+}
+
+// The expected values are SciPy's: sqrt((n-1) / chi2.ppf([0.975, 0.025], n-1)).
+func TestNoiseRange(t *testing.T) {
+	for n, want := range map[int][2]float64{4: {0.5665, 3.7285}, 10: {0.6878, 1.8256}} {
+		if low, high := noiseRange(n); math.Abs(low-want[0]) > 1e-4 || math.Abs(high-want[1]) > 1e-4 {
+			t.Errorf("%d runs: got %.4f to %.4f, want %v", n, low, high, want)
+		}
+	}
+}

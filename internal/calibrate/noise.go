@@ -1,0 +1,102 @@
+package calibrate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/montanaflynn/stats"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Noise holds relative standard deviations.
+type Noise struct {
+	Within  *float64 `json:"within,omitempty"`  // from one inference to the next
+	Between *float64 `json:"between,omitempty"` // from one run to the next
+	Own     *float64 `json:"own,omitempty"`     // Between, with the machine's speed taken out
+}
+
+// lasting is the noise between runs that a comparison cannot take out; 0 if unknown.
+func (n *Noise) lasting() float64 {
+	if n == nil {
+		return 0
+	}
+	return *cmp.Or(n.Own, n.Between, new(0.0))
+}
+
+// RowNoise is the noise of one row.
+type RowNoise struct {
+	compare.Label
+	Share *float64 `json:"share,omitempty"`
+	Noise
+}
+
+// Detectable is the smallest slowdown that the present settings would fail four times in five.
+type Detectable struct {
+	RunsASide int      `json:"runs_a_side"`
+	Operator  *float64 `json:"operator,omitempty"`
+	Total     *float64 `json:"total,omitempty"`
+}
+
+// measureNoise leaves out the operators under the floors: they are the noisiest, and never matter.
+func (c *Calibration) measureNoise(runs []*trace.Run, policy compare.Policy) error {
+	measured, err := compare.MeasureNoise(runs, policy)
+	if err != nil {
+		return err
+	}
+	c.Rows = []*RowNoise{}
+	for _, row := range measured.Rows {
+		noise := Noise{Within: row.Within, Between: row.Between, Own: row.Own}
+		if row.Kind == trace.Total {
+			c.Total = &noise
+		} else if row.Typical {
+			c.Rows = append(c.Rows, &RowNoise{Label: row.Label, Share: row.Share, Noise: noise})
+		}
+	}
+	slices.SortStableFunc(c.Rows, func(a, b *RowNoise) int { return cmp.Compare(b.lasting(), a.lasting()) })
+	if len(c.Rows) > 0 {
+		c.Operator = &Noise{
+			Within:  median(c.Rows, func(row *RowNoise) *float64 { return row.Within }),
+			Between: median(c.Rows, func(row *RowNoise) *float64 { return row.Between }),
+			Own:     median(c.Rows, func(row *RowNoise) *float64 { return row.Own }),
+		}
+	}
+	c.Detectable = detectable(measured)
+	return nil
+}
+
+// detectable never credits fewer runs with seeing more. A single run can fail on a smaller change
+// than three do, but only because it is held to no error rate.
+func detectable(measured *compare.Noise) []Detectable {
+	all := make([]Detectable, len(runsASide))
+	var more Detectable
+	for i, n := range slices.Backward(runsASide) {
+		operator, total := measured.Detectable(n)
+		all[i] = Detectable{RunsASide: n, Operator: atLeast(operator, more.Operator), Total: atLeast(total, more.Total)}
+		more = all[i]
+	}
+	return all
+}
+
+func atLeast(value, floor *float64) *float64 {
+	if value == nil || floor == nil {
+		return value
+	}
+	return new(max(*value, *floor))
+}
+
+// median returns nil if no row has the figure.
+func median(rows []*RowNoise, figure func(*RowNoise) *float64) *float64 {
+	var known []float64
+	for _, row := range rows {
+		if value := figure(row); value != nil {
+			known = append(known, *value)
+		}
+	}
+	middle, err := stats.Median(known)
+	if err != nil {
+		return nil
+	}
+	return &middle
+}

@@ -1,0 +1,122 @@
+package calibrate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+)
+
+// proposal is a config that stands clear of the measured noise.
+type proposal struct {
+	runs                      int // a side
+	threshold, totalThreshold float64
+	noisy                     []noisyRow
+	ownRules                  bool // the present config has rules, which are not repeated
+}
+
+// noisyRow is a row that needs a looser threshold than the rest.
+type noisyRow struct {
+	*RowNoise
+	threshold float64
+}
+
+const (
+	step      = 0.05 // thresholds are rounded up to this, and none is proposed below it
+	mostRules = 10
+	longest   = 1000 // bytes of a name that a rule is written for
+)
+
+// clearance is the threshold that two unchanged sides of so many runs seldom pass: two standard
+// errors, or three for a single run, which has no test between runs to back it.
+func clearance(noise *Noise, runs int) float64 {
+	margin := 2.0
+	if runs == 1 {
+		margin = 3
+	}
+	change := math.Expm1(min(margin*noise.lasting()*math.Sqrt(2/float64(runs)), math.Log(10)))
+	return step * math.Ceil(change/step)
+}
+
+// propose cures noise with runs first and with looser thresholds last, as those hide regressions.
+func (c *Calibration) propose(present compare.Policy) proposal {
+	p := proposal{threshold: present.Threshold, ownRules: len(present.Rules) > 0}
+	p.totalThreshold = *cmp.Or(present.TotalThreshold, &present.Threshold)
+	for _, p.runs = range runsASide {
+		wentRed := slices.ContainsFunc(c.Splits, func(s Splits) bool { return s.RunsASide == p.runs && s.Red > 0 })
+		if !wentRed && clearance(c.Operator, p.runs) <= p.threshold && clearance(c.Total, p.runs) <= p.totalThreshold {
+			break
+		}
+	}
+	if c.Runs >= ampleRuns && len(c.Culprits) == 0 {
+		p.threshold, p.totalThreshold = min(p.threshold, step), min(p.totalThreshold, step)
+	}
+	p.threshold = max(p.threshold, clearance(c.Operator, p.runs))
+	p.totalThreshold = max(p.totalThreshold, clearance(c.Total, p.runs))
+
+	for _, row := range c.Rows {
+		needed := clearance(&row.Noise, p.runs)
+		underFloor := row.Share != nil && *row.Share*needed < present.MinShare
+		repeated := slices.ContainsFunc(p.noisy, func(n noisyRow) bool { return n.Kind == row.Kind && n.Name == row.Name })
+		if needed > p.threshold+step/2 && !underFloor && !repeated && row.Name != "" && len(row.Name) <= longest && len(p.noisy) < mostRules {
+			p.noisy = append(p.noisy, noisyRow{row, needed})
+		}
+	}
+	return p
+}
+
+// applyTo returns the present policy as the printed config would change it.
+func (p proposal) applyTo(policy compare.Policy) compare.Policy {
+	var rules []compare.Rule
+	for _, row := range p.noisy {
+		rules = append(rules, compare.Rule{Names: []*regexp.Regexp{regexp.MustCompile(exactly(row.Name))}, Kind: row.Kind, Threshold: &row.threshold})
+	}
+	policy.Threshold, policy.TotalThreshold, policy.Rules = p.threshold, &p.totalThreshold, append(rules, policy.Rules...)
+	return policy
+}
+
+// exactly is the regular expression for one name. It reads each byte that is not UTF-8 as
+// U+FFFD, as matching does.
+func exactly(name string) string { return "^" + regexp.QuoteMeta(string([]rune(name))) + "$" }
+
+func (p proposal) yaml() string {
+	var out strings.Builder
+	each := "1 run"
+	if p.runs > 1 {
+		each = fmt.Sprintf("%d runs", p.runs)
+	}
+	fmt.Fprintf(&out, "# .optrace-gate.yml to start from. It assumes %s a side, or more.\n", each)
+	fmt.Fprintf(&out, "threshold: %s\ntotal-threshold: %s\n", percent(p.threshold), percent(p.totalThreshold))
+	if p.runs == slices.Max(runsASide) {
+		fmt.Fprintf(&out, "runs: %d  # for optrace-gate run\n", p.runs)
+	}
+	if p.ownRules {
+		out.WriteString("# Keep your present rules, after any that follow here.\n")
+	}
+	if len(p.noisy) > 0 {
+		out.WriteString("rules:\n")
+	}
+	for _, row := range p.noisy {
+		fmt.Fprintf(&out, "  - %s\n    kind: %s\n    threshold: %s\n    reason: varies by %.0f%% between runs\n",
+			selector(row.Name), row.Kind, percent(row.threshold), 100*row.lasting())
+	}
+	return out.String()
+}
+
+func percent(fraction float64) string {
+	return strconv.FormatFloat(100*fraction, 'f', -1, 32) + "%" // 32 bits hide the rounding of the product
+}
+
+// selector picks out one name, in a form that is valid YAML and inert in a terminal or a log.
+func selector(name string) string {
+	key, pattern := "match", string([]rune(name))
+	if strings.ContainsAny(name, "*?") {
+		key, pattern = "regex", exactly(name)
+	}
+	return key + ": " + strings.ReplaceAll(strconv.Quote(pattern), "##[", `#\x23[`)
+}

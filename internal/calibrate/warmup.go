@@ -1,0 +1,34 @@
+package calibrate
+
+import (
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Warmup is the slow start of the raw runs, in inferences, whatever --warmup dropped.
+type Warmup struct {
+	Fewest int `json:"fewest"`
+	Median int `json:"median"`
+	Most   int `json:"most"`
+}
+
+// findWarmup returns nil if every run was warm when it was read.
+func findWarmup(runs []*trace.Run) *Warmup {
+	var found []int
+	for _, run := range runs {
+		if run.Dropped == nil {
+			continue
+		}
+		totals := slices.Concat(run.Dropped, run.InferenceTotals())
+		raw := trace.Run{Inferences: len(totals), Rows: []*trace.Row{{Kind: trace.Total, Value: trace.Series{Samples: totals}}}}
+		if raw.DropWarmup(trace.AutoWarmup) == nil {
+			found = append(found, raw.Warmup)
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	slices.Sort(found)
+	return &Warmup{Fewest: found[0], Median: found[len(found)/2], Most: found[len(found)-1]}
+}

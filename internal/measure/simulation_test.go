@@ -1,0 +1,140 @@
+package measure
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+var (
+	trials = flag.Int("trials", 200, "simulated gates in each case")
+	// A few hundred trials cannot tell 1% from 2%, but they can tell 20% from 40%.
+	alpha = flag.Float64("alpha", 0.2, "the error rate that the simulation must hold")
+)
+
+// device is a simulated machine. Its noises are standard deviations of logarithms.
+type device struct {
+	operators int
+	machine   float64 // from one process to the next, common to all operators
+	operator  float64 // from one process to the next, each operator's own
+	heat      float64 // what each command adds to all later times, as a part of the first
+	slower    float64 // the true change of every operator
+	first     float64 // and on top of it, that of the first operator
+}
+
+// gate measures the device through the real schedule and the real comparison.
+func (d device) gate(t *testing.T, seed int, policy compare.Policy) *compare.Result {
+	t.Helper()
+	random, commands := rand.New(rand.NewPCG(uint64(seed), 6)), 0
+	policy.Paired = true
+	schedule := Schedule{Runs: 6, MaxRuns: 16, Judge: func(baseline, current []*trace.Run) (*compare.Result, error) {
+		return compare.Compare(baseline, current, policy)
+	}}
+	result, err := schedule.Measure(t.Context(), func(_ context.Context, step Step) ([]*trace.Run, error) {
+		commands++
+		return []*trace.Run{d.run(random, step.Side, commands-1)}, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func (d device) run(random *rand.Rand, side Side, commandsBefore int) *trace.Run {
+	const inferences, jitter = 8, 0.01
+	noise := func(sd float64) float64 { return math.Exp(sd * random.NormFloat64()) }
+	total := &trace.Row{Kind: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
+	run := &trace.Run{Format: "synthetic", Warm: true, Inferences: inferences, Rows: []*trace.Row{total}}
+	speed := (1 + d.heat*float64(commandsBefore)) * noise(d.machine)
+	for i := range d.operators {
+		level := 100 * float64(2+i) * speed * noise(d.operator)
+		if side == Current {
+			level *= 1 + d.slower
+		}
+		if side == Current && i == 0 {
+			level *= 1 + d.first
+		}
+		row := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}
+		for k := range inferences {
+			row.Value.Samples = append(row.Value.Samples, level*noise(jitter))
+			total.Value.Samples[k] += row.Value.Samples[k]
+		}
+		run.Rows = append(run.Rows, row)
+	}
+	return run
+}
+
+// bareTests is a policy with no threshold and no floor, so that only the tests keep a gate green.
+func bareTests() compare.Policy {
+	policy := compare.DefaultPolicy()
+	policy.Threshold, policy.MinShare, policy.Alpha = 0, 0, *alpha
+	return policy
+}
+
+// tally counts, of n gates, those that failed and those that added rounds.
+func (d device) tally(t *testing.T, n int, policy compare.Policy) (failed, extended int) {
+	t.Helper()
+	for seed := range n {
+		result := d.gate(t, seed, policy)
+		if result.Verdict == compare.Failed {
+			failed++
+		}
+		if result.Current.Runs > 6 {
+			extended++
+		}
+	}
+	t.Logf("of %d gates at alpha %g, %d failed and %d added rounds", n, policy.Alpha, failed, extended)
+	return failed, extended
+}
+
+func TestLookingAgainHoldsAlpha(t *testing.T) {
+	for name, d := range map[string]device{
+		"one operator":   {operators: 1, machine: 0.05},
+		"quiet device":   {operators: 8, machine: 0.005, operator: 0.01},
+		"busy machine":   {operators: 8, machine: 0.15, operator: 0.04},
+		"heating device": {operators: 8, machine: 0.005, operator: 0.01, heat: 0.02},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			failed, extended := d.tally(t, *trials, bareTests())
+			// A true rate of alpha gives this many failures, or more, in under one simulation of a hundred.
+			if chance := (distuv.Binomial{N: float64(*trials), P: *alpha}).Survival(float64(failed - 1)); chance < 0.01 {
+				t.Errorf("%d false alarms in %d gates is more than alpha %g allows", failed, *trials, *alpha)
+			}
+			if extended < *trials/4 {
+				t.Errorf("only %d gates looked again, so this shows little", extended)
+			}
+		})
+	}
+}
+
+// The device is 22% slower by the end of the sixth round.
+func TestHeatingIsNoRegression(t *testing.T) {
+	d := device{operators: 8, machine: 0.005, operator: 0.01, heat: 0.02}
+	for seed := range 20 {
+		if result := d.gate(t, seed, compare.DefaultPolicy()); result.Verdict != compare.Passed || math.Abs(*result.Total().Change) > 0.03 {
+			t.Errorf("seed %d: the verdict is %s, and the total changed by %.3f", seed, result.Verdict, *result.Total().Change)
+		}
+	}
+}
+
+// A gate that never failed would hold any alpha.
+func TestAddedRoundsSettleRegressions(t *testing.T) {
+	const n = 40
+	for name, d := range map[string]device{
+		"one operator":       {operators: 8, machine: 0.15, operator: 0.08, first: 0.3},
+		"everything, heated": {operators: 8, machine: 0.07, operator: 0.01, heat: 0.02, slower: 0.25},
+	} {
+		if failed, extended := d.tally(t, n, compare.DefaultPolicy()); failed < n*9/10 || extended == 0 {
+			t.Errorf("%s: %d of %d were caught, and %d added rounds", name, failed, n, extended)
+		}
+	}
+}

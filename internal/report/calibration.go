@@ -1,0 +1,151 @@
+package report
+
+import (
+	"io"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/calibrate"
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// CalibrationText writes a calibration for a terminal. The config comes last, and is neither
+// wrapped nor coloured, so that it can be cut out as it stands.
+func CalibrationText(w io.Writer, c *calibrate.Calibration, terminal Terminal) error {
+	if err := writeText(w, outlineCalibration(c), terminal, room{open: 8}); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n"+c.Config)
+	return err
+}
+
+// CalibrationJSON writes a whole calibration.
+func CalibrationJSON(w io.Writer, c *calibrate.Calibration) error { return writeJSON(w, c) }
+
+func outlineCalibration(c *calibrate.Calibration) document {
+	return document{
+		title: words("Noise of %s: %s", c.Format, extent(&c.Side)),
+		blocks: slices.Concat(
+			[]block{sentences(warning, c.Warnings)}, noiseBlocks(c), falseAlarmBlocks(c), detectableBlocks(c),
+			[]block{paragraph{text: bold("What these runs cannot show")}, sentences(neutral, c.Caveats)},
+		),
+	}
+}
+
+// wholeTable is a table that is short enough never to be cut.
+func wholeTable(header []string, rows []entry) table {
+	return table{header: header, count: len(rows), first: func(n, _ int) []entry {
+		copies := slices.Clone(rows[:n]) // take changes the cells
+		for i := range copies {
+			copies[i].cells = slices.Clone(copies[i].cells)
+		}
+		return copies
+	}}
+}
+
+func noiseCells(noise calibrate.Noise) []cell {
+	return []cell{known(noise.Within, percent), known(noise.Between, percent), known(noise.Own, percent)}
+}
+
+func noiseBlocks(c *calibrate.Calibration) []block {
+	what := noun(trace.Operator, c.Independent)
+	var overall []entry
+	if c.Total != nil {
+		overall = append(overall, entry{text: words("the total"), cells: noiseCells(*c.Total)})
+	}
+	if c.Operator != nil {
+		overall = append(overall, entry{text: words("a typical %s", what), cells: noiseCells(*c.Operator)})
+	}
+	var blocks []block
+	if len(overall) > 0 {
+		blocks = append(blocks, wholeTable([]string{"Standard deviation", "Within a run", "Between runs", "Its own"}, overall))
+	}
+	if c.Operator != nil && c.Operator.Own != nil || c.Total != nil && c.Total.Own != nil {
+		blocks = append(blocks, paragraph{text: words("Its own: the noise between runs once the machine's speed is taken out, as the gate does."), aside: true})
+	}
+	blocks = append(blocks, paragraph{text: slowStart(c.SlowStart)})
+	if len(c.Rows) > 0 {
+		blocks = append(blocks, paragraph{text: bold("Noisiest %ss", what)}, noisiestTable(c.Rows, what))
+	}
+	return blocks
+}
+
+func slowStart(found *calibrate.Warmup) phrase {
+	switch {
+	case found == nil:
+		return words("Warmup: none to find, as the data is already warm.")
+	case found.Fewest == found.Most:
+		return words("Warmup found: %s in each run.", count(found.Most, "inference"))
+	}
+	return words("Warmup found: %d to %d inferences, typically %d.", found.Fewest, found.Most, found.Median)
+}
+
+func noisiestTable(rows []*calibrate.RowNoise, what string) table {
+	return table{
+		header: []string{capital(what), "Within a run", "Between runs", "Its own", "Share"},
+		count:  len(rows),
+		first: func(n, nameWidth int) []entry {
+			labels := make([]*compare.Label, n)
+			for i, row := range rows[:n] {
+				labels[i] = &row.Label
+			}
+			entries := make([]entry, n)
+			for i, name := range shortLabels(labels, nameWidth) {
+				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].Noise), known(rows[i].Share, share))}
+			}
+			return entries
+		},
+		omitted: func(n int) string { return count(len(rows)-n, "steadier "+what) },
+	}
+}
+
+func falseAlarmBlocks(c *calibrate.Calibration) []block {
+	figure := func(n int) cell { return cell{figure: grouped(n)} }
+	rate := func(s calibrate.Splits) cell {
+		return cell{figure: grouped(s.Red) + inBrackets(fixed(100*float64(s.Red)/float64(s.Tried), 0)+"%")}
+	}
+	var rows []entry
+	for i, s := range c.Splits {
+		rows = append(rows, entry{text: words("%d", s.RunsASide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
+	}
+	return []block{
+		paragraph{text: bold("False alarms when these runs are split and judged against each other")},
+		wholeTable([]string{"Runs a side", "Splits", "Warned", "Red", "Red with the config below"}, rows),
+		paragraph{text: culprits(c.Culprits)},
+		paragraph{text: halves(c.Halves)},
+	}
+}
+
+func culprits(all []calibrate.Culprit) phrase {
+	if len(all) == 0 {
+		return nil
+	}
+	var names []phrase
+	for _, culprit := range all[:min(3, len(all))] {
+		names = append(names, concat(code(culprit.Name, longestTitle), words(" (%d)", culprit.Red)))
+	}
+	return concat(words("Red most often: "), join(", ", names...), words("."))
+}
+
+func halves(h calibrate.Halves) phrase {
+	text := words("The later half of the runs against the earlier half: %s", h.Verdict)
+	if h.TotalChange != nil {
+		text = concat(text, words(", with the total at %s", signedPercent(*h.TotalChange)))
+	}
+	if h.Verdict != compare.Passed {
+		return concat(text, words(". If the machine drifts, measure both sides in turn with optrace-gate run."))
+	}
+	return concat(text, words("."))
+}
+
+func detectableBlocks(c *calibrate.Calibration) []block {
+	about := func(fraction float64) string { return "+" + roughly(fraction) + "%" }
+	var rows []entry
+	for _, d := range c.Detectable {
+		rows = append(rows, entry{text: words("%d", d.RunsASide), cells: []cell{known(d.Operator, about), known(d.Total, about)}})
+	}
+	return []block{
+		paragraph{text: bold("The smallest regression that the present config would usually catch")},
+		wholeTable([]string{"Runs a side", "A typical " + noun(trace.Operator, c.Independent), "The total"}, rows),
+	}
+}
