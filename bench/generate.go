@@ -99,11 +99,11 @@ func (s spec) write(w io.Writer, m *model) (err error) {
 	}
 	counter := &countingWriter{w: w}
 	m.out = bufio.NewWriterSize(counter, 64<<10)
-	m.out.WriteString(s.format.opening)
+	fmt.Fprint(m.out, s.format.opening) // a failure stays in the writer until Flush
 	for i := 0; counter.err == nil && (i < max(s.inferences, 3) || counter.bytes < s.bytes); i++ {
 		s.format.inference(m, i)
 	}
-	m.out.WriteString(s.format.closing)
+	fmt.Fprint(m.out, s.format.closing)
 	return m.out.Flush()
 }
 

@@ -110,9 +110,12 @@ func (p *plainReader) passTitle(choice columnChoice) error {
 		if choice.accepts(newTableHeader(t.texts())) {
 			return t.fail("a second table of times begins here, with other columns", "keep one table in a file")
 		}
-		for t.next() && !t.isHeader() {
+		for t.next() {
+			if t.isHeader() {
+				t.unread()
+				break
+			}
 		}
-		p.rejoined = true
 		return nil
 	}
 	return nil
