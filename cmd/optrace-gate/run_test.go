@@ -22,7 +22,8 @@ func init() {
 	scriptCommands["samejudgement"] = sameJudgement
 }
 
-// sameJudgement is `samejudgement A.json B.json`: two reports differ at most in how they were asked for.
+// sameJudgement is `samejudgement A.json B.json`: two reports differ at most in what they say to
+// do next, which depends on whether there is a stored baseline to update.
 func sameJudgement(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 2 {
 		ts.Fatalf("usage: samejudgement A.json B.json")
@@ -31,6 +32,7 @@ func sameJudgement(ts *testscript.TestScript, neg bool, args []string) {
 	for i, name := range args {
 		ts.Check(json.Unmarshal([]byte(ts.ReadFile(name)), &reports[i]))
 		delete(reports[i], "update_command")
+		delete(reports[i], "advice")
 	}
 	if !reflect.DeepEqual(reports[0], reports[1]) {
 		ts.Fatalf("the reports differ:\n%v\n%v", reports[0], reports[1])

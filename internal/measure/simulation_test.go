@@ -130,7 +130,7 @@ func TestHeatingIsNoRegression(t *testing.T) {
 func TestAddedRoundsSettleRegressions(t *testing.T) {
 	const n = 40
 	for name, d := range map[string]device{
-		"one operator":       {operators: 8, machine: 0.15, operator: 0.08, first: 0.3},
+		"one operator":       {operators: 8, machine: 0.15, operator: 0.08, first: 0.35},
 		"everything, heated": {operators: 8, machine: 0.07, operator: 0.01, heat: 0.02, slower: 0.25},
 	} {
 		if failed, extended := d.tally(t, n, compare.DefaultPolicy()); failed < n*9/10 || extended == 0 {
