@@ -4,7 +4,6 @@ package parse
 var namedColumnFormats = []format{{"", sniffNamedColumns, readNamedColumns}}
 
 var tableFormats = []format{
-	namedColumnFormats[0],
 	{"qnn-viewer-csv", sniffQNNViewerCSV, readQNNViewerCSV},
 	{"qnn-csv", sniffQNNCSV, readQNNCSV},
 	{"qnn-viewer-text", sniffQNNViewerText, readQNNViewerText},
