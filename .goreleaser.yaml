@@ -14,6 +14,7 @@ builds:
     ldflags: ["-s -w -X main.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
+# GoReleaser warns that these names are taken, which matters only if it publishes.
 archives:
   - formats: [binary]
     name_template: optrace-gate_{{ .Os }}_{{ .Arch }}
