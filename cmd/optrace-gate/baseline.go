@@ -48,28 +48,49 @@ func (a *app) saveBaseline(line commandLine) error {
 	}
 	var stored, runs []*trace.Run
 	var shifts []string
-	err = baseline.Save(s.Out, func() (_ []*trace.Run, err error) {
+	err = a.writeBaseline(s.Out, func() (_ []*trace.Run, err error) {
 		if stored, err = storedRuns(s); err == nil {
 			runs, shifts, err = baseline.Append(stored, added, window(s, len(added)), s.Policy)
 		}
 		return runs, err
 	})
-	if _, explained := errors.AsType[*trace.Error](err); explained {
+	if err != nil {
 		return err
-	} else if err != nil {
-		return unwritable(s.Out, err)
 	}
 	a.say("%s", savedLine(s.Out, stored, added, runs))
 	a.reportShifts(shifts)
 	return nil
 }
 
+// writeBaseline is baseline.Save, for standard output too.
+func (a *app) writeBaseline(path string, choose func() ([]*trace.Run, error)) error {
+	if !a.isStdout(path) {
+		err := baseline.Save(path, choose)
+		if _, explained := errors.AsType[*trace.Error](err); err != nil && !explained {
+			return unwritable(path, err)
+		}
+		return err
+	}
+	runs, err := choose()
+	if err != nil {
+		return err
+	}
+	data, err := baseline.Encode(runs)
+	if err != nil {
+		return err
+	}
+	return a.writeStdout(data)
+}
+
 func (a *app) checkOut(s *config.Settings, paths []string) error {
-	if s.Out == "" || s.Out == load.Stdin || len(paths) == 0 {
+	if s.Out == "" || len(paths) == 0 {
 		return &trace.Error{Cause: "a file to write and the traces to save are needed", Cure: "run optrace-gate baseline --out FILE PATH..."}
 	}
-	if target, exists := statTarget(s.Out); exists && s.Append && !target.Mode().IsRegular() {
+	if target, exists := statTarget(s.Out); s.Append && (a.isStdout(s.Out) || exists && !target.Mode().IsRegular()) {
 		return &trace.Error{File: s.Out, Cause: "only a file can be appended to", Cure: "give --out a file"}
+	}
+	if s.Out == "-" {
+		return nil
 	}
 	return a.checkOutput(s, "out", s.Out, paths)
 }

@@ -24,7 +24,7 @@ func judged(t *testing.T, baseline, current string) compare.Result {
 	if err := json.Unmarshal(stdout.Bytes(), &result); err != nil {
 		t.Fatal(err)
 	}
-	result.Warnings, result.UpdateCommand = nil, "" // they name the files
+	result.Warnings, result.Advice, result.UpdateCommand = nil, nil, "" // they name the files
 	return result
 }
 

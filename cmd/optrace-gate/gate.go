@@ -27,7 +27,7 @@ type job struct {
 func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func(*job) (*compare.Result, error)) *cobra.Command {
 	return a.define(command, cmd, func(line commandLine) error {
 		if line.mistake == nil && len(line.args) > 0 {
-			line.mistake = strayArgument(cmd, line.args[0])
+			line.mistake = a.strayArgument(cmd, line.args[0])
 		}
 		j := &job{app: a, flags: line.flags, hub: a.openHub(line.flags)}
 		defer j.hub.close()
@@ -67,12 +67,12 @@ func (j *job) announceConfig() {
 	}
 }
 
-func strayArgument(cmd *cobra.Command, arg string) error {
+func (a *app) strayArgument(cmd *cobra.Command, arg string) error {
 	var names []string
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
-	if nearest, ok := config.Nearest(arg, names); ok {
+	if nearest, ok := config.Nearest(arg, names); ok && arg == a.args[0] {
 		return &trace.Error{Cause: "unknown command " + trace.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
 	}
 	return &trace.Error{

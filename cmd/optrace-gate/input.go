@@ -15,23 +15,24 @@ import (
 func (a *app) loadOptions(s *config.Settings) load.Options {
 	return load.Options{
 		Parse:  parse.Options{Format: s.InputFormat, Columns: s.Columns, Independent: s.Independent},
-		Warmup: s.Warmup, Iterations: s.Iterations, Clock: s.Clock, Stdin: a.stdin,
+		Warmup: s.Warmup, Iterations: s.Iterations, Clock: s.Clock, Stdin: a.stdin, Note: a.addNote,
 	}
 }
 
 // load reads the warm runs of each side.
 func (a *app) load(s *config.Settings, sides ...[]load.Path) ([][]*trace.Run, error) {
 	options := a.loadOptions(s)
-	options.Note = func(note string) {
-		if !slices.Contains(a.notes, note) {
-			a.notes = append(a.notes, note)
-		}
-	}
 	if isTerminal(a.stderr) {
 		options.Progress = &load.Progress{}
 		defer a.showProgress(options.Progress, time.Second)()
 	}
 	return load.Sides(options, sides...)
+}
+
+func (a *app) addNote(note string) {
+	if !slices.Contains(a.notes, note) {
+		a.notes = append(a.notes, note)
+	}
 }
 
 // takeNotes hands the notes over to a report.

@@ -83,6 +83,8 @@ func (a *app) isStdout(path string) bool {
 func (a *app) checkOutput(s *config.Settings, flag, path string, inputs []string) error {
 	target, exists := statTarget(path)
 	switch {
+	case !exists && slices.ContainsFunc(inputs, func(input string) bool { return sameTarget(path, input) }):
+		return overwrites(flag, path, "an input") // a missing baseline would turn into a report
 	case !exists || !target.Mode().IsRegular():
 		return nil
 	case isFile(cmp.Or(s.Config, config.DefaultFile), target):

@@ -39,12 +39,16 @@ func (j *job) updateCommand(traces []string) string {
 	return strings.Join(words, " ")
 }
 
-// adviseOnUpdate says so where a red or skipped result's update command is not the only step.
+// adviseOnUpdate deals with an update command that does not write to where --baseline points.
 func (j *job) adviseOnUpdate(result *compare.Result) {
-	if result.UpdateCommand == "" || result.Verdict != compare.Failed && result.Skipped == "" {
+	if result.UpdateCommand == "" {
 		return
 	}
-	if out, inPlace := baselineFile(j.settings.Baseline); !inPlace {
+	switch out, inPlace := baselineFile(j.settings.Baseline); {
+	case inPlace:
+	case j.settings.Policy.Paired && result.Skipped == "": // such a baseline is measured anew each time
+		result.UpdateCommand = ""
+	case result.Verdict == compare.Failed || result.Skipped != "":
 		result.Advice = append(result.Advice, "The command that updates the baseline writes "+compare.Code(filepath.ToSlash(out))+"; give that as `--baseline` afterwards.")
 	}
 }

@@ -7,8 +7,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Write replaces the content of the file at path, creating it and its directories if need be.
@@ -66,7 +68,19 @@ func replace(target string, data []byte, old fs.FileInfo) (err error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(name, target)
+	return rename(name, target)
+}
+
+// rename tries again for a while on Windows, which refuses as long as a reader or a virus scanner
+// has either file open.
+func rename(from, to string) error {
+	const longestPause = time.Second
+	for pause := 10 * time.Millisecond; ; pause *= 2 {
+		if err := os.Rename(from, to); err == nil || runtime.GOOS != "windows" || pause > longestPause {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
 
 // Resolve returns the absolute path, free of symbolic links, that writing to path would reach.

@@ -153,7 +153,7 @@ func TestAllMistakesAtOnce(t *testing.T) {
 
 func TestConfigWritesOnlyNearby(t *testing.T) {
 	t.Chdir(t.TempDir())
-	paths := map[string]bool{"report.md": true, "./out/report.md": true, "../report.md": false, "a/../../b": false, "/report.md": false, ".git/config": false}
+	paths := map[string]bool{"report.md": true, "./out/report.md": true, "../report.md": false, "a/../../b": false, "/report.md": false, ".git/config": false, "GIT~1/config": false}
 	if os.Symlink("..", "up") == nil {
 		paths["up/report.md"] = false
 	}

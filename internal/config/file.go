@@ -142,8 +142,8 @@ func (d *document) pairs(node *yaml.Node, what, example string) func(func(key, v
 	}
 }
 
-// scalar passes the text of a single value to set, and reports whether all went well.
-func (d *document) scalar(name string, node *yaml.Node, set func(text string) error) bool {
+// scalar passes the text of a single value to set.
+func (d *document) scalar(name string, node *yaml.Node, set func(text string) error) {
 	var err error
 	switch {
 	case isNull(node):
@@ -156,7 +156,6 @@ func (d *document) scalar(name string, node *yaml.Node, set func(text string) er
 	if err != nil {
 		d.add(place{d.name, node.Line}.blame(name, err))
 	}
-	return err == nil
 }
 
 // lookUp finds a key's setting, preferring the meaning that it has for the command.
@@ -190,7 +189,7 @@ func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
 			if setting.writes && text != "" && !confined(text) {
 				return &trace.Error{
 					Cause: trace.Quote(text) + " is not a place that a config may write to",
-					Cure:  "give a path below the working directory, without hidden names or links, or use the flag --" + setting.Name,
+					Cure:  "give a path below the working directory, without hidden names, ~ or links, or use the flag --" + setting.Name,
 				}
 			}
 			return setting.set(target, text)
@@ -207,7 +206,7 @@ func confined(path string) bool {
 	}
 	walked := ""
 	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if part != "." && strings.HasPrefix(part, ".") {
+		if part != "." && strings.HasPrefix(part, ".") || strings.Contains(part, "~") { // GIT~1 is .git on Windows
 			return false
 		}
 		if walked = filepath.Join(walked, part); isLink(walked) {
