@@ -30,17 +30,15 @@ func (a *app) calibrate(line commandLine) error {
 	if err == nil {
 		calibration, err = a.calibrateFiles(settings, line.args)
 	}
-	return errors.Join(err, a.print(func(w io.Writer) error {
-		switch asJSON := settings.Format == "json"; {
-		case err != nil && asJSON:
-			return report.JSON(w, unjudgeable(err))
-		case err != nil:
-			return nil
-		case asJSON:
-			return report.CalibrationJSON(w, calibration)
-		}
-		return report.CalibrationText(w, calibration, a.terminal())
-	}))
+	switch asJSON := settings.Format == "json"; {
+	case err != nil && asJSON:
+		return errors.Join(err, a.print(func(w io.Writer) error { return report.JSON(w, unjudgeable(err)) }))
+	case err != nil:
+		return err
+	case asJSON:
+		return a.print(func(w io.Writer) error { return report.CalibrationJSON(w, calibration) })
+	}
+	return a.print(func(w io.Writer) error { return report.CalibrationText(w, calibration, a.terminal()) })
 }
 
 func (a *app) calibrateFiles(s *config.Settings, paths []string) (*calibrate.Calibration, error) {

@@ -4,6 +4,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -90,8 +91,8 @@ func (c *Calibration) caveats() []string {
 	if c.Runs < ampleRuns {
 		caveats = slices.Insert(caveats, 0, fmt.Sprintf("%d runs show little: take %d or more before relying on these figures.", c.Runs, ampleRuns))
 	}
-	if c.Total != nil && c.Total.Between != nil && *c.Total.Between == 0 {
-		caveats = slices.Insert(caveats, 0, "The total is exactly the same in every run. If these are copies of one trace, they show nothing about noise.")
+	if noise := cmp.Or(c.Total, c.Operator); noise != nil && noise.Between != nil && *noise.Between < 1e-9 {
+		caveats = slices.Insert(caveats, 0, "The runs do not differ at all. If these are copies of one trace, they show nothing about noise.")
 	}
 	return caveats
 }

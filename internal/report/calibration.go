@@ -43,12 +43,20 @@ func wholeTable(header []string, rows []entry) table {
 	}}
 }
 
+// partsOf is what the rows are called: an LLM profile, for one, has metrics and no operator.
+func partsOf(c *calibrate.Calibration) string {
+	if len(c.Rows) == 0 || slices.ContainsFunc(c.Rows, func(row *calibrate.RowNoise) bool { return row.Kind == trace.Operator }) {
+		return noun(trace.Operator, c.Independent)
+	}
+	return noun(c.Rows[0].Kind, c.Independent)
+}
+
 func noiseCells(noise calibrate.Noise) []cell {
 	return []cell{known(noise.Within, percent), known(noise.Between, percent), known(noise.Own, percent)}
 }
 
 func noiseBlocks(c *calibrate.Calibration) []block {
-	what := noun(trace.Operator, c.Independent)
+	what := partsOf(c)
 	var overall []entry
 	if c.Total != nil {
 		overall = append(overall, entry{text: words("the total"), cells: noiseCells(*c.Total)})
@@ -146,6 +154,6 @@ func detectableBlocks(c *calibrate.Calibration) []block {
 	}
 	return []block{
 		paragraph{text: bold("The smallest regression that the present config would usually catch")},
-		wholeTable([]string{"Runs a side", "A typical " + noun(trace.Operator, c.Independent), "The total"}, rows),
+		wholeTable([]string{"Runs a side", "A typical " + partsOf(c), "The total"}, rows),
 	}
 }
