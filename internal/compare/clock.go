@@ -13,21 +13,33 @@ func sharesOnlySlowClock(total *measure) bool {
 	return total.quantile > 0 && math.Abs(total.shift()) > math.Abs(total.middleShift())+far
 }
 
-// ranAtCurrentSpeed detects a clock with two levels: the current side is slower than the
-// baseline's fast end, but a quarter of the baseline's inferences took just as long.
+// ranAtCurrentSpeed detects a clock with two levels where the current side is slower than the
+// baseline's fast end, but no slower than the baseline often was. Fewer such inferences will do if
+// they stand well apart from its noise, and fewer still if the current side had the fast clock too.
 func ranAtCurrentSpeed(total *measure) bool {
-	const near = 0.05
-	if total.quantile == 0 || total.shift() < 2*near {
+	const apart = 10 // deviations
+	if total.quantile == 0 || total.shift() < 2*nearSpeed {
 		return false
 	}
-	speed := stat.Median(total.each(after, middleOf))
-	alike, all := 0, 0
-	for _, r := range total.sides[before] {
-		for _, v := range total.logs(r) {
-			if all++; math.Abs(v-speed) < near {
-				alike++
+	slow, share := total.inferencesNear(before, stat.Median(total.each(after, middleOf)))
+	if slow >= 3 && share >= 0.25 {
+		return true
+	}
+	fast, _ := total.inferencesNear(after, stat.Median(total.each(before, middleOf)))
+	return total.shift() > max(4*nearSpeed, apart*first(total.variation(before, noiseOf))) && (slow >= 3 && share >= 0.1 || slow > 0 && fast > 0)
+}
+
+// nearSpeed is how far apart, as logarithms, two inferences at one clock level may be.
+const nearSpeed = 0.05
+
+func (m *measure) inferencesNear(side int, speed float64) (n int, share float64) {
+	all := 0
+	for _, r := range m.sides[side] {
+		for _, v := range m.logs(r) {
+			if all++; math.Abs(v-speed) < nearSpeed {
+				n++
 			}
 		}
 	}
-	return alike >= 3 && 4*alike >= all
+	return n, float64(n) / float64(all)
 }

@@ -21,7 +21,7 @@ const (
 // machine is what a model's rows, taken together, say about the device that ran them.
 // Its zero value knows nothing, which is right for independent benchmarks.
 type machine struct {
-	peers []*pair // the heavy operators, in one unit
+	peers []*measure // the heavy operators, in one unit
 	// pace[side][run][i] is how much slower than usual the median peer was in an inference, as a
 	// logarithm. A run of summaries has one. It is nil with too few peers.
 	pace    [2][][]float64
@@ -66,32 +66,31 @@ func (mc *machine) overPeers(q float64, figure func(*measure) float64) float64 {
 		return 0
 	}
 	values := make([]float64, len(mc.peers))
-	for i, p := range mc.peers {
-		values[i] = figure(p.measure)
+	for i, m := range mc.peers {
+		values[i] = figure(m)
 	}
 	return stat.Quantile(stat.Sorted(values), q)
 }
 
 // choosePeers takes the operators that are heavy enough to time well. No setting bears on it, so
 // that a looser setting cannot fail what a stricter one passes.
-func choosePeers(parts []*pair) []*pair {
+func choosePeers(parts []*pair) []*measure {
 	const heavy, fewestTicks = 0.005, 10
-	sizes := map[*pair]float64{}
-	peers := filter(parts, func(p *pair) bool {
-		if p.measure == nil || !p.measure.complete {
-			return false
+	var timed, peers []*measure
+	for _, p := range parts {
+		if m := p.measure; m != nil && m.complete && min(m.size(before), m.size(after)) > fewestTicks*m.tick {
+			timed = append(timed, m)
 		}
-		sizes[p] = p.measure.size(before)
-		return min(sizes[p], p.measure.size(after)) > fewestTicks*p.measure.tick
-	})
-	slices.SortStableFunc(peers, func(a, b *pair) int { return cmp.Compare(sizes[b], sizes[a]) })
-	peers = filter(peers, func(p *pair) bool { return p.measure.alike(peers[0].measure) })
+	}
+	slices.SortStableFunc(timed, func(a, b *measure) int { return cmp.Compare(b.typical[before], a.typical[before]) })
 	sum := 0.0
-	for _, p := range peers {
-		sum += sizes[p]
+	for _, m := range timed {
+		if m.alike(timed[0]) {
+			peers, sum = append(peers, m), sum+m.size(before)
+		}
 	}
 	n := min(len(peers), usualPeers)
-	for n < min(len(peers), mostPeers) && sizes[peers[n]] >= heavy*sum {
+	for n < min(len(peers), mostPeers) && peers[n].size(before) >= heavy*sum {
 		n++
 	}
 	return peers[:n]
@@ -121,14 +120,14 @@ func (m *measure) logs(r reading) []float64 {
 
 func (mc *machine) findPace() {
 	usual := make([]float64, len(mc.peers))
-	for j, p := range mc.peers {
-		usual[j] = p.measure.typical[before]
+	for j, m := range mc.peers {
+		usual[j] = m.typical[before]
 	}
 	logs, slowness := make([][]float64, len(mc.peers)), make([]float64, len(mc.peers))
 	for side := range mc.pace {
-		for run := range mc.peers[0].measure.sides[side] {
-			for j, p := range mc.peers {
-				logs[j] = p.measure.logs(p.measure.sides[side][run])
+		for run := range mc.peers[0].sides[side] {
+			for j, m := range mc.peers {
+				logs[j] = m.logs(m.sides[side][run])
 			}
 			pace := make([]float64, len(logs[0]))
 			for i := range pace {
@@ -145,7 +144,7 @@ func (mc *machine) findPace() {
 
 // paced reports whether the row can be set against the peers.
 func (mc *machine) paced(m *measure) bool {
-	return mc.pace[before] != nil && m.alike(mc.peers[0].measure)
+	return mc.pace[before] != nil && m.alike(mc.peers[0])
 }
 
 // excess is a paced row with each inference's pace taken out.

@@ -26,6 +26,7 @@ type reading struct {
 	samples []float64 // in order; nil for a summary
 	n       int
 	level   float64 // log of the run's typical value
+	lowest  float64 // the same at half the quantile
 	middle  float64 // log of its median, or level for a summary
 	known   bool    // the run says something about its variation
 	noise   float64 // relative deviation of one undisturbed inference
@@ -125,7 +126,7 @@ func (m *measure) log(value float64) float64 { return math.Log(max(value, m.zero
 func (m *measure) readSamples(samples []float64) reading {
 	sorted := stat.Sorted(samples)
 	at := func(q float64) float64 { return m.log(stat.FairQuantile(sorted, q)) }
-	r := reading{samples: samples, n: len(samples), level: at(m.quantile), middle: at(0.5), known: len(samples) > 1, spread: spreadOf(sorted)}
+	r := reading{samples: samples, n: len(samples), level: at(m.quantile), lowest: at(m.quantile / 2), middle: at(0.5), known: len(samples) > 1, spread: spreadOf(sorted)}
 	r.jitter = stat.IQRDeviation(at(0.25), at(0.75))
 	r.noise = stat.StepDeviation(samples[max(0, r.n-enoughForNoise):]) / math.Exp(r.middle)
 	return r
@@ -140,7 +141,7 @@ func (m *measure) readSummary(s trace.Series, byMedian bool) reading {
 	if byMedian {
 		r.level = m.log(*sum.Median)
 	}
-	r.middle = r.level
+	r.lowest, r.middle = r.level, r.level
 	if sum.StdDev != nil {
 		r.known, r.noise, r.spread = true, *sum.StdDev/m.atLeastTick(sum.Mean), *sum.StdDev
 	}
@@ -176,8 +177,11 @@ func (m *measure) levels(side int) []float64 {
 func typical(levels []float64) float64 { return stat.Quantile(stat.Sorted(levels), typicalRun) }
 
 // size is a side's typical value in the row's unit.
-func (m *measure) size(side int) float64 {
-	if value := math.Exp(m.typical[side]); value > m.zero*1.001 {
+func (m *measure) size(side int) float64 { return m.exp(m.typical[side]) }
+
+// exp undoes log.
+func (m *measure) exp(level float64) float64 {
+	if value := math.Exp(level); value > m.zero*1.001 {
 		return value
 	}
 	return 0

@@ -94,7 +94,9 @@ func (n *Noise) detectable(row *RowNoise, runs int) float64 {
 		case v.adjusted:
 			e.DF = max(1, e.DF+2*float64(runs-measured))
 		default:
-			e.Weight, e.DF = 2/kept, 2*kept-2
+			if e.Weight, e.DF = 2/kept, 2*kept-2; kept < float64(runs) {
+				e.DF *= stat.TrimmedDF
+			}
 		}
 		least = min(least, (n.comparison.criticals.T(e.DF, v.alpha)+power)*e.Error())
 	}

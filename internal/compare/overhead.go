@@ -22,6 +22,12 @@ func (mc *machine) findOverhead(parts []*pair, total *measure) {
 	if total.quantile == 0 || total.cycles || !total.complete || len(parts) == 0 {
 		return
 	}
+	// Among several runs, one freak sample can do no harm, and the very fastest are steadier still.
+	lowest := total.fewestRuns() >= severalRuns && total.quantile < 0.25
+	q := total.quantile
+	if lowest {
+		q /= 2
+	}
 	var overhead, levels [2][]float64
 	for side, readings := range total.sides {
 		for run, r := range readings {
@@ -37,9 +43,9 @@ func (mc *machine) findOverhead(parts []*pair, total *measure) {
 				for i, v := range row.Value.Samples {
 					rest[i] -= v
 				}
-				sum += p.levelIn(side, run, total.quantile)
+				sum += p.levelIn(side, run, q)
 			}
-			between := stat.FairQuantile(stat.Sorted(rest), total.quantile)
+			between := stat.FairQuantile(stat.Sorted(rest), q)
 			if between < least*math.Exp(r.level) {
 				return
 			}
@@ -58,7 +64,10 @@ func (mc *machine) findOverhead(parts []*pair, total *measure) {
 // levelIn is a quantile of the row's time in one run; the mean for a row that does not always run.
 func (p *pair) levelIn(side, run int, q float64) float64 {
 	if m := p.measure; m != nil && m.complete && !m.cycles && p.judged[side] == p.columns[side] {
-		return math.Exp(m.sides[side][run].level)
+		if q < m.quantile {
+			return m.exp(m.sides[side][run].lowest)
+		}
+		return m.exp(m.sides[side][run].level)
 	}
 	return stat.FairQuantile(stat.Sorted(p.columns[side].Runs[run].Value.Samples), q)
 }

@@ -61,10 +61,10 @@ func (c *comparison) studyPeers(mc *machine) {
 	}
 	var shifts, variances []float64
 	var df float64
-	for _, p := range mc.peers {
-		excess := mc.excess(p.measure)
+	for _, m := range mc.peers {
+		excess := mc.excess(m)
 		shifts = append(shifts, stat.Median(excess.levels(after))-stat.Median(excess.levels(before)))
-		if d := c.designOf(p.measure); d != fewRuns {
+		if d := c.designOf(m); d != fewRuns {
 			e := covary(d, excess.levels(before), excess.levels(after), mc.paces)
 			variances, df = append(variances, max(e.Variance, samplingVariance(excess), 1e-12)), e.DF
 		}

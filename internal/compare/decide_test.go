@@ -1,0 +1,278 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+func TestAQuietDeviceHidesNothing(t *testing.T) {
+	m := mixed()
+	disturb := func(slow func(i, op int) bool, factor float64) device {
+		return quiet.disturbed(func(i, op int) float64 { return when(slow(i, op), factor) })
+	}
+	few := func(times ...float64) (m model) {
+		for i, time := range times {
+			m = append(m, newOp(fmt.Sprint("op", i), "", time))
+		}
+		return m
+	}
+	var most, convs []int
+	for i := range 200 {
+		if most = append(most, 2+i%14); i%4 == 0 {
+			convs = append(convs, i)
+		}
+	}
+	giant := m.scaled(10, 0)
+	for _, c := range []struct {
+		name              string
+		baseline, current model
+		device            device // of the current side
+		verdict           Verdict
+		regressed         string // an id
+		findings          string
+	}{
+		{"a heavy operator +15%", m, m.scaled(1.15, 0), quiet, Failed, "operator:op0", ""},
+		{"a 2% operator +40%", m, m.scaled(1.4, 8), quiet, Failed, "operator:op8", ""},
+		{"everything +20%", m, m.scaled(1.2), quiet, Failed, "operator:op0", "uniform:note"},
+		{"most operators +20%", m, m.scaled(1.2, most...), quiet, Failed, "operator:op2", ""},
+		{"most operators +20%, but not the total", giant, giant.scaled(1.2, most...), quiet, Failed, "operator:op2", ""},
+		{"the one operator +18%", few(500), few(590), quiet, Failed, "operator:op0", ""},
+		{"one of two +18%", few(800, 200), few(800, 236), quiet, Failed, "operator:op1", ""},
+		{"one of three +18%", few(500, 300, 200), few(500, 300, 236), quiet, Failed, "operator:op2", ""},
+		{"many small ones of a type +25%", uniform(200, 50), uniform(200, 50).scaled(1.25, convs...), quiet, Failed, "type:Conv", ""},
+		{"an operator from 0", m.scaled(0, 3), m, quiet, Failed, "operator:op3", ""},
+		{"an operator slow on most inferences", m, m, disturb(func(i, op int) bool { return op == 4 && i%4 != 0 }, 1.5), Failed, "operator:op4", ""},
+		{"unchanged", m, m, quiet, Passed, "", ""},
+		{"a slow start", m, m, disturb(func(i, _ int) bool { return i < 4 }, 3), Passed, "", ""},
+		{"one spike", m, m, disturb(func(i, _ int) bool { return i == 17 }, 20), Passed, "", ""},
+		{"one impossibly quick sample", m, m, disturb(func(i, op int) bool { return i == 17 && op == 0 }, 0.1), Passed, "", ""},
+		{"a tiny operator +50%", m, m.scaled(1.5, 19), quiet, Passed, "", ""},
+		{"everything faster", m, m.scaled(0.7), quiet, Passed, "", ""},
+		{"everything faster but one", m, m.scaled(0.7).scaled(1/0.7, 1), quiet, Passed, "", ""},
+		{"throttling", m, m, disturb(func(i, _ int) bool { return i >= 15 }, 1.6), Warned, "", "drift:warn"},
+		{"slow on every fourth inference", m, m, disturb(func(i, op int) bool { return op == 8 && i%4 == 3 }, 3), Warned, "", ""},
+	} {
+		for _, runs := range [][2]int{{1, 1}, {2, 2}, {3, 3}, {5, 5}, {10, 1}} {
+			t.Run(fmt.Sprint(c.name, runs), func(t *testing.T) {
+				for seed := range 3 {
+					random := seeded(seed)
+					result := mustCompare(t, quiet.runs(random, c.baseline, runs[0]), c.device.runs(random, c.current, runs[1]), DefaultPolicy())
+					if result.Verdict != c.verdict || findingsOf(result) != c.findings || c.regressed != "" && rowByID(t, result, c.regressed).Status != Regressed {
+						t.Fatalf("seed %d: %s, want %s:\n%s", seed, result.Verdict, c.verdict, explain(result))
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestAClockWithTwoLevels(t *testing.T) {
+	flipping := func(fastOfTen int) device {
+		return quiet.disturbed(func(i, _ int) float64 { return when(i*3%10 >= fastOfTen, 1.7) })
+	}
+	for _, fast := range [][2]int{{8, 2}, {2, 8}, {9, 1}, {4, 0}, {8, 0}, {0, 4}} {
+		t.Run(fmt.Sprint(fast), func(t *testing.T) {
+			random := seeded(1)
+			baseline := flipping(fast[0]).runs(random, mixed(), 1)
+			if result := mustCompare(t, baseline, flipping(fast[1]).runs(random, mixed(), 1), DefaultPolicy()); result.Verdict == Failed {
+				t.Errorf("an unchanged model failed:\n%s", explain(result))
+			}
+			result := mustCompare(t, baseline, flipping(fast[1]).runs(random, mixed().scaled(1.3, 2), 1), DefaultPolicy())
+			if got := operatorsWith(result, Regressed); got != "op2" {
+				t.Errorf("regressed: %q, want op2:\n%s", got, explain(result))
+			}
+		})
+	}
+}
+
+func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
+	busy := device{within: 0.05, between: 0.01, overhead: 500}
+	loaded := busy.disturbed(func(_, _ int) float64 { return 1.5 })
+	heavierRuntime := busy
+	heavierRuntime.overhead = 4000
+	for _, c := range []struct {
+		name    string
+		current model
+		device  device
+		total   Status
+	}{
+		{"the machine is slower", mixed(), loaded, Unsure},
+		{"the model is slower", mixed().scaled(1.3), busy, Regressed},
+		{"both are slower", mixed().scaled(1.3), loaded, Regressed},
+		{"the runtime is slower", mixed(), heavierRuntime, Regressed},
+	} {
+		random := seeded(1)
+		result := mustCompare(t, busy.runs(random, mixed(), 1), c.device.runs(random, c.current, 1), DefaultPolicy())
+		if total := result.Total(); total.Status != c.total || (total.MoreRuns > 0) != (c.total == Unsure) {
+			t.Errorf("%s: want a total that is %s:\n%s", c.name, c.total, explain(result))
+		}
+	}
+}
+
+func TestOneTickOfTheTimerIsNoChange(t *testing.T) {
+	coarse := quiet
+	coarse.whole = true
+	random := seeded(1)
+	baseline := coarse.runs(random, uniform(10, 4.8), 1)
+	if result := mustCompare(t, baseline, coarse.runs(random, uniform(10, 4.8).scaled(1.08, 0), 1), DefaultPolicy()); result.Verdict != Passed {
+		t.Errorf("4 to 5 ticks:\n%s", explain(result))
+	}
+	if result := mustCompare(t, baseline, coarse.runs(random, uniform(10, 4.8).scaled(1.6, 0), 1), DefaultPolicy()); operatorsWith(result, Regressed) != "op0" {
+		t.Errorf("4 to 7 ticks:\n%s", explain(result))
+	}
+}
+
+func TestATotalOfManySmallOperatorsNamesItsLargestDrivers(t *testing.T) {
+	random := seeded(1)
+	m := uniform(400, 50).scaled(2, 7)
+	result := mustCompare(t, quiet.runs(random, m, 1), quiet.runs(random, m.scaled(1.2), 1), DefaultPolicy())
+	if named := strings.Fields(operatorsWith(result, Regressed)); len(named) != mostLesserDrivers || !slices.Contains(named, "op7") {
+		t.Errorf("named %v", named)
+	}
+	if a := result.Account; math.Abs(a.Total-a.Matched) > 1e-6 || math.Abs(a.Remainder) > 1e-6 || a.Total != *result.Total().Delta {
+		t.Errorf("account %+v", a)
+	}
+}
+
+// With a threshold of 0 only the tests stand between noise and a red result.
+func TestAlphaHoldsOverAllRows(t *testing.T) {
+	const trials, alpha = 150, 0.1
+	for name, d := range map[string]device{
+		"operators vary by run": {within: 0.01, between: 0.03, overhead: 100},
+		"whole runs vary":       {within: 0.03, between: 0.005, common: 0.15, overhead: 100},
+	} {
+		for _, runs := range []int{3, 5} {
+			random, alarms := seeded(runs), 0
+			for trial := range trials {
+				policy := Policy{Alpha: alpha, Variance: Off, Paired: trial%3 == 0}
+				if mustCompare(t, d.runs(random, mixed(), runs), d.runs(random, mixed(), runs), policy).Verdict == Failed {
+					alarms++
+				}
+			}
+			if alarms > alpha*trials {
+				t.Errorf("%s, %d runs: %d false alarms in %d", name, runs, alarms, trials)
+			}
+		}
+	}
+}
+
+func TestSpendingAddsUpToAlpha(t *testing.T) {
+	for _, start := range []int{3, 4} {
+		sum := 0.0
+		for rounds := start; rounds < 10000; rounds += 2 {
+			sum += spending(rounds)
+		}
+		if sum > 1 || sum < 0.99 {
+			t.Errorf("from %d rounds: %v", start, sum)
+		}
+	}
+}
+
+func TestPairingSeesThroughWhatRoundsShare(t *testing.T) {
+	random := seeded(1)
+	var baseline, current []*trace.Run
+	for _, heat := range []float64{1, 1.5, 1.1, 1.9, 1.3, 1.7} {
+		baseline = append(baseline, quiet.runs(random, mixed().scaled(heat), 1)...)
+		current = append(current, quiet.runs(random, mixed().scaled(heat*1.15), 1)...)
+	}
+	policy := DefaultPolicy()
+	if result := mustCompare(t, baseline, current, policy); result.Total().Status != Unsure || result.Evidence.MoreRuns == 0 {
+		t.Errorf("unpaired:\n%s", explain(result))
+	}
+	policy.Paired = true
+	if total := mustCompare(t, baseline, current, policy).Total(); total.Status != Regressed || math.Abs(*total.Change-0.15) > 0.02 {
+		t.Errorf("paired: %s by %v", total.Status, *total.Change)
+	}
+	if _, err := Compare(baseline, current[1:], policy); err == nil {
+		t.Error("sides of unequal length were paired")
+	}
+}
+
+func summary(rows ...*trace.Row) []*trace.Run {
+	return []*trace.Run{{Warm: true, Independent: true, Rows: rows}}
+}
+
+func bench(name string, mean float64, stddev *float64) *trace.Row {
+	return &trace.Row{Kind: trace.Operator, Name: name, Unit: trace.Microseconds, Value: trace.Series{Summary: &trace.Summary{Mean: mean, StdDev: stddev, N: 20}}}
+}
+
+func TestSummaries(t *testing.T) {
+	rate := func(value float64) *trace.Row {
+		row := bench("case", value, nil)
+		row.Unit, row.Better = "tokens/s", trace.Higher
+		return row
+	}
+	for _, c := range []struct {
+		name              string
+		baseline, current *trace.Row
+		status            Status
+		change            float64
+		interval          bool
+	}{
+		{"bare figures over the threshold", bench("case", 100, nil), bench("case", 112, nil), Regressed, 0.12, false},
+		{"bare figures at the threshold", bench("case", 100, nil), bench("case", 110, nil), OK, 0.1, false},
+		{"a small deviation", bench("case", 100, new(2.0)), bench("case", 115, new(2.0)), Regressed, 0.15, true},
+		{"a large deviation", bench("case", 100, new(40.0)), bench("case", 115, new(40.0)), Unsure, 0.15, true},
+		{"a rate that fell", rate(50), rate(40), Regressed, 0.2, false},
+		{"a rate that rose", rate(50), rate(60), Improved, -0.2, false},
+		{"a rate that fell to 0", rate(50), rate(0), Regressed, 1, false},
+	} {
+		row := mustCompare(t, summary(c.baseline), summary(c.current), DefaultPolicy()).Rows[0]
+		if row.Status != c.status || math.Abs(*row.Change-c.change) > 1e-9 || (row.Interval != nil) != c.interval {
+			t.Errorf("%s: %s by %v in %v", c.name, row.Status, *row.Change, row.Interval)
+		}
+	}
+}
+
+func TestIndependentBenchmarksHaveNoFloorAndNoGraph(t *testing.T) {
+	baseline := summary(bench("huge", 1e6, nil), bench("tiny", 10.5, nil))
+	result := mustCompare(t, baseline, summary(bench("huge", 1e6, nil), bench("tiny", 14.5, nil)), DefaultPolicy())
+	if operatorsWith(result, Regressed) != "tiny" || result.Total() != nil {
+		t.Errorf("a tiny case:\n%s", explain(result))
+	}
+	result = mustCompare(t, baseline, summary(bench("huge", 1e6, nil), bench("tiny", 10.5, nil), bench("new", 1e6, nil)), DefaultPolicy())
+	if result.Verdict != Passed || operatorsWith(result, Added) != "new" {
+		t.Errorf("a new case:\n%s", explain(result))
+	}
+	if result = mustCompare(t, baseline, summary(bench("huge", 1e6, nil)), DefaultPolicy()); findingsOf(result) != "unmeasured:warn" {
+		t.Errorf("a missing case:\n%s", explain(result))
+	}
+}
+
+func TestVarianceLevels(t *testing.T) {
+	random := seeded(1)
+	jittery := quiet.disturbed(func(_, op int) float64 { return when(op == 2, math.Exp(0.06*random.NormFloat64())) })
+	baseline, current := quiet.runs(random, mixed(), 1), jittery.runs(random, mixed(), 1)
+	for level, want := range map[Level]Verdict{Warn: Warned, Fail: Failed, Off: Passed} {
+		policy := DefaultPolicy()
+		policy.Variance = level
+		result := mustCompare(t, baseline, current, policy)
+		if result.Verdict != want || (rowByID(t, result, "operator:op2").Spread == Noisier) == (level == Off) {
+			t.Errorf("variance %s: %s:\n%s", level, result.Verdict, explain(result))
+		}
+	}
+	if row := rowByID(t, mustCompare(t, current, baseline, DefaultPolicy()), "operator:op2"); row.Spread != Steadier || row.Level != "" {
+		t.Errorf("the other way round: %s, %s", row.Spread, row.Level)
+	}
+}
+
+func TestMeasureNoise(t *testing.T) {
+	noise, err := MeasureNoise(device{within: 0.02, between: 0.01, common: 0.08}.runs(seeded(1), mixed(), 40), DefaultPolicy())
+	if err != nil {
+		t.Fatal(err)
+	}
+	row := noise.Rows[1]
+	if math.Abs(*row.Within-0.02) > 0.004 || math.Abs(*row.Between-0.08) > 0.02 || math.Abs(*row.Own-0.011) > 0.004 {
+		t.Errorf("%s: within %v, between %v, own %v", row.Name, *row.Within, *row.Between, *row.Own)
+	}
+	_, three := noise.Detectable(3)
+	_, ten := noise.Detectable(10)
+	if *ten <= 0.1 || *three <= *ten {
+		t.Errorf("detectable with 3 runs %v, with 10 %v", *three, *ten)
+	}
+}
