@@ -84,6 +84,11 @@ func (d *data) addSide(from *compare.Side) {
 		}
 	}
 	setOrder(cells, from.Traces)
+	// Layer metrics outnumber the layers several times, and one figure a run is no distribution.
+	cells = slices.DeleteFunc(cells, func(c *cell) bool {
+		series, _ := c.Stats.Column.Shown()
+		return c.Stats.Column.Of != "" && len(series.Samples) < 2
+	})
 	d.Sides = append(d.Sides, &side{Side: from, Series: sampleRuns(from.Traces, cells), Summed: summed(from.Traces)})
 }
 

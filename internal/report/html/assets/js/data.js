@@ -87,19 +87,20 @@ function metricTitle(row) {
 /** Gives each metric to its layer. Where layers share a name, the k-th metric is the k-th layer's. */
 function linkLayerMetrics() {
   /** @param {Row[]} list */
-  const inOrder = (list) => list.toSorted((a, b) => orderOf(a) - orderOf(b));
-  const metrics = inOrder(rowsOf("metric").filter((row) => row.of));
+  const inOrder = (list) => list.sort((a, b) => orderOf(a) - orderOf(b));
+  const metrics = rowsOf("metric").filter((row) => row.of);
   const layers = groupBy(metrics.length ? inOrder([...rowsOf("operator"), ...rowsOf("kernel")]) : [], (row) => row.name);
   /** @type {Map<string, Map<Row, Row>>} */
   const byTitle = new Map();
   for (const [title, same] of groupBy(metrics, metricTitle)) {
     const byLayer = new Map();
     for (const [name, repeats] of groupBy(same, (row) => row.of ?? "")) {
-      layers.get(name)?.forEach((layer, k) => repeats[k] && byLayer.set(layer, repeats[k]));
+      const owners = layers.get(name) ?? [];
+      inOrder(repeats).forEach((metric, k) => owners[k] && byLayer.set(owners[k], metric));
     }
     if (byLayer.size) byTitle.set(title, byLayer);
   }
-  return byTitle;
+  return new Map([...byTitle].sort(([a], [b]) => a.localeCompare(b, "en")));
 }
 
 /** For each kind of layer metric, such as efficiency, the metric's row for each layer that has it. */
