@@ -1,6 +1,46 @@
 package parse
 
-import "slices"
+// The names of formats that readers also mention.
+const (
+	optraceFormat    = "qnn-optrace"
+	ortFormat        = "onnxruntime"
+	pytorchFormat    = "pytorch"
+	chromeFormat     = "chrome-trace"
+	plainTableFormat = "table"
+	plainJSONFormat  = "table-json"
+)
 
 // formats is tried in order, so a format comes before any looser one that would also claim its files.
-var formats = slices.Concat(namedColumnFormats, summaryFormats, eventFormats, tableFormats)
+var formats = []format{
+	{"", sniffNamedColumns, readNamedColumns}, // the user has said which columns to read
+
+	{"", sniffQNNLog, explainQNNLog},
+	{"genie", sniffGenie, readGenie},
+	{"qhas", sniffQHAS, readQHAS},
+	{"winml", sniffWinML, readWinML},
+	{"amd-timer", sniffAMDTimer, readAMDTimer},
+	{"", sniffAMDCompanion, explainAMDCompanion},
+	{"musa-json", sniffMusaJSON, readMusaJSON},
+	{"opbench-json", sniffOpbenchJSON, readOpbenchJSON},
+	{"trtexec", sniffTrtexec, readTrtexec},
+	{"aihub", sniffAIHub, readAIHub},
+	{"google-benchmark", sniffGoogleBenchmark, readGoogleBenchmark},
+	{"musa-csv", sniffMusaCSV, readMusaCSV},
+	{"opbench-csv", sniffOpbenchCSV, readOpbenchCSV},
+	{"openvino", sniffOpenVINO, readOpenVINO},
+	{"opbench-console", sniffOpbenchConsole, readOpbenchConsole},
+	{"tflite", sniffTFLite, readTFLite},
+
+	{optraceFormat, sniffOptrace, readOptrace},
+	{ortFormat, sniffORT, readORT},
+	{pytorchFormat, sniffPyTorch, readChrome},
+	{chromeFormat, (*input).hasEvents, readChrome},
+
+	{"qnn-viewer-csv", sniffQNNViewerCSV, readQNNViewerCSV},
+	{"qnn-csv", sniffQNNCSV, readQNNCSV},
+	{"qnn-viewer-text", sniffQNNViewerText, readQNNViewerText},
+	{"ai-analyzer", sniffAIAnalyzer, readAIAnalyzer},
+	{plainTableFormat, sniffPlainTable, readPlainTable},
+	{plainJSONFormat, sniffPlainJSON, readPlainJSON},
+	{"", sniffUnknownTable, readPlainTable}, // which lists its columns
+}

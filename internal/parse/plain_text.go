@@ -6,12 +6,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The names of the plain formats.
-const (
-	plainTableName = "table"
-	plainJSONName  = "table-json"
-)
-
 func sniffPlainTable(in *input) bool {
 	choice, _ := parseColumnChoice(in.options.Columns)
 	return in.hasHeader(choice.accepts)
@@ -25,9 +19,9 @@ func sniffNamedColumns(in *input) bool {
 }
 
 func readNamedColumns(in *input) ([]*trace.Run, error) {
-	name, read := plainTableName, readPlainTable
+	name, read := plainTableFormat, readPlainTable
 	if in.isJSON() {
-		name, read = plainJSONName, readPlainJSON
+		name, read = plainJSONFormat, readPlainJSON
 	}
 	runs, err := read(in)
 	for _, run := range runs {
