@@ -39,7 +39,7 @@ func familyOf(n *node) string {
 		return n.Type
 	}
 	if slash := strings.LastIndexByte(n.Name, '/'); slash >= 0 {
-		return counter.ReplaceAllString(n.Name[slash+1:], "")
+		return stemOf(n.Name[slash+1:])
 	}
 	return ""
 }

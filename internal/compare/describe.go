@@ -13,11 +13,11 @@ import (
 // Inspect summarises the warm runs of one side.
 func Inspect(runs []*trace.Run) *Inspection {
 	out := &Inspection{SchemaVersion: SchemaVersion, Side: *describeSide(runs), Warnings: inputWarnings(runs)}
-	var labels []Label
+	var labels []*Label
 	var stats []*Stats
 	for _, column := range trace.Columns(runs) {
 		row := &InspectedRow{Label: labelOf(column), Stats: Stats{Column: column}}
-		out.Rows, labels, stats = append(out.Rows, row), append(labels, row.Label), append(stats, &row.Stats)
+		out.Rows, labels, stats = append(out.Rows, row), append(labels, &row.Label), append(stats, &row.Stats)
 	}
 	inParallel(stats, func(s *Stats) { *s = *describe(s.Column, s.Column.Value.Empty()) })
 	if !out.Independent {
@@ -84,7 +84,7 @@ func labelOf(c *trace.Column) Label {
 }
 
 // setShares relates each operator, kernel and type of a model to the summed time of its kind.
-func setShares(labels []Label, stats []*Stats) {
+func setShares(labels []*Label, stats []*Stats) {
 	type group struct {
 		kind trace.Kind
 		unit string

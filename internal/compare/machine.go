@@ -82,7 +82,7 @@ func choosePeers(parts []*pair) []*measure {
 			timed = append(timed, m)
 		}
 	}
-	slices.SortStableFunc(timed, func(a, b *measure) int { return cmp.Compare(b.typical[before], a.typical[before]) })
+	slices.SortFunc(timed, func(a, b *measure) int { return cmp.Compare(b.typical[before], a.typical[before]) })
 	sum := 0.0
 	for _, m := range timed {
 		if m.alike(timed[0]) {

@@ -2,8 +2,8 @@ package compare
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -12,6 +12,7 @@ import (
 type node struct {
 	*trace.Column
 	name    string // its identity, after the user's renames
+	stem    string // of name; set by pairByStem
 	index   int    // its position in its side
 	partner *node
 	byShape bool
@@ -103,8 +104,25 @@ func (m matcher) pairBy(key func(*node) string, accept func(a, b int) bool) []*n
 
 func join(a, b *node) { a.partner, b.partner = b, a }
 
-// counter is what a build numbers anew: a final "_12", or a hash anywhere.
-var counter = regexp.MustCompile(`_\d+$|[0-9a-fA-F]{12,}`)
+// stemOf removes what a build numbers anew: a final "_12", and a hash anywhere.
+func stemOf(name string) string {
+	const shortestHash = 12
+	if rest := strings.TrimRight(name, "0123456789"); rest != name && strings.HasSuffix(rest, "_") {
+		name = rest[:len(rest)-1]
+	}
+	digits := 0
+	for i := len(name) - 1; i >= -1; i-- {
+		if i >= 0 && strings.IndexByte("0123456789abcdefABCDEF", name[i]) >= 0 {
+			digits++
+			continue
+		}
+		if digits >= shortestHash {
+			name = name[:i+1] + name[i+1+digits:]
+		}
+		digits = 0
+	}
+	return name
+}
 
 // pairByStem pairs names that differ only in a counter, where each side has a single name of that
 // stem. Beside "MatMul_1", "MatMul_2" is another operator and not a new number.
@@ -112,21 +130,20 @@ func (m matcher) pairByStem() {
 	if !slices.ContainsFunc(m[before], isFree) || !slices.ContainsFunc(m[after], isFree) {
 		return
 	}
-	stems := map[*node]string{}
 	counts := map[string][2]int{}
 	for side, nodes := range m {
 		for _, n := range nodes {
-			stem := counter.ReplaceAllString(n.name, "")
-			count := counts[stem]
+			n.stem = stemOf(n.name)
+			count := counts[n.stem]
 			count[side]++
-			stems[n], counts[stem] = stem, count
+			counts[n.stem] = count
 		}
 	}
 	paired := m.pairBy(func(n *node) string {
-		if counts[stems[n]] != [2]int{1, 1} {
+		if counts[n.stem] != [2]int{1, 1} {
 			return ""
 		}
-		return stems[n]
+		return n.stem
 	}, oneEach)
 	for _, n := range paired {
 		if differ(n.Type, n.partner.Type) {

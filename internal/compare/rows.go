@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -56,11 +57,10 @@ func (c *comparison) setShares(side int) {
 	if !c.model {
 		return
 	}
-	var all []*Stats
-	var labels []Label
+	all, labels := make([]*Stats, 0, len(c.pairs)), make([]*Label, 0, len(c.pairs))
 	for _, p := range c.pairs {
 		if stats := p.stats(side); stats != nil {
-			all, labels = append(all, stats), append(labels, p.row.Label)
+			all, labels = append(all, stats), append(labels, &p.row.Label)
 		}
 	}
 	setShares(labels, all)
@@ -118,21 +118,31 @@ func inParallel[T any](items []T, work func(T)) {
 	group.Wait()
 }
 
-// sortRows puts the total first, then the rest by level, by kind, and by what they added.
+// sortRows puts the total first, then the rest by level, by kind, by what they added, and in
+// execution order.
 func sortRows(rows []*Row) {
-	added := func(r *Row) float64 {
-		switch {
-		case r.Kind == trace.Metric && r.Change != nil:
-			return *r.Change // metrics share no unit
-		case r.Kind == trace.Metric || r.Delta == nil:
-			return 0
-		}
-		return *r.Delta
+	type keyed struct {
+		group, at int
+		added     float64
+		row       *Row
 	}
-	slices.SortStableFunc(rows, func(a, b *Row) int {
-		if order := cmp.Compare(min(1, kindRank(a.Kind)), min(1, kindRank(b.Kind))); order != 0 {
-			return order
+	keys := make([]keyed, len(rows))
+	for i, r := range rows {
+		const kinds = 8
+		keys[i] = keyed{group: kindRank(r.Kind) - kinds*r.Level.Rank(), at: i, row: r}
+		switch {
+		case r.Kind == trace.Total:
+			keys[i].group = math.MinInt
+		case r.Kind == trace.Metric && r.Change != nil:
+			keys[i].added = *r.Change // metrics share no unit
+		case r.Kind != trace.Metric && r.Delta != nil:
+			keys[i].added = *r.Delta
 		}
-		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), cmp.Compare(kindRank(a.Kind), kindRank(b.Kind)), cmp.Compare(added(b), added(a)))
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.added, a.added), a.at-b.at)
 	})
+	for i, key := range keys {
+		rows[i] = key.row
+	}
 }

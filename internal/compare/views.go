@@ -97,9 +97,10 @@ func (c *comparison) viewsOf(p *pair) []view {
 			views = append(views, view{shift: min(e.Value, measured), adjusted: true, estimate: e})
 		}
 	}
+	resolution := m.tick / 2 / max(m.size(before), m.size(after), m.atLeastTick(0))
 	for i := range views {
 		v := &views[i]
-		v.alpha, v.margin = alpha, max(v.margin, c.criticals.T(v.estimate.DF, alpha)*v.estimate.Error())
+		v.alpha, v.margin = alpha, max(v.margin, resolution, c.criticals.T(v.estimate.DF, alpha)*v.estimate.Error())
 	}
 	return views
 }
