@@ -85,5 +85,6 @@ func (c *comparison) spreadGrew(p *pair, from, to sideSpread, toSide int) bool {
 		stat.Quantile(to.runs, 0.25) <= scale*stat.Quantile(from.runs, 0.9)*math.Sqrt(p.settings.varianceThreshold):
 		return false
 	}
-	return small == 0 || stat.TailF(math.Pow(large/small/scale, 2), to.df, from.df) < p.alpha
+	growth := large / small / scale
+	return small == 0 || stat.TailF(growth*growth, to.df, from.df) < p.alpha
 }
