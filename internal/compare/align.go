@@ -54,11 +54,13 @@ type candidate struct {
 // likeness scores two rows as one operator; 0 rules it out. The name counts most, then the shape,
 // and a similar time breaks ties.
 func likeness(a, b candidate) float64 {
+	// Without shapes, only a time of the same order speaks for a rename.
+	near := min(a.mean, b.mean) >= max(a.mean, b.mean)/3
 	var score float64
 	switch {
 	case a.name == b.name:
 		score = 4
-	case a.family != "" && a.family == b.family && !differ(a.Shape, b.Shape):
+	case a.family != "" && a.family == b.family && !differ(a.Shape, b.Shape) && (a.Shape != "" && b.Shape != "" || near):
 		score = 1
 	case isFusionOf(a.Row, b.Row) || isFusionOf(b.Row, a.Row):
 		score = 0.5

@@ -84,7 +84,7 @@ func prepare(baseline, current []*trace.Run, policy Policy) (*comparison, error)
 func (c *comparison) pairRows() {
 	sides := [2][]*trace.Column{trace.Columns(c.runs[before]), trace.Columns(c.runs[after])}
 	if c.model {
-		sides = withTotals(sides)
+		sides = withTotals(sides, c.sameFormat() || !c.sameBasis())
 	}
 	c.pairs = match(c.inComparableOrder(sides), c.policy.Rename, c.model)
 	if len(c.pairs) > 0 && c.pairs[0].kind() == trace.Total {
@@ -124,6 +124,8 @@ func (c *comparison) inComparableOrder(sides [2][]*trace.Column) [2][]*trace.Col
 	return sides
 }
 
+func (c *comparison) sameFormat() bool { return c.result.Baseline.Format == c.result.Current.Format }
+
 func (c *comparison) sameBasis() bool { return c.runs[before][0].Basis == c.runs[after][0].Basis }
 
 func (c *comparison) studyMachines() {
@@ -131,18 +133,8 @@ func (c *comparison) studyMachines() {
 	if !c.model {
 		return
 	}
-	mc := newMachine(c.operators(), c.total)
-	if c.total != nil && c.total.measure != nil && mc.overhead[before] == nil && sharesOnlySlowClock(c.total.measure) {
-		inParallel(c.pairs, func(p *pair) {
-			if p.measure != nil {
-				p.measure = newMeasure(p.judged, p.measure.cycles, 0.5)
-			}
-		})
-		mc = newMachine(c.operators(), c.total)
-	}
-	c.machines[trace.Operator], c.machines[trace.Kernel] = mc, newMachine(c.ofKind(trace.Kernel), nil)
-	c.studyPeers(c.machines[trace.Operator])
-	c.studyPeers(c.machines[trace.Kernel])
+	c.machines[trace.Operator] = c.studyMachine(trace.Operator, c.total)
+	c.machines[trace.Kernel] = c.studyMachine(trace.Kernel, nil)
 }
 
 func (c *comparison) ofKind(kind trace.Kind) []*pair {
@@ -193,7 +185,7 @@ func (p *pair) sizeIn(side int, cycles bool) float64 {
 		sum, _ := pooled(column, cycles)
 		return sum.Mean
 	}
-	return newMeasure([2]*trace.Column{column, column}, cycles, lowEnd).size(side)
+	return newMeasure([2]*trace.Column{column, column}, cycles).size(side)
 }
 
 // modelSize is what min-share is a share of, or 0 for a row that it does not apply to.

@@ -91,6 +91,9 @@ func (c *comparison) decide(p *pair) {
 		c.settle(p, OK, v)
 	} else if v, found := find(isWorse); found {
 		c.settle(p, Unsure, v)
+	} else if v, found := c.slowTail(p); found && isWorse(v) {
+		c.settle(p, Unsure, v)
+		p.row.Why = "Its quick inferences are as quick as before, but so many are slow that its mean is over the threshold. Load on the device could explain that."
 	} else {
 		c.settle(p, OK, plain)
 	}

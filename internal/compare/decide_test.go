@@ -27,7 +27,10 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 			convs = append(convs, i)
 		}
 	}
-	giant := m.scaled(10, 0)
+	giant, uneven := m.scaled(10, 0), m
+	for i := 1; i < len(m); i++ {
+		uneven = uneven.scaled(1-0.02*float64(i), i)
+	}
 	for _, c := range []struct {
 		name              string
 		baseline, current model
@@ -54,6 +57,8 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 		{"a tiny operator +50%", m, m.scaled(1.5, 19), quiet, Passed, "", ""},
 		{"everything faster", m, m.scaled(0.7), quiet, Passed, "", ""},
 		{"everything faster but one", m, m.scaled(0.7).scaled(1/0.7, 1), quiet, Passed, "", ""},
+		{"one operator's slow start", m, m, disturb(func(i, op int) bool { return i < 6 && op == 8 }, 2), Passed, "", ""},
+		{"an operator much slower among faster ones", m, uneven.scaled(1.3, 0), quiet, Failed, "operator:op0", ""},
 		{"throttling", m, m, disturb(func(i, _ int) bool { return i >= 15 }, 1.6), Warned, "", "drift:warn"},
 		{"slow on every fourth inference", m, m, disturb(func(i, op int) bool { return op == 8 && i%4 == 3 }, 3), Warned, "", ""},
 	} {
@@ -68,6 +73,43 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestASlowTailIsNeverACleanPass(t *testing.T) {
+	policy := DefaultPolicy()
+	policy.Variance = Off
+	for name, slow := range map[string]func(i, op int) float64{
+		"most inferences":       func(i, _ int) float64 { return when(i%5 != 0, 1.6) },
+		"every tenth inference": func(i, op int) float64 { return when(op == 0 && i%10 == 5, 20) },
+	} {
+		random := seeded(1)
+		result := mustCompare(t, quiet.runs(random, mixed(), 1), quiet.disturbed(slow).runs(random, mixed(), 1), policy)
+		if total := result.Total(); total.Status != Unsure || *total.Change < 0.2 {
+			t.Errorf("%s:\n%s", name, explain(result))
+		}
+	}
+	random := seeded(1)
+	current := slices.Concat(quiet.runs(random, mixed(), 3), quiet.runs(random, mixed().scaled(2), 2))
+	if result := mustCompare(t, quiet.runs(random, mixed(), 5), current, policy); result.Total().Status != Unsure {
+		t.Errorf("two runs of five:\n%s", explain(result))
+	}
+}
+
+func TestAnOperatorThatGotSteadierHasNotRegressed(t *testing.T) {
+	random := seeded(1)
+	oftenQuick := quiet.disturbed(func(i, op int) float64 { return when(op == 2 && i%8 == 3, 0.7) })
+	if result := mustCompare(t, oftenQuick.runs(random, mixed(), 1), quiet.runs(random, mixed(), 1), DefaultPolicy()); result.Verdict != Passed {
+		t.Error(explain(result))
+	}
+}
+
+func TestASummedTotalIsComparedWithASum(t *testing.T) {
+	random, measured := seeded(1), quiet
+	measured.overhead, measured.template.Format = 2000, "another"
+	result := mustCompare(t, quiet.runs(random, mixed(), 1), measured.runs(random, mixed(), 1), DefaultPolicy())
+	if result.Verdict != Passed || result.Total().Name != summedTotal {
+		t.Error(explain(result))
 	}
 }
 
@@ -92,7 +134,7 @@ func TestAClockWithTwoLevels(t *testing.T) {
 
 func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
 	busy := device{within: 0.05, between: 0.01, overhead: 500}
-	loaded := busy.disturbed(func(_, _ int) float64 { return 1.5 })
+	loaded := busy.disturbed(func(_, op int) float64 { return 1.5 - 0.02*float64((op+1)%7) })
 	heavierRuntime := busy
 	heavierRuntime.overhead = 4000
 	for _, c := range []struct {

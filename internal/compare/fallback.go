@@ -7,10 +7,13 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// on is the device that ran the row on one side, or empty.
+// on is the device that ran the row on one side: the CPU if any run used that, or empty.
 func (p *pair) on(side int) trace.Device {
 	if p.columns[side] == nil {
 		return ""
+	}
+	if slices.ContainsFunc(p.columns[side].Runs, func(row *trace.Row) bool { return row != nil && row.Device == trace.CPU }) {
+		return trace.CPU
 	}
 	return p.columns[side].Device
 }
@@ -91,7 +94,7 @@ func (c *comparison) findVanished(g *graphChange) {
 		return
 	}
 	// A gain that is far larger than what vanished is a gain all the same.
-	if total := c.total; total != nil && total.measure != nil && total.change(total.views[0].shift)+share > -total.settings.threshold {
+	if total := c.total; total != nil && total.measure != nil && total.change(total.views[0].shift)+share > -trifle {
 		if c.hiddenWork = true; total.row.Status == Improved {
 			total.row.Status, total.row.Why = OK, "It is lower because operators vanished from the trace, which is no proof of a speed-up."
 		}

@@ -37,11 +37,13 @@ func heaviest(pairs []*pair) []*pair {
 func list(pairs []*pair, text func(*pair) string) string {
 	const most, room = 3, 110
 	var items []string
-	for _, p := range heaviest(pairs)[:min(len(pairs), most)] {
-		if item := text(p); len(items) == 0 || len(strings.Join(items, ""))+len(item) <= room {
-			items = append(items, item)
-		} else {
+	for _, p := range heaviest(pairs) {
+		item := text(p)
+		if len(items) == most || len(items) > 0 && len(strings.Join(items, ""))+len(item) > room {
 			break
+		}
+		if !slices.Contains(items, item) {
+			items = append(items, item)
 		}
 	}
 	if len(pairs) > len(items) {

@@ -1,10 +1,7 @@
 package compare
 
 import (
-	"cmp"
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -63,9 +60,11 @@ func (c *comparison) judgeGraph() {
 	}
 }
 
+// trifle is the least gain of the whole model that is a clear one.
+const trifle = 0.05
+
 // clearlyFaster reports whether the whole model gained more than noise, and more than a trifle.
 func (c *comparison) clearlyFaster() bool {
-	const trifle = 0.05
 	if c.total == nil || c.total.measure == nil || c.hiddenWork {
 		return false
 	}
@@ -110,12 +109,18 @@ func (c *comparison) excuseMovedWork(g *graphChange) {
 }
 
 func (c *comparison) findNewOperators(g *graphChange) {
-	added, removed := g.share(after, g.added...), g.share(before, g.removed...)
 	// The new operators ran on the current machine, and the removed ones on the baseline's.
-	mc := c.machines[g.kind]
+	mc, pace := c.machines[g.kind], 1.0
 	if mc.busy {
-		added /= math.Exp(max(0, mc.overPeers(0.25, (*measure).shift)))
+		pace = math.Exp(max(0, mc.overPeers(0.5, (*measure).shift)))
 	}
+	added, removed := g.share(after, g.added...)/pace, g.share(before, g.removed...)
+	// What a fused, split or retyped operator no longer does was removed too.
+	remade := filter(g.matched, func(p *pair) bool {
+		from, to := p.columns[before], p.columns[after]
+		return p.absorbed > 0 || differ(from.Type, to.Type) || gainedFusion(to.Row, from.Row) || from.Opaque && c.partitionsGrew()
+	})
+	removed += max(0, g.share(before, remade...)-g.share(after, remade...)/pace)
 	net := added - removed
 	if net <= c.policy.NewThreshold+rounding {
 		return
@@ -130,8 +135,8 @@ func (c *comparison) findNewOperators(g *graphChange) {
 		level, but = Warn, " Noise could explain that."
 	}
 	netOf := ""
-	if len(g.removed) > 0 {
-		netOf = fmt.Sprintf(" net of %d removed", len(g.removed))
+	if removed > 0 {
+		netOf = " net of what was removed"
 	}
 	level = c.find(NewOperators, level, g.added, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
 		g.kind, percent(net), netOf, percent(c.policy.NewThreshold), names(g.added), but)
@@ -140,67 +145,4 @@ func (c *comparison) findNewOperators(g *graphChange) {
 			p.row.Level = milder(level, p.settings.level)
 		}
 	}
-}
-
-func (c *comparison) findLostFusions(g *graphChange) {
-	var lost []*pair
-	newAt := map[int]int{}
-	for _, p := range g.added {
-		newAt[p.place]++
-	}
-	for _, p := range g.matched {
-		from, to := p.columns[before].Row, p.columns[after].Row
-		// A fusion may also show only in a longer type, as with an Add inside a SkipLayerNorm.
-		split := gainedFusion(to, from) || differ(from.Type, to.Type) && namesPart(from.Type, to.Type)
-		if split && newAt[p.place]+newAt[p.place+1] > 0 {
-			lost = append(lost, p)
-		}
-	}
-	for _, p := range g.removed {
-		if looksFused(p.columns[before].Row) && newAt[p.place] > 1 {
-			lost = append(lost, p)
-		}
-	}
-	if len(lost) > 0 {
-		c.find(LostFusion, Warn, lost, "A fusion was lost in %s: %s. Check the optimization level, and what changed next to them.",
-			count(len(lost), string(g.kind)), names(lost))
-	}
-}
-
-var conversion = regexp.MustCompile(`(?i)(^|[^a-z])(transpose|permute|(de|re)?quantiz|cast|convert|reformat|reorder|memcpy)[^/]*$`)
-
-// converts reports whether a row only moves data into another layout, precision or memory.
-func (p *pair) converts() bool { return conversion.MatchString(cmp.Or(p.row.Type, p.row.Name)) }
-
-func (c *comparison) findConversions(g *graphChange) {
-	added, removed := filter(g.added, (*pair).converts), filter(g.removed, (*pair).converts)
-	if share := g.share(after, added...); len(added) > len(removed) && share > g.share(before, removed...) {
-		c.find(NewConversions, Warn, added, "New transposes, casts or quantize steps take %s of the model: %s. Look for a changed layout or precision beside them.",
-			percent(share), names(added))
-	}
-}
-
-func (c *comparison) findChangedProperties(g *graphChange) {
-	report := func(kind FindingKind, noun string, property func(*trace.Row) string, changed func(a, b *trace.Row) bool) {
-		pairs := filter(g.matched, func(p *pair) bool {
-			a, b := p.columns[before].Row, p.columns[after].Row
-			// Another type has other inputs, and two formats spell the same ones differently.
-			return !differ(a.Type, b.Type) && c.result.Baseline.Format == c.result.Current.Format && differ(property(a), property(b)) && (changed == nil || changed(a, b))
-		})
-		if len(pairs) > 0 {
-			c.find(kind, Warn, pairs, "The %s of %s changed: %s.", noun, count(len(pairs), string(g.kind)), list(pairs, func(p *pair) string {
-				return fmt.Sprintf("%s from %s to %s", Code(p.row.Name), Code(property(p.columns[before].Row)), Code(property(p.columns[after].Row)))
-			}))
-		}
-	}
-	report(ShapeChanged, "shape", func(r *trace.Row) string { return r.Shape }, nil)
-	report(PrecisionDiff, "precision", func(r *trace.Row) string { return r.Precision }, nil)
-	calls := func(r *trace.Row) string {
-		if r.Calls == 0 {
-			return ""
-		}
-		return fmt.Sprintf("%.4g", r.Calls)
-	}
-	// A loop that depends on its data has an average count, which wavers.
-	report(CallsChanged, "call count", calls, func(a, b *trace.Row) bool { return math.Abs(a.Calls-b.Calls) > max(0.5, 0.02*a.Calls) })
 }

@@ -35,12 +35,13 @@ func TestGraphChanges(t *testing.T) {
 		{name: "a fusion that costs more than its parts", baseline: m.with(5, relu), current: fused.scaled(1.7, 4), verdict: Failed},
 		{name: "an unmarked fusion", baseline: m.with(5, relu), current: m.scaled(1.25, 4), verdict: Warned},
 		{name: "a lost fusion", baseline: fused, current: m.with(5, newOp("relu", "Relu", 50)), verdict: Warned, findings: "lost-fusion:warn"},
+		{name: "a lost fusion at no cost", baseline: fused.scaled(4.0/3, 4), current: m.with(5, relu), verdict: Warned, findings: "lost-fusion:warn"},
 		{name: "a new transpose", baseline: m, current: m.with(5, newOp("t", "Transpose", 60)), verdict: Warned, findings: "conversions:warn"},
 		{name: "a new quantize pair", baseline: m, current: m.with(5, newOp("q", "QuantizeLinear", 30), newOp("dq", "DequantizeLinear", 30)), verdict: Warned, findings: "conversions:warn"},
 		{name: "a new transposed convolution", baseline: m, current: m.with(5, newOp("up", "ConvTranspose", 60)), verdict: Passed},
 		{name: "a fallback", baseline: npu, current: npu.edit(func(o *op) { o.Device = trace.CPU }, 19), verdict: Failed, findings: "fallback:fail"},
 		{name: "a fallback out of an opaque partition", baseline: model{partition}, current: model{half, onCPU, half},
-			runs: [2]trace.Run{{Partitions: 1}, {Partitions: 2}}, verdict: Failed, findings: "fallback:fail new-operators:fail partitions:warn"},
+			runs: [2]trace.Run{{Partitions: 1}, {Partitions: 2}}, verdict: Failed, findings: "fallback:fail partitions:warn"},
 		{name: "vanished", baseline: npu, current: npu.without(0), runs: [2]trace.Run{hidden(1), hidden(1)}, verdict: Warned, findings: "vanished:warn"},
 		{name: "vanished, with more partitions", baseline: npu, current: npu.without(0), runs: [2]trace.Run{hidden(1), hidden(2)}, verdict: Failed, findings: "vanished:fail partitions:warn"},
 		{name: "replaced on an NPU", baseline: npu, current: npu.without(3).with(3, newOp("new", "Gelu", 900)), runs: [2]trace.Run{hidden(1), hidden(1)}, verdict: Passed},
@@ -78,6 +79,14 @@ func TestAFindingHasTheLevelThatThePolicyGivesIt(t *testing.T) {
 	}
 }
 
+func TestAFallbackInAnyRunCounts(t *testing.T) {
+	random, npu := seeded(1), mixed().edit(func(o *op) { o.Device = trace.NPU })
+	current := slices.Concat(quiet.runs(random, npu.edit(func(o *op) { o.Device = trace.CPU }, 3), 1), quiet.runs(random, npu, 2))
+	if got := findingsOf(mustCompare(t, quiet.runs(random, npu, 3), current, DefaultPolicy())); got != "fallback:fail" {
+		t.Errorf("findings: %q", got)
+	}
+}
+
 func named(names ...string) (m model) {
 	for i, name := range names {
 		m = append(m, newOp(name, "", float64(100+50*i)))
@@ -102,6 +111,7 @@ func TestMatching(t *testing.T) {
 		{name: "everything renamed", baseline: m, current: m.edit(rename)},
 		{name: "renamed and moved", baseline: m, current: moved},
 		{name: "another shape is another operator", baseline: m, current: m.edit(func(o *op) { o.Name, o.Shape = "other", "7x7" }, 3), added: "other", removed: "op3"},
+		{name: "without shapes, so is another order of time", baseline: uniform(4, 1000), current: uniform(4, 1000).scaled(0.1, 2).edit(rename, 2), added: "/new/op2", removed: "op2"},
 		{name: "a node among unnamed ones", baseline: unnamed, current: renumbered, added: "extra"},
 		{name: "a new counter", baseline: named("a", "conv_12"), current: named("a", "conv_15")},
 		{name: "a new hash", baseline: named("a", "k_0123456789abcdef_x"), current: named("a", "k_fedcba9876543210_x")},

@@ -2,9 +2,11 @@ package compare
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 const (
@@ -27,6 +29,7 @@ type machine struct {
 	pace    [2][][]float64
 	paces   [2][]float64 // the median of each run
 	noise   [2]float64   // of the typical peer
+	jitter  [2]float64   // of the typical peer
 	busy    bool
 	scatter float64    // how unevenly the peers moved between the sides
 	prior   stat.Prior // of the variance of a peer's excess between runs
@@ -40,22 +43,45 @@ type machine struct {
 	twoSpeeds bool
 }
 
-// newMachine studies the parts of one kind, and the total if they add up to it.
-func newMachine(parts []*pair, total *pair) *machine {
+// studyMachine studies the parts of one kind, and the total if they add up to it.
+func (c *comparison) studyMachine(kind trace.Kind, total *pair) *machine {
+	parts := c.ofKind(kind)
 	mc := &machine{peers: choosePeers(parts)}
 	for side := range mc.noise {
 		mc.noise[side] = mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, noiseOf)) })
-		mc.busy = mc.busy || mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, jitterOf)) }) > quietJitter
+		mc.jitter[side] = mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, jitterOf)) })
+	}
+	mc.busy = max(mc.jitter[before], mc.jitter[after]) > quietJitter
+	if total != nil && total.measure != nil {
+		c.chooseLevels(mc, parts, total.measure)
 	}
 	if len(mc.peers) >= fewestPeers {
 		mc.findPace()
-	}
-	if total != nil && total.measure != nil {
-		mc.twoSpeeds = ranAtCurrentSpeed(total.measure)
-		mc.findOverhead(parts, total.measure)
+		c.studyPeers(mc)
 		mc.findChange()
 	}
 	return mc
+}
+
+// chooseLevels settles whether a run's fast end or its median stands for it. The median says more,
+// and serves where the device is quiet, or where the sides share only the slower of two clocks.
+func (c *comparison) chooseLevels(mc *machine, parts []*pair, total *measure) {
+	useMedians := func() {
+		for _, p := range c.pairs {
+			if p.measure != nil && partKind(p.kind()) == trace.Operator {
+				p.measure.useMedians()
+			}
+		}
+	}
+	disagreement := mc.overPeers(0.5, func(m *measure) float64 { return m.shift() - m.middleShift() })
+	if len(mc.peers) > 0 && !mc.busy && math.Abs(disagreement) < nearSpeed {
+		useMedians()
+	}
+	mc.twoSpeeds = ranAtCurrentSpeed(total)
+	if mc.findOverhead(parts, total); mc.overhead[before] == nil && sharesOnlySlowClock(total) {
+		useMedians()
+		mc.twoSpeeds = ranAtCurrentSpeed(total)
+	}
 }
 
 func first(value, _ float64) float64 { return value }

@@ -28,6 +28,7 @@ type reading struct {
 	level   float64 // log of the run's typical value
 	lowest  float64 // the same at half the quantile
 	middle  float64 // log of its median, or level for a summary
+	bulk    float64 // its mean without the slowest sample, in the row's unit; 0 for a summary
 	known   bool    // the run says something about its variation
 	noise   float64 // relative deviation of one undisturbed inference
 	jitter  float64 // the same from the quartiles, so with disturbances
@@ -47,8 +48,7 @@ type measure struct {
 	zero     float64    // what stands in for 0 under a logarithm
 }
 
-// newMeasure reads the runs of both sides at a quantile, or a higher one where a run is short.
-func newMeasure(columns [2]*trace.Column, cycles bool, quantile float64) *measure {
+func newMeasure(columns [2]*trace.Column, cycles bool) *measure {
 	m := &measure{cycles: cycles, unit: columns[after].Unit, complete: true}
 	if cycles {
 		m.unit = trace.Cycles
@@ -65,7 +65,7 @@ func newMeasure(columns [2]*trace.Column, cycles bool, quantile float64) *measur
 	}
 	all := slices.Concat(series[before], series[after])
 	m.findResolution(all)
-	m.quantile = levelQuantile(all, quantile)
+	m.quantile = levelQuantile(all)
 	byMedian := m.quantile == 0 && !slices.ContainsFunc(all, func(s trace.Series) bool { return s.Summary == nil || s.Summary.Median == nil })
 	for side := range series {
 		for _, s := range series[side] {
@@ -76,6 +76,9 @@ func newMeasure(columns [2]*trace.Column, cycles bool, quantile float64) *measur
 			}
 		}
 		m.typical[side] = typical(m.levels(side))
+	}
+	if columns[after].Better == trace.Higher {
+		m.useMedians() // the low end of a rate is its disturbed one
 	}
 	return m
 }
@@ -97,10 +100,11 @@ func (m *measure) findResolution(all []trace.Series) {
 	}
 }
 
-// levelQuantile is q, or higher for short runs so that it never rests on the one fastest
+// levelQuantile is lowEnd, or higher for short runs so that it never rests on the one fastest
 // sample. It is 0 where only a mean will do: for a summary, and for a row that does not run in
 // every inference.
-func levelQuantile(all []trace.Series, q float64) float64 {
+func levelQuantile(all []trace.Series) float64 {
+	q := lowEnd
 	for _, s := range all {
 		if len(s.Samples) == 0 {
 			return 0
@@ -124,12 +128,43 @@ func levelQuantile(all []trace.Series, q float64) float64 {
 func (m *measure) log(value float64) float64 { return math.Log(max(value, m.zero)) }
 
 func (m *measure) readSamples(samples []float64) reading {
-	sorted := stat.Sorted(samples)
+	sorted := stat.Sorted(withoutSlowStart(samples))
 	at := func(q float64) float64 { return m.log(stat.FairQuantile(sorted, q)) }
 	r := reading{samples: samples, n: len(samples), level: at(m.quantile), lowest: at(m.quantile / 2), middle: at(0.5), known: len(samples) > 1, spread: spreadOf(sorted)}
 	r.jitter = stat.IQRDeviation(at(0.25), at(0.75))
+	r.bulk = stat.Mean(sorted[:max(1, len(sorted)-1)])
 	r.noise = stat.StepDeviation(samples[max(0, r.n-enoughForNoise):]) / math.Exp(r.middle)
 	return r
+}
+
+// withoutSlowStart drops the first samples while they are slower than all of the second half. The
+// run's warmup is found in its total, and one operator can take longer to settle.
+func withoutSlowStart(samples []float64) []float64 {
+	half := len(samples) / 2
+	if half < 3 {
+		return samples
+	}
+	slowest, start := slices.Max(samples[half:]), 0
+	for start < half && samples[start] > slowest {
+		start++
+	}
+	return samples[start:]
+}
+
+// useMedians makes each run's median its level.
+func (m *measure) useMedians() {
+	if m.quantile == 0 {
+		return
+	}
+	m.quantile = 0.5
+	for side, readings := range m.sides {
+		for i := range readings {
+			r := &readings[i]
+			// A median between two clusters of samples is as unsure as they are far apart.
+			r.level, r.noise = r.middle, max(r.noise, r.jitter)
+		}
+		m.typical[side] = typical(m.levels(side))
+	}
 }
 
 func (m *measure) readSummary(s trace.Series, byMedian bool) reading {

@@ -12,6 +12,7 @@ import (
 const (
 	machineMove  = 0.1
 	machineLimit = math.Ln2
+	leastScatter = 0.015
 )
 
 // findOverhead measures the time between operators. With it, the total's level becomes the sum of
@@ -75,13 +76,14 @@ func (p *pair) levelIn(side, run int, q float64) float64 {
 // findChange puts a shift down to the machine only where the machine is busy and the overhead
 // moved. To excuse a slowdown, most operators must have moved too: else the overhead is what regressed.
 func (mc *machine) findChange() {
-	if !mc.busy || mc.overhead[before] == nil {
+	// Load hits operators unevenly.
+	if !mc.busy || mc.overhead[before] == nil || mc.scatter < leastScatter {
 		return
 	}
 	switch change := typical(mc.overhead[after]) - typical(mc.overhead[before]); {
 	case change > machineMove && mc.overPeers(0.25, (*measure).shift) > machineMove/2:
 		mc.change = min(change, machineLimit)
-	case change < -machineMove && len(mc.peers) >= fewestPeers:
+	case change < -machineMove:
 		mc.change = max(change, -machineLimit)
 	}
 }

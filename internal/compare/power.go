@@ -8,11 +8,17 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
+// settlingRuns are the numbers of runs a side that are worth proposing.
+var settlingRuns = [...]int{5, 6, 8, 10, 12, 16, 20}
+
 // moreRuns estimates how many further runs a side would show an unsure change, if it is real.
 func (c *comparison) moreRuns(p *pair) int {
 	const manyRuns = 30 // beyond this, a quieter machine is the cure
 	have := p.measure.fewestRuns()
-	for _, need := range [...]int{5, 6, 8, 10, 12, 16, 20} {
+	if !slices.ContainsFunc(p.views, func(v view) bool { return p.exceeds(v.shift) }) {
+		return max(2, settlingRuns[0]-have) // a slow tail: see whether it comes back
+	}
+	for _, need := range settlingRuns {
 		settles := func(v view) bool {
 			return p.change(v.shift) > 0 && c.reach(v, have, need) < math.Abs(v.shift)
 		}

@@ -29,7 +29,7 @@ func (c *comparison) describeRows() {
 		default:
 			cycles, whyNot := p.chooseUnit(c.sameBasis())
 			if p.row.Status, p.row.Why, p.unlike = Ignored, whyNot, whyNot != ""; !p.unlike {
-				p.row.Status, p.measure = OK, newMeasure(p.judged, cycles, lowEnd)
+				p.row.Status, p.measure = OK, newMeasure(p.judged, cycles)
 			}
 		}
 		if p.settings.ignore {

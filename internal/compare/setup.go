@@ -93,7 +93,7 @@ func (c *comparison) findUniform() {
 	if c.total == nil || c.total.measure == nil || mc == nil || len(mc.peers) < fewest {
 		return
 	}
-	if status := c.total.row.Status; status != Regressed && status != Unsure {
+	if status := c.total.row.Status; status != Regressed && status != Unsure || !c.total.exceeds(c.total.views[0].shift) {
 		return
 	}
 	shift := func(q float64) float64 { return mc.overPeers(q, (*measure).shift) }

@@ -15,6 +15,8 @@ const (
 	// min-share: jitter from 0.1% to 0.3% troubles no one.
 	spreadOfRow   = 0.02
 	spreadOfFloor = 0.2
+	// leastSpread, of the row's time, keeps a ratio to next to nothing meaningful.
+	leastSpread = 0.001
 	// spreadEfficiency is what trimming leaves of the samples' degrees of freedom.
 	spreadEfficiency = 0.7
 )
@@ -36,8 +38,8 @@ type sideSpread struct {
 func (m *measure) spreadOf(side int) (s sideSpread) {
 	for _, r := range m.sides[side] {
 		if r.spread >= 0 && r.n >= fewestForSpread {
-			// Below half a tick a timer shows no spread, whatever there is.
-			s.runs, s.df = append(s.runs, max(r.spread, m.tick/2)), s.df+spreadEfficiency*float64(r.n-1)
+			// A timer shows no spread below half a tick, whatever there is.
+			s.runs, s.df = append(s.runs, max(r.spread, m.tick/2, leastSpread*m.size(side))), s.df+spreadEfficiency*float64(r.n-1)
 		}
 	}
 	slices.Sort(s.runs)
@@ -87,4 +89,30 @@ func (c *comparison) spreadGrew(p *pair, from, to sideSpread, toSide int) bool {
 	}
 	growth := large / small / scale
 	return small == 0 || stat.TailF(growth*growth, to.df, from.df) < p.alpha
+}
+
+// slowTail is the change of the mean, without the worst sample of a run and the worst of several
+// runs, for a row that was steady in the baseline. It shows what the levels are made to resist.
+func (c *comparison) slowTail(p *pair) (v view, found bool) {
+	const deviations = 3
+	m := p.measure
+	if m.quantile == 0 || c.machineOf(p).jitter[before] > quietJitter {
+		return v, false
+	}
+	var bulk [2]float64
+	for side := range bulk {
+		runs := stat.Sorted(m.each(side, func(r reading) float64 { return r.bulk }))
+		if len(runs) >= severalRuns {
+			runs = runs[:len(runs)-1]
+		}
+		bulk[side] = m.log(stat.Mean(runs))
+	}
+	v = p.views[0]
+	v.shift = bulk[after] - bulk[before]
+	v.margin = max(v.margin, math.Abs(v.shift))
+	if total := c.total; total != nil && p != total && total.row.Status == Unsure && v.shift < 1.5*total.chosen.shift {
+		return v, false // the whole model has it, and says so once
+	}
+	unsteady := max(first(m.variation(before, jitterOf)), bulk[before]-typical(m.each(before, middleOf)))
+	return v, v.shift-p.views[0].shift > max(nearSpeed, deviations*unsteady)
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -73,11 +74,26 @@ func sumSeries(parts []*trace.Column, run int, cycles bool) trace.Series {
 	return sum
 }
 
-// withTotals gives both sides a total. Where one has none, the like of its summed operators is the
-// other's summed operators, so a measured total then gives way.
-func withTotals(sides [2][]*trace.Column) [2][]*trace.Column {
-	isTotal := func(c *trace.Column) bool { return c.Kind == trace.Total }
-	if slices.ContainsFunc(sides[before], isTotal) && slices.ContainsFunc(sides[after], isTotal) {
+func isTotal(c *trace.Column) bool { return c.Kind == trace.Total }
+
+// totalIsSum reports whether a side's total, which it must have, is no more than its operators.
+func totalIsSum(columns []*trace.Column) bool {
+	total, rest := columns[slices.IndexFunc(columns, isTotal)], 0.0
+	mean := func(c *trace.Column) float64 {
+		sum, _ := pooled(c, total.Value.Empty())
+		return sum.Mean
+	}
+	for _, operator := range ofKind(columns, trace.Operator) {
+		rest += mean(operator)
+	}
+	return math.Abs(rest-mean(total)) < 1e-6*rest
+}
+
+// withTotals gives both sides a total of one meaning. Where one has only its summed operators, the
+// like of that is the other's summed operators, so a measured total then gives way.
+func withTotals(sides [2][]*trace.Column, sameFormat bool) [2][]*trace.Column {
+	both := slices.ContainsFunc(sides[before], isTotal) && slices.ContainsFunc(sides[after], isTotal)
+	if both && (sameFormat || totalIsSum(sides[before]) == totalIsSum(sides[after])) {
 		return sides
 	}
 	var summed [2][]*trace.Column

@@ -22,6 +22,8 @@ const (
 	// from how much each operator suffers under load, which is bounded, and a normal tail at a
 	// corrected alpha would overstate them.
 	busyDiscount = 0.5
+	// quietScatter is the most scatter, in noises, that counts as noise on a quiet device.
+	quietScatter = 2.5
 )
 
 // view is one way to estimate a row's change, as a difference of logarithms with its interval.
@@ -56,9 +58,6 @@ func (c *comparison) designOf(m *measure) design {
 
 // studyPeers learns from the peers how far an unchanged operator's excess strays.
 func (c *comparison) studyPeers(mc *machine) {
-	if mc.pace[before] == nil {
-		return
-	}
 	var shifts, variances []float64
 	var df float64
 	for _, m := range mc.peers {
@@ -69,7 +68,11 @@ func (c *comparison) studyPeers(mc *machine) {
 			variances, df = append(variances, max(e.Variance, samplingVariance(excess), 1e-12)), e.DF
 		}
 	}
-	if mc.scatter = stat.Qn(shifts); len(variances) > 0 {
+	if mc.scatter = stat.Qn(shifts); !mc.busy {
+		// On a quiet device, operators that move much further than their noise really have changed.
+		mc.scatter = min(mc.scatter, quietScatter*max(mc.noise[before], mc.noise[after]))
+	}
+	if len(variances) > 0 {
 		mc.prior = stat.FitPrior(variances, df)
 	}
 }

@@ -4,6 +4,8 @@ package stat
 import (
 	"math"
 	"slices"
+
+	"github.com/montanaflynn/stats"
 )
 
 // Sorted returns the values in ascending order.
@@ -39,6 +41,12 @@ func Median(values []float64) float64 {
 		return 0
 	}
 	return Quantile(Sorted(values), 0.5)
+}
+
+// Mean returns the average of one or more values.
+func Mean(values []float64) float64 {
+	mean, _ := stats.Mean(values) // fails only without values
+	return mean
 }
 
 // IQRDeviation estimates a standard deviation from the quartiles.
@@ -77,21 +85,18 @@ func Qn(values []float64) float64 {
 	return Quantile(distances, 0.25) / lowerQuartileOfNormalDistances
 }
 
-// TrimmedDeviation is the standard deviation of sorted values without the highest tenth, and from
+// TrimmedDeviation is the standard deviation of sorted values without the highest fifteenth, and from
 // ten values on without the lowest, so that no single value can move it. It needs four values.
 func TrimmedDeviation(sorted []float64) float64 {
 	n := len(sorted)
-	kept := sorted[min(1, n/10) : n-(n+9)/10]
+	kept := sorted[min(1, n/10) : n-max(1, (n+5)/15)]
 	_, squares := moments(kept)
 	return math.Sqrt(squares / float64(len(kept)-1))
 }
 
 // moments returns the mean and the sum of squared distances from it.
 func moments(values []float64) (mean, squares float64) {
-	for _, v := range values {
-		mean += v
-	}
-	mean /= float64(len(values))
+	mean = Mean(values)
 	for _, v := range values {
 		squares += (v - mean) * (v - mean)
 	}
