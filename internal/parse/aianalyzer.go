@@ -3,7 +3,10 @@ package parse
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -16,8 +19,35 @@ func sniffAIAnalyzer(in *input) bool {
 	if in.isJSON() || !t.seekHeaderWithin(maxTitleRows, isAnalyzerHeader) {
 		return false
 	}
+	oneRow := t.headerLine
 	joinAnalyzerHeader(t)
-	return findAnalyzerColumns(t.tableHeader).usable()
+	c := findAnalyzerColumns(t.tableHeader)
+	return c.usable() && (t.headerLine != oneRow || !isPlainLookalike(t, c))
+}
+
+// isPlainLookalike reports whether a table that shares a column's name with AI Analyzer's, such as
+// "Execution Time (us)" or "GMACs", would lose its times or its samples by being read as one.
+func isPlainLookalike(t *table, c analyzerColumns) bool {
+	if c.timeline >= 0 || c.inference >= 0 || slices.ContainsFunc(t.keys, func(key string) bool { return strings.Contains(key, "pctnpu") }) ||
+		slices.ContainsFunc(t.names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "execution time.") }) ||
+		!(columnChoice{}).accepts(t.tableHeader) {
+		return false
+	}
+	plain, _ := findPlainColumns(t.tableHeader, nil)
+	if t.in.options.Independent || plain.time.unit == trace.Microseconds && !c.units[inTime].timed() {
+		return true
+	}
+	// An export has one inference, so some name in it comes only once.
+	lines := map[string]int{}
+	for t.oneLine = true; t.next(); {
+		if analyzerInference.Match(t.cell(c.name)) {
+			return false
+		}
+		if !t.unended || len(t.head) < headSize {
+			lines[t.text(c.name)]++
+		}
+	}
+	return len(lines) > 0 && !slices.Contains(slices.Collect(maps.Values(lines)), 1)
 }
 
 type analyzerReader struct {
@@ -71,6 +101,8 @@ func readAIAnalyzer(in *input) ([]*trace.Run, error) {
 
 var (
 	analyzerInference = regexp.MustCompile(`^Inference\pZ\d+$`)
+	// A ratio over a layer of no cycles, as a browser, Python or a spreadsheet writes it.
+	analyzerNoFigure = regexp.MustCompile(`(?i)^(?:nan|inf|infinity|∞|undefined|#DIV/0!)$`)
 	// These lines wrap a partition's layers or lie between them, so they are not operators.
 	analyzerNotALayer = regexp.MustCompile(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
 )
@@ -134,25 +166,33 @@ func (a *analyzerReader) iterationOf(s *sheet, isTotal bool) int {
 }
 
 func (a *analyzerReader) readLine() (line *analyzerLine, err error) {
-	read := func(column int) *float64 {
-		v, fault := a.t.optionalNumber(column)
+	read := func(column int, unit measure) *float64 {
+		text := a.t.cell(column)
+		if isMissing(text) {
+			return nil
+		}
+		if number, suffix := cutUnit(text); len(suffix) > 0 && unit.unit != "" && measureNamed(string(suffix)) == unit {
+			text = number
+		}
+		v, fault := a.t.numberIn(column, text)
 		err = cmp.Or(err, fault)
-		return v
+		return &v
 	}
 	line = &analyzerLine{}
 	for u, columns := range a.units {
-		line.shown[u], line.start[u] = read(columns.shown), read(columns.start)
-		if end := read(columns.end); line.shown[u] == nil && end != nil && line.start[u] != nil {
+		unit := measure{analyzerUnits[u], 1}
+		line.shown[u], line.start[u] = read(columns.shown, unit), read(columns.start, unit)
+		if end := read(columns.end, unit); line.shown[u] == nil && end != nil && line.start[u] != nil {
 			if line.shown[u] = new(*end - *line.start[u]); *end < *line.start[u] {
 				err = cmp.Or(err, a.t.failCell(columns.end, "is before the start", recordAgain))
 			}
 		}
 		for i, column := range columns.overall {
-			line.overall[u][i] = read(column)
+			line.overall[u][i] = read(column, unit)
 		}
 	}
 	for i, column := range a.bare {
-		line.bare[i] = read(column)
+		line.bare[i] = read(column, measure{})
 	}
 	// A 0 beside a real figure in the other unit stands for an empty cell.
 	for u, v := range line.shown {
@@ -194,7 +234,7 @@ func (a *analyzerReader) addMetrics(s *sheet, layer *trace.Row, iteration int) e
 	prefix := len(a.key)
 	for _, metric := range a.metrics {
 		text := bytes.TrimSpace(bytes.TrimSuffix(a.t.cell(metric.column), []byte("%")))
-		if isMissing(text) || bytes.EqualFold(text, []byte("nan")) {
+		if isMissing(text) || analyzerNoFigure.Match(text) {
 			continue
 		}
 		value, err := a.t.numberIn(metric.column, text)

@@ -74,9 +74,12 @@ func findAnalyzerColumns(full tableHeader) analyzerColumns {
 }
 
 func (c analyzerColumns) usable() bool {
-	return c.name >= 0 && (c.bare[0] >= 0 || slices.ContainsFunc(c.units[:], func(u analyzerTimes) bool {
-		return u.shown >= 0 || u.overall[0] >= 0 || min(u.start, u.end) >= 0
-	}))
+	return c.name >= 0 && (c.bare[0] >= 0 || c.units[inTime].timed() || c.units[inCycles].timed())
+}
+
+// timed reports whether the columns give a layer's time in their unit.
+func (u analyzerTimes) timed() bool {
+	return u.shown >= 0 || u.overall[0] >= 0 || min(u.start, u.end) >= 0
 }
 
 var (
@@ -112,8 +115,8 @@ func analyzerMetricFor(key string) (analyzerMetric, bool) {
 // columns that only a plain table has.
 func isAnalyzerHeader(h tableHeader) bool {
 	plain := h.column("iteration", "unit", "count", "stddev", "variance") >= 0 || len(h.structureColumns()) > 0
-	return slices.ContainsFunc(h.keys, func(key string) bool {
-		return containsAny(key, "pctnpu", "startcycle", "gmac") || strings.HasPrefix(key, "executiontime") && !plain
+	return !plain && h.has("us", "cycles") || slices.ContainsFunc(h.keys, func(key string) bool {
+		return containsAny(key, "pctnpu", "startcycle", "gmac", "ucvariability", "l3throughputmin") || strings.HasPrefix(key, "executiontime") && !plain
 	})
 }
 

@@ -94,13 +94,13 @@ func (f *genieFile) calls(in *input, run *trace.Run) ([]*genieCall, error) {
 		}
 		for _, members := range component.Events {
 			event, _ := members["type"].(string)
-			metrics, err := genieEvent(in, event, members)
-			if err != nil {
-				return nil, err
-			}
+			metrics := genieMetrics(members)
 			if genieFailed(event, metrics) {
 				failed++
 				continue
+			}
+			if err := checkGenieEvent(in, event, members, metrics); err != nil {
+				return nil, err
 			}
 			if byEvent[event] == nil {
 				byEvent[event] = &genieCall{component: label, event: event, metrics: map[string]*genieMetric{}}
@@ -118,38 +118,39 @@ func (f *genieFile) calls(in *input, run *trace.Run) ([]*genieCall, error) {
 	return calls, nil
 }
 
-// genieEvent returns an event's duration and its {value, unit} members, times in microseconds.
-func genieEvent(in *input, event string, members map[string]any) (map[string]genieMetric, error) {
+// genieMetrics returns an event's duration and its {value, unit} members, times in microseconds.
+// It leaves out what is no measurement, such as a newer metric's -1 or "N/A".
+func genieMetrics(members map[string]any) map[string]genieMetric {
 	metrics := map[string]genieMetric{}
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		object, _ := members[key].(map[string]any)
+	for key, member := range members {
+		object, _ := member.(map[string]any)
 		if key == genieDuration && object == nil {
-			object = map[string]any{"value": members[key], "unit": trace.Microseconds}
+			object = map[string]any{"value": member, "unit": trace.Microseconds}
 		}
 		value, isNumber := object["value"].(float64)
 		unit, _ := object["unit"].(string)
-		if !isNumber {
-			if key == genieDuration || slices.Contains(genieKnown, key) {
-				return nil, in.lacks("event "+trace.Quote(event), key)
-			}
-			continue
-		}
 		if factor, ok := microsecondsIn(unit); ok {
 			value, unit = value*factor, trace.Microseconds
 		}
-		metrics[key] = genieMetric{unit, []float64{value}}
-	}
-	for _, key := range genieRequired[event] {
-		if _, ok := metrics[key]; !ok {
-			return nil, in.lacks("event "+trace.Quote(event), key)
+		if isNumber && value >= 0 {
+			metrics[key] = genieMetric{unit, []float64{value}}
 		}
 	}
-	for _, key := range genieKnown {
-		if m, ok := metrics[key]; ok && !strings.HasPrefix(key, "num-") && m.direction() == trace.Neither {
-			return nil, in.fail(0, fmt.Sprintf("%s has the unit %s", key, trace.Quote(m.unit)), "a time must be in ns, us, ms or s, and a rate in toks/sec")
+	return metrics
+}
+
+// checkGenieEvent refuses a call whose documented metrics are missing or damaged.
+func checkGenieEvent(in *input, event string, members map[string]any, metrics map[string]genieMetric) error {
+	for _, key := range append([]string{genieDuration}, genieKnown...) {
+		_, written := members[key]
+		switch m, usable := metrics[key]; {
+		case !usable && (written || slices.Contains(genieRequired[event], key)):
+			return in.lacks("event "+trace.Quote(event), key)
+		case usable && !strings.HasPrefix(key, "num-") && m.direction() == trace.Neither:
+			return in.fail(0, fmt.Sprintf("%s has the unit %s", key, trace.Quote(m.unit)), "a time must be in ns, us, ms or s, and a rate in toks/sec")
 		}
 	}
-	return metrics, nil
+	return nil
 }
 
 // genieKnown lists the documented metrics in the order of their rows.
@@ -168,9 +169,11 @@ var genieRequired = map[string][]string{
 func genieFailed(event string, metrics map[string]genieMetric) bool {
 	atMost := func(key string, limit float64) bool {
 		m, ok := metrics[key]
-		return ok && m.samples[0] >= 0 && m.samples[0] <= limit
+		return ok && m.samples[0] <= limit
 	}
-	return atMost(genieAnswerTokens, 1) || atMost(genieGenerationRate, 0) ||
+	_, timed := metrics[genieDuration]
+	aborted := genieRequired[event] != nil && timed && len(metrics) == 1
+	return aborted || atMost(genieAnswerTokens, 1) || atMost(genieGenerationRate, 0) ||
 		strings.HasPrefix(event, "GenieEmbedding") && atMost(geniePromptRate, 0)
 }
 

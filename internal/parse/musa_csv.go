@@ -20,6 +20,7 @@ func readMusaCSV(in *input) ([]*trace.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.threeDecimals = true
 	// The two layouts differ in these names, and in which of the first two comes first.
 	columns := [len(musaFigures{})]int{
 		t.column("latmean", "latencymean"), t.column("latvariance", "latencyvariance"),

@@ -13,8 +13,8 @@ import (
 )
 
 type musaFile struct {
-	Stack  map[string]any `json:"musa_stack"`
-	Groups []struct {     // {} when all of a group's cases were filtered out
+	Stack  any        `json:"musa_stack"`
+	Groups []struct { // {} when all of a group's cases were filtered out
 		Op    string     `json:"op"`
 		Mode  string     `json:"mode"`
 		Cases []musaCase `json:"test_cases"`
@@ -40,7 +40,8 @@ func readMusaJSON(in *input) ([]*trace.Run, error) {
 		return nil, err
 	}
 	run := benchmarks(nil)
-	run.SetFact(trace.FactSoftware, strings.Join(musaVersions("", file.Stack), ", "))
+	stack, _ := file.Stack.(map[string]any)
+	run.SetFact(trace.FactSoftware, strings.Join(musaVersions("", stack), ", "))
 	for _, group := range file.Groups {
 		for _, c := range group.Cases {
 			owner := "case " + trace.Quote(c.Name)

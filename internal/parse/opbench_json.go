@@ -8,18 +8,26 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// opbenchRecord is an item of --output-json or, with its last three members, of
-// --output-json-for-dashboard. The first form also has every config key as a member, so those
-// whose names a config might use are of any type.
-type opbenchRecord struct {
+// opbenchItem is an item of either kind of JSON. The two are decoded apart, as the first kind has
+// every config key as a member, and a config may use a name such as "model".
+type opbenchItem interface {
+	// measurement returns ok false for an item that is not a latency.
+	measurement() (c opbenchCase, values []*float64, unit string, ok bool)
+}
+
+// opbenchResult is an item of --output-json.
+type opbenchResult struct {
 	Name    string   `json:"test_name"`
 	Config  string   `json:"input_config"`
 	Runtime string   `json:"runtime"`
-	Mode    any      `json:"mode"` // the earlier name of runtime
+	Mode    any      `json:"mode"` // the earlier name of runtime, or a config key
 	Run     string   `json:"run"`
 	Latency *float64 `json:"latency"`
 	Unit    string   `json:"latency unit"`
+}
 
+// opbenchDashboardItem is an item of --output-json-for-dashboard.
+type opbenchDashboardItem struct {
 	Benchmark struct {
 		Mode  string         `json:"mode"`
 		Extra map[string]any `json:"extra_info"`
@@ -27,7 +35,7 @@ type opbenchRecord struct {
 	Model struct {
 		Name string `json:"name"`
 	} `json:"model"`
-	Metric *struct {
+	Metric struct {
 		Name   string     `json:"name"`
 		Unit   string     `json:"unit"`
 		Values []*float64 `json:"benchmark_values"`
@@ -39,16 +47,23 @@ func sniffOpbenchJSON(in *input) bool {
 }
 
 func readOpbenchJSON(in *input) ([]*trace.Run, error) {
-	var records []opbenchRecord
-	if err := in.decodeJSON(&records); err != nil {
+	if in.hasKey("benchmark_values") {
+		return readOpbenchItems[opbenchDashboardItem](in)
+	}
+	return readOpbenchItems[opbenchResult](in)
+}
+
+func readOpbenchItems[T opbenchItem](in *input) ([]*trace.Run, error) {
+	var items []T
+	if err := in.decodeJSON(&items); err != nil {
 		return nil, err
 	}
 	run := benchmarks(nil)
-	for i, record := range records {
-		if record.Metric != nil && record.Metric.Name != "latency" {
+	for i, item := range items {
+		c, values, unit, ok := item.measurement()
+		if !ok {
 			continue
 		}
-		c, values, unit := record.measurement()
 		if c.name == "" {
 			return nil, in.lacks(fmt.Sprintf("item %d", i+1), "test_name")
 		}
@@ -66,14 +81,15 @@ func readOpbenchJSON(in *input) ([]*trace.Run, error) {
 	return []*trace.Run{run}, nil
 }
 
-func (r *opbenchRecord) measurement() (c opbenchCase, values []*float64, unit string) {
-	if r.Metric == nil {
-		c = opbenchCase{name: r.Name, mode: r.Runtime, backward: strings.EqualFold(r.Run, "Backward"), config: opbenchConfig(r.Config)}
-		if r.Mode == "JIT" {
-			c.mode = cmp.Or(c.mode, "JIT")
-		}
-		return c, []*float64{r.Latency}, r.Unit
+func (r opbenchResult) measurement() (c opbenchCase, values []*float64, unit string, ok bool) {
+	c = opbenchCase{name: r.Name, mode: r.Runtime, backward: strings.EqualFold(r.Run, "Backward"), config: opbenchConfig(r.Config)}
+	if r.Mode == "JIT" {
+		c.mode = cmp.Or(c.mode, "JIT")
 	}
+	return c, []*float64{r.Latency}, r.Unit, true
+}
+
+func (r opbenchDashboardItem) measurement() (c opbenchCase, values []*float64, unit string, ok bool) {
 	config, _ := r.Benchmark.Extra["input_config"].(string)
 	c = opbenchCase{name: r.Model.Name, backward: r.Benchmark.Mode == "training", config: opbenchConfig(config)}
 	switch compiled, stated := r.Benchmark.Extra["use_compile"]; {
@@ -82,5 +98,6 @@ func (r *opbenchRecord) measurement() (c opbenchCase, values []*float64, unit st
 	case compiled == nil && stated: // what the tool writes for neither eager nor compiled
 		c.mode = "JIT"
 	}
-	return c, r.Metric.Values, r.Metric.Unit
+	// An item that names no metric is damaged, and must not be passed over.
+	return c, r.Metric.Values, r.Metric.Unit, r.Metric.Name == "latency" || r.Metric.Name == ""
 }

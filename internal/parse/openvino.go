@@ -34,6 +34,7 @@ func readOpenVINO(in *input) ([]*trace.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.threeDecimals = true
 	r := &openvinoReport{table: t, byName: map[string][]*trace.Row{}, met: map[string]int{}}
 	for t.next() {
 		if r.layers == 0 && headerKey(t.text(t.column("execstatus"))) == "execstatus" {

@@ -18,6 +18,8 @@ type plainReader struct {
 	summaries map[*trace.Row][]trace.Summary // of each line, where the table has statistics
 	units     map[string]measure             // by their spelling in cells
 	rejoined  bool                           // the header came again just before this row
+
+	stated, assumed bool // some row had a unit; some row had none
 }
 
 func newPlainReader(t *table, choice columnChoice) (*plainReader, error) {
@@ -112,7 +114,8 @@ func (p *plainReader) describe(row *trace.Row) {
 // readTime returns the row's time, converted, and the unit that it was written in.
 func (p *plainReader) readTime() (float64, measure, error) {
 	m := p.time.measure
-	if text := p.t.cell(p.unit); len(text) > 0 {
+	// Where the header has the unit, a column called "unit" may name the hardware.
+	if text := p.t.cell(p.unit); len(text) > 0 && (m.unit == "" || p.unitNamed(text).unit != "") {
 		var err error
 		if m, err = p.agreedUnit(m, p.unit, text); err != nil {
 			return 0, m, err
@@ -129,24 +132,40 @@ func (p *plainReader) readTime() (float64, measure, error) {
 			return 0, m, err
 		}
 	}
-	if m.unit == "" {
-		m = microsecondMeasure
-		p.t.warn("the table gives no unit, so its times are read as microseconds; put the unit in the header, or give --columns unit=ms")
-	}
 	value, err := p.t.numberIn(p.time.index, text)
-	return value * m.scale, m, err
+	if err != nil {
+		return 0, m, err
+	}
+	if m.unit == "" {
+		if m = microsecondMeasure; value > 0 { // 0 needs no unit
+			p.assumed = true
+			p.t.warn("the table gives no unit, so its times are read as microseconds; put the unit in the header, or give --columns unit=ms")
+		}
+	} else {
+		p.stated = true
+	}
+	if p.assumed && p.stated {
+		return 0, m, p.t.fail("some rows give the unit of their time and others do not", "give it in every row, or in the header")
+	}
+	return value * m.scale, m, nil
+}
+
+// unitNamed is measureNamed for a cell, whose few spellings come again in every row.
+func (p *plainReader) unitNamed(text []byte) measure {
+	m, met := p.units[string(text)]
+	if !met {
+		if m = measureNamed(string(text)); len(p.units) < 100 {
+			p.units[string(text)] = m
+		}
+	}
+	return m
 }
 
 // agreedUnit returns the unit that a cell names, which must be the one known so far, if any.
 func (p *plainReader) agreedUnit(known measure, column int, text []byte) (measure, error) {
-	m := p.units[string(text)]
+	m := p.unitNamed(text)
 	if m.unit == "" {
-		if m = measureNamed(string(text)); m.unit == "" {
-			return m, p.t.failCell(column, "has no known unit of time", "use ns, us, ms, s or cycles")
-		}
-		if len(p.units) < 100 {
-			p.units[string(text)] = m
-		}
+		return m, p.t.failCell(column, "has no known unit of time", "use ns, us, ms, s or cycles")
 	}
 	if known.unit != "" && known != m {
 		return m, p.t.failCell(column, "is in another unit than the header or --columns says", "give the unit in one place")

@@ -44,6 +44,9 @@ func parseColumnChoice(text string) (columnChoice, error) {
 var (
 	// timeWords are what a time column's name is made of, once its unit is gone.
 	timeWords = regexp.MustCompile(`^(?:duration|time|latency|mean|avg|average|elapsed|execution|exec|run|layer|operator|op|kernel|inference|in)*$`)
+	// timeQualifiers say which of several possible times a column holds.
+	timeQualifiers = regexp.MustCompile(`total|self|wall|real|cpu|gpu|npu|dsp|device|compute|node|median|percall`)
+	countWords     = regexp.MustCompile(`^(?:n|samples|iterations|runs|instances)$|count|call`)
 	// spreadWords leaves a statistic's own word.
 	spreadWords = regexp.MustCompile(`^(?:duration|time|latency)?(.*?)(?:duration|time|latency)?$`)
 )
@@ -129,12 +132,15 @@ func findPlainColumns(h tableHeader, choice columnChoice) (c plainColumns, absen
 	if c.run = find("run", h.column("run", "runid")); c.iteration < 0 && choice["run"] == "" {
 		c.run = -1 // it may number the inferences
 	}
-	c.count = find("count", h.column("count", "n", "samples", "iterations"))
+	c.count = find("count", h.column("count", "n", "samples", "iterations", "samplecount", "numsamples", "executioncount"))
 	c.stddev, c.variance = figure(find("stddev", statistic("stddev", "stdev", "std", "sd", "standarddeviation"))), figure(find("variance", statistic("variance", "var")))
 	c.low, c.high = figure(statistic("min", "minimum")), figure(statistic("max", "maximum"))
 
 	time, rival := bestTimeColumn(keys, measures, false)
 	cycles, _ := bestTimeColumn(keys, measures, true)
+	if time < 0 && cycles < 0 {
+		time = onlyQualifiedTime(keys, measures)
+	}
 	if choice["time"] != "" || choice["cycles"] != "" {
 		time, cycles, rival = -1, -1, -1
 	}
@@ -167,6 +173,29 @@ func bestTimeColumn(keys []string, measures []measure, cycles bool) (best, rival
 		}
 	}
 	return best, rival
+}
+
+// onlyQualifiedTime returns a column such as "GPU time" if it is the only one of its kind, else -1.
+// Beside a count, a "total" is a sum over the calls, which would grow with their number.
+func onlyQualifiedTime(keys []string, measures []measure) int {
+	counted := slices.ContainsFunc(keys, countWords.MatchString)
+	found := -1
+	for i, key := range keys {
+		bare := timeQualifiers.ReplaceAllString(key, "")
+		if key == "dur" || key == "median" {
+			bare = "duration"
+		} else if key == "count" && measures[i].unit == trace.Cycles {
+			bare = ""
+		}
+		if timeRank(bare, measures[i]) == 0 {
+			continue
+		}
+		if found >= 0 || counted && strings.Contains(key, "total") {
+			return -1
+		}
+		found = i
+	}
+	return found
 }
 
 // accepts reports whether a row is the header of a plain table with the chosen columns.

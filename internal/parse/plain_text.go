@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -49,6 +50,7 @@ func readPlainTable(in *input) ([]*trace.Run, error) {
 		switch {
 		case t.isHeader():
 			p.rejoined = true
+		case bytes.HasPrefix(t.row, []byte("# ")) && !t.hasNumber(): // a comment
 		case isTitle(t):
 			err = p.passTitle(choice)
 		default:
@@ -102,7 +104,7 @@ func (p *plainReader) passTitle(choice columnChoice) error {
 			return nil
 		}
 		if choice.accepts(newTableHeader(t.texts())) {
-			return t.fail("a second table of times begins here, with other columns", "keep one table in a file")
+			return t.fail("a second table of times begins here, with other columns", "keep one table in a file, or pick one by its columns, as in "+columnsExample)
 		}
 		for t.next() {
 			if t.isHeader() {

@@ -108,7 +108,7 @@ func (c *qnnCSV) newEvent() (*qnnEvent, error) {
 	text := func(column int) string { return c.text(c.shifted(column)) }
 	f := qnnFields{
 		message: headerKey(text(c.message)), source: headerKey(text(c.source)), level: headerKey(text(c.level)),
-		label: string(c.joinCells(c.label, c.labelEnd)), unit: text(c.unit), value: text(c.value),
+		title: text(c.message), label: string(c.joinCells(c.label, c.labelEnd)), unit: text(c.unit), value: text(c.value),
 	}
 	if f.level != "root" && !strings.HasPrefix(f.level, "sub") || c.label >= len(c.cells) {
 		if sdk := c.stream.sdk; c.readPreamble() || isQNNHeader(newTableHeader(c.texts())) {

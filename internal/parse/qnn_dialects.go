@@ -5,8 +5,11 @@ import (
 	"slices"
 )
 
-// qnnFields is a row of a QNN CSV. Message, source and level have been through headerKey.
-type qnnFields struct{ message, source, level, label, unit, value string }
+// qnnFields is a row of a QNN CSV.
+type qnnFields struct {
+	message, source, level    string // through headerKey
+	title, label, unit, value string // as written; title is the message
+}
 
 func (f qnnFields) hasKnownUnit() bool {
 	_, isTime := microsecondsIn(f.unit)
@@ -27,7 +30,7 @@ func providerEvent(f qnnFields) *qnnEvent {
 	case f.message == "execute" && f.level == "root":
 		return newQNNEvent(qnnCall, f.labelOr(qnnGraphLabel), f.unit)
 	case f.level == "root":
-		return newQNNEvent(qnnMetric, f.labelOr(f.message), f.unit)
+		return newQNNEvent(qnnMetric, f.labelOr(f.title), f.unit)
 	}
 	if e := newQNNChild(f.label, f.unit, f.value); e.role == qnnAttribute || containsAny(f.label, "OpId_") && f.message != "execute" {
 		if e.role == qnnLayer { // linting's mention of another operator
@@ -35,7 +38,7 @@ func providerEvent(f qnnFields) *qnnEvent {
 		}
 		return e
 	}
-	return newQNNEvent(qnnDetail, f.labelOr(f.message), f.unit)
+	return newQNNEvent(qnnDetail, f.labelOr(f.title), f.unit)
 }
 
 // qnnPhases are the viewer's phases outside the executions, by their Message or heading.

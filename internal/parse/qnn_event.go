@@ -121,6 +121,9 @@ func newQNNOpener(label, unit string) *qnnEvent {
 
 func (e *qnnEvent) isTime() bool { return e.unit == trace.Microseconds || e.unit == trace.Cycles }
 
+// qnnOwnTotal is the least totalRank of a backend's own time for the graph.
+const qnnOwnTotal = 4
+
 // totalRank orders the events of an execution by how close they are to the model's own latency.
 // Higher is closer, and 0 cannot be the total.
 func (e *qnnEvent) totalRank() int {
@@ -132,7 +135,7 @@ func (e *qnnEvent) totalRank() int {
 	case e.name == "Core 0: "+qnnTotalLabel:
 		return 5
 	case e.name == qnnGraphLabel || e.name == qnnCPULabel:
-		return 4
+		return qnnOwnTotal
 	case e.role == qnnCall || e.name == qnnHostLabel:
 		return 3
 	case e.role == qnnOpener:

@@ -91,6 +91,9 @@ func (r *qnnRun) countInferences(in *input, graphs []*qnnGraph) (int, error) {
 			for _, g := range order[:period] {
 				g.calls++
 			}
+		} else if r.shapes[0].events[0].graph == "" && order[0] == order[1] && len(slices.Compact(order)) == len(graphs) {
+			r.warn(fmt.Sprintf("%d graphs took all their turns one after another and were added up as parts of one model; "+
+				"if they are different models or builds, give each a profile of its own", len(graphs)))
 		}
 	}
 	var begun []int

@@ -40,6 +40,7 @@ func (b *qnnRows) describe(graphs []*qnnGraph) *trace.Run {
 		run.Partitions = len(graphs)
 	}
 	b.checkLoads(len(graphs))
+	b.checkOperators()
 	b.chooseHost()
 	run.Rows, run.Warnings = slices.Concat(run.Rows, b.metrics, b.once), b.warnings
 	return run
@@ -64,6 +65,25 @@ func (b *qnnRows) checkLoads(graphs int) {
 	if loads > graphs {
 		b.warn(fmt.Sprintf("%d graphs were loaded and the executions show only %d, so an inference here may be one partition of the model; "+
 			"record whole inferences at the detailed level, which tells partitions apart", loads, graphs))
+	}
+}
+
+// checkOperators warns when whole executions of one graph differ in their operators, as they do
+// after another build was appended. Cycles that do not add up have a warning of their own.
+func (b *qnnRows) checkOperators() {
+	if slices.ContainsFunc(b.shapes, func(s *qnnShape) bool { return s.damaged || s.linting }) {
+		return
+	}
+	first := map[*qnnGraph]int{}
+	for _, shape := range b.shapes {
+		operators := len(shape.operators)
+		if known, met := first[shape.graph]; !met {
+			first[shape.graph] = operators
+		} else if known != operators {
+			b.warn(fmt.Sprintf("the execution at line %d has %d operators and an earlier one %d, and a missing one counts as 0; "+
+				"check that the file is whole and holds one build", shape.line, operators, known))
+			return
+		}
 	}
 }
 

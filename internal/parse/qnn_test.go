@@ -27,6 +27,15 @@ func TestQNNFormatsAgree(t *testing.T) {
 	}
 }
 
+func TestIndentedViewerText(t *testing.T) {
+	text := fixtureText(t, "qnn-viewer-text/synthetic-htp-reader.txt")
+	want, err := readText(text, Options{})
+	got, indentedErr := readText("  "+strings.ReplaceAll(text, "\n", "\n  "), Options{})
+	if got, want := dump(t, got, indentedErr), dump(t, want, err); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
 func TestShortestPeriod(t *testing.T) {
 	for text, want := range map[string]int{"a": 1, "aaa": 1, "abab": 2, "aba": 2, "abbabbab": 3, "aab": 3, "aabb": 4} {
 		if got := shortestPeriod([]byte(text)); got != want {

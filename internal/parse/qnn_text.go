@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -33,6 +34,7 @@ type qnnText struct {
 	blocks, averages *qnnStream
 	section          qnnSection
 	phase            string
+	margin           int                     // the indent of headings, where the whole text was pasted with one
 	graph            string                  // the heading above the averages
 	indents          [qnnInExecution + 1]int // of each section's operators, once one was seen
 	key              []byte                  // reused
@@ -50,6 +52,13 @@ func readQNNViewerText(in *input) ([]*trace.Run, error) {
 	}
 	if t.blocks.opens || len(t.blocks.runs) > 0 {
 		return t.blocks.finish(t.warnings)
+	}
+	// Older output ends with the averages. It is whole if it does not stop among the operators.
+	if events := t.averages.events; len(events) > 0 && !t.unended && events[len(events)-1].role != qnnLayer &&
+		slices.ContainsFunc(events, func(e *qnnEvent) bool { return e.unit == trace.Microseconds && e.totalRank() >= qnnOwnTotal }) {
+		if err := t.averages.commit(); err != nil {
+			return nil, err
+		}
 	}
 	runs, err := t.averages.finish(t.warnings)
 	for _, run := range runs {
@@ -121,7 +130,7 @@ func (t *qnnText) readHeading(line []byte) (bool, error) {
 		if string(number) == "1" && t.blocks.opens {
 			t.warn("the executions are numbered from 1 more than once; they were read as one run")
 		}
-		t.section = qnnInExecution
+		t.section, t.margin = qnnInExecution, t.indent()
 		return true, t.blocks.open()
 	}
 	if bytes.HasPrefix(line, []byte("Input Log File Location:")) { // files were joined
@@ -134,7 +143,7 @@ func (t *qnnText) readHeading(line []byte) (bool, error) {
 	if version, ok := bytes.CutPrefix(line, []byte("Backend: v")); ok && t.section == qnnSkipped {
 		t.blocks.sdk, t.averages.sdk = "v"+string(version), "v"+string(version)
 	}
-	if line[len(line)-1] != ':' || t.line[0] == ' ' && t.section == qnnInExecution {
+	if line[len(line)-1] != ':' || t.indent() > t.margin && t.section == qnnInExecution {
 		return false, nil
 	}
 	heading := string(line)
@@ -149,6 +158,7 @@ func (t *qnnText) readHeading(line []byte) (bool, error) {
 		err = t.averages.commit()
 	}
 	key := headerKey(heading)
+	t.margin = t.indent()
 	t.section, t.phase, t.graph = qnnSkipped, qnnPhases[strings.TrimSuffix(key, "stats")], ""
 	switch {
 	case t.phase != "":
@@ -161,9 +171,11 @@ func (t *qnnText) readHeading(line []byte) (bool, error) {
 	return true, err
 }
 
+func (t *qnnText) indent() int { return len(t.line) - len(bytes.TrimLeft(t.line, " \t")) }
+
 // event returns the line's event, which is interpreted only the first time.
 func (t *qnnText) event(label, unit, value []byte) (*qnnEvent, error) {
-	indent := len(t.line) - len(bytes.TrimLeft(t.line, " \t"))
+	indent := max(t.indent()-t.margin, 0)
 	t.key = append(append(append(t.key[:0], byte(t.section), byte(min(indent, 255))), t.phase...), t.graph...)
 	t.key = append(append(append(append(t.key, 0), label...), 0), unit...)
 	if e := t.blocks.known[string(t.key)]; e != nil && e.role != qnnAttribute {
@@ -171,7 +183,7 @@ func (t *qnnText) event(label, unit, value []byte) (*qnnEvent, error) {
 	}
 	e := t.interpret(string(label), string(unit), string(value), indent)
 	if e.role == qnnIgnored && t.section >= qnnInAverage && !(qnnFields{unit: string(unit)}).hasKnownUnit() && (t.unended || len(unit)+len(value) > 0 && isQNNFigure(value, unit)) {
-		return nil, t.fail(fmt.Sprintf("%s has no known unit: %s", trace.Quote(label), trace.Quote(trimPadding(t.line[indent+len(label):]))), recordAgain)
+		return nil, t.fail(fmt.Sprintf("%s has no known unit: %s", trace.Quote(label), trace.Quote(trimPadding(trimPadding(t.line)[len(label):]))), recordAgain)
 	}
 	if e.role == qnnAttribute {
 		t.key = append(append(t.key, 0), value...)

@@ -38,9 +38,11 @@ type table struct {
 	*lineScanner
 	tableHeader
 
-	afterGap bool     // an empty row or a rule came just before this row
-	oneLine  bool     // set it where the writer quotes nothing: a stray quote then cannot join lines
-	warnings []string // about how numbers were read, for the run
+	afterGap bool // an empty row or a rule came just before this row
+	oneLine  bool // set it where the writer quotes nothing: a stray quote then cannot join lines
+	// Set threeDecimals where the writer rounds to three places, so that "1.234" is no thousand.
+	threeDecimals bool
+	warnings      []string // about how numbers were read, for the run
 
 	separator   byte
 	declared    byte // by a "sep=" line

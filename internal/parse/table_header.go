@@ -57,14 +57,20 @@ func (h tableHeader) describeColumns() string {
 	return "its columns are " + strings.Join(shown, ", ")
 }
 
-// microSigns covers the micro sign, the Greek letter, their capital, and UTF-8 that was read as
-// Windows-1252. They must go before letter case changes, which would turn them into each other.
-var microSigns = strings.NewReplacer("Âµ", "u", "Î¼", "u", "\u00b5", "u", "\u03bc", "u", "\u039c", "u", "\xb5", "u", "%", "pct")
+// microSigns covers the micro sign, the Greek letter and their capital. They must go before letter
+// case changes, which would turn them into each other. It also covers what another encoding makes
+// of them, since a "µs" that lost its sign would be seconds.
+var microSigns = strings.NewReplacer(
+	"\u00b5", "u", "\u03bc", "u", "\u039c", "u", "\xb5", "u", "%", "pct",
+	"Âµ", "u", "Î¼", "u", // UTF-8 read as Windows-1252
+	"┬╡", "u", "╬╝", "u", "┬Á", "u", "╡", "u", // read in a Windows console's code page
+	"??s", "us", "?s", "us", "??S", "us", "?S", "us", "\ufffd\ufffds", "us", "\ufffds", "us", "\ufffdS", "us", // lost
+)
 
 // headerKey reduces a column's name to lower-case letters and digits, with "u" for µ and "pct" for
 // %: "Avg Time (µs)" and "avg_time_us" are both "avgtimeus".
 func headerKey(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r == '%' || r > unicode.MaxASCII }) {
+	if strings.ContainsFunc(name, func(r rune) bool { return r == '%' || r == '?' || r > unicode.MaxASCII }) {
 		name = microSigns.Replace(name)
 	}
 	return strings.Map(func(r rune) rune {

@@ -30,15 +30,6 @@ func (t *table) number(column int) (float64, error) {
 	return t.numberIn(column, t.cell(column))
 }
 
-// optionalNumber is number for a cell that may be missing, and is then nil.
-func (t *table) optionalNumber(column int) (*float64, error) {
-	if isMissing(t.cell(column)) {
-		return nil, nil
-	}
-	v, err := t.number(column)
-	return &v, err
-}
-
 // isMissing reports whether a cell says that it has no value.
 func isMissing(text []byte) bool {
 	return len(text) == 0 || slices.ContainsFunc([]string{"-", "--", "–", "—", "n/a", "na", "null", "none"},
@@ -117,9 +108,9 @@ func (t *table) likelyMark(column int, known columnMarks) decimalMark {
 	switch {
 	case proven == decimalPoint || proven == decimalComma:
 		return proven
-	case t.separator != ';' && !comma:
+	case !comma && (t.separator != ';' || t.threeDecimals):
 		return decimalPoint
-	case t.separator == ';' && comma: // semicolons are used because commas are decimal marks
+	case comma && (t.separator == ';' || t.threeDecimals): // semicolons are used because commas are decimal marks
 		return decimalComma
 	case t.separator == ';' && !known.whole && proven == 0:
 		t.warn("the point in numbers such as 1.234 was read as a decimal point; if it separates thousands, save the table without it")

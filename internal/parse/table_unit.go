@@ -54,7 +54,8 @@ func measureNamed(text string) measure {
 // cutHeaderUnit splits "Avg Time (ms)", "avg_ms_time" or "AvgTimeMs" into the key "avgtime" and its
 // unit. An "s" is seconds only where it stands apart, as "times" is a count.
 func cutHeaderUnit(name string) (string, measure) {
-	words := strings.FieldsFunc(microSigns.Replace(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	name = squaredUnit.ReplaceAllString(microSigns.Replace(name), "$1")
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	for i, word := range slices.Backward(words) {
 		if m := measureNamed(word); m.unit != "" {
 			return headerKey(strings.Join(slices.Delete(words, i, i+1), "")), m
@@ -70,4 +71,8 @@ func cutHeaderUnit(name string) (string, measure) {
 	return key, measure{}
 }
 
-var gluedUnit = regexp.MustCompile(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
+var (
+	gluedUnit = regexp.MustCompile(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
+	// squaredUnit is the unit of a variance: "variance_ms2", "Variance (us^2)", "var_us_sq".
+	squaredUnit = regexp.MustCompile(`(?i)^(.*var.*s)[ _^*]*(?:2|sq|squared)\W*$`)
+)

@@ -9,7 +9,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-const unknownCure = "for a table of times, name its columns, as in --columns name=Layer,time=Elapsed,unit=ms"
+const unknownCure = "for a table of times, name its columns, as in " + columnsExample
 
 // checkContent refuses a file that stands where a trace should be and holds none.
 func (in *input) checkContent() error {
@@ -54,9 +54,9 @@ func (in *input) explain() error {
 // explainJSON lists the keys of an object, or of an array's first element. JSON that is cut or
 // broken may be a trace that lost what tells its format, so a directory must not skip it.
 func (in *input) explainJSON() error {
-	what := "a JSON object"
+	what, cure := "a JSON object", "for a table of times, give one array of objects, and name its keys, as in "+columnsExample
 	if in.isJSONArray() {
-		what = "a JSON array"
+		what, cure = "a JSON array", unknownCure
 	}
 	// So much is enough to tell, and a large file's end then says nothing.
 	start := &io.LimitedReader{R: in.reader, N: 2 * longHeadSize}
@@ -71,7 +71,7 @@ func (in *input) explainJSON() error {
 	case len(keys) > 0:
 		what += " with the keys " + strings.Join(keys, ", ")
 	}
-	return in.notATrace("this is not a trace in a known format: it is "+what, unknownCure)
+	return in.notATrace("this is not a trace in a known format: it is "+what, cure)
 }
 
 // outline moves past an object or array. It returns how many items that has, and the first few
