@@ -52,23 +52,23 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// repo returns the API path of something in the job's repository.
+// repo returns the address of something in the job's repository.
 func (c *Client) repo(format string, args ...any) string {
-	return "/repos/" + c.job.Repository + fmt.Sprintf(format, args...)
+	return c.job.APIURL + "/repos/" + c.job.Repository + fmt.Sprintf(format, args...)
 }
 
 // get decodes the answer into out. It retries.
-func (c *Client) get(ctx context.Context, path string, out any) (header http.Header, err error) {
+func (c *Client) get(ctx context.Context, address string, out any) (header http.Header, err error) {
 	err = c.retry(ctx, func() error {
-		header, err = c.send(ctx, http.MethodGet, path, nil, out)
+		header, err = c.send(ctx, http.MethodGet, address, nil, out)
 		return err
 	})
 	return header, err
 }
 
-// send makes one request.
-func (c *Client) send(ctx context.Context, method, path string, in, out any) (http.Header, error) {
-	request, err := c.newRequest(ctx, method, path, in)
+// send makes one request. With no out, the answer is dropped.
+func (c *Client) send(ctx context.Context, method, address string, in, out any) (http.Header, error) {
+	request, err := c.newRequest(ctx, method, address, in)
 	if err != nil {
 		return nil, err
 	}
@@ -86,20 +86,20 @@ func (c *Client) send(ctx context.Context, method, path string, in, out any) (ht
 		_ = json.Unmarshal(body, &problem) // a proxy's error page is not JSON; the status will do
 		return nil, &apiError{status: response.StatusCode, message: shorten(c.redact(problem.Message), 200), header: response.Header}
 	}
-	if err := json.Unmarshal(body, out); err != nil {
+	if out != nil && json.Unmarshal(body, out) != nil {
 		return nil, fmt.Errorf("the answer to %s %s is not the API's; check GITHUB_API_URL", method, request.URL.Path)
 	}
 	return response.Header, nil
 }
 
-func (c *Client) newRequest(ctx context.Context, method, path string, in any) (*http.Request, error) {
+func (c *Client) newRequest(ctx context.Context, method, address string, in any) (*http.Request, error) {
 	var body bytes.Buffer
 	if in != nil {
 		if err := json.NewEncoder(&body).Encode(in); err != nil {
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.job.APIURL+path, &body)
+	request, err := http.NewRequestWithContext(ctx, method, address, &body)
 	if err != nil {
 		return nil, errors.New(c.redact(err.Error()))
 	}
@@ -120,12 +120,12 @@ var nextLink = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="next"`)
 
 // list fetches every page of a collection. Of a link to the next page it takes only the query, so
 // that no answer can lead the token elsewhere.
-func list[T any](ctx context.Context, c *Client, path string, filter url.Values) ([]T, error) {
+func list[T any](ctx context.Context, c *Client, address string, filter url.Values) ([]T, error) {
 	var all []T
 	query := strings.TrimPrefix(filter.Encode()+"&per_page=100", "&")
 	for range maxPages {
 		var page []T
-		header, err := c.get(ctx, path+"?"+query, &page)
+		header, err := c.get(ctx, address+"?"+query, &page)
 		if err != nil {
 			return nil, err
 		}
@@ -140,5 +140,5 @@ func list[T any](ctx context.Context, c *Client, path string, filter url.Values)
 		}
 		query = next
 	}
-	return nil, fmt.Errorf("%s has more than %d pages", path, maxPages)
+	return nil, fmt.Errorf("%s has more than %d pages", address, maxPages)
 }

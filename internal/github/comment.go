@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 )
 
 // MaxCommentBytes satisfies both the documented limit, in characters, and the observed one, in bytes.
@@ -36,25 +35,19 @@ func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 		return "", err
 	}
 	head, foot := keyMarker(comment.Key)+stamp(c.job), footer(c.job)
-	body := map[string]string{"body": head + comment.Render(MaxCommentBytes-len(head)-len(foot)) + foot}
+	body := head + comment.Render(MaxCommentBytes-len(head)-len(foot)) + foot
 
 	var posted commentJSON
 	// A POST that seemed to fail may have worked, so each try starts by looking for the comment.
 	err = c.retry(ctx, func() error {
-		own, err := c.findComment(ctx, number, comment.Key)
-		if err != nil || own == nil && comment.UpdateOnly {
+		own, err := c.ownComments(ctx, number, comment.Key)
+		if err != nil || len(own) == 0 && comment.UpdateOnly {
 			return err
 		}
 		if c.stale(ctx, own) {
 			return ErrStale
 		}
-		if own != nil {
-			_, err = c.send(ctx, http.MethodPatch, c.repo("/issues/comments/%d", own.ID), body, &posted)
-			if !refused(err, http.StatusNotFound) {
-				return err
-			}
-		}
-		_, err = c.send(ctx, http.MethodPost, c.repo("/issues/%d/comments", number), body, &posted)
+		posted, err = c.write(ctx, number, own, body)
 		return err
 	})
 	if refused(err, http.StatusForbidden, http.StatusNotFound) {
@@ -63,60 +56,38 @@ func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 	return posted.URL, err
 }
 
-// findComment returns the oldest comment that has both the key's marker, which anyone can paste,
-// and the token's owner as its author. It returns nil if there is none.
-func (c *Client) findComment(ctx context.Context, number int, key string) (*commentJSON, error) {
-	comments, err := list[commentJSON](ctx, c, c.repo("/issues/%d/comments", number), nil)
-	if err != nil {
-		return nil, err
-	}
-	comments = slices.DeleteFunc(comments, func(comment commentJSON) bool {
-		return !strings.HasPrefix(comment.Body, keyMarker(key))
-	})
-	if len(comments) == 0 {
-		return nil, nil
-	}
-	authors, err := c.ownAuthors(ctx)
-	for _, isOwn := range authors {
-		for _, comment := range comments {
-			if isOwn(comment.User) {
-				return &comment, nil
-			}
+// write updates the oldest of its own comments, or starts one. Two runs at once can each have
+// started one; the others are deleted, as they would keep an old verdict for ever.
+func (c *Client) write(ctx context.Context, number int, own []commentJSON, body string) (posted commentJSON, err error) {
+	payload := map[string]string{"body": body}
+	for i, comment := range own {
+		_, err = c.send(ctx, http.MethodPatch, c.repo("/issues/comments/%d", comment.ID), payload, &posted)
+		if refused(err, http.StatusNotFound) { // it was just deleted
+			continue
 		}
+		if err != nil {
+			return posted, err
+		}
+		for _, twin := range own[i+1:] {
+			_, _ = c.send(ctx, http.MethodDelete, c.repo("/issues/comments/%d", twin.ID), nil, nil) // else the next run will
+		}
+		return posted, nil
 	}
-	return nil, err
-}
-
-// ownAuthors returns tests for the token's owner, the surest first.
-func (c *Client) ownAuthors(ctx context.Context) ([]func(account) bool, error) {
-	named := func(login string) func(account) bool {
-		return func(author account) bool { return author.Login == login }
-	}
-	var self account
-	_, err := c.get(ctx, "/user", &self)
-	switch {
-	case err == nil:
-		return []func(account) bool{named(self.Login)}, nil
-	case refused(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound):
-		// The tokens of workflows and of apps may not ask who they are. Both write as bots.
-		isBot := func(author account) bool { return author.Type == "Bot" }
-		return []func(account) bool{named("github-actions[bot]"), isBot}, nil
-	}
-	return nil, err
+	_, err = c.send(ctx, http.MethodPost, c.repo("/issues/%d/comments", number), payload, &posted)
+	return posted, err
 }
 
 // stale reports whether this run measured an old commit. The pull request's present head settles
 // that; failing it, the order of the runs does.
-func (c *Client) stale(ctx context.Context, own *commentJSON) bool {
+func (c *Client) stale(ctx context.Context, own []commentJSON) bool {
 	measured := c.job.Pull.Head
 	if measured != "" {
 		if current, err := c.CurrentPull(ctx); err == nil && current.Head != "" {
 			return current.Head != measured
 		}
 	}
-	if own == nil {
-		return false
-	}
-	commit, run := readStamp(own.Body)
-	return commit != measured && c.job.RunID != 0 && run > c.job.RunID
+	return c.job.RunID != 0 && slices.ContainsFunc(own, func(comment commentJSON) bool {
+		commit, run := readStamp(comment.Body)
+		return commit != measured && run > c.job.RunID
+	})
 }

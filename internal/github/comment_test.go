@@ -126,17 +126,40 @@ func TestLeavesPastedMarkersAlone(t *testing.T) {
 			f.api.With(func(s *githubtest.State) {
 				s.Self = self
 				s.Add(githubtest.User{Login: "stranger", Type: "User"}, keyMarker("")+" pasted")
+				s.Add(githubtest.User{Login: "echo[bot]", Type: "Bot"}, keyMarker("")+" echoed")
 				s.Add(self, "> "+keyMarker("")+" quoted")
 			})
 			f.post("", "first")
 			f.post("", "second")
-			f.want("pasted", "quoted", "second")
+			f.want("pasted", "echoed", "quoted", "second")
 		})
 	}
 }
 
-func TestPrefersTheWorkflowsBotToAnother(t *testing.T) {
+func TestDeletesATwinThatARaceLeft(t *testing.T) {
 	f := newFixture(t)
+	f.api.With(func(s *githubtest.State) {
+		s.Add(s.Self, keyMarker("")+" first")
+		s.Add(s.Self, keyMarker("gpu")+" another key")
+		s.Add(githubtest.User{Login: "stranger", Type: "User"}, keyMarker("")+" pasted")
+		s.Add(s.Self, keyMarker("")+" twin")
+	})
+	f.post("", "update")
+	f.want("update", "another key", "pasted")
+}
+
+func TestWithoutGraphQLAnAppStillKeepsOneComment(t *testing.T) {
+	f := newFixture(t)
+	f.api.With(func(s *githubtest.State) { s.Self.Login = "an-app[bot]" })
+	f.intercept("graphql", 9, refuse(http.StatusNotFound, "Not Found"))
+	f.post("", "first")
+	f.post("", "second")
+	f.want("second")
+}
+
+func TestWithoutGraphQLPrefersTheWorkflowsBotToAnother(t *testing.T) {
+	f := newFixture(t)
+	f.intercept("graphql", 9, refuse(http.StatusNotFound, "Not Found"))
 	f.api.With(func(s *githubtest.State) {
 		s.Add(githubtest.User{Login: "echo[bot]", Type: "Bot"}, keyMarker("")+" echoed")
 		s.Add(s.Self, keyMarker("")+"\r\nedited in a browser")

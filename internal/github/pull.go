@@ -25,11 +25,11 @@ func (c *Client) FindPull(ctx context.Context) (int, error) {
 	if pull.Head == "" {
 		return 0, ErrNoPull
 	}
-	path, filter := c.repo("/commits/%s/pulls", url.PathEscape(pull.Head)), url.Values{}
+	address, filter := c.repo("/commits/%s/pulls", url.PathEscape(pull.Head)), url.Values{}
 	if pull.branch != "" { // the look-up by commit finds nothing for a fork
-		path, filter = c.repo("/pulls"), url.Values{"state": {"open"}, "head": {pull.branch}}
+		address, filter = c.repo("/pulls"), url.Values{"state": {"open"}, "head": {pull.branch}}
 	}
-	candidates, err := list[pullJSON](ctx, c, path, filter)
+	candidates, err := list[pullJSON](ctx, c, address, filter)
 	if err != nil {
 		return 0, err
 	}

@@ -52,6 +52,8 @@ type State struct {
 
 	// Intercept, if set, sees each request first. It may answer itself, call serve, or both.
 	Intercept func(w http.ResponseWriter, r *http.Request, serve http.Handler)
+
+	added int
 }
 
 // Server is a running stand-in.
@@ -89,7 +91,8 @@ func (s *Server) Comments() (comments []Comment) {
 
 // Add appends a comment.
 func (s *State) Add(author User, body string) Comment {
-	id := 1000 + len(s.Comments)
+	s.added++
+	id := 1000 + s.added
 	s.Comments = append(s.Comments, Comment{id, body, fmt.Sprintf("https://github.invalid/comment/%d", id), author})
 	return s.Comments[len(s.Comments)-1]
 }
@@ -124,6 +127,13 @@ func (s *State) routes() http.Handler {
 	mux.HandleFunc("GET "+comments, s.listComments)
 	mux.HandleFunc("POST "+comments, s.writeComment)
 	mux.HandleFunc("PATCH "+repoPath+"/issues/comments/{id}", s.writeComment)
+	mux.HandleFunc("DELETE "+repoPath+"/issues/comments/{id}", func(w http.ResponseWriter, r *http.Request) {
+		s.Comments = slices.DeleteFunc(s.Comments, func(c Comment) bool { return strconv.Itoa(c.ID) == r.PathValue("id") })
+		w.WriteHeader(http.StatusNoContent)
+	})
+	mux.HandleFunc("POST /api/graphql", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, map[string]any{"data": map[string]User{"viewer": s.Self}})
+	})
 	mux.HandleFunc("GET "+repoPath+"/pulls", s.findPulls)
 	mux.HandleFunc("GET "+repoPath+"/commits/{sha}/pulls", s.findPulls)
 	mux.HandleFunc(fmt.Sprintf("GET %s/pulls/%d", repoPath, PullNumber), func(w http.ResponseWriter, _ *http.Request) {
