@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -20,10 +22,24 @@ import (
 const (
 	maxReports = 256 // the most jobs that a matrix can have
 	maxRows    = 500_000
+	maxBytes   = 512 << 20
 )
 
-// plainUpdate is a baseline command with nothing in it that a shell would run.
-var plainUpdate = regexp.MustCompile(`^optrace-gate baseline( [\pL\pN_./\\=:,+*?'"-]+)+$`)
+// plainUpdate is a baseline command with nothing in it that a shell would run or expand.
+var plainUpdate = regexp.MustCompile(`^optrace-gate baseline --out ` + plainWord + `((?: ` + plainWord + `)+)$`)
+
+const plainWord = `([\w./:+=-]+|"[\pL\pN_./:+=,*? -]+")`
+
+// harmless reports whether a maintainer can run an update command, as the comment invites them to.
+// It may write only one JSON file, in the checkout and in no hidden directory.
+func harmless(command string) bool {
+	match := plainUpdate.FindStringSubmatch(command)
+	if match == nil || strings.Contains(match[2], "--out") {
+		return false
+	}
+	out := path.Clean(strings.Trim(match[1], `"`))
+	return path.Ext(out) == ".json" && !path.IsAbs(out) && !strings.Contains(out, ":") && !strings.Contains("/"+out, "/.")
+}
 
 // ReadReports reads untrusted saved reports from files, directories, globs and "-". Each failure
 // also has a result that stands for it, so that a comment cannot show only the jobs that passed.
@@ -34,20 +50,23 @@ func ReadReports(paths []string, stdin io.Reader) (results []*compare.Result, fa
 		results, failures = append(results, result), append(failures, err)
 	}
 	var files []string
-	for _, path := range paths {
-		found := findReports(path)
+	for _, name := range paths {
+		found := findReports(name)
 		if len(found) == 0 {
-			fail(&trace.Error{File: path, Cause: "there is no report here", Cure: "check that the gate ran and that its JSON report was uploaded"})
+			fail(&trace.Error{File: name, Cause: "there is no report here", Cure: "check that the gate ran and that its JSON report was uploaded"})
 		}
 		files = append(files, found...)
 	}
 	slices.Sort(files)
 	files = slices.Compact(files)
-	rows := 0
+	rows, size := 0, int64(0)
 	for i, file := range files {
-		if i == maxReports || rows > maxRows {
-			fail(&trace.Error{Cause: fmt.Sprintf("%d reports were left out: one comment takes %d, with %d rows in all", len(files)-i, maxReports, maxRows), Cure: "post them under several values of --comment-key"})
+		if i == maxReports || rows > maxRows || size > maxBytes {
+			fail(&trace.Error{Cause: fmt.Sprintf("%d reports were left out: one comment takes %d, with %d rows and %d MiB in all", len(files)-i, maxReports, maxRows, maxBytes>>20), Cure: "post them under several values of --comment-key"})
 			break
+		}
+		if info, err := os.Stat(file); err == nil {
+			size += info.Size()
 		}
 		result, err := readReport(file, stdin)
 		if err != nil {
@@ -57,8 +76,7 @@ func ReadReports(paths []string, stdin io.Reader) (results []*compare.Result, fa
 		if len(files) > 1 {
 			result.Key = cmp.Or(result.Key, filepath.ToSlash(file))
 		}
-		// Escaping cannot make this one harmless: the comment invites a maintainer to run it.
-		if !plainUpdate.MatchString(result.UpdateCommand) {
+		if !harmless(result.UpdateCommand) {
 			result.UpdateCommand = ""
 		}
 		results, rows = append(results, result), rows+len(result.Rows)
@@ -66,15 +84,15 @@ func ReadReports(paths []string, stdin io.Reader) (results []*compare.Result, fa
 	return results, failures
 }
 
-func findReports(path string) []string {
-	info, err := os.Stat(path)
+func findReports(name string) []string {
+	info, err := os.Stat(name)
 	switch {
-	case path == "-" || err == nil && !info.IsDir():
-		return []string{filepath.Clean(path)}
+	case name == "-" || err == nil && !info.IsDir():
+		return []string{filepath.Clean(name)}
 	case err == nil:
-		return reportsIn(path)
+		return reportsIn(name)
 	}
-	matches, _ := doublestar.FilepathGlob(path, doublestar.WithNoFollow()) // a bad pattern matches nothing
+	matches, _ := doublestar.FilepathGlob(name, doublestar.WithNoFollow()) // a bad pattern matches nothing
 	var files []string
 	for _, match := range matches {
 		if info, err := os.Lstat(match); err == nil && info.Mode().IsRegular() {
@@ -88,10 +106,10 @@ func findReports(path string) []string {
 
 // reportsIn looks at every depth, since each downloaded artifact gets a directory of its own.
 func reportsIn(dir string) (files []string) {
-	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(name string, entry os.DirEntry, err error) error {
 		// What cannot be listed is kept, so that reading it reports the error.
-		if err != nil || entry.Type().IsRegular() && filepath.Ext(path) == ".json" {
-			files = append(files, path)
+		if err != nil || entry.Type().IsRegular() && filepath.Ext(name) == ".json" {
+			files = append(files, name)
 		}
 		return nil
 	})
