@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // hub is the gate's view of git and GitHub. A job calls readConfig, baselinePaths, review, publish
@@ -50,12 +52,32 @@ func (h *hub) warn(what string, err error) {
 func (h *hub) readConfig(path string) ([]byte, error) {
 	err := h.openRevision()
 	if h.revision != nil {
-		path, err = h.revision.Config(context.Background(), path, h.flags.Last("config") != "")
+		onDisk := path
+		path, err = h.revision.Config(context.Background(), onDisk, h.flags.Last("config") != "")
+		if path != onDisk && len(h.revision.Notices) > 0 {
+			h.previewConfig(onDisk)
+		}
 	}
 	if err != nil || path == "" {
 		return nil, err
 	}
 	return readConfigFile(path)
+}
+
+// previewConfig tells of a mistake in a changed config that is not applied yet. Once merged, it
+// would stop the gate of every pull request, even of the one that mends it.
+func (h *hub) previewConfig(path string) {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	data, _ := readConfigFile(path) // one that cannot be read shows no mistake
+	_, mistakes := config.Resolve(config.Judge, h.flags, &config.File{Name: path, Data: data})
+	for _, err := range split(mistakes) {
+		if mistake, ok := errors.AsType[*trace.Error](err); ok && mistake.File == path {
+			h.notices = append(h.notices, "The new config has a mistake that will stop the gate once it is merged: "+mistake.Error())
+			return
+		}
+	}
 }
 
 func (h *hub) openRevision() (err error) {
@@ -64,9 +86,9 @@ func (h *hub) openRevision() (err error) {
 		options.Ref = gitref.Auto
 	}
 	h.revision, err = gitref.Open(context.Background(), options)
-	if errors.Is(err, gitref.ErrNoCheckout) {
+	if errors.Is(err, gitref.ErrNoBase) {
 		h.warn("using the files on disk", err)
-		h.notices = append(h.notices, "This job has no git checkout, so the gate used the baseline and config on disk, not those of the base commit.")
+		h.notices = append(h.notices, "The gate could not find a base commit in this job, so it used the baseline and config on disk.")
 		return nil
 	}
 	return err
@@ -85,27 +107,38 @@ func (h *hub) baselinePaths(names []string) (paths []load.Path, err error) {
 // review adds Notices and may set Accepted before the reports are written. The error is what the
 // result stands for, if any; it is an *incomparable when both sides were read.
 func (h *hub) review(s *config.Settings, result *compare.Result, err error) {
-	result.Notices = append(result.Notices, h.notices...)
 	if h.revision != nil {
 		result.Notices = append(result.Notices, h.revision.Notices...)
 	}
+	result.Notices = append(result.Notices, h.notices...)
 	// A label can accept another model, but never a trace that is broken or empty.
 	acceptable := result.Verdict == compare.Failed || fails(result, s.FailOn) || errors.Is(err, compare.ErrNothingInCommon)
-	if s.AcceptLabel == "" || !acceptable {
+	if !acceptable {
 		return
 	}
 	label := compare.Code(s.AcceptLabel)
-	if result.Accepted = h.hasLabel(s.AcceptLabel); result.Accepted {
+	switch result.Accepted = s.AcceptLabel != "" && h.hasLabel(s.AcceptLabel); {
+	case result.Accepted:
 		result.Notices = append(result.Notices, "The label "+label+" accepts this change, so the check passes.")
-	} else if h.job.Pull.Number != 0 {
+	case h.job.Pull.Number == 0 || !stops(result, s.FailOn):
+	case s.AcceptLabel != "":
 		result.Advice = append(result.Advice, "If the change is intended, add the label "+label+" to the pull request.")
+	case h.revision != nil && h.revision.HasBaseline:
+		result.Advice = append(result.Advice, "A new baseline counts only once it is merged. To let an intended change through, "+
+			"set `accept-label` in the workflow and add that label to the pull request.")
 	}
 }
 
-// hasLabel asks the API too, as a re-run has the event of the first run, before the label.
+// stops reports whether a result fails its step.
+func stops(result *compare.Result, failOn string) bool {
+	return !result.Accepted && (result.Verdict == compare.Unjudged || fails(result, failOn))
+}
+
+// hasLabel asks the API too, as the label may have come since the event or, in a re-run, gone.
 func (h *hub) hasLabel(name string) bool {
-	if has := h.job.Pull.HasLabel(name); has || h.api == nil {
-		return has
+	inEvent := h.job.Pull.HasLabel(name)
+	if inEvent && !h.job.Rerun || h.api == nil {
+		return inEvent
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), github.Patience)
 	defer cancel()
@@ -113,7 +146,7 @@ func (h *hub) hasLabel(name string) bool {
 	if !errors.Is(err, github.ErrNoPull) {
 		h.warn("the pull request's labels are unknown", err)
 	}
-	return pull.HasLabel(name)
+	return pull.HasLabel(name) || err != nil && inEvent
 }
 
 func (h *hub) close() {

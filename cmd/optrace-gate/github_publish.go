@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
@@ -14,9 +15,9 @@ import (
 )
 
 // publish runs after the reports are written, whatever the verdict, and cannot change the status.
-func (h *hub) publish(s *config.Settings, result *compare.Result) {
-	h.runner.AnnotateResult(result, !result.Accepted && (result.Verdict == compare.Unjudged || fails(result, s.FailOn)))
-	h.warn("the outputs were not set", h.runner.SetOutputs(h.reportPaths(s, result)...))
+func (h *hub) publish(s *config.Settings, result *compare.Result, written []reportFile) {
+	h.runner.AnnotateResult(result, stops(result, s.FailOn))
+	h.warn("the outputs were not set", h.runner.SetOutputs(h.reportPaths(result, written)...))
 	mode := s.Comment
 	if h.actionDir != "" && !s.Given("comment") {
 		mode = "always"
@@ -24,22 +25,22 @@ func (h *hub) publish(s *config.Settings, result *compare.Result) {
 	h.share([]*compare.Result{result}, s.CommentKey, mode, mode == "always" || github.HasNews(result))
 }
 
-// reportPaths returns an output for each report file. The Action always has markdown and JSON.
-func (h *hub) reportPaths(s *config.Settings, result *compare.Result) []github.Output {
-	var outputs []github.Output
-	for _, file := range []reportFile{{"markdown", s.Markdown}, {"json", s.JSON}, {"junit", s.JUnit}, {"html", s.HTML}} {
-		var err error
-		if file.path == "" || h.isStdout(file.path) {
-			name, always := map[string]string{"markdown": "report.md", "json": "report.json"}[file.format]
-			if !always || h.actionDir == "" {
-				continue
-			}
-			file.path = filepath.Join(h.actionDir, name)
-			var text bytes.Buffer
-			err = errors.Join(h.comparisonRenderer(result)(&text, file.format), os.WriteFile(file.path, text.Bytes(), 0o666))
+// reportPaths returns an output for each report that was written. The Action always has markdown and JSON.
+func (h *hub) reportPaths(result *compare.Result, written []reportFile) []github.Output {
+	for _, spare := range []reportFile{{"markdown", "report.md"}, {"json", "report.json"}} {
+		if h.actionDir == "" || slices.ContainsFunc(written, func(file reportFile) bool { return file.format == spare.format }) {
+			continue
 		}
-		h.warn("a report was not written", err)
-		if path, absErr := filepath.Abs(file.path); err == nil && absErr == nil {
+		spare.path = filepath.Join(h.actionDir, spare.path)
+		var text bytes.Buffer
+		err := errors.Join(h.comparisonRenderer(result)(&text, spare.format), os.WriteFile(spare.path, text.Bytes(), 0o666))
+		if h.warn("a report was not written", err); err == nil {
+			written = append(written, spare)
+		}
+	}
+	var outputs []github.Output
+	for _, file := range written {
+		if path, err := filepath.Abs(file.path); err == nil {
 			outputs = append(outputs, github.Output{Name: file.format + "-path", Value: path})
 		}
 	}

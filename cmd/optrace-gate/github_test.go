@@ -17,7 +17,7 @@ func init() { scriptCommands["github"] = githubCommand }
 //
 //	github start          set up the environment of a job, and a git repository
 //	github commit [base]  commit everything; make it the event's head or base, and the pull request's head
-//	github set head SHA | label NAME | read-only
+//	github set head SHA | label [NAME] | event-label NAME | read-only
 //	github comments N     check how many comments there are, and print them
 func githubCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if args[0] == "start" {
@@ -44,6 +44,9 @@ func githubCommand(ts *testscript.TestScript, _ bool, args []string) {
 				s.Head = args[2]
 			case "label":
 				s.Labels = args[2:]
+			case "event-label":
+				event := strings.Replace(ts.ReadFile(ts.Getenv("GITHUB_EVENT_PATH")), `"number"`, fmt.Sprintf(`"labels": [{"name": %q}], "number"`, args[2]), 1)
+				ts.Check(os.WriteFile(ts.Getenv("GITHUB_EVENT_PATH"), []byte(event), 0o600))
 			case "read-only":
 				s.ReadOnly = true
 			default:

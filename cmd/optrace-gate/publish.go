@@ -20,7 +20,7 @@ func (j *job) publish(out *outputs, result *compare.Result, err error) error {
 		j.complete(result)
 		err = errors.Join(err, out.write(j.comparisonRenderer(result), true))
 	}
-	j.hub.publish(j.settings, result)
+	j.hub.publish(j.settings, result, out.files)
 	switch {
 	case result.Accepted:
 		if err != nil {

@@ -23,6 +23,7 @@ type Job struct {
 	Workspace  string
 	Commit     string // what a plain checkout holds; on a pull request, the test merge
 	RunID      int64  // of the run that measured; later runs have higher ones
+	Rerun      bool   // the event is then as old as the first attempt
 
 	Pull Pull // as far as the event tells; Client.FindPull completes it
 }
@@ -45,6 +46,7 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		Repository: getenv("GITHUB_REPOSITORY"),
 		Workspace:  getenv("GITHUB_WORKSPACE"),
 		Commit:     getenv("GITHUB_SHA"),
+		Rerun:      cmp.Or(getenv("GITHUB_RUN_ATTEMPT"), "1") != "1",
 	}
 	job.RunID, _ = strconv.ParseInt(getenv("GITHUB_RUN_ID"), 10, 64) // 0 stands for unknown
 	path := getenv("GITHUB_EVENT_PATH")
@@ -63,7 +65,7 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 	if run := payload.WorkflowRun; run != nil {
 		job.RunID = run.ID
 	}
-	if getenv("GITHUB_EVENT_NAME") == "push" {
+	if getenv("GITHUB_EVENT_NAME") == "push" && payload.Ref != "refs/heads/"+payload.Repository.DefaultBranch {
 		job.Pull.Head = cmp.Or(job.Commit, payload.After)
 	}
 	return job, nil
@@ -79,7 +81,11 @@ func (j *Job) RunURL() string {
 
 // event holds the parts of every kind of payload that can name a pull request.
 type event struct {
-	After       string    `json:"after"`
+	After      string `json:"after"`
+	Ref        string `json:"ref"`
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	} `json:"repository"`
 	PullRequest *pullJSON `json:"pull_request"`
 	Issue       *struct {
 		pullJSON

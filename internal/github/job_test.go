@@ -27,6 +27,7 @@ func TestReadJob(t *testing.T) {
 			"pull_requests":[{"number":3,"head":{"sha":"other"}},{"number":7,"head":{"sha":"h"},"base":{"sha":"b"}}]}}`,
 			Pull{Number: 7, Head: "h", Base: "b", branch: "acme:x"}},
 		{"push", `{}`, Pull{Head: "pushed"}},
+		{"push", `{"ref":"refs/heads/main","repository":{"default_branch":"main"}}`, Pull{}},
 		{"schedule", `{}`, Pull{}},
 	} {
 		path := filepath.Join(t.TempDir(), "event.json")

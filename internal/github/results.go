@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/report"
@@ -81,7 +82,7 @@ func Outputs(results []*compare.Result) []Output {
 	}
 	change := ""
 	if total := results[0].Total(); len(results) == 1 && total != nil && total.Change != nil {
-		change = strconv.FormatFloat(*total.Change, 'f', 4, 64)
+		change = strings.Replace(strconv.FormatFloat(*total.Change, 'f', 4, 64), "-0.0000", "0.0000", 1)
 	}
 	return append(outputs, Output{"total-change", change})
 }

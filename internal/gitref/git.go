@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -29,7 +30,9 @@ func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ..
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
 	cmd.Env = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 	cmd.WaitDelay = time.Second
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); errors.Is(err, exec.ErrNotFound) {
+		return errors.New("git is not on PATH")
+	} else if err != nil {
 		said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 		return fmt.Errorf("git %s: %s", args[0], cmp.Or(urlCredentials.ReplaceAllString(said, "://"), err.Error()))
 	}
@@ -50,6 +53,18 @@ func findCheckout(ctx context.Context) (root git, prefix string, err error) {
 	text, err := git{}.text(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
 	top, prefix, _ := strings.Cut(text, "\n")
 	return git{filepath.FromSlash(top)}, path.Clean(prefix), err
+}
+
+// inRepository tells a checkout that git is missing for, or refuses to read, from none at all.
+func inRepository() bool {
+	for dir, _ := os.Getwd(); ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return true
+		}
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
 }
 
 // parents returns those of HEAD. Unlike rev-parse, the raw commit has them in a shallow checkout too.

@@ -25,9 +25,9 @@ type Options struct {
 	API *github.Client // nil if there is no token
 }
 
-// ErrNoCheckout is Auto's error where there is no repository to be found and the API cannot help,
-// as in a job that only downloads traces. Nothing is known to be tracked then.
-var ErrNoCheckout = errors.New("no git checkout")
+// ErrNoBase is Auto's error where nothing is known to depend on a base: the API cannot say whether
+// a pushed branch has a pull request, or cannot stand in for a checkout in a job that has none.
+var ErrNoBase = errors.New("the base commit is unknown")
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 
@@ -61,28 +61,44 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 		}
 	}
 	if err != nil {
-		failure := &trace.Error{
-			Cause: fmt.Sprintf("cannot read the baseline and config from revision %s: %v", trace.Quote(rev), err),
-			Cure:  "check out the repository with that commit (fetch-depth: 0), or use the files on disk with --baseline-ref none",
-		}
-		if noCheckout != nil && o.Ref == Auto {
-			failure.Err = ErrNoCheckout
+		failure := unreadable(rev, err, noCheckout != nil)
+		if noCheckout != nil && o.Ref == Auto && !inRepository() {
+			failure.Err = ErrNoBase
 		}
 		return nil, failure
 	}
 	return newRevision(ctx, s, o)
 }
 
+func unreadable(rev string, err error, noCheckout bool) *trace.Error {
+	if commitID.MatchString(rev) {
+		rev = rev[:7]
+	}
+	cure := "check out the repository with that commit (fetch-depth: 0)"
+	if noCheckout {
+		cure = "run in a checkout that git can read, or give the job a token with `contents: read`"
+	}
+	return &trace.Error{
+		Cause: fmt.Sprintf("cannot read the baseline and config from revision %s: %v", trace.Quote(rev), err),
+		Cure:  cure + ", or use the files on disk with --baseline-ref none",
+	}
+}
+
 // baseOf returns the commit that a pull request is tested against. Where the checkout is the test
 // merge, that is its first parent; the event's base can be older.
 func baseOf(ctx context.Context, o Options, checkout git) (string, error) {
 	pull := o.Job.Pull
-	if pull.Number != 0 && pull.Head == "" && pull.Base == "" && o.API != nil { // a comment's event names no commit
+	// A comment's event names no commit, and a push's no pull request.
+	if pull.Base == "" && (pull.Number == 0) != (pull.Head == "") && o.API != nil {
 		ctx, cancel := context.WithTimeout(ctx, github.Patience)
 		defer cancel()
 		var err error
-		if pull, err = o.API.CurrentPull(ctx); err != nil {
-			return "", &trace.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "name it with --baseline-ref"}
+		if pull, err = o.API.CurrentPull(ctx); err != nil && !errors.Is(err, github.ErrNoPull) {
+			failure := &trace.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "give the job `pull-requests: read`, or set --baseline-ref"}
+			if o.Job.Pull.Number == 0 {
+				failure.Err = ErrNoBase
+			}
+			return "", failure
 		}
 	}
 	if pull.Number != 0 && checkout.dir != "" {

@@ -25,6 +25,8 @@ import (
 type Revision struct {
 	// Notices says where the checkout differs from the commit, among the paths asked about.
 	Notices []string
+	// HasBaseline says that a baseline came from the commit, so that the checkout cannot replace it.
+	HasBaseline bool
 
 	*snapshot
 	auto    bool   // the user did not name the commit, so it governs tracked files only
@@ -60,6 +62,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (load.Path, error)
 		}
 		return onDisk, nil
 	}
+	r.HasBaseline = true
 	if changed {
 		r.noteChange("baseline", name, head)
 	}

@@ -225,7 +225,7 @@ func TestARevisionThatCannotBeHad(t *testing.T) {
 	r.commit(nil)
 	r.cloneShallow("main")
 	for _, options := range []Options{named("--output=x"), named("main:refs/heads/x"), named("absent"), auto(strings.Repeat("a", 40), "")} {
-		if _, err := Open(t.Context(), options); err == nil || errors.Is(err, ErrNoCheckout) {
+		if _, err := Open(t.Context(), options); err == nil || errors.Is(err, ErrNoBase) {
 			t.Errorf("%s: the error is %v", options.Ref, err)
 		}
 	}
@@ -275,7 +275,7 @@ func TestWithoutGit(t *testing.T) {
 	var err error
 	options.API, err = github.NewClient(job, githubtest.Token)
 	r.check(err)
-	if _, err := Open(t.Context(), options); !errors.Is(err, ErrNoCheckout) {
+	if _, err := Open(t.Context(), options); !errors.Is(err, ErrNoBase) {
 		t.Errorf("with an API that lacks the commit, the error is %v", err)
 	}
 
@@ -290,4 +290,35 @@ func TestWithoutGit(t *testing.T) {
 	job.Pull.Base = "" // as for a comment's event
 	api.With(func(s *githubtest.State) { s.Base = base })
 	r.wantBaseline(r.open(options), "b.json", files{"sub/b.json": "base"}, "changes the baseline")
+}
+
+func TestACheckoutThatCannotBeReadIsNotTrusted(t *testing.T) {
+	r := newRepo(t)
+	base := r.commit(files{"sub/b.json": "base"})
+	t.Chdir("sub")
+	t.Setenv("PATH", "")
+	if _, err := Open(t.Context(), auto(base, base)); !strings.Contains(fmt.Sprint(err), "git is not on PATH") || errors.Is(err, ErrNoBase) {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestAPushToAPullRequest(t *testing.T) {
+	r := newRepo(t)
+	base, head := r.commit(files{"b.json": "base"}), r.commit(files{"b.json": "loose"})
+	api := githubtest.NewServer()
+	defer api.Close()
+	api.With(func(s *githubtest.State) { s.Base, s.Head = base, head })
+	push := func(commit, token string) Options {
+		job := &github.Job{APIURL: api.URL, Repository: githubtest.Repository, Pull: github.Pull{Head: commit}}
+		client, err := github.NewClient(job, token)
+		r.check(err)
+		return Options{Ref: Auto, Job: job, API: client}
+	}
+	r.wantBaseline(r.open(push(head, githubtest.Token)), "b.json", files{"b.json": "base"}, "pull request changes the baseline")
+	if revision, err := Open(t.Context(), push(base, githubtest.Token)); revision != nil || err != nil {
+		t.Errorf("with no pull request, got %v and %v", revision, err)
+	}
+	if _, err := Open(t.Context(), push(head, "refused")); !errors.Is(err, ErrNoBase) {
+		t.Errorf("with an API that will not say, the error is %v", err)
+	}
 }

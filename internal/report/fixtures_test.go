@@ -149,7 +149,7 @@ func unjudged() *compare.Result {
 
 func examples() map[string]*compare.Result {
 	allowed := result(compare.Failed, row(trace.Total, "model_run", 12000, 15000, regressed))
-	allowed.Accepted, allowed.Notices = true, []string{"This pull request changes `.optrace-gate.yml`; the base's version was applied."}
+	allowed.Accepted, allowed.Notices = true, []string{"This pull request changes `.optrace-gate.yml`; the base's version was applied.", "The label `perf-accepted` accepts this change, so the check passes."}
 
 	skipped := compare.Skip("there is no baseline at `baselines/model.json` yet")
 	skipped.UpdateCommand = allowed.UpdateCommand

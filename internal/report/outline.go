@@ -26,14 +26,19 @@ func (d *digest) opening() []block {
 	if d.Skipped != "" {
 		blocks = append(blocks, paragraph{text: fullSentence(d.Skipped)})
 	}
-	if d.Accepted {
-		blocks = append(blocks, paragraph{text: words("A label on the pull request accepts this result, so the check passes.")})
-	}
 	blocks = append(blocks, sentences(noted, d.Notices), d.findings(true))
-	if len(d.Advice) > 0 {
-		blocks = append(blocks, labelled("What to do", d.Advice[0]))
+	if first, _ := d.advice(); first != "" {
+		blocks = append(blocks, labelled("What to do", first))
 	}
 	return blocks
+}
+
+// advice returns the piece that opens the report, unless an error's cure does, and the rest.
+func (d *digest) advice() (first string, rest []string) {
+	if len(d.Advice) == 0 || d.Error != nil && d.Error.Cure != "" {
+		return "", d.Advice
+	}
+	return d.Advice[0], d.Advice[1:]
 }
 
 func labelled(label, text string) paragraph {
@@ -100,8 +105,8 @@ func (d *digest) account() phrase {
 
 func (d *digest) nextSteps() []block {
 	var blocks []block
-	if len(d.Advice) > 1 {
-		blocks = append(blocks, paragraph{text: bold("Also:")}, list{len(d.Advice) - 1, func(i int) entry { return entry{text: fullSentence(d.Advice[i+1])} }})
+	if _, rest := d.advice(); len(rest) > 0 {
+		blocks = append(blocks, paragraph{text: bold("Also:")}, list{len(rest), func(i int) entry { return entry{text: fullSentence(rest[i])} }})
 	}
 	if lead := d.updateLead(); lead != "" {
 		blocks = append(blocks, paragraph{text: words("%s", lead)}, command(d.UpdateCommand))
