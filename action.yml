@@ -93,7 +93,7 @@ inputs:
   reports:
     description: Post these saved JSON reports as one comment, instead of judging. A file, a directory or a glob on each line.
   token:
-    description: The token for the comment and for reading labels.
+    description: The token for the comment, the labels and, where git cannot, the base commit.
     default: ${{ github.token }}
   working-directory:
     description: The directory that paths start from, and that holds the config.

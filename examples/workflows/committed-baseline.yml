@@ -22,6 +22,7 @@ jobs:
       - name: Profile
         run: ./profile.sh traces/ # yours; a trace for each of several runs is best
       - uses: optrace-gate/optrace-gate@main
+        if: ${{ !cancelled() }} # so that a failure to profile replaces an old pass in the comment
         with:
           baseline: baselines/model.json
           current: traces/

@@ -41,3 +41,4 @@ jobs:
         with:
           baseline: baselines/npu.json
           current: ${{ runner.temp }}/traces
+          accept-label: perf-accepted # add the label, then re-run the job

@@ -18,6 +18,7 @@ jobs:
         with:
           baseline: baselines/model.json
           current: traces/
+          accept-label: perf-accepted # add the label, then re-run the job
           comment: never
           json: report.json
       - uses: actions/upload-artifact@v7

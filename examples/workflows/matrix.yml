@@ -23,6 +23,7 @@ jobs:
         with:
           baseline: baselines/${{ matrix.model }}.json
           current: traces/
+          accept-label: perf-accepted # add the label, then re-run the job
           comment: never
           comment-key: ${{ matrix.model }} # names this report in the joint comment
           json: report.json
