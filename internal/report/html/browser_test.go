@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -98,6 +99,9 @@ func open(t testing.TB, page string) *tab {
 		}
 	})
 	if err := chromedp.Listen(ctx, func(event any) { b.watch(event, address) }); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := chromedp.Call(ctx, performance.Enable, performance.EnableParams{}); err != nil {
 		t.Fatal(err)
 	}
 	b.do(chromedp.EmulateViewport(1400, 900), chromedp.Navigate(address))

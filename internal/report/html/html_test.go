@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -186,27 +184,5 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 func TestWriteErrorIsReturned(t *testing.T) {
 	if err := Comparison(fullDisk{}, compare.Skip("why")); !errors.Is(err, errFull) {
 		t.Errorf("got %v", err)
-	}
-}
-
-// BenchmarkOpen times how long a page of 10,000 operators takes to be drawn and to answer.
-func BenchmarkOpen(b *testing.B) {
-	for _, metrics := range []bool{false, true} {
-		b.Run(fmt.Sprintf("layer metrics=%v", metrics), func(b *testing.B) {
-			baseline, current := model{operators: 10_000, inferences: 32, starts: true}.slowed(b, 3)
-			if metrics {
-				baseline, current = withLayerMetrics(baseline), withLayerMetrics(current)
-			}
-			page := comparisonPage(b, judge(b, baseline, current))
-			var times []float64
-			for b.Loop() {
-				tab := open(b, page)
-				tab.await(`document.querySelector("#history svg")`)
-				times = append(times, evaluate[float64](tab, "performance.now()"))
-				tab.do(chromedp.Navigate("about:blank"))
-			}
-			b.ReportMetric(times[median(times)], "ms-to-usable")
-			b.ReportMetric(float64(len(page))/1e6, "MB")
-		})
 	}
 }
