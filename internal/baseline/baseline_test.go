@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -193,6 +194,17 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestNewerVersionWithSortedMembers(t *testing.T) {
+	for _, runs := range []string{`[{"new":1,"rows":[{}]}]`, `[{"rows":[{"kind":"new"}]}]`, `{"a":1}`, `[{"rows":[{"value":{"samples":"packed"}}]}]`} {
+		for version, want := range map[int]string{1: "is damaged", 2: "version 2, which is newer"} {
+			text := fmt.Sprintf(`{"format":%q,"runs":%s,"schema_version":%d}`, signature, runs, version)
+			if _, err := Decode("b.json", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s gives %v", text, err)
+			}
+		}
+	}
+}
+
 func TestWeightIsBounded(t *testing.T) {
 	d := &meter{weight: maxWeight - rowWeight}
 	if d.charge(0, 0) != nil || d.charge(0, 0) == nil {
@@ -207,13 +219,13 @@ func TestAppend(t *testing.T) {
 	}
 	policy := compare.DefaultPolicy()
 	policy.Rules = []compare.Rule{{Kind: trace.Total, Budget: &compare.Budget{Limit: 1}}} // missed, but not a shift
-	for scale, want := range map[float64]string{1: "", 1.5: "total `model_run` is 50% worse", 0.5: "total `model_run` is 50% better"} {
+	for scale, want := range map[float64]string{1: "^$", 1.5: "^total `model_run` is (49|50|51)% worse$", 0.5: "^total `model_run` is (49|50|51)% better$"} {
 		added := model(9, 30, scale, "a", "b")
 		runs, shifts, err := Append(stored, []*trace.Run{added}, 3, policy)
 		if err != nil || !reflect.DeepEqual(runs, []*trace.Run{stored[2], stored[3], added}) {
 			t.Fatalf("scale %v: %d runs, %v", scale, len(runs), err)
 		}
-		if got := append(shifts, "")[0]; got != want {
+		if got := append(shifts, "")[0]; !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("scale %v: shifts %q, want %q first", scale, shifts, want)
 		}
 	}

@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +39,11 @@ func Decode(path string, r io.Reader) ([]*trace.Run, error) {
 	// limits hold before the memory is spent.
 	steps := json.JoinUnmarshalers(json.UnmarshalFromFunc(d.version), json.UnmarshalFromFunc(d.run), json.UnmarshalFromFunc(d.row))
 	if err := json.UnmarshalDecode(d.json, &file, json.WithUnmarshalers(steps), json.RejectUnknownMembers(true)); err != nil {
-		return nil, d.explain(err)
+		damage := d.explain(err)
+		if file.Version == 0 {
+			return nil, cmp.Or(d.newerAtEnd(), damage)
+		}
+		return nil, damage
 	}
 	if _, err := d.json.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, d.damaged("more follows its end")
@@ -63,13 +68,35 @@ func (d *decoder) version(dec *jsontext.Decoder, v *version) error {
 	}
 	switch {
 	case *v > Version:
-		return &trace.Error{
-			File:  d.path,
-			Cause: fmt.Sprintf("the baseline has format version %d, which is newer than the version %d that this optrace-gate reads", *v, Version),
-			Cure:  "upgrade optrace-gate, or save the baseline again with this one",
-		}
+		return d.newer(*v)
 	case *v < 1:
 		return d.damaged("its version is not a whole number from 1")
+	}
+	return nil
+}
+
+func (d *decoder) newer(v version) error {
+	return &trace.Error{
+		File:  d.path,
+		Cause: fmt.Sprintf("the baseline has format version %d, which is newer than the version %d that this optrace-gate reads", v, Version),
+		Cure:  "upgrade optrace-gate, or save the baseline again with this one",
+	}
+}
+
+// newerAtEnd looks for the version as the file's last member, where a tool that sorts them puts it.
+// What looked like damage may be a newer format.
+func (d *decoder) newerAtEnd() error {
+	const enough = 128
+	rest := io.MultiReader(bytes.NewReader(d.json.UnreadBuffer()), io.LimitReader(d.meter.r, maxWeight))
+	var end []byte
+	for chunk, err := make([]byte, 64<<10), error(nil); err == nil; {
+		var n int
+		n, err = rest.Read(chunk)
+		end = append(end[max(0, len(end)-enough):], chunk[max(0, n-enough):n]...)
+	}
+	_, value, _ := bytes.Cut(end, []byte(`"schema_version"`))
+	if v, _ := strconv.Atoi(string(bytes.Trim(value, ":} \t\r\n"))); v > Version {
+		return d.newer(version(v))
 	}
 	return nil
 }
@@ -100,46 +127,6 @@ func (d *decoder) row(dec *jsontext.Decoder, row *trace.Row) error {
 	}
 	return d.meter.charge(len(row.Value.Samples)+len(row.Cycles.Samples)+len(row.Starts), len(row.Attrs))
 }
-
-func isCount(n int) bool { return n >= 0 && n <= math.MaxInt32 }
-
-func isFigure(v float64) bool { return v >= 0 && v <= trace.MaxValue }
-
-// fault says what is wrong with a run, beyond what trace.Run.Validate finds.
-func (s *storedRun) fault() string {
-	switch {
-	case slices.Contains(s.Rows, nil):
-		return "a row that is null"
-	case !isCount(s.Inferences) || !isCount(s.Warmup) || !isCount(s.Partitions) || !isFigure(s.ClockHz):
-		return "a count that is out of range"
-	case len(s.Dropped) > s.Warmup || slices.ContainsFunc(s.Dropped, func(v float64) bool { return !isFigure(v) }):
-		return `a "dropped" that does not fit its warmup`
-	case len(s.Kept) > 0 && (!slices.IsSorted(s.Kept) || s.Kept[0] < 0 || s.Kept[len(s.Kept)-1] >= s.Inferences):
-		return `a "kept" that does not fit its inferences`
-	}
-	return ""
-}
-
-// fault says what is wrong with a row whose figures have the given mean.
-func (s *storedRow) fault(mean float64) string {
-	switch {
-	case !slices.Contains([]trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric}, s.Kind):
-		return "the unknown kind " + trace.Quote(string(s.Kind))
-	case !slices.Contains([]trace.Direction{trace.Lower, trace.Higher, trace.Neither}, s.Better):
-		return "the unknown direction " + trace.Quote(string(s.Better))
-	case !slices.Contains([]trace.Role{trace.Gated, trace.Advisory, trace.Informative}, s.Role):
-		return "the unknown role " + trace.Quote(string(s.Role))
-	case !slices.Contains([]trace.Device{"", trace.CPU, trace.GPU, trace.NPU, trace.Accelerator}, s.Device):
-		return "the unknown device " + trace.Quote(string(s.Device))
-	case !isFigure(s.Calls) || !s.Value.counted() || !s.Cycles.counted():
-		return "a count that is out of range"
-	case !(math.Abs(s.Mean-mean) <= 0.001*math.Abs(mean)): // it has four digits
-		return "a mean that is not that of its samples"
-	}
-	return ""
-}
-
-func (s storedSeries) counted() bool { return s.Summary == nil || isCount(s.Summary.N) }
 
 // numbers is an array of nothing but numbers. A []float64 would take null, which is what
 // many tools make of NaN, for 0.
