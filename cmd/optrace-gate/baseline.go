@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
@@ -31,7 +32,7 @@ then decide whether the new run is reported as a real shift from the stored ones
 }
 
 func (a *app) saveBaseline(line commandLine) error {
-	s, err := line.settings(readConfigFile)
+	s, err := line.settings(config.ReadFile)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (a *app) checkOut(s *config.Settings, paths []string) error {
 	if s.Out == "" || len(paths) == 0 {
 		return &trace.Error{Cause: "a file to write and the traces to save are needed", Cure: "run optrace-gate baseline --out FILE PATH..."}
 	}
-	if target, exists := statTarget(s.Out); s.Append && (a.isStdout(s.Out) || exists && !target.Mode().IsRegular()) {
+	if target, exists := atomicfile.Stat(s.Out); s.Append && (a.isStdout(s.Out) || exists && !target.Mode().IsRegular()) {
 		return &trace.Error{File: s.Out, Cause: "only a file can be appended to", Cure: "give --out a file"}
 	}
 	if s.Out == "-" {
@@ -97,7 +98,7 @@ func (a *app) checkOut(s *config.Settings, paths []string) error {
 
 // storedRuns returns the runs to add to: none without --append, or before the first one.
 func storedRuns(s *config.Settings) ([]*trace.Run, error) {
-	if _, exists := statTarget(s.Out); !exists || !s.Append {
+	if _, exists := atomicfile.Stat(s.Out); !exists || !s.Append {
 		return nil, nil
 	}
 	return load.Baseline(s.Out)

@@ -25,7 +25,7 @@ what it could catch, and ends with a config to start from.`,
 }
 
 func (a *app) calibrate(line commandLine) error {
-	settings, err := line.settings(readConfigFile)
+	settings, err := line.settings(config.ReadFile)
 	var calibration *calibrate.Calibration
 	if err == nil {
 		calibration, err = a.calibrateFiles(settings, line.args)

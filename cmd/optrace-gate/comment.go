@@ -28,7 +28,7 @@ The exit status is 0 whatever the reports say, and 2 if one cannot be read.`,
 }
 
 func (a *app) comment(line commandLine) error {
-	s, err := line.settings(readConfigFile)
+	s, err := line.settings(config.ReadFile)
 	if err != nil {
 		return err
 	}

@@ -27,13 +27,16 @@ type job struct {
 func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func(*job) (*compare.Result, error)) *cobra.Command {
 	return a.define(command, cmd, func(line commandLine) error {
 		if line.mistake == nil && len(line.args) > 0 {
-			line.mistake = a.strayArgument(cmd, line.args[0])
+			line.mistake = a.strayArgument(cmd, command, line.args[0])
 		}
 		j := &job{app: a, flags: line.flags, hub: a.openHub(line.flags)}
 		defer j.hub.close()
 		var err error
 		j.settings, err = line.settings(j.hub.readConfig)
 		out, clash := a.planOutputs(j.settings, slices.Concat(j.settings.Baseline, j.settings.Current, line.args))
+		if command == config.Run {
+			clash = errors.Join(clash, out.check())
+		}
 		var result *compare.Result
 		if err = errors.Join(err, clash); err == nil {
 			j.announceConfig()
@@ -64,20 +67,6 @@ func (j *job) announceConfig() {
 		if s.FromConfig(chosen[0]) {
 			j.say("the config sets %s: %s", chosen[0], chosen[1])
 		}
-	}
-}
-
-func (a *app) strayArgument(cmd *cobra.Command, arg string) error {
-	var names []string
-	for _, sub := range cmd.Commands() {
-		names = append(names, sub.Name())
-	}
-	if nearest, ok := config.Nearest(arg, names); ok && arg == a.args[0] {
-		return &trace.Error{Cause: "unknown command " + trace.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
-	}
-	return &trace.Error{
-		Cause: "unexpected argument " + trace.Quote(arg),
-		Cure:  "put --baseline or --current before each path, and quote a glob so that the shell leaves it alone",
 	}
 }
 

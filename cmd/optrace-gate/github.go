@@ -61,7 +61,7 @@ func (h *hub) readConfig(path string) ([]byte, error) {
 	if err != nil || path == "" {
 		return nil, err
 	}
-	return readConfigFile(path)
+	return config.ReadFile(path)
 }
 
 // previewConfig tells of a mistake in a changed config that is not applied yet. Once merged, it
@@ -70,7 +70,7 @@ func (h *hub) previewConfig(path string) {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return
 	}
-	data, _ := readConfigFile(path) // one that cannot be read shows no mistake
+	data, _ := config.ReadFile(path) // one that cannot be read shows no mistake
 	_, mistakes := config.Resolve(config.Judge, h.flags, &config.File{Name: path, Data: data})
 	for _, err := range split(mistakes) {
 		if mistake, ok := errors.AsType[*trace.Error](err); ok && mistake.File == path {

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
@@ -24,7 +22,7 @@ func (a *app) load(s *config.Settings, sides ...[]load.Path) ([][]*trace.Run, er
 	options := a.loadOptions(s)
 	if isTerminal(a.stderr) {
 		options.Progress = &load.Progress{}
-		defer a.showProgress(options.Progress, time.Second)()
+		defer options.Progress.Show(a.stderr, time.Second)()
 	}
 	return load.Sides(options, sides...)
 }
@@ -40,35 +38,4 @@ func (a *app) takeNotes() []string {
 	notes := a.notes
 	a.notes = nil
 	return notes
-}
-
-// showProgress keeps a line on standard error up to date after the delay, until stop wipes it.
-func (a *app) showProgress(progress *load.Progress, delay time.Duration) (stop func()) {
-	const interval, width = 200 * time.Millisecond, 40
-	done := make(chan struct{})
-	var shower sync.WaitGroup
-	shower.Go(func() {
-		for shown := false; ; shown, delay = true, interval {
-			select {
-			case <-time.After(delay):
-				fmt.Fprintf(a.stderr, "\r%-*s", width, progressLine(progress.Bytes()))
-			case <-done:
-				if shown {
-					fmt.Fprintf(a.stderr, "\r%*s\r", width, "")
-				}
-				return
-			}
-		}
-	})
-	return func() {
-		close(done)
-		shower.Wait()
-	}
-}
-
-func progressLine(done, total int64) string {
-	if total == 0 || done > total {
-		return fmt.Sprintf("reading: %d MB", done/1e6)
-	}
-	return fmt.Sprintf("reading: %d of %d MB (%d%%)", done/1e6, total/1e6, 100*done/total)
 }

@@ -21,7 +21,7 @@ func (a *app) inspectCommand() *cobra.Command {
 }
 
 func (a *app) inspect(line commandLine) error {
-	settings, err := line.settings(readConfigFile)
+	settings, err := line.settings(config.ReadFile)
 	out, clash := a.planOutputs(settings, line.args)
 	if err = errors.Join(err, clash); err == nil {
 		err = a.summarise(settings, line.args, out)

@@ -9,6 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
@@ -21,6 +23,8 @@ const (
 
 func main() {
 	deferFirstCollection()
+	// On Windows cobra would list every process at each start, and exit 1 if Explorer is our parent.
+	cobra.MousetrapHelpText = ""
 	os.Exit(run(os.Args[1:], os.Getenv, os.Stdin, os.Stdout, os.Stderr))
 }
 

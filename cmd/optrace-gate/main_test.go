@@ -9,10 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
-	"github.com/optrace-gate/optrace-gate/internal/load"
 )
 
 func noEnv(string) string { return "" }
@@ -95,29 +93,6 @@ func TestQuotedTextSurvivesTheShell(t *testing.T) {
 		if got, err := exec.Command("sh", "-c", "printf %s "+quote(text, "linux")).Output(); err != nil || string(got) != text {
 			t.Errorf("%q became %q (%v)", text, got, err)
 		}
-	}
-}
-
-func TestProgressWaitsAndIsWiped(t *testing.T) {
-	var quick bytes.Buffer
-	(&app{stderr: &quick}).showProgress(&load.Progress{}, time.Hour)()
-	if quick.Len() > 0 {
-		t.Errorf("a quick read showed %q", &quick)
-	}
-
-	screen, stderr := io.Pipe()
-	stop := (&app{stderr: stderr}).showProgress(&load.Progress{}, 0)
-	first := make([]byte, len("\rreading: 0 MB"))
-	_, _ = io.ReadFull(screen, first)
-	go func() {
-		stop()
-		stderr.Close()
-	}()
-	if rest, _ := io.ReadAll(screen); string(first) != "\rreading: 0 MB" || !bytes.HasSuffix(rest, []byte("  \r")) {
-		t.Errorf("a slow read showed %q", append(first, rest...))
-	}
-	if got := progressLine(250e6, 1000e6); got != "reading: 250 of 1000 MB (25%)" {
-		t.Errorf("got %q", got)
 	}
 }
 

@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/config"
-	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -47,7 +43,7 @@ func (a *app) planOutputs(s *config.Settings, inputs []string) (*outputs, error)
 			continue
 		}
 		err := a.checkOutput(s, file.format, file.path, inputs)
-		if i := slices.IndexFunc(out.files, func(f reportFile) bool { return sameTarget(f.path, file.path) }); i >= 0 {
+		if i := slices.IndexFunc(out.files, func(f reportFile) bool { return atomicfile.SameTarget(f.path, file.path) }); i >= 0 {
 			err = overwrites(file.format, file.path, "the report of --"+out.files[i].format)
 		}
 		if clashes = append(clashes, err); err == nil {
@@ -76,53 +72,20 @@ func (a *app) isStdout(path string) bool {
 		return false
 	}
 	open, err := stdout.Stat()
-	return err == nil && open.Mode().IsRegular() && isFile(path, open)
+	return err == nil && open.Mode().IsRegular() && atomicfile.Reaches(path, open)
 }
 
-// checkOutput refuses a path that is, under any name, one of the inputs or the config.
-func (a *app) checkOutput(s *config.Settings, flag, path string, inputs []string) error {
-	target, exists := statTarget(path)
-	switch {
-	case !exists && slices.ContainsFunc(inputs, func(input string) bool { return sameTarget(path, input) }):
-		return overwrites(flag, path, "an input") // a missing baseline would turn into a report
-	case !exists || !target.Mode().IsRegular():
-		return nil
-	case isFile(cmp.Or(s.Config, config.DefaultFile), target):
-		return overwrites(flag, path, "the config")
-	case load.Reads(a.loadOptions(s), load.Paths(inputs...), target):
-		return overwrites(flag, path, "an input")
-	}
-	return nil
-}
-
-func overwrites(flag, path, what string) error {
-	return &trace.Error{File: path, Cause: fmt.Sprintf("--%s would overwrite %s", flag, what), Cure: "give it a path of its own"}
-}
-
-// statTarget describes the file that writing to path would reach.
-func statTarget(path string) (os.FileInfo, bool) {
-	target, err := atomicfile.Resolve(path)
-	if err != nil {
-		return nil, false
-	}
-	info, err := os.Stat(target)
-	return info, err == nil
-}
-
-func isFile(path string, file os.FileInfo) bool {
-	info, exists := statTarget(path)
-	return exists && os.SameFile(info, file)
-}
-
-// sameTarget reports whether writing to one path would replace what was written to the other.
-func sameTarget(a, b string) bool {
-	if info, exists := statTarget(a); exists {
-		return info.Mode().IsRegular() && isFile(b, info)
-	}
-	x, errX := atomicfile.Resolve(a)
-	y, errY := atomicfile.Resolve(b)
-	ignoresCase := runtime.GOOS == "windows" || runtime.GOOS == "darwin"
-	return errX == nil && errY == nil && (x == y || ignoresCase && strings.EqualFold(x, y))
+// check finds the files that cannot be written, before time is spent on what goes into them.
+func (o *outputs) check() error {
+	var failures []error
+	o.files = slices.DeleteFunc(o.files, func(file reportFile) bool {
+		err := atomicfile.Check(file.path)
+		if err != nil {
+			failures = append(failures, unwritable(file.path, err))
+		}
+		return err != nil
+	})
+	return errors.Join(failures...)
 }
 
 // write writes the files and then, if they all succeeded, standard output. It forgets what failed
@@ -138,7 +101,7 @@ func (o *outputs) write(render renderer, isError bool) error {
 		if err != nil {
 			failures = append(failures, unwritable(file.path, err))
 		}
-		info, exists := statTarget(file.path)
+		info, exists := atomicfile.Stat(file.path)
 		return err != nil || exists && !info.Mode().IsRegular()
 	})
 	if len(failures) > 0 {
@@ -168,11 +131,11 @@ func (a *app) print(render func(io.Writer) error) error {
 
 func (a *app) writeStdout(data []byte) error {
 	if _, err := a.stdout.Write(data); err != nil {
-		return &trace.Error{File: "standard output", Cause: "cannot be written: " + reason(err), Cure: "check the pipe or the disk that it goes to", Err: err}
+		return &trace.Error{File: "standard output", Cause: "cannot be written: " + trace.Reason(err), Cure: "check the pipe or the disk that it goes to", Err: err}
 	}
 	return nil
 }
 
 func unwritable(path string, err error) error {
-	return &trace.Error{File: path, Cause: "cannot be written: " + reason(err), Cure: "check the path, its permissions and the free space", Err: err}
+	return &trace.Error{File: path, Cause: "cannot be written: " + trace.Reason(err), Cure: "check the path, its permissions and the free space", Err: err}
 }

@@ -125,9 +125,14 @@ func TestMistakes(t *testing.T) {
 		"rules:\n- {kind: op, level: warn}":   `gate.yml:2: kind "op" is not a valid choice`,
 		"rules:\n- {kind: total, budget: 1m}": `gate.yml:2: this rule's rows are times, but its budget is in "m"`,
 		"\nrules:\n- match: *Softmax":         `gate.yml:3: this is not valid YAML`,
-		"rename:\n  a: c\n  b: c":             `gate.yml:3: rename of "b" gives the same name as that of "a"`,
-		"findings:\n  falback: warn":          `gate.yml:2: unknown kind of finding "falback"; did you mean "fallback"?`,
-		"findings:\n  fallback: error":        `gate.yml:2: fallback "error" is not a valid choice; use one of fail, warn, note, off`,
+		"\tthreshold: 5":                      `gate.yml:1: this is not valid YAML`,
+		"\n\nrules:\n  - match: a\n    level: warn\n   reason: b\nalpha: 0.1": `gate.yml:6: this is not valid YAML`,
+		"alpha: 0.1\nmin-delta: 5\xb5s\n\n":                                   `gate.yml:2: this is not valid YAML: "invalid leading UTF-8 octet"; save the file as UTF-8`,
+		`baseline: "C:\Users"`:                                                `gate.yml:1: this is not valid YAML: "did not find expected hexdecimal number"; put a value that has a backslash in single`,
+		"\xff\xfe\n\x00\t\x00a\x00\n\x00\n\x00":                               `gate.yml:2: this is not valid YAML`,
+		"rename:\n  a: c\n  b: c":                                             `gate.yml:3: rename of "b" gives the same name as that of "a"`,
+		"findings:\n  falback: warn":                                          `gate.yml:2: unknown kind of finding "falback"; did you mean "fallback"?`,
+		"findings:\n  fallback: error":                                        `gate.yml:2: fallback "error" is not a valid choice; use one of fail, warn, note, off`,
 	} {
 		_, err := resolve(Judge, nil, text)
 		if err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "\n") {

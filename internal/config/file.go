@@ -1,15 +1,8 @@
 package config
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -54,47 +47,6 @@ func (s *Settings) readFile(command Command, flags Flags, file *File) []error {
 		}
 	}
 	return d.mistakes
-}
-
-// parse returns the root node, or nil for a config that is empty or is not YAML.
-func (d *document) parse(data []byte) *yaml.Node {
-	if len(data) > MaxFileSize {
-		d.fail(0, fmt.Sprintf("the config is larger than %d MB", MaxFileSize>>20), "check that --config names the right file")
-		return nil
-	}
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	err := decoder.Decode(&first)
-	for err == nil {
-		if err = decoder.Decode(&second); err == nil && !isNull(second.Content[0]) {
-			d.fail(second.Line, "a second YAML document begins here", "remove the ---")
-			return first.Content[0]
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		d.failSyntax(err, data)
-		return nil
-	}
-	if len(first.Content) == 0 {
-		return nil
-	}
-	return first.Content[0]
-}
-
-// failSyntax takes the line out of the library's message, which is "yaml: line 3: cause".
-func (d *document) failSyntax(err error, data []byte) {
-	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
-	if head, rest, ok := strings.Cut(cause, ": "); ok && strings.HasPrefix(head, "line ") {
-		line, _ = strconv.Atoi(strings.TrimPrefix(head, "line "))
-		cause = rest
-	}
-	// A pattern such as *Softmax without quotes is an alias to YAML, and that message has no line.
-	if rest, ok := strings.CutPrefix(cause, "unknown anchor '"); ok {
-		name, _, _ := strings.Cut(rest, "'")
-		before, _, _ := bytes.Cut(data, []byte(" *"+name))
-		line = 1 + bytes.Count(before, []byte("\n"))
-	}
-	d.fail(line, "this is not valid YAML: "+trace.Quote(cause), "indent with spaces, and quote a value that has one of * : # [ {")
 }
 
 func (d *document) fail(line int, cause, cure string) {
@@ -149,7 +101,7 @@ func (d *document) scalar(name string, node *yaml.Node, set func(text string) er
 	case isNull(node):
 		err = &trace.Error{Cause: "has no value", Cure: "give it one, or remove the line"}
 	case node.Kind != yaml.ScalarNode:
-		err = &trace.Error{Cause: "takes a single value", Cure: "quote it if it begins with [ or {"}
+		err = &trace.Error{Cause: "takes a single value", Cure: "give only one, in quotes if it begins with [ or {"}
 	default:
 		err = set(node.Value)
 	}
@@ -197,25 +149,6 @@ func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
 	}
 }
 
-// confined reports whether writing to path stays among the ordinary files of the working
-// directory. A config may come with a pull request, and so may a link: neither gets to aim a
-// report at .git, at a workflow or at the runner's own files.
-func confined(path string) bool {
-	if !filepath.IsLocal(path) {
-		return false
-	}
-	walked := ""
-	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if part != "." && strings.HasPrefix(part, ".") || strings.Contains(part, "~") { // GIT~1 is .git on Windows
-			return false
-		}
-		if walked = filepath.Join(walked, part); isLink(walked) {
-			return false
-		}
-	}
-	return true
-}
-
 func (d *document) renames(node *yaml.Node) map[string]string {
 	renames, sources := map[string]string{}, map[string]string{}
 	for key, value := range d.pairs(node, "rename", "/old/name: /new/name") {
@@ -247,10 +180,4 @@ func (d *document) findings(node *yaml.Node) map[compare.FindingKind]compare.Lev
 		})
 	}
 	return levels
-}
-
-// isLink also holds for a Windows junction, which has the mode of an irregular file.
-func isLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }

@@ -6,8 +6,6 @@ package load
 import (
 	"cmp"
 	"io"
-	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -84,38 +82,4 @@ func checkStdin(sides [][]Path) error {
 		return &trace.Error{Cause: "both sides are -, but standard input can be read only once", Cure: "give one side as a file"}
 	}
 	return nil
-}
-
-// Reads reports whether reading the paths could take a run from the file. A file that merely
-// lies in one of their directories, such as an earlier report, does not count.
-func Reads(options Options, paths []Path, target fs.FileInfo) bool {
-	l := &loader{Options: options}
-	l.Progress = nil
-	return slices.ContainsFunc(paths, func(p Path) bool {
-		entries, _ := p.expand() // what cannot be listed is not read
-		return l.reaches(entries, target, 0)
-	})
-}
-
-func (l *loader) reaches(entries []entry, target fs.FileInfo, depth int) bool {
-	return slices.ContainsFunc(entries, func(e entry) bool {
-		switch {
-		case e.info == nil:
-			stdin, ok := l.Stdin.(*os.File)
-			if !ok {
-				return false
-			}
-			info, err := stdin.Stat()
-			return err == nil && os.SameFile(info, target)
-		case e.isDir():
-			inside, _ := e.list()
-			return depth < maxDepth && l.reaches(inside, target, depth+1)
-		case !os.SameFile(e.info, target):
-			return false
-		case !e.listed:
-			return true
-		}
-		_, _, err := l.read(e)
-		return !isCompanion(e, err)
-	})
 }

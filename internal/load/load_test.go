@@ -53,12 +53,13 @@ func TestNaturalOrder(t *testing.T) {
 }
 
 func TestWhichFilesInWhichOrder(t *testing.T) {
-	root := tree(t, "d/run-10", "d/run-2", "d/.hidden", "d/old/run-1", "nest/r10/t", "nest/r9/t", "odd[1]", "odd1")
+	root := tree(t, "d/run-10", "d/run-2", "d/.hidden", "d/old/run-1", "nest/r10/t", "nest/r9/t", "odd[1]", "odd1", "build[arm64]/t")
 	if err := os.Link(filepath.Join(root, "d/run-2"), filepath.Join(root, "link")); err != nil {
 		t.Fatal(err)
 	}
 	for names, want := range map[string]string{
 		"d":                    "d/run-2 d/run-10",
+		"build[arm64]/*":       "build[arm64]/t",
 		"d/run-*":              "d/run-2 d/run-10",
 		"./d/run-{10,2}":       "d/run-2 d/run-10",
 		"d/run-10 d":           "d/run-10 d/run-2",
@@ -125,7 +126,7 @@ func TestLongRunsAreThinnedAndCounted(t *testing.T) {
 	if len(series.Samples) != trace.MaxSamples || series.Describe().N != 3*trace.MaxSamples {
 		t.Errorf("%d samples of %d", len(series.Samples), series.Describe().N)
 	}
-	if done, total := progress.Bytes(); done != total || total != int64(len(text)) {
+	if done, total := progress.done.Load(), progress.total.Load(); done != total || total != int64(len(text)) {
 		t.Errorf("read %d of %d bytes, want %d", done, total, len(text))
 	}
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -60,9 +58,6 @@ func Missing(paths []Path) bool {
 	})
 }
 
-// IsGlob reports whether a PATH that names no file is taken as a pattern.
-func IsGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }
-
 // expand lists the files of a Path in natural order. Directories within a directory are listed
 // too, but not entered.
 func (p Path) expand() ([]entry, error) {
@@ -97,10 +92,7 @@ func (p Path) missing(cause, cure string) error {
 }
 
 func (p Path) unreadable(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
-	return &trace.Error{File: p.Name, Cause: "cannot be read: " + err.Error(), Cure: "check the path and its permissions", Err: err}
+	return &trace.Error{File: p.Name, Cause: "cannot be read: " + trace.Reason(err), Cure: "check the path and its permissions", Err: err}
 }
 
 // list returns what a directory holds, but for hidden names.
@@ -116,44 +108,6 @@ func (p Path) list() ([]entry, error) {
 		}
 	}
 	return p.found(names)
-}
-
-// glob returns the files that match, and what the directories that match hold.
-func (p Path) glob() ([]entry, error) {
-	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(p.Name)))
-	dir := Path{Name: filepath.FromSlash(base), Root: p.Root}
-	names, err := doublestar.Glob(os.DirFS(dir.onDisk()), pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow(), doublestar.WithNoHidden())
-	if errors.Is(err, doublestar.ErrBadPattern) {
-		return nil, &trace.Error{File: p.Name, Cause: "this is neither a file nor a valid pattern", Cure: "close every [ and {"}
-	} else if err != nil {
-		return nil, p.unreadable(err)
-	}
-	for i, name := range names {
-		names[i] = filepath.Join(dir.Name, name)
-	}
-	matches, err := p.found(names)
-	if err != nil {
-		return nil, err
-	}
-	var entries []entry
-	for _, match := range matches {
-		if !match.isDir() {
-			entries = append(entries, match)
-			continue
-		}
-		if strings.HasSuffix(strings.TrimSuffix(pattern, "/*"), "**") { // what it holds has matched as well
-			continue
-		}
-		inside, err := match.list()
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, inside...)
-	}
-	if len(entries) == 0 {
-		return nil, p.missing("no file matches this pattern", "check the path")
-	}
-	return entries, nil
 }
 
 // found sorts the names that p led to. It leaves out pipes and devices, which could block for ever.

@@ -1,18 +1,50 @@
 package load
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 	"sync/atomic"
+	"time"
 )
 
-// Progress counts bytes as they lie on disk, for a display that polls it during Sides.
+// Progress counts, during Sides, the bytes that were read as they lie on disk. A pipe has no total.
 type Progress struct {
 	done, total atomic.Int64
 }
 
-// Bytes returns how much was read, and how much there is. A pipe adds only to the first.
-func (p *Progress) Bytes() (done, total int64) { return p.done.Load(), p.total.Load() }
+// Show keeps a line on a terminal up to date after the delay, until stop wipes it.
+func (p *Progress) Show(terminal io.Writer, delay time.Duration) (stop func()) {
+	const interval, width = 200 * time.Millisecond, 40
+	done := make(chan struct{})
+	var shower sync.WaitGroup
+	shower.Go(func() {
+		for shown := false; ; shown, delay = true, interval {
+			select {
+			case <-time.After(delay):
+				fmt.Fprintf(terminal, "\r%-*s", width, p.line())
+			case <-done:
+				if shown {
+					fmt.Fprintf(terminal, "\r%*s\r", width, "")
+				}
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		shower.Wait()
+	}
+}
+
+func (p *Progress) line() string {
+	done, total := p.done.Load(), p.total.Load()
+	if total == 0 || done > total {
+		return fmt.Sprintf("reading: %d MB", done/1e6)
+	}
+	return fmt.Sprintf("reading: %d of %d MB (%d%%)", done/1e6, total/1e6, 100*done/total)
+}
 
 func (p *Progress) expect(info fs.FileInfo) {
 	if p != nil && info != nil {

@@ -12,6 +12,10 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
+// errUnlike marks a listed file that fails to read the way that the user forced, and is of no known
+// format either. It is a companion, or else a broken trace.
+var errUnlike = fmt.Errorf("unlike the format that was named: %w", parse.ErrNotATrace)
+
 // read returns the warm, thinned runs of one file, and whether it is a saved baseline.
 func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	defer func() { // no caller could recover for this goroutine, or name the file
@@ -19,7 +23,22 @@ func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 			err = &trace.Error{File: e.Name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
 		}
 	}()
-	name, input, options := "standard input", l.Stdin, l.Parse
+	runs, saved, err = l.decode(e, l.Parse)
+	if err != nil && e.listed && (l.Parse.Format != "" || l.Parse.Columns != "") {
+		if _, _, unforced := l.decode(e, parse.Options{}); errors.Is(unforced, parse.ErrNotATrace) {
+			unlike := *trace.AsError(err)
+			unlike.Err = errUnlike
+			err = &unlike
+		}
+	}
+	for i := 0; err == nil && i < len(runs); i++ {
+		err = l.prepare(runs[i])
+	}
+	return runs, saved, err
+}
+
+func (l *loader) decode(e entry, options parse.Options) (runs []*trace.Run, saved bool, err error) {
+	name, input := "standard input", l.Stdin
 	if e.Name != Stdin {
 		opened, err := os.Open(e.onDisk())
 		if err != nil {
@@ -38,38 +57,8 @@ func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 		runs, err := baseline.Decode(path, text)
 		return runs, true, err
 	}
-	if runs, err = parse.Read(name, l.Progress.watch(input), options); err != nil {
-		return nil, false, err
-	}
-	for _, run := range runs {
-		if err := l.prepare(run); err != nil {
-			return nil, false, err
-		}
-	}
-	return runs, saved, nil
-}
-
-// IsOtherThanBaseline reports whether a file begins with something else than a saved baseline.
-func IsOtherThanBaseline(name string) (other bool) {
-	opened, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer opened.Close()
-	_, _ = parse.Read(name, opened, parse.Options{Saved: func(_ string, head []byte, _ io.Reader) ([]*trace.Run, bool, error) {
-		other = !baseline.Is(head)
-		return nil, true, io.EOF // any error ends the reading
-	}})
-	return other
-}
-
-// Baseline returns the runs in a file that must be a saved baseline, just as they were saved.
-func Baseline(name string) ([]*trace.Run, error) {
-	runs, saved, err := new(loader).read(entry{Path: Path{Name: name}})
-	if err == nil && !saved || errors.Is(err, parse.ErrNotATrace) {
-		return nil, &trace.Error{File: name, Cause: "this is not a saved baseline", Cure: "check the path, or save without --append to replace the file"}
-	}
-	return runs, err
+	runs, err = parse.Read(name, l.Progress.watch(input), options)
+	return runs, saved, err
 }
 
 func (l *loader) prepare(run *trace.Run) error {

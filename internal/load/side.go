@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -158,7 +159,7 @@ func (s *side) take(entries []entry) (found bool, err error) {
 	for _, e := range entries {
 		f := s.find(e)
 		switch {
-		case f.err != nil && !isCompanion(e, f.err):
+		case f.err != nil && !isCompanion(e, f.err), errors.Is(f.err, errUnlike) && s.namedLikeATrace(e, entries):
 			return false, f.err
 		case f.err != nil:
 			s.companion = cmp.Or(s.companion, trace.AsError(f.err))
@@ -184,6 +185,14 @@ func (s *side) take(entries []entry) (found bool, err error) {
 		}
 	}
 	return saved != "" || raw != "", nil
+}
+
+// namedLikeATrace tells a broken trace from a companion where the content cannot: it has the
+// extension of a file beside it that was read.
+func (s *side) namedLikeATrace(e entry, beside []entry) bool {
+	return slices.ContainsFunc(beside, func(other entry) bool {
+		return filepath.Ext(other.Name) == filepath.Ext(e.Name) && s.find(other).err == nil
+	})
 }
 
 // noTrace explains a directory or a glob without a trace by the first file in it.

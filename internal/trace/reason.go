@@ -1,0 +1,18 @@
+package trace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// Reason is the text of a file error without its path, which Error.File gives as the user wrote it.
+func Reason(err error) string {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err.Error()
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err.Error()
+	}
+	return err.Error()
+}
