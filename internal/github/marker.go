@@ -14,7 +14,7 @@ import (
 
 var (
 	plainKey     = regexp.MustCompile(`^(\w+[-. ]?)*$`)
-	commitID     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	commitID     = regexp.MustCompile(`^[0-9a-f]{7,}$`)
 	stampPattern = regexp.MustCompile(`^.*\n<!-- commit=(\w*) run=(\d+) -->`)
 )
 

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -26,14 +27,17 @@ const (
 )
 
 // plainUpdate is a baseline command with nothing in it that a shell would run or expand.
-var plainUpdate = regexp.MustCompile(`^optrace-gate baseline --out ` + plainWord + `((?: ` + plainWord + `)+)$`)
+// It is compiled on demand, as its classes of letters would slow every start of the program.
+var plainUpdate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^optrace-gate baseline --out ` + plainWord + `((?: ` + plainWord + `)+)$`)
+})
 
 const plainWord = `([\w./:+=-]+|"[\pL\pN_./:+=,*? -]+")`
 
 // harmless reports whether a maintainer can run an update command, as the comment invites them to.
 // It may write only one JSON file, in the checkout and in no hidden directory.
 func harmless(command string) bool {
-	match := plainUpdate.FindStringSubmatch(command)
+	match := plainUpdate().FindStringSubmatch(command)
 	if match == nil || strings.Contains(match[2], "--out") {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 
 const maxPointerSize = 1024
 
-var lfsPointer = regexp.MustCompile(`(?s)^version \S+git-lfs\S+\r?\n.*\boid sha256:([0-9a-f]{64})\b`)
+var lfsPointer = regexp.MustCompile(`(?s)^version \S+git-lfs\S+\r?\n.*\boid sha256:([0-9a-f]+)\b`)
 
 // resolveLFS replaces an extracted Git LFS pointer by its content: the checkout's file if that is
 // the same one, else what git-lfs can fetch. The pull request controls both, so the hash decides.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/github"
@@ -29,7 +28,9 @@ type Options struct {
 // a pushed branch has a pull request, or cannot stand in for a checkout in a job that has none.
 var ErrNoBase = errors.New("the base commit is unknown")
 
-var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+func isCommitID(rev string) bool {
+	return len(rev) >= 40 && strings.Trim(rev, "0123456789abcdef") == ""
+}
 
 // Open returns the revision to judge by, or nil if the files on disk are to be used. A commit that
 // cannot be had is an error: that is not the same as a commit that lacks a file.
@@ -54,7 +55,7 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	if err == nil {
 		s, err = checkout.snapshot(ctx, rev, prefix)
 	}
-	if err != nil && o.API != nil && commitID.MatchString(rev) {
+	if err != nil && o.API != nil && isCommitID(rev) {
 		gitErr := err
 		if s, err = apiSnapshot(ctx, o, rev, checkout, prefix); err != nil {
 			err = fmt.Errorf("%w, and the API could not stand in (%w)", gitErr, err)
@@ -71,7 +72,7 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 }
 
 func unreadable(rev string, err error, noCheckout bool) *trace.Error {
-	if commitID.MatchString(rev) {
+	if isCommitID(rev) {
 		rev = rev[:7]
 	}
 	cure := "check out the repository with that commit (fetch-depth: 0)"
