@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,7 @@ type job struct {
 	flags    config.Flags
 	settings *config.Settings
 	hub      *hub
+	saveTo   func() (path string, inPlace bool) // baselineFile, which reads from the disk, once
 }
 
 // gateCommand makes cmd a gate. Whatever judge returns, a result or an error, is published.
@@ -33,6 +35,7 @@ func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func
 		defer j.hub.close()
 		var err error
 		j.settings, err = line.settings(j.hub.readConfig)
+		j.saveTo = sync.OnceValues(func() (string, bool) { return baselineFile(j.settings.Baseline) })
 		out, clash := a.planOutputs(j.settings, slices.Concat(j.settings.Baseline, j.settings.Current, line.args))
 		if command == config.Run {
 			clash = errors.Join(clash, out.check())
@@ -106,7 +109,7 @@ func (j *job) findBaseline(update string) (paths []load.Path, missing bool, err 
 		return nil, true, nil
 	}
 	what := "it"
-	if out, inPlace := baselineFile(j.settings.Baseline); !inPlace {
+	if out, inPlace := j.saveTo(); !inPlace {
 		what = "one for --baseline " + quotePath(out)
 	}
 	return nil, true, &trace.Error{

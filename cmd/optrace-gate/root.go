@@ -34,6 +34,7 @@ which operators got slower.
 
 A PATH is a file, a directory, a glob or - for standard input. Either side may be
 traces or a saved baseline; the format is found from the content.
+A flag beats the key of the same name in .optrace-gate.yml, which also holds rules.
 
 Exit status: 0 pass or warnings only, 1 a regression, 2 could not judge.`,
 		Example: `  # Compare two traces.

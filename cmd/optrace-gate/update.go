@@ -19,7 +19,7 @@ var readingFlags = []string{"config", "warmup", "iterations", "input-format", "c
 
 // updateCommand returns the command that saves the traces as the baseline.
 func (j *job) updateCommand(traces []string) string {
-	out, _ := baselineFile(j.settings.Baseline)
+	out, _ := j.saveTo()
 	words := []string{"optrace-gate", "baseline", "--out", quotePath(out)}
 	for _, setting := range config.For(config.Save) {
 		value := j.flags.Last(setting.Name)
@@ -44,7 +44,7 @@ func (j *job) adviseOnUpdate(result *compare.Result) {
 	if result.UpdateCommand == "" {
 		return
 	}
-	switch out, inPlace := baselineFile(j.settings.Baseline); {
+	switch out, inPlace := j.saveTo(); {
 	case inPlace:
 	case j.settings.Policy.Paired && result.Skipped == "": // such a baseline is measured anew each time
 		result.UpdateCommand = ""

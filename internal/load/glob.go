@@ -19,7 +19,7 @@ func IsGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }
 // splitGlob takes the longest directory that exists literally, so that its name may have brackets,
 // as in "build [arm64]", or be the root of a drive or a share. The rest is the pattern.
 func (p Path) splitGlob() (dir Path, pattern string) {
-	for dir = (Path{Name: filepath.Clean(p.Name), Root: p.Root}); ; {
+	for dir = (Path{Name: filepath.Clean(plainVolume(p.Name)), Root: p.Root}); ; {
 		parent := filepath.Dir(dir.Name)
 		if parent == dir.Name {
 			return dir, pattern
@@ -29,6 +29,18 @@ func (p Path) splitGlob() (dir Path, pattern string) {
 			return dir, pattern
 		}
 	}
+}
+
+// plainVolume drops Windows' \\?\ prefix, under which "." names no directory. Package os puts it
+// back where a path is long.
+func plainVolume(name string) string {
+	if runtime.GOOS != "windows" {
+		return name
+	}
+	if share, ok := strings.CutPrefix(name, `\\?\UNC\`); ok {
+		return `\\` + share
+	}
+	return strings.TrimPrefix(name, `\\?\`)
 }
 
 // glob returns the files that match, and what the directories that match hold.

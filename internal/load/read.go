@@ -12,10 +12,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// errUnlike marks a listed file that fails to read the way that the user forced, and is of no known
-// format either. It is a companion, or else a broken trace.
-var errUnlike = fmt.Errorf("unlike the format that was named: %w", parse.ErrNotATrace)
-
 // read returns the warm, thinned runs of one file, and whether it is a saved baseline.
 func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	defer func() { // no caller could recover for this goroutine, or name the file
@@ -26,9 +22,7 @@ func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	runs, saved, err = l.decode(e, l.Parse)
 	if err != nil && e.listed && (l.Parse.Format != "" || l.Parse.Columns != "") {
 		if _, _, unforced := l.decode(e, parse.Options{}); errors.Is(unforced, parse.ErrNotATrace) {
-			unlike := *trace.AsError(err)
-			unlike.Err = errUnlike
-			err = &unlike
+			err = doubtful(err)
 		}
 	}
 	for i := 0; err == nil && i < len(runs); i++ {
@@ -50,7 +44,9 @@ func (l *loader) decode(e entry, options parse.Options) (runs []*trace.Run, save
 			return os.Open(filepath.Join(filepath.Dir(e.onDisk()), filepath.Base(name)))
 		}
 	}
+	hasText := false
 	options.Saved = func(path string, head []byte, text io.Reader) ([]*trace.Run, bool, error) {
+		hasText = true
 		if saved = baseline.Is(head); !saved {
 			return nil, false, nil
 		}
@@ -58,6 +54,9 @@ func (l *loader) decode(e entry, options parse.Options) (runs []*trace.Run, save
 		return runs, true, err
 	}
 	runs, err = parse.Read(name, l.Progress.watch(input), options)
+	if err != nil && e.listed && !hasText {
+		err = doubtful(err)
+	}
 	return runs, saved, err
 }
 

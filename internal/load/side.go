@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -119,8 +117,6 @@ func (s *side) readAll(entries []entry) {
 	_ = group.Wait() // each file keeps its own error
 }
 
-func isCompanion(e entry, err error) bool { return e.listed && errors.Is(err, parse.ErrNotATrace) }
-
 // maxDepth bounds the search for traces below a directory, which links could make endless.
 const maxDepth = 4
 
@@ -159,7 +155,7 @@ func (s *side) take(entries []entry) (found bool, err error) {
 	for _, e := range entries {
 		f := s.find(e)
 		switch {
-		case f.err != nil && !isCompanion(e, f.err), errors.Is(f.err, errUnlike) && s.namedLikeATrace(e, entries):
+		case f.err != nil && !isCompanion(e, f.err), errors.Is(f.err, errDoubtful) && s.namedLikeATrace(e, entries):
 			return false, f.err
 		case f.err != nil:
 			s.companion = cmp.Or(s.companion, trace.AsError(f.err))
@@ -185,14 +181,6 @@ func (s *side) take(entries []entry) (found bool, err error) {
 		}
 	}
 	return saved != "" || raw != "", nil
-}
-
-// namedLikeATrace tells a broken trace from a companion where the content cannot: it has the
-// extension of a file beside it that was read.
-func (s *side) namedLikeATrace(e entry, beside []entry) bool {
-	return slices.ContainsFunc(beside, func(other entry) bool {
-		return filepath.Ext(other.Name) == filepath.Ext(e.Name) && s.find(other).err == nil
-	})
 }
 
 // noTrace explains a directory or a glob without a trace by the first file in it.
