@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func isPlainLookalike(t *table, c analyzerColumns) bool {
 	// An export has one inference, so some name in it comes only once.
 	lines := map[string]int{}
 	for t.oneLine = true; t.next(); {
-		if analyzerInference.Match(t.cell(c.name)) {
+		if analyzerInference().Match(t.cell(c.name)) {
 			return false
 		}
 		if !t.unended || len(t.head) < headSize {
@@ -100,11 +99,11 @@ func readAIAnalyzer(in *input) ([]*trace.Run, error) {
 }
 
 var (
-	analyzerInference = regexp.MustCompile(`^Inference\pZ\d+$`)
+	analyzerInference = newPattern(`^Inference\pZ\d+$`)
 	// A ratio over a layer of no cycles, as a browser, Python or a spreadsheet writes it.
-	analyzerNoFigure = regexp.MustCompile(`(?i)^(?:nan|inf|infinity|∞|undefined|#DIV/0!)$`)
+	analyzerNoFigure = newPattern(`(?i)^(?:nan|inf|infinity|∞|undefined|#DIV/0!)$`)
 	// These lines wrap a partition's layers or lie between them, so they are not operators.
-	analyzerNotALayer = regexp.MustCompile(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
+	analyzerNotALayer = newPattern(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
 )
 
 func (a *analyzerReader) add() error {
@@ -122,7 +121,7 @@ func (a *analyzerReader) add() error {
 		return a.t.fail("the row has a time and no name", "name the row, or remove it")
 	}
 	s := a.sheets.named(a.t.cell(a.report))
-	isTotal := analyzerInference.Match(name)
+	isTotal := analyzerInference().Match(name)
 	iteration := a.iterationOf(s, isTotal)
 	if a.key = append(append(append(a.key[:0], timeline...), 0), name...); isTotal {
 		a.key = a.key[:0]
@@ -210,12 +209,12 @@ func (l *analyzerLine) empty() bool {
 func (a *analyzerReader) describe(row *trace.Row, line *analyzerLine, isTotal bool) {
 	name := a.t.cell(a.name)
 	line.timeline, a.lines[row] = a.t.text(a.timeline), line
-	row.Kind, row.Name = trace.Operator, vaipCounter.ReplaceAllString(string(name), "")
+	row.Kind, row.Name = trace.Operator, vaipCounter().ReplaceAllString(string(name), "")
 	switch {
 	case isTotal:
 		row.Kind, row.Name = trace.Total, "Inference"
 		return
-	case analyzerNotALayer.Match(name):
+	case analyzerNotALayer().Match(name):
 		row.Kind, row.Role = trace.Metric, trace.Informative
 		return
 	case bytes.EqualFold(a.t.cell(a.timeline), []byte("CPU")):
@@ -225,6 +224,7 @@ func (a *analyzerReader) describe(row *trace.Row, line *analyzerLine, isTotal bo
 	}
 	if !isMissing(a.t.cell(a.kind)) {
 		row.Type = a.t.text(a.kind)
+		a.sheets.labelBytes += len(row.Type)
 	}
 }
 
@@ -234,7 +234,7 @@ func (a *analyzerReader) addMetrics(s *sheet, layer *trace.Row, iteration int) e
 	prefix := len(a.key)
 	for _, metric := range a.metrics {
 		text := bytes.TrimSpace(bytes.TrimSuffix(a.t.cell(metric.column), []byte("%")))
-		if isMissing(text) || analyzerNoFigure.Match(text) {
+		if isMissing(text) || analyzerNoFigure().Match(text) {
 			continue
 		}
 		value, err := a.t.numberIn(metric.column, text)

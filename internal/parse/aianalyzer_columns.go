@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -83,9 +82,9 @@ func (u analyzerTimes) timed() bool {
 }
 
 var (
-	analyzerSlowest = regexp.MustCompile(`^l3throughputmin(read|write)(?:mbs)*(?:(backpressure|starvation)stall(?:pct)?)?$`)
-	analyzerChannel = regexp.MustCompile(`^l3throughput(?:mbs)?column(\d+)ch(\d+)(read|write)(?:mbs)?$`)
-	analyzerWork    = regexp.MustCompile(`^(?:computeperformance)?(?:gmacs?(?:perlayer)?|perlayer(?:gmacs?)?)$`)
+	analyzerSlowest = newPattern(`^l3throughputmin(read|write)(?:mbs)*(?:(backpressure|starvation)stall(?:pct)?)?$`)
+	analyzerChannel = newPattern(`^l3throughput(?:mbs)?column(\d+)ch(\d+)(read|write)(?:mbs)?$`)
+	analyzerWork    = newPattern(`^(?:computeperformance)?(?:gmacs?(?:perlayer)?|perlayer(?:gmacs?)?)$`)
 )
 
 func analyzerMetricFor(key string) (analyzerMetric, bool) {
@@ -97,15 +96,15 @@ func analyzerMetricFor(key string) (analyzerMetric, bool) {
 		return analyzerMetric{name: "Operations Per Cycle", unit: "ops/cycle", better: trace.Higher}, true
 	case strings.Contains(key, "variability"):
 		return analyzerMetric{name: "µC Variability", unit: "%"}, true
-	case analyzerWork.MatchString(key):
+	case analyzerWork().MatchString(key):
 		return analyzerMetric{name: "GMAC", unit: "GMAC"}, true
 	}
-	if m := analyzerSlowest.FindStringSubmatch(key); m != nil && m[2] != "" {
+	if m := analyzerSlowest().FindStringSubmatch(key); m != nil && m[2] != "" {
 		return analyzerMetric{name: "L3 " + title(m[1]) + " " + title(m[2]) + " Stall", unit: "%"}, true
 	} else if m != nil {
 		return analyzerMetric{name: "L3 Throughput Min " + title(m[1]), unit: "MB/s", better: trace.Higher}, true
 	}
-	if m := analyzerChannel.FindStringSubmatch(key); m != nil {
+	if m := analyzerChannel().FindStringSubmatch(key); m != nil {
 		return analyzerMetric{name: "L3 Throughput Column" + m[1] + " Ch" + m[2] + " " + title(m[3]), unit: "MB/s", better: trace.Higher}, true
 	}
 	return analyzerMetric{}, false

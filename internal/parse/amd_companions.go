@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ type amdCompanion struct {
 }
 
 // xrtSettings tells XRT's summary from a table of times under the same title.
-var xrtSettings = regexp.MustCompile(`XRT build|Flow mode|Guidance Parameters|Msec since Epoch`)
+var xrtSettings = newPattern(`XRT build|Flow mode|Guidance Parameters|Msec since Epoch`)
 
 var amdCompanions = []amdCompanion{
 	{"AMD's map of layer names, which holds no times", func(in *input) bool {
@@ -25,7 +24,7 @@ var amdCompanions = []amdCompanion{
 			in.hasValue("type", "layer", "pdi_graph", "subgraph")
 	}},
 	{"XRT's summary of its settings, not AI Analyzer's table, and holds no layer times", func(in *input) bool {
-		return bytes.HasPrefix(bytes.TrimLeft(in.head, jsonSpace+`"`), []byte("Profile Summary")) && xrtSettings.Match(in.head)
+		return bytes.HasPrefix(bytes.TrimLeft(in.head, jsonSpace+`"`), []byte("Profile Summary")) && xrtSettings().Match(in.head)
 	}},
 	{"one of AMD's host-side timers, which overlap one another and hold no layer times", func(in *input) bool {
 		return in.hasKey("CPU Tensor Map Setup") || in.hasKey("CPU Op Execution") || in.hasKey("context_init") && in.hasKey("execution") ||

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -33,7 +32,7 @@ const (
 var Companions = []string{dpuMap, dispatchMap}
 
 // vaipCounter numbers the compiler's tensors through the whole graph, so any edit shifts it.
-var vaipCounter = regexp.MustCompile(`_vaip_\d+(?:_\d+)?`)
+var vaipCounter = newPattern(`_vaip_\d+(?:_\d+)?`)
 
 // amdMarks says what the ids of a timer's stamps mean.
 type amdMarks struct {
@@ -148,7 +147,7 @@ func (m *amdMarks) learn(events []amdMapEvent, recorded map[uint32]bool) {
 }
 
 func (e *amdMapEvent) row() *trace.Row {
-	row := &trace.Row{Kind: trace.Operator, Name: vaipCounter.ReplaceAllString(e.Name, ""), Type: e.OpType, Device: trace.NPU}
+	row := &trace.Row{Kind: trace.Operator, Name: vaipCounter().ReplaceAllString(e.Name, ""), Type: e.OpType, Device: trace.NPU}
 	row.Partition, _ = e.Parent.(string)
 	for _, property := range e.Properties {
 		switch property.Name {

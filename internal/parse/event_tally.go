@@ -109,7 +109,7 @@ func spanTotal(name string, spans []span) *trace.Row {
 	for i, s := range spans {
 		samples[i] = float64(s.dur) / 1000
 	}
-	return &trace.Row{Kind: trace.Total, Name: name, Unit: trace.Microseconds, Value: trace.Series{Samples: samples}}
+	return timed(trace.Total, name, samplesOf(samples...))
 }
 
 // launchers are the first few operators that launch a kernel.

@@ -11,9 +11,13 @@ const (
 )
 
 // formats is tried in order, so a format comes before any looser one that would also claim its files.
+// The commonest come first, as each sniffer costs a pass over the head.
 var formats = []format{
 	{"", sniffNamedColumns, readNamedColumns}, // the user has said which columns to read
 
+	{ortFormat, sniffORT, readORT},
+	{"qnn-viewer-csv", sniffQNNViewerCSV, readQNNViewerCSV},
+	{"qnn-csv", sniffQNNCSV, readQNNCSV},
 	{"", sniffQNNLog, explainQNNLog},
 	{"genie", sniffGenie, readGenie},
 	{"qhas", sniffQHAS, readQHAS},
@@ -32,12 +36,9 @@ var formats = []format{
 	{"tflite", sniffTFLite, readTFLite},
 
 	{optraceFormat, sniffOptrace, readOptrace},
-	{ortFormat, sniffORT, readORT},
 	{pytorchFormat, sniffPyTorch, readChrome},
 	{chromeFormat, (*input).hasEvents, readChrome},
 
-	{"qnn-viewer-csv", sniffQNNViewerCSV, readQNNViewerCSV},
-	{"qnn-csv", sniffQNNCSV, readQNNCSV},
 	{"qnn-viewer-text", sniffQNNViewerText, readQNNViewerText},
 	{"ai-analyzer", sniffAIAnalyzer, readAIAnalyzer},
 	{plainTableFormat, sniffPlainTable, readPlainTable},

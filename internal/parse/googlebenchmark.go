@@ -3,7 +3,6 @@ package parse
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -33,7 +32,7 @@ type gbenchItem struct {
 }
 
 // gbenchOldAggregate is how versions without run_type mark a statistic.
-var gbenchOldAggregate = regexp.MustCompile(`^(.*)_(mean|median|stddev|BigO|RMS)$`)
+var gbenchOldAggregate = newPattern(`^(.*)_(mean|median|stddev|BigO|RMS)$`)
 
 func sniffGoogleBenchmark(in *input) bool {
 	return in.hasMember("benchmarks", "[") && (in.hasKey("context") || in.hasKey("real_time"))
@@ -50,7 +49,7 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 	}
 	run.SetFact("library build", file.Context.Build)
 	run.SetFact(trace.FactSoftware, file.Context.Version)
-	rows, unmeasured := map[string]*trace.Row{}, map[string]bool{}
+	rows := map[string]*trace.Row{}
 	for i, item := range file.Items {
 		name, statistic := item.identity()
 		id := strconv.Itoa(item.Family.count()) + " " + name // two families may have one name
@@ -58,10 +57,7 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 		case name == "":
 			return nil, in.lacks(fmt.Sprintf("benchmark %d", i+1), "name")
 		case item.Failed || item.Skipped:
-			if !unmeasured[id] {
-				run.Warnings = append(run.Warnings, "benchmark "+trace.Quote(name)+" failed or was skipped, and those repetitions were left out")
-			}
-			unmeasured[id] = true
+			in.warn("benchmark " + trace.Quote(name) + " failed or was skipped, and those repetitions were left out")
 			continue
 		case statistic != "" && statistic != "mean" && statistic != "median" && statistic != "stddev":
 			continue
@@ -85,7 +81,7 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 
 // identity returns the benchmark's name and, unless the item is a repetition, its statistic.
 func (item *gbenchItem) identity() (name, statistic string) {
-	old := gbenchOldAggregate.FindStringSubmatch(item.Name)
+	old := gbenchOldAggregate().FindStringSubmatch(item.Name)
 	switch {
 	case item.Aggregate == "" && item.RunType != "iteration" && old != nil:
 		return cmp.Or(item.RunName, old[1]), old[2]

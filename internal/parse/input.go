@@ -76,8 +76,17 @@ func (in *input) notATrace(cause, cure string) error {
 }
 
 // warn adds a warning to every run of the file.
-func (in *input) warn(warning string) {
-	if !slices.Contains(in.warnings, warning) {
-		in.warnings = append(in.warnings, warning)
+func (in *input) warn(warning string) { in.warnings = withWarning(in.warnings, warning) }
+
+// withWarning adds a warning that the list lacks. A damaged file can give one for every line, so
+// the list stops at a length that nobody reads to the end.
+func withWarning(warnings []string, warning string) []string {
+	const most, more = 100, "there are more warnings than are listed"
+	switch {
+	case len(warnings) > most || slices.Contains(warnings, warning):
+		return warnings
+	case len(warnings) == most:
+		return append(warnings, more)
 	}
+	return append(warnings, warning)
 }

@@ -20,9 +20,10 @@ const unclosedWarning = "the file lacks its last bracket, so it may have been cu
 // A bare word such as NaN arrives as a string: an error in a number's field, and harmless in one
 // that v lacks. A missing last bracket gives a warning, and a file cut deeper an error.
 func (in *input) decodeJSON(v any) error {
-	text, _ := io.ReadAll(io.LimitReader(in.reader, maxWhole+1)) // a failure is kept in in.err
-	if len(text) > maxWhole {
-		return in.fail(0, fmt.Sprintf("the file is larger than this format's limit of %d MiB", maxWhole>>20), recordLess)
+	in.limitWhole()
+	text, _ := io.ReadAll(in.reader)
+	if in.err != nil {
+		return in.err
 	}
 	r := &repairer{stream: stream{in: in, ended: true}}
 	r.repair(text, math.MaxInt)

@@ -16,6 +16,7 @@ func isMusaHeader(h tableHeader) bool {
 func sniffMusaCSV(in *input) bool { return in.hasHeader(isMusaHeader) }
 
 func readMusaCSV(in *input) ([]*trace.Run, error) {
+	in.limitWhole()
 	t, err := in.openTable(isMusaHeader, "write it with torch_musa's op_bench_json2csv.py")
 	if err != nil {
 		return nil, err

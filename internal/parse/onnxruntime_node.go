@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,9 +41,9 @@ const (
 
 var (
 	// ortHash comes from the model's path, so two checkouts of one model differ in it.
-	ortHash = regexp.MustCompile(`_?\d{10,}`)
+	ortHash = newPattern(`_?\d{10,}`)
 	// ortCompiled knows the partitions whose names do not begin with their provider's.
-	ortCompiled = regexp.MustCompile(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
+	ortCompiled = newPattern(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
 	// ortBodies are the operators that run a subgraph. Nesting is looked for only inside these, so
 	// that a slow node never swallows those that a coarse or edited clock makes it overlap.
 	ortBodies = []string{"Loop", "If", "Scan", "SequenceMap", "BeamSearch", "WhisperBeamSearch", "GreedySearch", "Sampling"}
@@ -53,12 +52,12 @@ var (
 func describeORTNode(event string, args *ortNodeArgs) *ortNode {
 	n := &ortNode{event: event, opName: jsonString(args[ortOpName])}
 	name, index := strings.TrimSuffix(event, ortNodeSuffix), cmp.Or(jsonString(args[ortNodeIndex]), jsonString(args[ortGraphIndex]))
-	n.Kind, n.Name, n.Type, n.Provider = trace.Operator, qnnToken.ReplaceAllString(name, ""), n.opName, jsonString(args[ortProvider])
+	n.Kind, n.Name, n.Type, n.Provider = trace.Operator, qnnToken().ReplaceAllString(name, ""), n.opName, jsonString(args[ortProvider])
 	n.Device, n.hasBody = ortDevice(n.Provider), slices.Contains(ortBodies, n.opName)
 	n.Shape, n.Precision = ortSignature(args[ortInputs], args[ortOutputs])
 	switch {
-	case n.Provider != "" && strings.HasPrefix(name, n.Provider+"_") || ortCompiled.MatchString(n.opName):
-		n.Name, n.Type, n.Opaque = ortHash.ReplaceAllString(n.Name, ""), ortHash.ReplaceAllString(n.Type, ""), true
+	case n.Provider != "" && strings.HasPrefix(name, n.Provider+"_") || ortCompiled().MatchString(n.opName):
+		n.Name, n.Type, n.Opaque = ortHash().ReplaceAllString(n.Name, ""), ortHash().ReplaceAllString(n.Type, ""), true
 	case name == "":
 		n.Key, n.nameless = cmp.Or(n.opName, "node"), index == ""
 		n.Name = n.Key + "_" + index
@@ -72,7 +71,7 @@ func describeORTKernel(name, opType string, onGPU bool) *ortNode {
 	n := &ortNode{Row: trace.Row{Kind: trace.Kernel, Name: name, Type: opType, Device: trace.Accelerator}}
 	switch {
 	case opType != "" || strings.HasPrefix(name, "subgraph_"): // a VitisAI layer
-		n.Name, n.Device = vaipCounter.ReplaceAllString(name, ""), trace.NPU
+		n.Name, n.Device = vaipCounter().ReplaceAllString(name, ""), trace.NPU
 	case onGPU:
 		n.Device = trace.GPU
 	}

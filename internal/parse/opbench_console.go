@@ -3,7 +3,7 @@ package parse
 import (
 	"bytes"
 	"cmp"
-	"regexp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,8 +12,8 @@ import (
 
 // Lines are matched anywhere, as a CI log puts a time in front of each.
 var (
-	opbenchField = regexp.MustCompile(`# (Benchmarking \w+|Mode|Name|Input): *(.*?)\s*$`)
-	opbenchTime  = regexp.MustCompile(`(Forward|Backward) Execution Time \((\S+)\) *: *(\S*)`)
+	opbenchField = newPattern(`# (Benchmarking \w+|Mode|Name|Input): *(.*?)\s*$`)
+	opbenchTime  = newPattern(`(Forward|Backward) Execution Time \((\S+)\) *: *(\S*)`)
 )
 
 const opbenchBanner = "Operator Micro-benchmarks"
@@ -33,22 +33,33 @@ type opbenchLog struct {
 }
 
 func readOpbenchConsole(in *input) ([]*trace.Run, error) {
+	in.limitWhole()
 	log := &opbenchLog{lineScanner: in.scanLines()}
 	for total := 0; log.scan(); {
 		line := consoleText(log.line)
-		if field := opbenchField.FindStringSubmatch(line); field != nil {
+		if field := matchIfHas(line, "# ", opbenchField); field != nil {
 			log.describe(field[1], field[2])
-		} else if time := opbenchTime.FindStringSubmatch(line); time != nil {
+		} else if time := matchIfHas(line, " Execution Time (", opbenchTime); time != nil {
 			total++
 			if err := cmp.Or(log.measure(time[1], time[2], time[3]), in.checkSize(total, 1)); err != nil {
 				return nil, err
 			}
 		} else if strings.Contains(line, opbenchBanner) {
 			log.endRun()
+		} else if log.unended && (strings.HasPrefix(line, "#") || strings.HasPrefix(line, "Run:")) {
+			in.warn(fmt.Sprintf("line %d is cut short, so later cases may be missing", log.lineNumber))
 		}
 	}
 	log.endRun()
 	return log.runs, log.err
+}
+
+// matchIfHas spares most lines of a log the cost of a pattern, by a text that every match holds.
+func matchIfHas(line, text string, p pattern) []string {
+	if !strings.Contains(line, text) {
+		return nil
+	}
+	return p().FindStringSubmatch(line)
 }
 
 func (l *opbenchLog) describe(field, value string) {
@@ -75,7 +86,7 @@ func (l *opbenchLog) measure(direction, unit, number string) error {
 		return l.fail(trace.Quote(l.line)+" does not give a time", recordAgain)
 	case l.current.name == "":
 		return l.fail("no \"# Name:\" line comes before this time", "save the benchmark's whole output")
-	case l.unended && !opbenchWhole.MatchString(number):
+	case l.unended && !opbenchWhole().MatchString(number):
 		return l.fail("the file ends inside the number "+trace.Quote(number), "save the benchmark's whole output")
 	}
 	if backward := direction == "Backward"; backward != l.current.backward && len(l.times) > 0 {
@@ -88,7 +99,7 @@ func (l *opbenchLog) measure(direction, unit, number string) error {
 }
 
 // opbenchWhole matches a time with the three decimals that the tool always prints.
-var opbenchWhole = regexp.MustCompile(`\.\d{3}$`)
+var opbenchWhole = newPattern(`\.\d{3}$`)
 
 func (l *opbenchLog) endCase() {
 	if len(l.times) > 0 {

@@ -17,6 +17,7 @@ func sniffOpbenchCSV(in *input) bool { return in.hasHeader(isOpbenchHeader) }
 
 // readOpbenchCSV takes a name that repeats as another sample, since the tool appends to its file.
 func readOpbenchCSV(in *input) ([]*trace.Run, error) {
+	in.limitWhole()
 	t, err := in.openTable(isOpbenchHeader, "write it with operator_benchmark's --output-csv")
 	if err != nil {
 		return nil, err

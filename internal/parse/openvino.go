@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // openvinoPrecision ends the name of a CPU or GPU kernel: "jit_avx2_FP32", "gemm_tiled_opt__f16".
-var openvinoPrecision = regexp.MustCompile(`(?i)_((?:fp|bf|f|i|u)\d{1,2})$`)
+var openvinoPrecision = newPattern(`(?i)_((?:fp|bf|f|i|u)\d{1,2})$`)
 
 func isOpenVINOHeader(h tableHeader) bool { return h.has("layername", "execstatus", "realtimems") }
 
@@ -30,6 +29,7 @@ type openvinoReport struct {
 }
 
 func readOpenVINO(in *input) ([]*trace.Run, error) {
+	in.limitWhole()
 	t, err := in.openTable(isOpenVINOHeader, "write it with benchmark_app -report_type average_counters")
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (r *openvinoReport) addLayer(name string, time float64) {
 		if row.Type = r.text(r.column("layertype")); kernel != "" {
 			row.Attrs = map[string]string{"kernel": kernel}
 		}
-		if precision := openvinoPrecision.FindStringSubmatch(kernel); precision != nil {
+		if precision := openvinoPrecision().FindStringSubmatch(kernel); precision != nil {
 			row.Precision = strings.Replace(strings.ToLower(precision[1]), "fp", "f", 1) // both spellings occur
 		}
 		if kernel == "DPU" || kernel == "Shave" || kernel == "DMA" {
@@ -116,4 +116,9 @@ func (r *openvinoReport) endBlock(total float64) {
 	}
 	r.sum, r.layers = 0, 0
 	clear(r.met)
+}
+
+// padded returns the samples of n inferences, with 0 for the last ones if the row missed them.
+func padded(samples []float64, n int) []float64 {
+	return append(samples, make([]float64, max(n-len(samples), 0))...)[:n]
 }

@@ -108,7 +108,9 @@ func (p *plainReader) describe(row *trace.Row) {
 	}
 	for _, column := range p.attrs {
 		setAttr(&row.Attrs, column.key, p.t.cell(column.index))
+		p.sheets.labelBytes += labelCost + len(p.t.cell(column.index))
 	}
+	p.sheets.labelBytes += len(row.Type)
 }
 
 // readTime returns the row's time, converted, and the unit that it was written in.

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,18 +42,18 @@ func parseColumnChoice(text string) (columnChoice, error) {
 
 var (
 	// timeWords are what a time column's name is made of, once its unit is gone.
-	timeWords = regexp.MustCompile(`^(?:duration|time|latency|mean|avg|average|elapsed|execution|exec|run|layer|operator|op|kernel|inference|in)*$`)
+	timeWords = newPattern(`^(?:duration|time|latency|mean|avg|average|elapsed|execution|exec|run|layer|operator|op|kernel|inference|in)*$`)
 	// timeQualifiers say which of several possible times a column holds.
-	timeQualifiers = regexp.MustCompile(`total|self|wall|real|cpu|gpu|npu|dsp|device|compute|node|median|percall`)
-	countWords     = regexp.MustCompile(`^(?:n|samples|iterations|runs|instances)$|count|call`)
+	timeQualifiers = newPattern(`total|self|wall|real|cpu|gpu|npu|dsp|device|compute|node|median|percall`)
+	countWords     = newPattern(`^(?:n|samples|iterations|runs|instances)$|count|call`)
 	// spreadWords leaves a statistic's own word.
-	spreadWords = regexp.MustCompile(`^(?:duration|time|latency)?(.*?)(?:duration|time|latency)?$`)
+	spreadWords = newPattern(`^(?:duration|time|latency)?(.*?)(?:duration|time|latency)?$`)
 )
 
 // timeRank says how surely a column holds the operators' times; 0 is not at all. A mean beats a
 // single figure, and a duration beats a "time", which may be a timestamp.
 func timeRank(key string, m measure) int {
-	if !timeWords.MatchString(key) {
+	if !timeWords().MatchString(key) {
 		return 0
 	}
 	rank := 0
@@ -121,7 +120,7 @@ func findPlainColumns(h tableHeader, choice columnChoice) (c plainColumns, absen
 		return figureColumn{i, measures[i]}
 	}
 	statistic := func(words ...string) int {
-		return slices.IndexFunc(keys, func(key string) bool { return slices.Contains(words, spreadWords.FindStringSubmatch(key)[1]) })
+		return slices.IndexFunc(keys, func(key string) bool { return slices.Contains(words, spreadWords().FindStringSubmatch(key)[1]) })
 	}
 	// Beside a column of layers or nodes, one of operators holds their types.
 	c.name = find("name", h.column("name", "opname", "operatorname", "layername", "nodename", "kernelname", "layer", "node", "kernel", "operator", "op"))
@@ -178,10 +177,10 @@ func bestTimeColumn(keys []string, measures []measure, cycles bool) (best, rival
 // onlyQualifiedTime returns a column such as "GPU time" if it is the only one of its kind, else -1.
 // Beside a count, a "total" is a sum over the calls, which would grow with their number.
 func onlyQualifiedTime(keys []string, measures []measure) int {
-	counted := slices.ContainsFunc(keys, countWords.MatchString)
+	counted := slices.ContainsFunc(keys, countWords().MatchString)
 	found := -1
 	for i, key := range keys {
-		bare := timeQualifiers.ReplaceAllString(key, "")
+		bare := timeQualifiers().ReplaceAllString(key, "")
 		if key == "dur" || key == "median" {
 			bare = "duration"
 		} else if key == "count" && measures[i].unit == trace.Cycles {

@@ -162,7 +162,3 @@ func isQNNValue(text []byte) bool {
 	return len(text) > 0 && text[0]-'0' <= 9 ||
 		!slices.Contains([]string{"", "unknown", "null", "true", "false"}, strings.ToLower(string(text)))
 }
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}

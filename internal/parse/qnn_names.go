@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -33,9 +32,9 @@ const (
 
 var (
 	// An operator's id is its position in the compiled graph, so any edit renumbers it.
-	qnnOpID = regexp.MustCompile(`^OpId_\d+(?: \([^()]*\))?$`)
+	qnnOpID = newPattern(`^OpId_\d+(?: \([^()]*\))?$`)
 	// ONNX Runtime adds _token_N from one counter for the whole graph, and its QNN provider _M.
-	qnnToken = regexp.MustCompile(`_token_\d+(?:_\d+)?`)
+	qnnToken = newPattern(`_token_\d+(?:_\d+)?`)
 )
 
 // qnnOperator returns the row, without figures, of an operator that ran on the NPU. The label may
@@ -54,7 +53,7 @@ func qnnOperator(label string) *trace.Row {
 // qnnOperatorName removes the id, the unit and the build's counters from a label. A plain "_3" at
 // the end stays: it may be all that tells two of the user's operators apart.
 func qnnOperatorName(label string) string {
-	if at := strings.LastIndex(label, "OpId_"); at >= 0 && qnnOpID.MatchString(label[at:]) {
+	if at := strings.LastIndex(label, "OpId_"); at >= 0 && qnnOpID().MatchString(label[at:]) {
 		if label = label[:at]; strings.HasSuffix(label, ":") || strings.HasSuffix(label, " ") {
 			label = label[:len(label)-1]
 		}
@@ -62,7 +61,7 @@ func qnnOperatorName(label string) string {
 		label = strings.TrimSuffix(strings.TrimSuffix(label, " (cycles)"), " (us)")
 	}
 	if at := strings.Index(label, "_token_"); at >= 0 {
-		return label[:at] + qnnToken.ReplaceAllLiteralString(label[at:], "")
+		return label[:at] + qnnToken().ReplaceAllLiteralString(label[at:], "")
 	}
 	return label
 }

@@ -50,11 +50,7 @@ type qnnShape struct {
 	graph     *qnnGraph
 }
 
-func (r *qnnRun) warn(warning string) {
-	if !slices.Contains(r.warnings, warning) {
-		r.warnings = append(r.warnings, warning)
-	}
-}
+func (r *qnnRun) warn(warning string) { r.warnings = withWarning(r.warnings, warning) }
 
 // recordOnce adds to a metric outside the inferences, which each partition reports for itself.
 func (r *qnnRun) recordOnce(e *qnnEvent, value float64) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 
 var (
 	qnnLogMarks = []string{"qnn-net-run", "OnnxRuntime", "(execute) time", "QnnGraph_execute"}
-	qnnLogName  = regexp.MustCompile(`^qnn-profiling-data.*\.log|_qnn\.log$`)
-	plainPath   = regexp.MustCompile(`^[\w./\\:-]+$`)
+	qnnLogName  = newPattern(`^qnn-profiling-data.*\.log|_qnn\.log$`)
+	plainPath   = newPattern(`^[\w./\\:-]+$`)
 )
 
 // sniffQNNLog knows the binary log by its strings. The log has no magic number and names its
@@ -27,12 +26,12 @@ func sniffQNNLog(in *input) bool {
 	length, root := int64(binary.LittleEndian.Uint32(in.head)), binary.LittleEndian.Uint32(in.head[4:])
 	laidOut := (root == 12 || root == 16) && length+4 >= int64(len(in.head))
 	marked := slices.ContainsFunc(qnnLogMarks, func(mark string) bool { return bytes.Contains(in.head, []byte(mark)) })
-	return laidOut || marked || qnnLogName.MatchString(filepath.Base(in.path))
+	return laidOut || marked || qnnLogName().MatchString(filepath.Base(in.path))
 }
 
 func explainQNNLog(in *input) ([]*trace.Run, error) {
 	path := in.path
-	if !plainPath.MatchString(path) {
+	if !plainPath().MatchString(path) {
 		path = `"` + strings.ReplaceAll(path, `"`, `\"`) + `"`
 	}
 	return nil, in.notATrace("this is a binary QNN profiling log, which only Qualcomm's viewer can read",

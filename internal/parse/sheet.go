@@ -62,9 +62,6 @@ func (b *sheets) named(name []byte) *sheet {
 	return s
 }
 
-// maxSheetSamples is lower than other formats' limit, as these samples grow in place and are copied.
-const maxSheetSamples = maxSamples / 4
-
 // labelCost is about what a map entry takes beyond its text.
 const labelCost = 64
 

@@ -3,7 +3,6 @@ package parse
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,6 +51,13 @@ func timed(kind trace.Kind, name string, value trace.Series) *trace.Row {
 func aside(name string, value trace.Series) *trace.Row {
 	row := timed(trace.Metric, name, value)
 	row.Role, row.Once = trace.Informative, true
+	return row
+}
+
+// hostCall returns the time of the whole call, as the host saw it.
+func hostCall(value trace.Series) *trace.Row {
+	row := aside("whole inference", value)
+	row.Host = true
 	return row
 }
 
@@ -126,14 +132,13 @@ func addSamples(sums, values []float64) {
 }
 
 // terminalCodes are the colours and stray NULs in a captured console.
-var terminalCodes = regexp.MustCompile(`\x1b\[[\d;]*[A-Za-z]|\x00`)
+var terminalCodes = newPattern(`\x1b\[[\d;]*[A-Za-z]|\x00`)
 
 // consoleText returns a line of a log as it was shown.
 func consoleText(line []byte) string {
-	return strings.ReplaceAll(terminalCodes.ReplaceAllString(string(line), ""), "\u00a0", " ")
-}
-
-// padded returns the samples of n inferences, with 0 for the last ones if the row missed them.
-func padded(samples []float64, n int) []float64 {
-	return append(samples, make([]float64, max(n-len(samples), 0))...)[:n]
+	text := string(line)
+	if strings.ContainsAny(text, "\x1b\x00") {
+		text = terminalCodes().ReplaceAllString(text, "")
+	}
+	return strings.ReplaceAll(text, "\u00a0", " ")
 }

@@ -246,12 +246,4 @@ func (t *table) checkWidth() error {
 }
 
 // warn notes something about the table, once.
-func (t *table) warn(warning string) {
-	if !slices.Contains(t.warnings, warning) {
-		t.warnings = append(t.warnings, warning)
-	}
-}
-
-func (in *input) tooManyNames() error {
-	return in.fail(0, fmt.Sprintf("the names and labels in the file are more than the limit of %d MiB", maxNames>>20), recordLess)
-}
+func (t *table) warn(warning string) { t.warnings = withWarning(t.warnings, warning) }

@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 )
 
@@ -46,6 +47,8 @@ func (s *lineScanner) scan() bool {
 		switch {
 		case end-s.start > maxLine:
 			s.err = s.in.tooLong(s.lineNumber+1, "the line")
+		case s.lineNumber > maxLines:
+			s.err = s.in.fail(0, fmt.Sprintf("the file has more than the limit of %d lines", maxLines), recordLess)
 		case s.source != nil && end >= len(s.buffer)-1: // a last CR may be half of a CRLF
 			s.fill()
 		case s.start == len(s.buffer):

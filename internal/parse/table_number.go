@@ -54,7 +54,7 @@ func (t *table) numberIn(column int, text []byte) (float64, error) {
 		return 0, err
 	}
 	if v = n.value(mark); v < 0 || v > trace.MaxValue {
-		return 0, t.failCell(column, "cannot be a measurement", "record the trace again")
+		return 0, t.failCell(column, "cannot be a measurement", recordAgain)
 	}
 	return v, nil
 }

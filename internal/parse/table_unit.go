@@ -2,7 +2,6 @@ package parse
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,7 +53,7 @@ func measureNamed(text string) measure {
 // cutHeaderUnit splits "Avg Time (ms)", "avg_ms_time" or "AvgTimeMs" into the key "avgtime" and its
 // unit. An "s" is seconds only where it stands apart, as "times" is a count.
 func cutHeaderUnit(name string) (string, measure) {
-	name = squaredUnit.ReplaceAllString(microSigns.Replace(name), "$1")
+	name = squaredUnit().ReplaceAllString(microSigns.Replace(name), "$1")
 	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	for i, word := range slices.Backward(words) {
 		if m := measureNamed(word); m.unit != "" {
@@ -65,14 +64,14 @@ func cutHeaderUnit(name string) (string, measure) {
 	if before, after, ok := strings.Cut(key, "cycles"); ok {
 		return before + after, cycleMeasure
 	}
-	if match := gluedUnit.FindStringSubmatch(key); match != nil && measureNamed(match[2]).unit != "" {
+	if match := gluedUnit().FindStringSubmatch(key); match != nil && measureNamed(match[2]).unit != "" {
 		return match[1], measureNamed(match[2])
 	}
 	return key, measure{}
 }
 
 var (
-	gluedUnit = regexp.MustCompile(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
+	gluedUnit = newPattern(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
 	// squaredUnit is the unit of a variance: "variance_ms2", "Variance (us^2)", "var_us_sq".
-	squaredUnit = regexp.MustCompile(`(?i)^(.*var.*s)[ _^*]*(?:2|sq|squared)\W*$`)
+	squaredUnit = newPattern(`(?i)^(.*var.*s)[ _^*]*(?:2|sq|squared)\W*$`)
 )

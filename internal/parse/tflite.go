@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,8 +17,8 @@ const (
 )
 
 var (
-	tfliteStatistic = regexp.MustCompile(`\b([a-z]+)=(\d+(?:\.\d+)?(?:e[-+]?\d+)?)`)
-	tfliteInit      = regexp.MustCompile(`Init: (\d+)`)
+	tfliteStatistic = newPattern(`\b([a-z]+)=(\d+(?:\.\d+)?(?:e[-+]?\d+)?)`)
+	tfliteInit      = newPattern(`Init: (\d+)`)
 )
 
 func sniffTFLite(in *input) bool {
@@ -38,11 +37,12 @@ type tfliteLog struct {
 
 	kind    trace.Kind // of the rows of this report; empty if it is not wanted
 	inTable bool
-	layout  *regexp.Regexp
+	layout  pattern
 	nodes   []tfliteNode
 }
 
 func readTFLite(in *input) ([]*trace.Run, error) {
+	in.limitWhole()
 	log := &tfliteLog{lineScanner: in.scanLines()}
 	for log.scan() {
 		if err := log.takeLine(consoleText(log.line)); err != nil {
@@ -95,10 +95,9 @@ func (l *tfliteLog) takePreamble(line string) {
 		return
 	}
 	if sum, ok := tfliteSummary(l.wall); ok {
-		host := aside("whole inference", trace.Series{Summary: sum})
-		host.Host, l.asides = true, append(l.asides, host)
+		l.asides = append(l.asides, hostCall(trace.Series{Summary: sum}))
 	}
-	if found := tfliteInit.FindStringSubmatch(line); found != nil {
+	if found := tfliteInit().FindStringSubmatch(line); found != nil {
 		time, _ := strconv.ParseFloat(found[1], 64) // digits; Validate refuses too many
 		l.asides = append(l.asides, aside("init time", figure(time)))
 	}
@@ -147,7 +146,7 @@ func (l *tfliteLog) endReport(line string) error {
 // all the same, or there is one, the line stops after curr.
 func tfliteSummary(line string) (*trace.Summary, bool) {
 	values := map[string]*float64{}
-	for _, found := range tfliteStatistic.FindAllStringSubmatch(line, -1) {
+	for _, found := range tfliteStatistic().FindAllStringSubmatch(line, -1) {
 		value, _ := strconv.ParseFloat(found[2], 64) // it matched; Validate refuses an overflow
 		values[found[1]] = &value
 	}

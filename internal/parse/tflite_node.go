@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -26,13 +25,13 @@ const (
 )
 
 var (
-	tfliteRow          = regexp.MustCompile(`^\s*(.*?)` + tfliteTail)
-	tfliteRowWithStart = regexp.MustCompile(`^\s*(.*?)` + tfliteGap + tfliteNumber + tfliteTail)
-	tfliteIndex        = regexp.MustCompile(`:\d+$`)
+	tfliteRow          = newPattern(`^\s*(.*?)` + tfliteTail)
+	tfliteRowWithStart = newPattern(`^\s*(.*?)` + tfliteGap + tfliteNumber + tfliteTail)
+	tfliteIndex        = newPattern(`:\d+$`)
 )
 
 // tfliteLayout returns the pattern of the rows under a header, or nil for an unknown header.
-func tfliteLayout(header string) *regexp.Regexp {
+func tfliteLayout(header string) pattern {
 	const columns = "firstavgmspctcdfpctmemkbtimescalledname"
 	switch key := headerKey(header); {
 	case strings.HasSuffix(key, "nodetype"+columns):
@@ -43,8 +42,8 @@ func tfliteLayout(header string) *regexp.Regexp {
 	return nil
 }
 
-func parseTFLiteNode(layout *regexp.Regexp, line string) (node tfliteNode, ok bool) {
-	cells := layout.FindStringSubmatch(line)
+func parseTFLiteNode(layout pattern, line string) (node tfliteNode, ok bool) {
+	cells := layout().FindStringSubmatch(line)
 	if cells == nil {
 		return node, false
 	}
@@ -63,7 +62,7 @@ func (n tfliteNode) row(kind trace.Kind, total *trace.Summary) *trace.Row {
 	if n.calls == 0 { // rounded down: the node ran in only some inferences
 		time = n.percent / 100 * total.Mean
 	}
-	row := timed(kind, tfliteIndex.ReplaceAllString(n.label, ""), meanOf(time, total.N))
+	row := timed(kind, tfliteIndex().ReplaceAllString(n.label, ""), meanOf(time, total.N))
 	row.Type, row.Calls = n.typ, n.calls
 	switch tensors, isNode := strings.CutPrefix(row.Name, "["); {
 	case isNode && len(tensors) > 1 && strings.HasSuffix(tensors, "]"):

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -18,7 +17,7 @@ type trtexecItem struct {
 }
 
 // trtexecPosition is the place of a compiled kernel in its graph, which an earlier edit shifts.
-var trtexecPosition = regexp.MustCompile(`_myl\d+_\d+$`)
+var trtexecPosition = newPattern(`_myl\d+_\d+$`)
 
 func sniffTrtexec(in *input) bool { return in.isJSONArray() && in.hasKey("averageMs") }
 
@@ -54,7 +53,7 @@ func (item *trtexecItem) row(inferences int) *trace.Row {
 		time.Summary.Median = new(float64(item.Median))
 	}
 	row := timed(trace.Operator, item.Name, time.Scale(1000))
-	if key := trtexecPosition.ReplaceAllString(row.Name, ""); key != row.Name {
+	if key := trtexecPosition().ReplaceAllString(row.Name, ""); key != row.Name {
 		row.Key = key
 	}
 	if strings.HasPrefix(row.Name, "Reformatting CopyNode") {

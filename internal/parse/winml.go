@@ -68,8 +68,7 @@ func readWinML(in *input) ([]*trace.Run, error) {
 		t.addTotal(run)
 	}
 	if len(file.HostMilliseconds) > 0 {
-		host := aside("whole inference", samplesOf(file.HostMilliseconds...).Scale(1000))
-		host.Host, run.Rows = true, append(run.Rows, host)
+		run.Rows = append(run.Rows, hostCall(samplesOf(file.HostMilliseconds...).Scale(1000)))
 	}
 	return []*trace.Run{run}, nil
 }

@@ -96,7 +96,7 @@ func (op *winmlOperator) describe(row *trace.Row) {
 		for _, node := range op.Fused {
 			names = append(names, node.Name)
 		}
-		row.Attrs = map[string]string{"fusion": strings.Join(names, ", ")}
+		row.Attrs = map[string]string{fusionAttr: strings.Join(names, ", ")}
 	}
 }
 

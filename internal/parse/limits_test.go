@@ -1,0 +1,46 @@
+package parse
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestEndlessInputIsRefused(t *testing.T) {
+	long := strings.Repeat("x", 1<<20)
+	const size, names = "this format's limit of 64 MiB", "limit of 128 MiB"
+	for _, c := range []struct{ head, line, want string }{
+		{"OP,Mode,TestCase,backward,lat_mean,lat_variance,0%,25%,50%,75%,100%,Notes", "a,Eager,a,False,1,1,1,1,1,1,1," + long, size},
+		{"Case Name,run_backward,Execution Time,Notes", "a,False,1," + long, size},
+		{"layerName;execStatus;realTime (ms)", long + ";EXECUTED;1", size},
+		{opbenchBanner, long, size},
+		{tfliteTitle, long, size},
+		{"name,iteration,time_us,type", "a,1,1," + long, names},
+		{"Name,Execution Time.us,Type", "a,1," + long, names},
+	} {
+		_, err := Read("f", endless(c.head+"\n", func(int) string { return c.line + "\n" }), Options{})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.head, err, c.want)
+		}
+	}
+}
+
+func TestTooManyLines(t *testing.T) {
+	lines := textInput("a\nb\n").scanLines()
+	for lines.lineNumber = maxLines; lines.scan(); {
+	}
+	if lines.err == nil {
+		t.Error("a line past the limit was read")
+	}
+}
+
+func TestWarningsAreBounded(t *testing.T) {
+	text := opbenchBanner + "\n# Name: timed\nForward Execution Time (us) : 1.000\n"
+	for i := range 500 {
+		text += fmt.Sprintf("# Name: untimed%d\n", i)
+	}
+	runs, err := readText(text, Options{})
+	if err != nil || len(runs[0].Warnings) != 101 {
+		t.Errorf("got %s", dump(t, runs, err))
+	}
+}
