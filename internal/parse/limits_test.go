@@ -27,9 +27,8 @@ func TestEndlessInputIsRefused(t *testing.T) {
 
 func TestTooManyLines(t *testing.T) {
 	lines := textInput("a\nb\n").scanLines()
-	for lines.lineNumber = maxLines; lines.scan(); {
-	}
-	if lines.err == nil {
+	lines.lineNumber = maxLines + 1
+	if lines.scan() || lines.err == nil {
 		t.Error("a line past the limit was read")
 	}
 }

@@ -57,7 +57,7 @@ func describeORTNode(event string, args *ortNodeArgs) *ortNode {
 	n.Shape, n.Precision = ortSignature(args[ortInputs], args[ortOutputs])
 	switch {
 	case n.Provider != "" && strings.HasPrefix(name, n.Provider+"_") || ortCompiled().MatchString(n.opName):
-		n.Name, n.Type, n.Opaque = ortHash().ReplaceAllString(n.Name, ""), ortHash().ReplaceAllString(n.Type, ""), true
+		n.Name, n.Type, n.Opaque = ortHash().ReplaceAllString(n.Name, ""), strings.TrimPrefix(ortHash().ReplaceAllString(n.Type, ""), "_"), true
 	case name == "":
 		n.Key, n.nameless = cmp.Or(n.opName, "node"), index == ""
 		n.Name = n.Key + "_" + index

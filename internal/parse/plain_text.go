@@ -50,7 +50,7 @@ func readPlainTable(in *input) ([]*trace.Run, error) {
 		switch {
 		case t.isHeader():
 			p.rejoined = true
-		case bytes.HasPrefix(t.row, []byte("# ")) && !t.hasNumber(): // a comment
+		case isComment(t):
 		case isTitle(t):
 			err = p.passTitle(choice)
 		default:
@@ -88,33 +88,64 @@ func isTitle(t *table) bool {
 	return t.width() == 1 && !t.hasNumber() && (t.afterGap || len(t.cells) == 1)
 }
 
-// passTitle moves past a note, or past a titled table of something else.
+// isComment reports whether the row is a remark among the rows. One that stands apart may be a title.
+func isComment(t *table) bool {
+	return bytes.HasPrefix(t.row, []byte("# ")) && !t.hasNumber() && (!t.afterGap || t.width() > 1)
+}
+
+// passTitle moves past a note, or past a titled table of something else than times.
 func (p *plainReader) passTitle(choice columnChoice) error {
 	t := p.t
-	t.warn(fmt.Sprintf("line %d, %s, is not a row of the table and was left out, with any other table under it", t.lineNumber, trace.Quote(t.cell(0))))
-	if len(t.warnings) > 20 {
+	leftOut := fmt.Sprintf("line %d, %s, is not a row of the table and was left out, with any other table under it", t.lineNumber, trace.Quote(t.cell(0)))
+	if len(t.warnings) >= 20 {
 		return t.fail("too many lines are not rows of the table", "check that every row has the same separator")
 	}
-	for t.next() {
-		if isTitle(t) {
-			continue
-		}
-		if t.hasNumber() || t.isHeader() {
-			t.unread()
-			return nil
-		}
-		if choice.accepts(newTableHeader(t.texts())) {
-			return t.fail("a second table of times begins here, with other columns", "keep one table in a file, or pick one by its columns, as in "+columnsExample)
-		}
+	more := t.next()
+	for more && isTitle(t) {
+		more = t.next()
+	}
+	switch {
+	case !more:
+	case t.hasNumber() || t.isHeader():
+		t.unread()
+	case choice.accepts(newTableHeader(t.texts())):
+		return t.fail("a second table of times begins here, with other columns", "keep one table in a file, or pick one by its columns, as in "+columnsExample)
+	case p.readStructure(newTableHeader(t.texts())):
+		return nil
+	default:
 		for t.next() {
 			if t.isHeader() {
 				t.unread()
 				break
 			}
 		}
-		return nil
 	}
+	t.warn(leftOut)
 	return nil
+}
+
+// readStructure takes a table of how the layers above were fused or linked, if the header is one's.
+// It ends at an empty row.
+func (p *plainReader) readStructure(h tableHeader) bool {
+	t := p.t
+	name, columns := h.column(t.keys[p.name]), h.structureColumns()
+	if name < 0 || len(columns) == 0 || len(p.sheets.all) == 0 {
+		return false
+	}
+	for rows := 0; t.next(); rows++ {
+		if rows > 0 && t.afterGap || t.isHeader() {
+			t.unread()
+			break
+		}
+		known := p.sheets.all[len(p.sheets.all)-1].names[t.text(name)]
+		for _, column := range columns {
+			if known != nil && p.sheets.labelBytes < maxNames {
+				setAttr(&known.rows[0].Attrs, column.key, t.cell(column.index))
+				p.sheets.labelBytes += labelCost + len(t.cell(column.index))
+			}
+		}
+	}
+	return true
 }
 
 func sniffUnknownTable(in *input) bool {

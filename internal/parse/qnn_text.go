@@ -15,7 +15,7 @@ import (
 func sniffQNNViewerText(in *input) bool {
 	has := func(text string) bool { return bytes.Contains(in.head, []byte(text)) }
 	// Under the same opening lines, another reader may print tables of layers.
-	return !in.isJSON() && (has("Execute Stat 1") || has("Execute Stats (Average)") || has("Input Log File Location:") && !sniffPlainTable(in))
+	return !in.isJSON() && (has("Execute Stat 1") || (has("Execute Stats (Average)") || has("Input Log File Location:")) && !sniffPlainTable(in))
 }
 
 // qnnSection is a part of the text.
