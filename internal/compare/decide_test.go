@@ -156,6 +156,15 @@ func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
 	}
 }
 
+func TestAStoredBaselineFromAFasterMachineIsNoRegression(t *testing.T) {
+	busy, random := device{within: 0.05, between: 0.01, overhead: 500}, seeded(1)
+	loaded := busy.disturbed(func(_, op int) float64 { return 1.5 - 0.01*float64((op+1)%7) })
+	result := mustCompare(t, busy.runs(random, mixed(), 5), loaded.runs(random, mixed(), 5), DefaultPolicy())
+	if result.Verdict != Warned || findingsOf(result) != "uniform:note" {
+		t.Error(explain(result))
+	}
+}
+
 func TestOneTickOfTheTimerIsNoChange(t *testing.T) {
 	coarse := quiet
 	coarse.whole = true

@@ -126,6 +126,8 @@ func plainViews(p *pair, mc *machine, d design) []view {
 	if d == pairedRuns {
 		return []view{plain(stat.Paired(a, b, oddRounds)), separate}
 	}
+	// Every run of a side can meet a slower machine, and operators can feel it more than the overhead.
+	separate.margin = max(0, 1.25*mc.change)
 	return []view{separate}
 }
 
