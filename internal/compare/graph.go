@@ -72,20 +72,22 @@ func (c *comparison) clearlyFaster() bool {
 	return v.significant() && c.total.change(v.shift) < -trifle
 }
 
+// excuse lowers a regression to a warning, unless a rule gave the row its level.
+func (p *pair) excuse(why string) {
+	if p.row.Status == Regressed && p.row.Level == Fail && !p.settings.levelByRule {
+		p.row.Level, p.row.Why = Warn, why
+	}
+}
+
 // excuseMovedWork lowers to a warning the regressions that a changed graph explains: all of them
 // if the model is clearly faster, else those no larger than the operators removed beside them.
 func (c *comparison) excuseMovedWork(g *graphChange) {
 	if !slices.ContainsFunc(g.all, func(p *pair) bool { return !p.matched() || p.absorbed > 0 }) {
 		return
 	}
-	excuse := func(p *pair, why string) {
-		if p.row.Status == Regressed && p.row.Level == Fail && !p.settings.levelByRule {
-			p.row.Level, p.row.Why = Warn, why
-		}
-	}
 	if c.clearlyFaster() {
 		for _, p := range filter(c.pairs, func(p *pair) bool { return p != c.total && partKind(p.kind()) == g.kind }) {
-			excuse(p, "It is slower, but the graph changed and the whole model is clearly faster.")
+			p.excuse("It is slower, but the graph changed and the whole model is clearly faster.")
 		}
 		return
 	}
@@ -97,13 +99,13 @@ func (c *comparison) excuseMovedWork(g *graphChange) {
 		freed := g.share(before, filter(slices.Collect(neighbours(g.all, i, before)), func(p *pair) bool { return p.fusedIn == nil })...)
 		freed -= g.share(after, slices.Collect(neighbours(g.all, i, after))...)
 		if added := p.added(p.chosen.shift); added <= freed*c.modelSize(p)*(1+p.settings.threshold) {
-			excuse(p, "It is slower, but by no more than the operators removed beside it, whose work it may have taken on.")
+			p.excuse("It is slower, but by no more than the operators removed beside it, whose work it may have taken on.")
 			tookOn[p.row.Type] += added
 		}
 	}
 	for _, p := range c.ofKind(trace.Type) {
 		if taken := tookOn[p.row.Name]; taken > 0 && p.row.Status == Regressed && p.added(p.chosen.shift)-taken <= p.settings.threshold*p.measure.size(before) {
-			excuse(p, "It is slower, but only in operators that may have taken on the work of removed ones.")
+			p.excuse("It is slower, but only in operators that may have taken on the work of removed ones.")
 		}
 	}
 }

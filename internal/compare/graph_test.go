@@ -87,6 +87,23 @@ func TestAFallbackInAnyRunCounts(t *testing.T) {
 	}
 }
 
+func TestAColdTraceIsJudgedInCyclesAndFailsOnlyAsTheBaseline(t *testing.T) {
+	inCycles := func(m model, basis string) []*trace.Run {
+		runs := quiet.runs(seeded(1), m, 1)
+		runs[0].Basis = basis
+		for _, row := range runs[0].Rows {
+			row.Cycles = row.Value.Scale(1000)
+		}
+		return runs
+	}
+	for bases, want := range map[[2]string]Verdict{{"", "cold"}: Warned, {"cold", ""}: Failed, {"cold", "cold"}: Failed} {
+		result := mustCompare(t, inCycles(mixed(), bases[0]), inCycles(mixed().scaled(1.5, 2), bases[1]), DefaultPolicy())
+		if result.Verdict != want || rowByID(t, result, "operator:op2").JudgedIn != trace.Cycles || (result.Total().Status == Ignored) != (bases[0] != bases[1]) {
+			t.Errorf("%q:\n%s", bases, explain(result))
+		}
+	}
+}
+
 func named(names ...string) (m model) {
 	for i, name := range names {
 		m = append(m, newOp(name, "", float64(100+50*i)))

@@ -13,10 +13,23 @@ import (
 
 // judgeSetup reports what makes the two sides unlike, other than the model.
 func (c *comparison) judgeSetup() {
+	c.doubtOtherBasis()
 	c.findUnlikeFacts()
 	c.findUnmeasured()
 	c.findUniform()
 	c.findDrift()
+}
+
+// doubtOtherBasis only warns where the current side alone was measured in a special way. Such a way
+// adds cost, so it can make an unchanged row look slower.
+func (c *comparison) doubtOtherBasis() {
+	basis := c.runs[after][0].Basis
+	if c.sameBasis() || basis == "" {
+		return
+	}
+	for _, p := range c.pairs {
+		p.excuse(fmt.Sprintf("It is slower, but that may be because only the current side is %s.", Code(basis)))
+	}
 }
 
 func (c *comparison) findUnlikeFacts() {

@@ -150,7 +150,12 @@ func adjustedEstimate(p *pair, mc *machine, d design, plain stat.Estimate) stat.
 	m := p.measure
 	if p.kind() == trace.Total {
 		if d != fewRuns {
-			return noSurerThan(m, covary(d, m.levels(before), m.levels(after), mc.overhead))
+			e := noSurerThan(m, covary(d, m.levels(before), m.levels(after), mc.overhead))
+			// A slope fitted to the small noise within each side says nothing of a gap between them.
+			if mc.change > 0 && slices.Min(mc.overhead[after]) > slices.Max(mc.overhead[before]) {
+				e.Value = min(e.Value, m.shift()-mc.change)
+			}
+			return e
 		}
 		if plain.Value = m.shift() - mc.change; mc.twoSpeeds {
 			plain.Value = 0
