@@ -1,6 +1,7 @@
 """Writes a small residual network with random weights, so that the example needs no download."""
 
 import argparse
+from typing import Any
 
 import numpy as np
 import onnx
@@ -24,7 +25,7 @@ class Graph:
         self.weights.append(numpy_helper.from_array(values.astype(np.float32), name))
         return name
 
-    def node(self, scope: str, op_type: str, inputs: list[str], **attributes: object) -> str:
+    def node(self, scope: str, op_type: str, inputs: list[str], **attributes: Any) -> str:
         name = f"/{scope}/{op_type}"
         self.nodes.append(helper.make_node(op_type, inputs, [f"{name}_output"], name, **attributes))
         return f"{name}_output"
