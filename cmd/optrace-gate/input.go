@@ -20,7 +20,7 @@ func (a *app) loadOptions(s *config.Settings) load.Options {
 // load reads the warm runs of each side.
 func (a *app) load(s *config.Settings, sides ...[]load.Path) ([][]*trace.Run, error) {
 	options := a.loadOptions(s)
-	if isTerminal(a.stderr) {
+	if isTerminal(a.stderr) && a.getenv("CI") == "" {
 		options.Progress = &load.Progress{}
 		defer options.Progress.Show(a.stderr, time.Second)()
 	}

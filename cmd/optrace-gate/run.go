@@ -56,7 +56,7 @@ func (j *job) judgeCommands() (*compare.Result, error) {
 			return nil, err
 		}
 	}
-	return j.profile(schedule.Stored, func(ctx context.Context, take measure.Take) (*compare.Result, error) {
+	result, err := j.profile(schedule.Stored, func(ctx context.Context, take measure.Take) (*compare.Result, error) {
 		if !stored || schedule.Stored != nil {
 			return schedule.Measure(ctx, take)
 		}
@@ -66,6 +66,10 @@ func (j *job) judgeCommands() (*compare.Result, error) {
 		}
 		return j.skip(current, update), nil
 	})
+	if err == nil && stored && s.Keep == "" && (result.Verdict == compare.Failed || result.Skipped != "") {
+		result.Advice = append(result.Advice, "These traces were not kept. To save them as the baseline, run again with `--keep DIR` and give `DIR/current` for `"+unkept+"`.")
+	}
+	return result, err
 }
 
 // usesStoredBaseline chooses between --baseline and --baseline-cmd. A config may hold both, as it
@@ -94,10 +98,13 @@ func checkCommands(s *config.Settings, stored bool) error {
 	return err
 }
 
+// unkept stands in the update command for traces that are gone.
+const unkept = "TRACES"
+
 // keptCurrent is where the current traces will be, or a placeholder if they are not kept.
 func keptCurrent(keep string) string {
 	if keep == "" {
-		return "TRACES"
+		return unkept
 	}
 	return filepath.Join(keep, string(measure.Current))
 }

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -99,6 +99,7 @@ func (c *Calibration) caveats() []string {
 
 // noiseRange bounds the true standard deviation, as a multiple of that of n normal samples.
 func noiseRange(n int) (low, high float64) {
-	chi := distuv.ChiSquared{K: float64(n - 1)}
-	return math.Sqrt(chi.K / chi.Quantile(0.975)), math.Sqrt(chi.K / chi.Quantile(0.025))
+	// These are quantiles of chi-squared, halved. Package distuv would link all of gonum's matrices.
+	half := float64(n-1) / 2
+	return math.Sqrt(half / mathext.GammaIncRegInv(half, 0.975)), math.Sqrt(half / mathext.GammaIncRegInv(half, 0.025))
 }

@@ -115,11 +115,7 @@ func discard(dir string) error {
 }
 
 func unusable(dir string, err error) error {
-	cause := err
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		cause = pathErr.Err
-	}
-	return &trace.Error{File: dir, Cause: "cannot write traces here: " + cause.Error(), Cure: "give --keep a directory that can be written", Err: err}
+	return &trace.Error{File: dir, Cause: "cannot write traces here: " + trace.Reason(err), Cure: "give --keep a directory that can be written", Err: err}
 }
 
 // Close removes the traces unless they are kept.
