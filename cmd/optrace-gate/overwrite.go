@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/config"
@@ -29,6 +30,8 @@ func (a *app) checkOutput(s *config.Settings, flag, path string, inputs []string
 	switch content := load.Identify(a.loadOptions(s).Parse, path); {
 	case content == load.Trace, content == load.Saved && flag != "out":
 		return overwrites(flag, path, string(content))
+	case flag == "out" && !strings.Contains(strings.ToLower(target.Name()), ".json") && load.IsOtherThanBaseline(path):
+		return overwrites(flag, path, "a file that is no baseline") // under a baseline's usual name it may be a damaged one
 	}
 	return nil
 }

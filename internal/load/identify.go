@@ -35,17 +35,18 @@ func Identify(options parse.Options, name string) Content {
 }
 
 // IsOtherThanBaseline reports whether a file begins with something else than a saved baseline.
+// An empty file or a Git LFS pointer does not: it may stand for one.
 func IsOtherThanBaseline(name string) (other bool) {
 	opened, err := os.Open(name)
 	if err != nil {
 		return false
 	}
 	defer opened.Close()
-	_, _ = parse.Read(name, opened, parse.Options{Saved: func(_ string, head []byte, _ io.Reader) ([]*trace.Run, bool, error) {
+	_, err = parse.Read(name, opened, parse.Options{Saved: func(_ string, head []byte, _ io.Reader) ([]*trace.Run, bool, error) {
 		other = !baseline.Is(head)
 		return nil, true, io.EOF // any error ends the reading
 	}})
-	return other
+	return other || errors.Is(err, parse.ErrNotATrace)
 }
 
 // Baseline returns the runs in a file that must be a saved baseline, just as they were saved.
