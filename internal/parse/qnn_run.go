@@ -80,6 +80,9 @@ func (r *qnnRun) samplesIn(row *trace.Row, unit string, n int) []float64 {
 		// the processor's cache when an execution is spread over them.
 		if len(r.room) < n {
 			r.room = make([]float64, n*min(32, 1+(1<<20)/n))
+			// Adding to an untouched page faults twice, to read it and to write it, and on a
+			// virtual machine that took as long as all the parsing.
+			clear(r.room)
 		}
 		series.Samples, r.room = r.room[:n:n], r.room[n:]
 	}

@@ -4,7 +4,7 @@ import "math/rand/v2"
 
 // MaxSamples is how many inferences of a run are kept for judging. Means, standard deviations and
 // extremes cover them all; beyond this many, a percentile no longer gets usefully better.
-const MaxSamples = 2000
+const MaxSamples = 1000
 
 // Thin bounds a warm run to the samples of at most limit inferences, spread over the whole run and
 // the same for every row. A series that loses samples gets the exact Summary of all of them.
