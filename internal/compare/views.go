@@ -207,12 +207,15 @@ func guessError(p *pair, m *measure, mc *machine) stat.Estimate {
 			between = max(between, stat.TrimmedVariance(m.levels(side), trim))
 		}
 	}
-	if p.kind() != trace.Total {
-		between = max(between, mc.scatter*mc.scatter/weight)
+	scatter := mc.scatter
+	if p.kind() == trace.Total {
+		scatter = 0
 	}
 	if mc.busy && p.kind() != trace.Type {
-		between *= busyDiscount * busyDiscount
+		// The spread of real runs is better evidence than the scatter, and is discounted less.
+		scatter, between = scatter*busyDiscount, between*busyDiscount
 	}
+	between = max(between, scatter*scatter/weight)
 	return stat.Estimate{Variance: max(within/weight, between), Weight: weight, DF: math.Inf(1)}
 }
 
