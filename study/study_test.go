@@ -29,6 +29,10 @@ var targets = []target{
 	{Setup{Name: "1 v 1", Baseline: 1, Current: 1}, Score{0.20, 0.75}},
 }
 
+// shortOfTheAim has the catches that five runs a side reach where they miss the aim, as
+// docs/statistics.md says. The test guards those instead.
+var shortOfTheAim = map[string]float64{"data/epyc": 0.90, "data/epyc-2": 0.85}
+
 // expect fails a score that is worse than its aim by more than the luck of so many trials: two
 // standard errors.
 func expect(t *testing.T, models []Model, target target) {
@@ -45,7 +49,7 @@ func expect(t *testing.T, models []Model, target target) {
 }
 
 func TestRecordings(t *testing.T) {
-	dirs := []string{"data/xeon", "data/epyc"}
+	dirs := []string{"data/xeon", "data/epyc", "data/epyc-2"}
 	if *data != "" {
 		dirs = append(dirs, *data)
 	}
@@ -57,8 +61,8 @@ func TestRecordings(t *testing.T) {
 		for _, target := range targets {
 			t.Run(filepath.Base(dir)+"/"+target.Name, func(t *testing.T) {
 				t.Parallel()
-				if dir == "data/epyc" && target.Current == 5 {
-					target.aim.Caught = 0.90 // short of the aim, as docs/statistics.md says; this guards what is reached
+				if reached, short := shortOfTheAim[dir]; short && target.Current == 5 {
+					target.aim.Caught = reached
 				}
 				expect(t, models, target)
 			})
