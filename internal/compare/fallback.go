@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -60,8 +59,8 @@ func (c *comparison) findFallback(g *graphChange) {
 	}
 }
 
-// boundary matches the pseudo-operators at the ends of a partition.
-var boundary = regexp.MustCompile(`(?i)^(input|output)$`)
+// isBoundary reports whether the row is a pseudo-operator at an end of a partition.
+func (p *pair) isBoundary() bool { return p.row.Name == "Input" || p.row.Name == "Output" }
 
 // findVanished finds operators that left a trace which cannot show the CPU, with nothing in their
 // place. The trace then looks faster, though the model may be slower.
@@ -72,7 +71,7 @@ func (c *comparison) findVanished(g *graphChange) {
 	}
 	balance := map[int]float64{}
 	for _, p := range g.added {
-		if !p.converts() && !boundary.MatchString(p.row.Name) {
+		if !p.converts() && !p.isBoundary() {
 			balance[p.place] += g.share(after, p)
 		}
 	}

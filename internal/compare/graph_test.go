@@ -167,6 +167,10 @@ func TestTwoModelsAreJudgedOnlyOnTheirTotals(t *testing.T) {
 	if _, err := Compare(baseline, current, policy); !errors.Is(err, ErrNothingInCommon) {
 		t.Errorf("got %v", err)
 	}
+	ends := newOp("Output", "", 5000)
+	if _, err := Compare(quiet.runs(random, named("a").with(1, ends), 1), quiet.runs(random, named("b").with(1, ends), 1), policy); !errors.Is(err, ErrNothingInCommon) {
+		t.Errorf("with only the output in common: %v", err)
+	}
 	policy.TotalsOnly = true
 	if result := mustCompare(t, baseline, current, policy); result.Total().Status != Regressed || operatorsWith(result, Regressed) != "" {
 		t.Errorf("totals only:\n%s", explain(result))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -49,7 +50,7 @@ func (c *comparison) checkCommonGround() error {
 	case len(gated) > 0:
 		return nil
 	case len(unlike) > 0:
-		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", trace.Quote(unlike[0].row.Name), unlike[0].row.Why),
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", trace.Quote(unlike[0].row.Name), strings.TrimSuffix(unlike[0].row.Why, ".")),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.pairs, func(p *pair) bool { return p.matched() && (p.settings.ignore || p.settings.levelByRule) }):
 		return &trace.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
@@ -58,9 +59,10 @@ func (c *comparison) checkCommonGround() error {
 }
 
 // overlap is the larger of the two sides' shares of operator time that is matched, or 1 unless
-// both are models with operators. Rows matched by shape count only when they mirror each other.
+// both are models with operators. Rows matched by shape count only when they mirror each other, and
+// the ends of a partition, which every model has, not at all.
 func (c *comparison) overlap() float64 {
-	operators := c.operators()
+	operators := filter(c.operators(), func(p *pair) bool { return !p.isBoundary() })
 	byShape := mirrored(filter(operators, func(p *pair) bool { return p.byShape }))
 	overlap := 0.0
 	for side := range c.runs {

@@ -6,8 +6,11 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// CriticalT returns the value that Student's t exceeds with probability alpha, at most a half.
+// CriticalT returns the value that Student's t exceeds with probability alpha, or 0 from a half on.
 func CriticalT(df, alpha float64) float64 {
+	if alpha >= 0.5 {
+		return 0
+	}
 	if math.IsInf(df, 1) {
 		return -mathext.NormalQuantile(alpha)
 	}

@@ -42,6 +42,7 @@ func TestFigures(t *testing.T) {
 		"t, far out":             {CriticalT(7.5, 1e-6), 13.052169759815303},
 		"t, huge df":             {CriticalT(1e6, 0.01), 2.3263516031208056},
 		"t, tiny":                {CriticalT(10, 0.4999), 0.0002569978066048638},
+		"t, past the middle":     {CriticalT(10, 0.9), 0},
 		"normal":                 {CriticalT(math.Inf(1), 0.001), 3.090232306167813},
 		"F":                      {TailF(4, 18.9, 18.9), 0.002068169602552492},
 		"F, unequal":             {TailF(1.5, 3, 40), 0.2292372559315307},

@@ -56,7 +56,7 @@ func TestSize(t *testing.T) {
 }
 
 func TestKeptSamplesAreThoseOfTheNamedInferences(t *testing.T) {
-	const inferences, spike = 3000, 1234
+	const inferences, spike = 3000, trace.MaxSamples/2 + 17
 	run := model{operators: 50, inferences: inferences}.run(t)
 	for i := range run.Rows[0].Value.Samples {
 		run.Rows[0].Value.Samples[i] = float64(warmup + i + 1)
