@@ -44,7 +44,8 @@ func (a *app) saveBaseline(line commandLine) error {
 		return err
 	}
 	added := sides[0]
-	for _, warning := range compare.Inspect(added).Warnings {
+	inspection := compare.Inspect(added)
+	for _, warning := range inspection.Warnings {
 		a.say("warning: %s", warning)
 	}
 	var stored, runs []*trace.Run
@@ -58,7 +59,7 @@ func (a *app) saveBaseline(line commandLine) error {
 	if err != nil {
 		return err
 	}
-	a.say("%s", savedLine(s.Out, stored, added, runs))
+	a.say("%s", savedLine(s.Out, inspection.Side, len(stored), len(runs)))
 	a.reportShifts(shifts)
 	return nil
 }
@@ -112,17 +113,16 @@ func window(s *config.Settings, added int) int {
 	return added
 }
 
-func savedLine(path string, stored, added, runs []*trace.Run) string {
-	side := compare.Inspect(added).Side
-	line := "saved " + plural(side.Runs, "run")
-	if side.Inferences > 0 {
-		line += fmt.Sprintf(" (%s after dropping %d as warmup)", plural(side.Inferences, "inference"), side.Warmup)
+func savedLine(path string, added compare.Side, stored, held int) string {
+	line := "saved " + compare.Count(added.Runs, "run")
+	if added.Inferences > 0 {
+		line += fmt.Sprintf(" (%s after dropping %d as warmup)", compare.Count(added.Inferences, "inference"), added.Warmup)
 	}
 	line += " to " + path
-	if len(runs) != len(added) || len(stored) > 0 {
-		line += ", which now holds " + plural(len(runs), "run")
+	if held != added.Runs || stored > 0 {
+		line += ", which now holds " + compare.Count(held, "run")
 	}
-	if gone := len(stored) + len(added) - len(runs); gone > 0 {
+	if gone := stored + added.Runs - held; gone > 0 {
 		line += fmt.Sprintf("; the oldest %d left the window", gone)
 	}
 	return line
@@ -139,11 +139,4 @@ func (a *app) reportShifts(shifts []string) {
 	}
 	a.say("warning: this is a real shift from the stored runs: %s", list)
 	a.say("a window that mixes both levels takes the shift for noise; if it is here to stay, save the baseline without --append")
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

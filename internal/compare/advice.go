@@ -14,7 +14,7 @@ func (c *comparison) advice() []string {
 		advice = append(advice, fmt.Sprintf("Bring %s back within budget, or change the budget in the config.", names(over)))
 	}
 	if more := c.result.Evidence.MoreRuns; more > 0 && c.result.Verdict != Failed {
-		advice = append(advice, fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", count(more, "more run")))
+		advice = append(advice, fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", Count(more, "more run")))
 	}
 	noisier := c.rowsWhere(func(r *Row) bool { return r.Spread == Noisier && r.Level.Rank() >= Warn.Rank() && r.Kind != trace.Type })
 	if len(noisier) > 0 && advice[0] == "" {

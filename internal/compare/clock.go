@@ -26,7 +26,7 @@ func ranAtCurrentSpeed(total *measure) bool {
 		return true
 	}
 	fast, _ := total.inferencesNear(after, stat.Median(total.each(before, middleOf)))
-	return total.shift() > max(4*nearSpeed, apart*first(total.variation(before, noiseOf))) && (slow >= 3 && share >= 0.1 || slow > 0 && fast > 0)
+	return total.shift() > max(4*nearSpeed, apart*total.variation(before, noiseOf)) && (slow >= 3 && share >= 0.1 || slow > 0 && fast > 0)
 }
 
 // nearSpeed is how far apart, as logarithms, two inferences at one clock level may be.

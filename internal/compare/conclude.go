@@ -63,7 +63,7 @@ func (c *comparison) caveats(judged []*pair) []string {
 	if bare := filter(judged, (*pair).onThresholds); len(bare) == len(judged) {
 		caveats = append(caveats, "The data has no variance, so it was judged on thresholds alone.")
 	} else if len(bare) > 0 {
-		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", count(len(bare), "row")))
+		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", Count(len(bare), "row")))
 	}
 	runs := 1
 	for _, p := range judged {

@@ -112,26 +112,50 @@ func seriesOf(row *trace.Row, cycles bool) trace.Series {
 	return row.Value
 }
 
-// pooled summarises a column over all its runs; ok is false if none has that series.
-func pooled(c *trace.Column, cycles bool) (sum trace.Summary, ok bool) {
-	parts := make([]trace.Summary, 0, len(c.Runs))
-	for _, row := range c.Runs {
-		if series := seriesOf(row, cycles); !series.Empty() {
-			parts = append(parts, series.Describe())
+// partsOf lists a column's series, one for each run.
+func partsOf(c *trace.Column, cycles bool) []trace.Series {
+	parts := make([]trace.Series, len(c.Runs))
+	for i, row := range c.Runs {
+		parts[i] = seriesOf(row, cycles)
+	}
+	return parts
+}
+
+// pool summarises series taken together; ok is false if all are empty.
+func pool(parts []trace.Series) (sum trace.Summary, ok bool) {
+	summaries := make([]trace.Summary, 0, len(parts))
+	for _, part := range parts {
+		if !part.Empty() {
+			summaries = append(summaries, part.Describe())
 		}
 	}
-	return trace.Pool(parts), len(parts) > 0
+	return trace.Pool(summaries), len(summaries) > 0
+}
+
+// pooled summarises a column over all its runs; ok is false if none has that series.
+func pooled(c *trace.Column, cycles bool) (sum trace.Summary, ok bool) {
+	return pool(partsOf(c, cycles))
 }
 
 func describe(c *trace.Column, cycles bool) *Stats {
-	sum, _ := pooled(c, cycles)
-	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N, Calls: c.Calls, Column: c}
+	stats := cmp.Or(Describe(partsOf(c, cycles)), &Stats{})
+	stats.Calls, stats.Column = c.Calls, c
 	if inCycles, ok := pooled(c, true); ok {
 		stats.MeanCycles = &inCycles.Mean
 	}
-	samples := make([]float64, 0, min(sum.N, len(c.Runs)*trace.MaxSamples))
-	for _, row := range c.Runs {
-		samples = append(samples, seriesOf(row, cycles).Samples...)
+	return stats
+}
+
+// Describe gives the figures of series taken together, or nil if all are empty.
+func Describe(parts []trace.Series) *Stats {
+	sum, ok := pool(parts)
+	if !ok {
+		return nil
+	}
+	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
+	samples := make([]float64, 0, min(sum.N, len(parts)*trace.MaxSamples))
+	for _, part := range parts {
+		samples = append(samples, part.Samples...)
 	}
 	slices.Sort(samples)
 	if len(samples) > 0 {

@@ -55,7 +55,7 @@ func (c *comparison) findFallback(g *graphChange) {
 		}
 	}
 	if len(moved) > 0 {
-		c.find(Fallback, Fail, moved, "%s moved from the accelerator to the CPU: %s. %s", count(len(moved), string(g.kind)), names(moved), cure)
+		c.find(Fallback, Fail, moved, "%s moved from the accelerator to the CPU: %s. %s", Count(len(moved), string(g.kind)), names(moved), cure)
 	}
 }
 
@@ -89,7 +89,7 @@ func (c *comparison) findVanished(g *graphChange) {
 		level, sign = Fail, "The partitions also grew, so this is probably a hidden fallback to the CPU"
 	}
 	if c.find(Vanished, level, vanished, "%s vanished from the trace with no replacement: %s, %s of the model. %s; check the latency from end to end.",
-		count(len(vanished), string(g.kind)), names(vanished), percent(share), sign) == "" {
+		Count(len(vanished), string(g.kind)), names(vanished), percent(share), sign) == "" {
 		return
 	}
 	// A gain that is far larger than what vanished is a gain all the same.

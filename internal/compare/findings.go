@@ -59,8 +59,8 @@ func names(pairs []*pair) string {
 	return list(pairs, func(p *pair) string { return Code(p.row.Name) })
 }
 
-// count writes "1 operator" or "2 operators".
-func count(n int, noun string) string {
+// Count writes "1 operator" or "2 operators".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -48,8 +48,8 @@ func (c *comparison) studyMachine(kind trace.Kind, total *pair) *machine {
 	parts := c.ofKind(kind)
 	mc := &machine{peers: choosePeers(parts)}
 	for side := range mc.noise {
-		mc.noise[side] = mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, noiseOf)) })
-		mc.jitter[side] = mc.overPeers(0.5, func(m *measure) float64 { return first(m.variation(side, jitterOf)) })
+		mc.noise[side] = mc.overPeers(0.5, func(m *measure) float64 { return m.variation(side, noiseOf) })
+		mc.jitter[side] = mc.overPeers(0.5, func(m *measure) float64 { return m.variation(side, jitterOf) })
 	}
 	mc.busy = max(mc.jitter[before], mc.jitter[after]) > quietJitter
 	if total != nil && total.measure != nil {
@@ -83,8 +83,6 @@ func (c *comparison) chooseLevels(mc *machine, parts []*pair, total *measure) {
 		mc.twoSpeeds = ranAtCurrentSpeed(total)
 	}
 }
-
-func first(value, _ float64) float64 { return value }
 
 // overPeers is a quantile of a figure over the peers, or 0 without any.
 func (mc *machine) overPeers(q float64, figure func(*measure) float64) float64 {
@@ -194,4 +192,9 @@ func (mc *machine) excess(m *measure) *measure {
 		}
 	}
 	return excess
+}
+
+// ownShift is the change of an excess. That strays both ways, so the median run stands for a side.
+func (m *measure) ownShift() float64 {
+	return stat.Median(m.levels(after)) - stat.Median(m.levels(before))
 }

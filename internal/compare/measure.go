@@ -239,10 +239,9 @@ func (m *measure) known() bool {
 	return slices.ContainsFunc(m.sides[before], isKnown) || slices.ContainsFunc(m.sides[after], isKnown)
 }
 
-// variation is the median of a figure of variation over a side's runs, with their median count.
+// variation is the median of a figure of variation over a side's runs.
 // A side that knows none is taken to vary like the other.
-func (m *measure) variation(side int, figure func(reading) float64) (deviation, n float64) {
-	n = stat.Median(m.each(side, func(r reading) float64 { return float64(r.n) }))
+func (m *measure) variation(side int, figure func(reading) float64) float64 {
 	for _, from := range [2]int{side, 1 - side} {
 		var values []float64
 		for _, r := range m.sides[from] {
@@ -251,10 +250,15 @@ func (m *measure) variation(side int, figure func(reading) float64) (deviation, 
 			}
 		}
 		if len(values) > 0 {
-			return stat.Median(values), n
+			return stat.Median(values)
 		}
 	}
-	return 0, n
+	return 0
+}
+
+// inferences is how many samples a side's median run has.
+func (m *measure) inferences(side int) float64 {
+	return stat.Median(m.each(side, func(r reading) float64 { return float64(r.n) }))
 }
 
 func middleOf(r reading) float64 { return r.middle }

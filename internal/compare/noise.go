@@ -44,7 +44,7 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 		}
 		row := &RowNoise{Label: p.row.Label, Share: p.row.Baseline.Share, Typical: c.isTypical(p), pair: p}
 		if p.measure.known() {
-			row.Within = new(first(p.measure.variation(before, jitterOf)))
+			row.Within = new(p.measure.variation(before, jitterOf))
 		}
 		if p.measure.fewestRuns() >= severalRuns {
 			row.Between = new(math.Sqrt(stat.TrimmedVariance(p.measure.levels(before), 0)))

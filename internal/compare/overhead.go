@@ -12,8 +12,10 @@ import (
 const (
 	machineMove  = 0.1
 	machineLimit = math.Ln2
-	leastScatter = 0.015
 )
+
+// leastScatter tells load, which hits operators unevenly, from a change that scales them all.
+const leastScatter = 0.015
 
 // findOverhead measures the time between operators. With it, the total's level becomes the sum of
 // its parts' levels: each part needs only its own quiet moments, where the total needs a whole
@@ -62,7 +64,7 @@ func (mc *machine) findOverhead(parts []*pair, total *measure) {
 	}
 }
 
-// levelIn is a quantile of the row's time in one run; the mean for a row that does not always run.
+// levelIn is a quantile of the row's time in one run, from its measure where that has it.
 func (p *pair) levelIn(side, run int, q float64) float64 {
 	if m := p.measure; m != nil && m.complete && !m.cycles && p.judged[side] == p.columns[side] {
 		if q < m.quantile {
@@ -76,7 +78,6 @@ func (p *pair) levelIn(side, run int, q float64) float64 {
 // findChange puts a shift down to the machine only where the machine is busy and the overhead
 // moved. To excuse a slowdown, most operators must have moved too: else the overhead is what regressed.
 func (mc *machine) findChange() {
-	// Load hits operators unevenly.
 	if !mc.busy || mc.overhead[before] == nil || mc.scatter < leastScatter {
 		return
 	}

@@ -87,7 +87,7 @@ func (c *comparison) findUnmeasured() {
 		return p.row.Status == Removed && (!c.model || !p.isPart() || p.settings.budget != nil)
 	})
 	if len(missing) > 0 {
-		c.find(Unmeasured, Warn, missing, "The current side does not measure %s of the baseline: %s.", count(len(missing), "row"), names(missing))
+		c.find(Unmeasured, Warn, missing, "The current side does not measure %s of the baseline: %s.", Count(len(missing), "row"), names(missing))
 	}
 	for _, kind := range [2]trace.Kind{trace.Operator, trace.Kernel} {
 		parts := c.ofKind(kind)

@@ -54,8 +54,8 @@ func (c *comparison) judgeSpread(p *pair) {
 		return
 	}
 	row.Spread = Steady
-	if from := stat.Quantile(a.runs, 0.5); from > 0 && m.size(before) > 0 {
-		row.SpreadChange = new(stat.Quantile(b.runs, 0.5) / from)
+	if m.size(before) > 0 {
+		row.SpreadChange = new(stat.Quantile(b.runs, 0.5) / stat.Quantile(a.runs, 0.5))
 	}
 	switch {
 	case m.size(before) == 0 || m.size(after) == 0: // a row that did not run had no spread to keep
@@ -68,15 +68,13 @@ func (c *comparison) judgeSpread(p *pair) {
 }
 
 // spreadGrew reports whether the spread on one side is clearly larger than on the other.
+// The row must have run on both.
 func (c *comparison) spreadGrew(p *pair, from, to sideSpread, toSide int) bool {
 	m := p.measure
 	small, large := stat.Quantile(from.runs, 0.5), stat.Quantile(to.runs, 0.5)
 	size := m.size(toSide)
 	// A row that takes twice as long varies twice as much, and is no noisier for that.
-	scale := 1.0
-	if other := m.size(1 - toSide); other > 0 {
-		scale = max(1, size/other)
-	}
+	scale := max(1, size/m.size(1-toSide))
 	switch {
 	case large <= small*scale*p.settings.varianceThreshold,
 		large < spreadOfRow*size,
@@ -88,7 +86,7 @@ func (c *comparison) spreadGrew(p *pair, from, to sideSpread, toSide int) bool {
 		return false
 	}
 	growth := large / small / scale
-	return small == 0 || stat.TailF(growth*growth, to.df, from.df) < p.alpha
+	return stat.TailF(growth*growth, to.df, from.df) < p.alpha
 }
 
 // slowTail is the change of the mean, without the worst sample of a run and the worst of several
@@ -113,6 +111,6 @@ func (c *comparison) slowTail(p *pair) (v view, found bool) {
 	if total := c.total; total != nil && p != total && total.row.Status == Unsure && v.shift < 1.5*total.chosen.shift {
 		return v, false // the whole model has it, and says so once
 	}
-	unsteady := max(first(m.variation(before, jitterOf)), bulk[before]-typical(m.each(before, middleOf)))
+	unsteady := max(m.variation(before, jitterOf), bulk[before]-typical(m.each(before, middleOf)))
 	return v, v.shift-p.views[0].shift > max(nearSpeed, deviations*unsteady)
 }

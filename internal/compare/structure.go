@@ -30,7 +30,7 @@ func (c *comparison) findLostFusions(g *graphChange) {
 	}
 	if len(lost) > 0 {
 		c.find(LostFusion, Warn, lost, "A fusion was lost in %s: %s. Check the optimization level, and what changed next to them.",
-			count(len(lost), string(g.kind)), names(lost))
+			Count(len(lost), string(g.kind)), names(lost))
 	}
 }
 
@@ -56,7 +56,7 @@ func (c *comparison) findChangedProperties(g *graphChange) {
 	report := func(kind FindingKind, noun string, candidates []*pair, property func(*trace.Column) string) {
 		pairs := filter(candidates, func(p *pair) bool { return differ(property(p.columns[before]), property(p.columns[after])) })
 		if len(pairs) > 0 {
-			c.find(kind, Warn, pairs, "The %s of %s changed: %s.", noun, count(len(pairs), string(g.kind)), list(pairs, func(p *pair) string {
+			c.find(kind, Warn, pairs, "The %s of %s changed: %s.", noun, Count(len(pairs), string(g.kind)), list(pairs, func(p *pair) string {
 				return fmt.Sprintf("%s from %s to %s", Code(p.row.Name), Code(property(p.columns[before])), Code(property(p.columns[after])))
 			}))
 		}

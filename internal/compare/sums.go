@@ -90,10 +90,11 @@ func totalIsSum(columns []*trace.Column) bool {
 }
 
 // withTotals gives both sides a total of one meaning. Where one has only its summed operators, the
-// like of that is the other's summed operators, so a measured total then gives way.
-func withTotals(sides [2][]*trace.Column, sameFormat bool) [2][]*trace.Column {
+// like of that is the other's summed operators, so a measured total then gives way, unless both
+// sides have a total and asTheyAre is set.
+func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
 	both := slices.ContainsFunc(sides[before], isTotal) && slices.ContainsFunc(sides[after], isTotal)
-	if both && (sameFormat || totalIsSum(sides[before]) == totalIsSum(sides[after])) {
+	if both && (asTheyAre || totalIsSum(sides[before]) == totalIsSum(sides[after])) {
 		return sides
 	}
 	var summed [2][]*trace.Column

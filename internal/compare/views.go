@@ -62,7 +62,7 @@ func (c *comparison) studyPeers(mc *machine) {
 	var df float64
 	for _, m := range mc.peers {
 		excess := mc.excess(m)
-		shifts = append(shifts, stat.Median(excess.levels(after))-stat.Median(excess.levels(before)))
+		shifts = append(shifts, excess.ownShift())
 		if d := c.designOf(m); d != fewRuns {
 			e := covary(d, excess.levels(before), excess.levels(after), mc.paces)
 			variances, df = append(variances, max(e.Variance, samplingVariance(excess), 1e-12)), e.DF
@@ -167,7 +167,7 @@ func adjustedEstimate(p *pair, mc *machine, d design, plain stat.Estimate) stat.
 		return noSurerThan(excess, covary(d, excess.levels(before), excess.levels(after), mc.paces)).Moderate(mc.prior)
 	}
 	e := guessError(p, excess, mc)
-	e.Value = stat.Median(excess.levels(after)) - stat.Median(excess.levels(before))
+	e.Value = excess.ownShift()
 	return e
 }
 
@@ -198,7 +198,7 @@ func guessError(p *pair, m *measure, mc *machine) stat.Estimate {
 		trim = 0 // an excess strays both ways
 	}
 	for side, readings := range m.sides {
-		noise, n := m.variation(side, noiseOf)
+		noise, n := m.variation(side, noiseOf), m.inferences(side)
 		if m == p.measure && p.isPart() {
 			noise = max(noise, mc.noise[side])
 		}
@@ -230,6 +230,6 @@ func (m *measure) inefficiency() float64 {
 
 // samplingVariance is the least that a run's level can vary, given its samples.
 func samplingVariance(m *measure) float64 {
-	noise, n := m.variation(before, noiseOf)
-	return noise * noise / n
+	noise := m.variation(before, noiseOf)
+	return noise * noise / m.inferences(before)
 }

@@ -77,7 +77,7 @@ func (s Schedule) Measure(ctx context.Context, take Take) (*compare.Result, erro
 		}
 		if limit := s.limitReached(round, time.Since(start)); limit != "" {
 			result.Notices = append(result.Notices, fmt.Sprintf(
-				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, countRows(unsure), limit))
+				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, compare.Count(unsure, "row"), limit))
 			return result, nil
 		}
 		if s.Extending != nil {
@@ -157,11 +157,4 @@ func countUnsure(result *compare.Result) int {
 		}
 	}
 	return n
-}
-
-func countRows(n int) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return fmt.Sprintf("%d rows", n)
 }

@@ -13,7 +13,7 @@ func (r *Run) Thin(limit int) {
 	picks := map[int][]int{}
 	pick := func(n int) []int {
 		if picks[n] == nil {
-			picks[n] = spreadOver(n, limit)
+			picks[n] = SpreadOver(n, limit)
 		}
 		return picks[n]
 	}
@@ -36,9 +36,10 @@ func (r *Run) Thin(limit int) {
 	}
 }
 
-// spreadOver picks one index from each of limit equal stretches of n. A fixed stride would miss,
-// or see nothing but, an operator that is slow on every fourth inference.
-func spreadOver(n, limit int) []int {
+// SpreadOver picks one index from each of limit equal stretches of n, or all n if they are no more.
+// A fixed stride would miss, or see nothing but, an operator that is slow on every fourth inference.
+func SpreadOver(n, limit int) []int {
+	limit = min(n, limit)
 	random := rand.NewPCG(1, 1)
 	picks := make([]int, limit)
 	for i := range picks {

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/montanaflynn/stats"
-
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -110,7 +108,7 @@ func newCell(label compare.Label, from *compare.Stats) *cell {
 		}
 	}
 	if !c.inCycles {
-		c.Cycles = describe(cycles)
+		c.Cycles = compare.Describe(cycles)
 	}
 	if len(present) == 1 {
 		if sum := c.shown(present[0]).Summary; sum != nil && sum.Q1 != nil && sum.Q3 != nil {
@@ -156,34 +154,5 @@ func summed(runs []*trace.Run) *compare.Stats {
 		}
 		parts = append(parts, trace.Series{Samples: run.InferenceTotals()})
 	}
-	return describe(parts)
-}
-
-// describe pools series that a Result does not describe itself. It returns nil if all are empty.
-func describe(parts []trace.Series) *compare.Stats {
-	var summaries []trace.Summary
-	var all []float64
-	for _, part := range parts {
-		if !part.Empty() {
-			summaries, all = append(summaries, part.Describe()), append(all, part.Samples...)
-		}
-	}
-	if len(summaries) == 0 {
-		return nil
-	}
-	slices.Sort(all)
-	// As in a Result, a percentile is given once at least one sample lies beyond it.
-	percentile := func(p float64, least int) *float64 {
-		if len(all) < least {
-			return nil
-		}
-		v, _ := stats.Percentile(all, p) // fails only without samples
-		return &v
-	}
-	sum := trace.Pool(summaries)
-	out := &compare.Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
-	if len(all) > 0 {
-		out.Median, out.P95, out.P99 = percentile(50, 1), percentile(95, 20), percentile(99, 100)
-	}
-	return out
+	return compare.Describe(parts)
 }

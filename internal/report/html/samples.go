@@ -2,7 +2,6 @@ package html
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -56,7 +55,7 @@ func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
 		width += c.width()
 	}
 	inferences := max(1, min(baseNumbers+numbersPerRow*len(cells), maxNumbers)/width)
-	chosen := spread(len(runs), inferences)
+	chosen := trace.SpreadOver(len(runs), inferences)
 	for _, i := range chosen {
 		keepSamples(out[i], runs[i], i, cells, inferences/len(chosen))
 	}
@@ -84,7 +83,7 @@ func newRun(from *trace.Run, limit int) *run {
 	if _, to.Unit = timed.Shown(); timed.Derived {
 		to.ClockHz = from.ClockHz
 	}
-	for _, i := range spread(len(from.Dropped), limit/2) {
+	for _, i := range trace.SpreadOver(len(from.Dropped), limit/2) {
 		to.History = append(to.History, [2]float64{float64(i + 1), from.Dropped[i]})
 	}
 	totals := from.InferenceTotals()
@@ -155,7 +154,7 @@ func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples 
 		}
 		return out
 	case out.Loose:
-		picks = spread(len(shown.Samples), limit)
+		picks = trace.SpreadOver(len(shown.Samples), limit)
 	case c.inCycles == r.Value.Empty():
 		out.Starts = pick(r.Starts, picks)
 	}
@@ -180,24 +179,12 @@ func pick(values []float64, indices []int) []float64 {
 // choose returns at most limit of n indices, ascending: the wanted ones, and others spread over all.
 func choose(n, limit int, wanted ...int) []int {
 	if n <= limit {
-		return spread(n, n)
+		return trace.SpreadOver(n, n)
 	}
 	wanted = wanted[:min(limit, len(wanted))]
-	picks := append(spread(n, limit-len(wanted)), wanted...)
+	picks := append(trace.SpreadOver(n, limit-len(wanted)), wanted...)
 	slices.Sort(picks)
 	return slices.Compact(picks)
-}
-
-// spread picks one index from each of limit equal stretches of n, or all n if they are no more.
-// A fixed stride would miss, or show nothing but, an inference that is slow at regular steps.
-func spread(n, limit int) []int {
-	random := rand.NewPCG(1, 1)
-	picks := make([]int, min(n, limit))
-	for i := range picks {
-		from, to := i*n/len(picks), (i+1)*n/len(picks)
-		picks[i] = from + int(random.Uint64()%uint64(to-from))
-	}
-	return picks
 }
 
 // slowest returns the index of the largest value, or 0 if there is none.
