@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/github"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 type metadata struct {
@@ -92,7 +92,7 @@ func TestInputsMirrorTheSettings(t *testing.T) {
 
 func TestOutputsAreDeclared(t *testing.T) {
 	want := []string{"markdown-path", "json-path", "junit-path", "html-path", "comment-url", "binary"}
-	for _, output := range github.Outputs([]*compare.Result{compare.Skip("no baseline")}) {
+	for _, output := range github.Outputs([]*result.Result{result.Skip("no baseline")}) {
 		want = append(want, output.Name)
 	}
 	sameNames(t, "action.yml", slices.Collect(maps.Keys(readMetadata(t).Outputs)), want)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -122,11 +123,11 @@ func Measure(models []Model, setup Setup, trials int) (Score, error) {
 			}
 			policy := compare.DefaultPolicy()
 			policy.Paired = setup.Paired
-			result, err := compare.Compare(model.Runs[baseline][from:from+setup.Baseline], model.Runs[variant][to:to+setup.Current], policy)
+			res, err := compare.Compare(model.Runs[baseline][from:from+setup.Baseline], model.Runs[variant][to:to+setup.Current], policy)
 			if err != nil {
 				return Score{}, err
 			}
-			if blames(result, model.Changed[variant]) {
+			if blames(res, model.Changed[variant]) {
 				*red++
 			}
 		}
@@ -136,8 +137,8 @@ func Measure(models []Model, setup Setup, trials int) (Score, error) {
 }
 
 // blames reports whether the gate failed and, where one block was widened, named an operator of it.
-func blames(result *compare.Result, block string) bool {
-	return result.Verdict == compare.Failed && (block == "" || slices.ContainsFunc(result.Rows, func(row *compare.Row) bool {
-		return row.Status == compare.Regressed && strings.HasPrefix(row.Name, block)
+func blames(res *result.Result, block string) bool {
+	return res.Verdict == result.Failed && (block == "" || slices.ContainsFunc(res.Rows, func(row *result.Row) bool {
+		return row.Status == result.Regressed && strings.HasPrefix(row.Name, block)
 	}))
 }

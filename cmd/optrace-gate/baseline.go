@@ -12,6 +12,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -113,14 +114,14 @@ func window(s *config.Settings, added int) int {
 	return added
 }
 
-func savedLine(path string, added compare.Side, stored, held int) string {
-	line := "saved " + compare.Count(added.Runs, "run")
+func savedLine(path string, added result.Side, stored, held int) string {
+	line := "saved " + result.Count(added.Runs, "run")
 	if added.Inferences > 0 {
-		line += fmt.Sprintf(" (%s after dropping %d as warmup)", compare.Count(added.Inferences, "inference"), added.Warmup)
+		line += fmt.Sprintf(" (%s after dropping %d as warmup)", result.Count(added.Inferences, "inference"), added.Warmup)
 	}
 	line += " to " + path
 	if held != added.Runs || stored > 0 {
-		line += ", which now holds " + compare.Count(held, "run")
+		line += ", which now holds " + result.Count(held, "run")
 	}
 	if gone := stored + added.Runs - held; gone > 0 {
 		line += fmt.Sprintf("; the oldest %d left the window", gone)

@@ -11,21 +11,21 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 func succeeds(args ...string) bool { return run(args, noEnv, nil, io.Discard, io.Discard) == exitPass }
 
-func judged(t *testing.T, baseline, current string) compare.Result {
+func judged(t *testing.T, baseline, current string) result.Result {
 	t.Helper()
 	var stdout bytes.Buffer
 	run([]string{"--baseline", baseline, "--current", current, "--format", "json"}, noEnv, nil, &stdout, io.Discard)
-	var result compare.Result
-	if err := json.Unmarshal(stdout.Bytes(), &result); err != nil {
+	var res result.Result
+	if err := json.Unmarshal(stdout.Bytes(), &res); err != nil {
 		t.Fatal(err)
 	}
-	result.Warnings, result.Advice, result.UpdateCommand = nil, nil, "" // they name the files
-	return result
+	res.Warnings, res.Advice, res.UpdateCommand = nil, nil, "" // they name the files
+	return res
 }
 
 // TestBaselineJudgesAsItsTraces saves every fixture that can be read, and judges it and the one
@@ -45,7 +45,7 @@ func TestBaselineJudgesAsItsTraces(t *testing.T) {
 		}
 		for _, current := range []string{path, previous} {
 			want := judged(t, path, current)
-			if want.Verdict == compare.Unjudged {
+			if want.Verdict == result.Unjudged {
 				continue
 			}
 			if compared++; !reflect.DeepEqual(judged(t, saved, current), want) {
@@ -72,7 +72,7 @@ func TestBaselineSurvivesAPowerShellRedirect(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := judged(t, redirected, example); got.Verdict != compare.Passed || !reflect.DeepEqual(got, judged(t, example, example)) {
+	if got := judged(t, redirected, example); got.Verdict != result.Passed || !reflect.DeepEqual(got, judged(t, example, example)) {
 		t.Errorf("got %s: %v", got.Verdict, got.Error)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -26,7 +27,7 @@ type job struct {
 }
 
 // gateCommand makes cmd a gate. Whatever judge returns, a result or an error, is published.
-func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func(*job) (*compare.Result, error)) *cobra.Command {
+func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func(*job) (*result.Result, error)) *cobra.Command {
 	return a.define(command, cmd, func(line commandLine) error {
 		if line.mistake == nil && len(line.args) > 0 {
 			line.mistake = a.strayArgument(cmd, command, line.args[0])
@@ -40,17 +41,17 @@ func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func
 		if command == config.Run {
 			clash = errors.Join(clash, out.check())
 		}
-		var result *compare.Result
+		var res *result.Result
 		if err = errors.Join(err, clash); err == nil {
 			j.announceConfig()
-			result, err = j.guarded(judge)
+			res, err = j.guarded(judge)
 		}
-		return j.publish(out, result, err)
+		return j.publish(out, res, err)
 	})
 }
 
 // guarded turns a panic into an error, so that no earlier report or comment is left standing as a pass.
-func (j *job) guarded(judge func(*job) (*compare.Result, error)) (_ *compare.Result, err error) {
+func (j *job) guarded(judge func(*job) (*result.Result, error)) (_ *result.Result, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = &trace.Error{Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the traces"}
@@ -74,7 +75,7 @@ func (j *job) announceConfig() {
 }
 
 // judgeFiles is the main job.
-func (j *job) judgeFiles() (*compare.Result, error) {
+func (j *job) judgeFiles() (*result.Result, error) {
 	s := j.settings
 	if len(s.Baseline) == 0 || len(s.Current) == 0 {
 		return nil, &trace.Error{Cause: "both --baseline and --current are needed", Cure: "give a PATH for each, or see optrace-gate --help"}
@@ -120,21 +121,21 @@ func (j *job) findBaseline(update string) (paths []load.Path, missing bool, err 
 }
 
 // skip is the result for current runs that have no baseline.
-func (j *job) skip(current []*trace.Run, update string) *compare.Result {
-	result := compare.Skip(fmt.Sprintf("There is no baseline at %s yet, so nothing was compared.", compare.Code(strings.Join(j.settings.Baseline, ", "))))
+func (j *job) skip(current []*trace.Run, update string) *result.Result {
+	res := result.Skip(fmt.Sprintf("There is no baseline at %s yet, so nothing was compared.", result.Code(strings.Join(j.settings.Baseline, ", "))))
 	inspection := compare.Inspect(current)
-	result.Current, result.Warnings, result.UpdateCommand = &inspection.Side, inspection.Warnings, update
-	return result
+	res.Current, res.Warnings, res.UpdateCommand = &inspection.Side, inspection.Warnings, update
+	return res
 }
 
 // compare judges two sides that were read. Its error is an *incomparable.
-func (j *job) compare(baseline, current []*trace.Run, update string) (*compare.Result, error) {
-	result, err := compare.Compare(baseline, current, j.settings.Policy)
+func (j *job) compare(baseline, current []*trace.Run, update string) (*result.Result, error) {
+	res, err := compare.Compare(baseline, current, j.settings.Policy)
 	if err != nil {
 		return nil, &incomparable{err, update}
 	}
-	result.UpdateCommand = update
-	return result, nil
+	res.UpdateCommand = update
+	return res, nil
 }
 
 // incomparable is the error of two sides that were both read, but could not be compared.

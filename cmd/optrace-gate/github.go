@@ -11,6 +11,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -106,32 +107,32 @@ func (h *hub) baselinePaths(names []string) (paths []load.Path, err error) {
 
 // review adds Notices and may set Accepted before the reports are written. The error is what the
 // result stands for, if any; it is an *incomparable when both sides were read.
-func (h *hub) review(s *config.Settings, result *compare.Result, err error) {
+func (h *hub) review(s *config.Settings, res *result.Result, err error) {
 	if h.revision != nil {
-		result.Notices = append(result.Notices, h.revision.Notices...)
+		res.Notices = append(res.Notices, h.revision.Notices...)
 	}
-	result.Notices = append(result.Notices, h.notices...)
+	res.Notices = append(res.Notices, h.notices...)
 	// A label can accept another model, but never a trace that is broken or empty.
-	acceptable := result.Verdict == compare.Failed || fails(result, s.FailOn) || errors.Is(err, compare.ErrNothingInCommon)
+	acceptable := res.Verdict == result.Failed || fails(res, s.FailOn) || errors.Is(err, compare.ErrNothingInCommon)
 	if !acceptable {
 		return
 	}
-	label := compare.Code(s.AcceptLabel)
-	switch result.Accepted = s.AcceptLabel != "" && h.hasLabel(s.AcceptLabel); {
-	case result.Accepted:
-		result.Notices = append(result.Notices, "The label "+label+" accepts this change, so the check passes.")
-	case h.job.Pull.Number == 0 || !stops(result, s.FailOn):
+	label := result.Code(s.AcceptLabel)
+	switch res.Accepted = s.AcceptLabel != "" && h.hasLabel(s.AcceptLabel); {
+	case res.Accepted:
+		res.Notices = append(res.Notices, "The label "+label+" accepts this change, so the check passes.")
+	case h.job.Pull.Number == 0 || !stops(res, s.FailOn):
 	case s.AcceptLabel != "":
-		result.Advice = append(result.Advice, "If the change is intended, add the label "+label+" to the pull request.")
+		res.Advice = append(res.Advice, "If the change is intended, add the label "+label+" to the pull request.")
 	case h.revision != nil && h.revision.HasBaseline:
-		result.Advice = append(result.Advice, "A new baseline counts only once it is merged. To let an intended change through, "+
+		res.Advice = append(res.Advice, "A new baseline counts only once it is merged. To let an intended change through, "+
 			"set `accept-label` in the workflow and add that label to the pull request.")
 	}
 }
 
 // stops reports whether a result fails its step.
-func stops(result *compare.Result, failOn string) bool {
-	return !result.Accepted && (result.Verdict == compare.Unjudged || fails(result, failOn))
+func stops(res *result.Result, failOn string) bool {
+	return !res.Accepted && (res.Verdict == result.Unjudged || fails(res, failOn))
 }
 
 // hasLabel asks the API too, as the label may have come since the event or, in a re-run, gone.

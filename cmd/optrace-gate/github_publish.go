@@ -8,32 +8,32 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/report"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // publish runs after the reports are written, whatever the verdict, and cannot change the status.
-func (h *hub) publish(s *config.Settings, result *compare.Result, written []reportFile) {
-	h.runner.AnnotateResult(result, stops(result, s.FailOn))
-	h.warn("the outputs were not set", h.runner.SetOutputs(h.reportPaths(result, written)...))
+func (h *hub) publish(s *config.Settings, res *result.Result, written []reportFile) {
+	h.runner.AnnotateResult(res, stops(res, s.FailOn))
+	h.warn("the outputs were not set", h.runner.SetOutputs(h.reportPaths(res, written)...))
 	mode := s.Comment
 	if h.actionDir != "" && !s.Given("comment") {
 		mode = "always"
 	}
-	h.share([]*compare.Result{result}, s.CommentKey, mode, mode == "always" || github.HasNews(result))
+	h.share([]*result.Result{res}, s.CommentKey, mode, mode == "always" || github.HasNews(res))
 }
 
 // reportPaths returns an output for each report that was written. The Action always has markdown and JSON.
-func (h *hub) reportPaths(result *compare.Result, written []reportFile) []github.Output {
+func (h *hub) reportPaths(res *result.Result, written []reportFile) []github.Output {
 	for _, spare := range []reportFile{{"markdown", "report.md"}, {"json", "report.json"}} {
 		if h.actionDir == "" || slices.ContainsFunc(written, func(file reportFile) bool { return file.format == spare.format }) {
 			continue
 		}
 		spare.path = filepath.Join(h.actionDir, spare.path)
 		var text bytes.Buffer
-		err := errors.Join(h.comparisonRenderer(result)(&text, spare.format), os.WriteFile(spare.path, text.Bytes(), 0o666))
+		err := errors.Join(h.comparisonRenderer(res)(&text, spare.format), os.WriteFile(spare.path, text.Bytes(), 0o666))
 		if h.warn("a report was not written", err); err == nil {
 			written = append(written, spare)
 		}
@@ -48,7 +48,7 @@ func (h *hub) reportPaths(result *compare.Result, written []reportFile) []github
 }
 
 // share puts results into the step's outputs, its summary and, unless mode is never, the comment.
-func (h *hub) share(results []*compare.Result, key, mode string, mayStart bool) {
+func (h *hub) share(results []*result.Result, key, mode string, mayStart bool) {
 	render := func(limit int) string { return report.MarkdownWithin(results, limit) }
 	h.warn("the outputs were not set", h.runner.SetOutputs(github.Outputs(results)...))
 	h.warn("the summary was not written", h.runner.AddSummary(render))

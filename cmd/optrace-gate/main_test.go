@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 func noEnv(string) string { return "" }
@@ -97,7 +97,7 @@ func TestQuotedTextSurvivesTheShell(t *testing.T) {
 }
 
 func TestAPanicIsAnError(t *testing.T) {
-	_, err := new(job).guarded(func(*job) (*compare.Result, error) { panic("a bug") })
+	_, err := new(job).guarded(func(*job) (*result.Result, error) { panic("a bug") })
 	if err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
 		t.Errorf("got %v", err)
 	}

@@ -3,29 +3,29 @@ package main
 import (
 	"io"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/report/html"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-func (a *app) comparisonRenderer(result *compare.Result) renderer {
+func (a *app) comparisonRenderer(res *result.Result) renderer {
 	return func(w io.Writer, format string) error {
 		switch format {
 		case "markdown":
-			return report.Markdown(w, result)
+			return report.Markdown(w, res)
 		case "json":
-			return report.JSON(w, result)
+			return report.JSON(w, res)
 		case "junit":
-			return report.JUnit(w, result)
+			return report.JUnit(w, res)
 		case "html":
-			return html.Comparison(w, result)
+			return html.Comparison(w, res)
 		default:
-			return report.Text(w, result, a.terminal())
+			return report.Text(w, res, a.terminal())
 		}
 	}
 }
 
-func (a *app) inspectionRenderer(inspection *compare.Inspection) renderer {
+func (a *app) inspectionRenderer(inspection *result.Inspection) renderer {
 	return func(w io.Writer, format string) error {
 		switch format {
 		case "json":

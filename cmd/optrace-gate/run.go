@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/measure"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -37,7 +37,7 @@ the fresh directory that the variable OPTRACE_OUT names.`,
 }
 
 // judgeCommands is `run`. All that can be wrong without measuring is found first.
-func (j *job) judgeCommands() (*compare.Result, error) {
+func (j *job) judgeCommands() (*result.Result, error) {
 	s := j.settings
 	stored, err := usesStoredBaseline(s)
 	if err = errors.Join(err, checkCommands(s, stored)); err != nil {
@@ -46,7 +46,7 @@ func (j *job) judgeCommands() (*compare.Result, error) {
 	var update string
 	schedule := measure.Schedule{
 		Runs: s.Runs, MaxRuns: s.MaxRuns, Budget: s.TimeBudget, Extending: j.roundProgress().Extending,
-		Judge: func(baseline, current []*trace.Run) (*compare.Result, error) {
+		Judge: func(baseline, current []*trace.Run) (*result.Result, error) {
 			return j.compare(baseline, current, update)
 		},
 	}
@@ -56,7 +56,7 @@ func (j *job) judgeCommands() (*compare.Result, error) {
 			return nil, err
 		}
 	}
-	result, err := j.profile(schedule.Stored, func(ctx context.Context, take measure.Take) (*compare.Result, error) {
+	res, err := j.profile(schedule.Stored, func(ctx context.Context, take measure.Take) (*result.Result, error) {
 		if !stored || schedule.Stored != nil {
 			return schedule.Measure(ctx, take)
 		}
@@ -66,10 +66,10 @@ func (j *job) judgeCommands() (*compare.Result, error) {
 		}
 		return j.skip(current, update), nil
 	})
-	if err == nil && stored && s.Keep == "" && (result.Verdict == compare.Failed || result.Skipped != "") {
-		result.Advice = append(result.Advice, "These traces were not kept. To save them as the baseline, run again with `--keep DIR` and give `DIR/current` for `"+unkept+"`.")
+	if err == nil && stored && s.Keep == "" && (res.Verdict == result.Failed || res.Skipped != "") {
+		res.Advice = append(res.Advice, "These traces were not kept. To save them as the baseline, run again with `--keep DIR` and give `DIR/current` for `"+unkept+"`.")
 	}
-	return result, err
+	return res, err
 }
 
 // usesStoredBaseline chooses between --baseline and --baseline-cmd. A config may hold both, as it
@@ -127,7 +127,7 @@ func (j *job) readSide(paths ...load.Path) ([]*trace.Run, error) {
 }
 
 // profile lets rounds run the user's commands until it returns or we are told to stop, and cleans up.
-func (j *job) profile(stored []*trace.Run, rounds func(context.Context, measure.Take) (*compare.Result, error)) (*compare.Result, error) {
+func (j *job) profile(stored []*trace.Run, rounds func(context.Context, measure.Take) (*result.Result, error)) (*result.Result, error) {
 	s := j.settings
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
@@ -141,14 +141,14 @@ func (j *job) profile(stored []*trace.Run, rounds func(context.Context, measure.
 		Store: store, Progress: j.roundProgress(),
 		Load: func(dir string) ([]*trace.Run, error) { return j.readSide(load.Path{Name: ".", Root: dir}) },
 	}
-	result, err := rounds(ctx, profiler.Take)
+	res, err := rounds(ctx, profiler.Take)
 	if failure, ok := errors.AsType[*measure.CommandError](err); ok && len(failure.Output) > 0 {
 		fmt.Fprintf(j.stderr, "the end of the %s command's output:\n  | %s\n", failure.Side, strings.Join(failure.Output, "\n  | "))
 	}
 	if err := store.Close(); err != nil {
 		j.say("the temporary traces could not be removed: %v", err)
 	}
-	return result, err
+	return res, err
 }
 
 // stopSignals has the closing of the terminal too, which the commands would not notice, unless

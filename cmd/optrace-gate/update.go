@@ -9,9 +9,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // readingFlags decide what a trace's runs are, so a new baseline must be saved with the same.
@@ -40,16 +40,16 @@ func (j *job) updateCommand(traces []string) string {
 }
 
 // adviseOnUpdate deals with an update command that does not write to where --baseline points.
-func (j *job) adviseOnUpdate(result *compare.Result) {
-	if result.UpdateCommand == "" {
+func (j *job) adviseOnUpdate(res *result.Result) {
+	if res.UpdateCommand == "" {
 		return
 	}
 	switch out, inPlace := j.saveTo(); {
 	case inPlace:
-	case j.settings.Policy.Paired && result.Skipped == "": // such a baseline is measured anew each time
-		result.UpdateCommand = ""
-	case result.Verdict == compare.Failed || result.Skipped != "":
-		result.Advice = append(result.Advice, "The command that updates the baseline writes "+compare.Code(filepath.ToSlash(out))+"; give that as `--baseline` afterwards.")
+	case j.settings.Policy.Paired && res.Skipped == "": // such a baseline is measured anew each time
+		res.UpdateCommand = ""
+	case res.Verdict == result.Failed || res.Skipped != "":
+		res.Advice = append(res.Advice, "The command that updates the baseline writes "+result.Code(filepath.ToSlash(out))+"; give that as `--baseline` afterwards.")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -218,7 +219,7 @@ func TestAppend(t *testing.T) {
 		stored = append(stored, model(seed, 30, 1, "a", "b"))
 	}
 	policy := compare.DefaultPolicy()
-	policy.Rules = []compare.Rule{{Kind: trace.Total, Budget: &compare.Budget{Limit: 1}}} // missed, but not a shift
+	policy.Rules = []compare.Rule{{Kind: trace.Total, Budget: &result.Budget{Limit: 1}}} // missed, but not a shift
 	for scale, want := range map[float64]string{1: "^$", 1.5: "^total `model_run` is (49|50|51)% worse$", 0.5: "^total `model_run` is (49|50|51)% better$"} {
 		added := model(9, 30, scale, "a", "b")
 		runs, shifts, err := Append(stored, []*trace.Run{added}, 3, policy)
@@ -327,8 +328,8 @@ func FuzzDecode(f *testing.F) {
 		if trace.Alike(runs) != nil {
 			return
 		}
-		result, err := compare.Compare(runs, runs, compare.DefaultPolicy())
-		if _, bad := json.Marshal([]any{compare.Inspect(runs), result}); bad != nil {
+		res, err := compare.Compare(runs, runs, compare.DefaultPolicy())
+		if _, bad := json.Marshal([]any{compare.Inspect(runs), res}); bad != nil {
 			t.Errorf("a figure is not finite: %v (%v)", bad, err)
 		}
 	})

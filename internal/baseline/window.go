@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -23,14 +24,14 @@ func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs
 	if len(stored) == 0 {
 		return runs, nil, nil
 	}
-	result, err := compare.Compare(stored, added, withoutBudgets(policy))
+	res, err := compare.Compare(stored, added, withoutBudgets(policy))
 	switch {
 	case errors.Is(err, compare.ErrNothingInCommon):
 		return nil, nil, otherModel(added[0], "it has nothing in common with "+stored[0].Source)
 	case err != nil:
 		return nil, nil, err
 	}
-	return runs, describeShifts(result), nil
+	return runs, describeShifts(res), nil
 }
 
 func otherModel(run *trace.Run, why string) error {
@@ -78,22 +79,22 @@ func withoutBudgets(policy compare.Policy) compare.Policy {
 }
 
 // describeShifts lists what would have failed the gate, and what got better by as much.
-func describeShifts(result *compare.Result) []string {
+func describeShifts(res *result.Result) []string {
 	var shifts []string
-	for _, row := range result.Rows {
-		worse := row.Status == compare.Regressed && row.Level == compare.Fail
-		better := row.Status == compare.Improved && row.Current.Column.Role == trace.Gated
+	for _, row := range res.Rows {
+		worse := row.Status == result.Regressed && row.Level == result.Fail
+		better := row.Status == result.Improved && row.Current.Column.Role == trace.Gated
 		if !worse && !better {
 			continue
 		}
-		way := map[compare.Status]string{compare.Regressed: "worse", compare.Improved: "better"}[row.Status]
+		way := map[result.Status]string{result.Regressed: "worse", result.Improved: "better"}[row.Status]
 		if row.Change != nil {
 			way = fmt.Sprintf("%.0f%% %s", 100*math.Abs(*row.Change), way)
 		}
-		shifts = append(shifts, fmt.Sprintf("%s %s is %s", row.Kind, compare.Code(row.Name), way))
+		shifts = append(shifts, fmt.Sprintf("%s %s is %s", row.Kind, result.Code(row.Name), way))
 	}
-	for _, finding := range result.Findings {
-		if finding.Level == compare.Fail {
+	for _, finding := range res.Findings {
+		if finding.Level == result.Fail {
 			shifts = append(shifts, finding.Message)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -34,7 +35,7 @@ type Options struct {
 // are fractions, and what the runs cannot show is nil.
 type Calibration struct {
 	SchemaVersion int `json:"schema_version"`
-	compare.Side
+	result.Side
 	Total     *Noise      `json:"total,omitempty"`
 	Operator  *Noise      `json:"typical_operator,omitempty"`
 	Rows      []*RowNoise `json:"rows"` // those above the floors, noisiest first
@@ -60,7 +61,7 @@ func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
 		}
 	}
 	inspection := compare.Inspect(runs)
-	c := &Calibration{SchemaVersion: compare.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
+	c := &Calibration{SchemaVersion: result.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
 	err := c.measureNoise(runs, options.Policy)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -132,7 +133,7 @@ func TestDriftShowsInTheHalves(t *testing.T) {
 			row.Value = row.Value.Scale(1.3)
 		}
 	}
-	if h := calibrated(t, runs, compare.DefaultPolicy()).Halves; h.Verdict == compare.Passed || math.Abs(*h.TotalChange-0.3) > 0.03 {
+	if h := calibrated(t, runs, compare.DefaultPolicy()).Halves; h.Verdict == result.Passed || math.Abs(*h.TotalChange-0.3) > 0.03 {
 		t.Errorf("got %s, with a change of %.3f", h.Verdict, *h.TotalChange)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/montanaflynn/stats"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -27,7 +28,7 @@ func (n *Noise) lasting() float64 {
 
 // RowNoise is the noise of one row.
 type RowNoise struct {
-	compare.Label
+	result.Label
 	Share *float64 `json:"share,omitempty"`
 	Noise
 }

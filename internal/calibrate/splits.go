@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -88,12 +89,12 @@ func trySplits(runs []*trace.Run, options Options) ([]Splits, []Culprit, error) 
 	for _, size := range splitSizes(len(runs)) {
 		count := Splits{RunsASide: size}
 		for _, s := range drawSplits(len(runs), size, affordableSplits(runs[0], size)) {
-			result, err := compare.Compare(pick(runs, s.baseline), pick(runs, s.current), options.Policy)
+			res, err := compare.Compare(pick(runs, s.baseline), pick(runs, s.current), options.Policy)
 			if err != nil {
 				return nil, nil, err
 			}
-			count.add(result.Verdict, options)
-			for name := range culprits(result, options) {
+			count.add(res.Verdict, options)
+			for name := range culprits(res, options) {
 				blame[name]++
 			}
 		}
@@ -107,12 +108,12 @@ func trySplits(runs []*trace.Run, options Options) ([]Splits, []Culprit, error) 
 	return all, worst, nil
 }
 
-func (s *Splits) add(verdict compare.Verdict, options Options) {
+func (s *Splits) add(verdict result.Verdict, options Options) {
 	s.Tried++
 	switch verdict {
-	case compare.Failed:
+	case result.Failed:
 		s.Failed++
-	case compare.Warned:
+	case result.Warned:
 		s.Warned++
 	}
 	if s.Red = s.Failed; options.WarnIsRed {
@@ -120,17 +121,17 @@ func (s *Splits) add(verdict compare.Verdict, options Options) {
 	}
 }
 
-func culprits(result *compare.Result, options Options) map[string]bool {
-	isRed := func(level compare.Level) bool {
-		return level == compare.Fail || level == compare.Warn && options.WarnIsRed
+func culprits(res *result.Result, options Options) map[string]bool {
+	isRed := func(level result.Level) bool {
+		return level == result.Fail || level == result.Warn && options.WarnIsRed
 	}
 	names := map[string]bool{}
-	for _, row := range result.Rows {
+	for _, row := range res.Rows {
 		if isRed(row.Level) && row.Kind != trace.Type { // a type only sums its operators
 			names[row.ID] = true
 		}
 	}
-	for _, finding := range result.Findings {
+	for _, finding := range res.Findings {
 		if isRed(finding.Level) {
 			names["finding:"+string(finding.Kind)] = true
 		}
@@ -141,17 +142,17 @@ func culprits(result *compare.Result, options Options) map[string]bool {
 // Halves is the later half of the runs judged against the earlier half. Shuffled splits hide a
 // machine that drifts, which a stored baseline would suffer from.
 type Halves struct {
-	Verdict     compare.Verdict `json:"verdict"`
-	TotalChange *float64        `json:"total_change,omitempty"`
+	Verdict     result.Verdict `json:"verdict"`
+	TotalChange *float64       `json:"total_change,omitempty"`
 }
 
 func tryHalves(runs []*trace.Run, policy compare.Policy) (Halves, error) {
-	result, err := compare.Compare(runs[:len(runs)/2], runs[len(runs)/2:], policy)
+	res, err := compare.Compare(runs[:len(runs)/2], runs[len(runs)/2:], policy)
 	if err != nil {
 		return Halves{}, err
 	}
-	halves := Halves{Verdict: result.Verdict}
-	if total := result.Total(); total != nil {
+	halves := Halves{Verdict: res.Verdict}
+	if total := res.Total(); total != nil {
 		halves.TotalChange = total.Change
 	}
 	return halves, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -30,11 +31,11 @@ func (c *comparison) judgeBudgets() error {
 		if !row.OverBudget {
 			continue
 		}
-		if row.Status == Regressed {
+		if row.Status == result.Regressed {
 			why = row.Why + " " + why
 		}
-		row.Status, row.Why, row.MoreRuns = Regressed, why, 0
-		if row.Level = Fail; p.settings.levelByRule {
+		row.Status, row.Why, row.MoreRuns = result.Regressed, why, 0
+		if row.Level = result.Fail; p.settings.levelByRule {
 			row.Level = p.settings.level
 		}
 	}

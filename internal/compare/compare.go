@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -23,13 +24,13 @@ type comparison struct {
 	machines  map[trace.Kind]*machine
 	sizes     map[sizeKey]float64
 	criticals stat.Criticals
-	result    *Result
+	res       *result.Result
 	// hiddenWork says that the total may have fallen only because work left the trace.
 	hiddenWork bool
 }
 
 // Compare judges two sides of warm runs, and changes neither. An error means that they could not be judged.
-func Compare(baseline, current []*trace.Run, policy Policy) (*Result, error) {
+func Compare(baseline, current []*trace.Run, policy Policy) (*result.Result, error) {
 	c, err := prepare(baseline, current, policy)
 	if err != nil {
 		return nil, err
@@ -52,18 +53,18 @@ func Compare(baseline, current []*trace.Run, policy Policy) (*Result, error) {
 		return nil, err
 	}
 	c.conclude()
-	return c.result, nil
+	return c.res, nil
 }
 
 // prepare does all that comes before a decision: it matches, describes and measures the rows.
 func prepare(baseline, current []*trace.Run, policy Policy) (*comparison, error) {
-	c := &comparison{policy: policy, runs: [2][]*trace.Run{baseline, current}, criticals: stat.Criticals{}, result: emptyResult(Passed)}
+	c := &comparison{policy: policy, runs: [2][]*trace.Run{baseline, current}, criticals: stat.Criticals{}, res: result.New(result.Passed)}
 	if err := c.checkRuns(); err != nil {
 		return nil, err
 	}
-	c.result.Baseline, c.result.Current, c.result.Settings = describeSide(baseline), describeSide(current), &c.policy
-	c.model = !c.result.Baseline.Independent && !c.result.Current.Independent
-	c.result.Warnings = inputWarnings(slices.Concat(baseline, current))
+	c.res.Baseline, c.res.Current, c.res.Settings = describeSide(baseline), describeSide(current), &c.policy.Settings
+	c.model = !c.res.Baseline.Independent && !c.res.Current.Independent
+	c.res.Warnings = inputWarnings(slices.Concat(baseline, current))
 	c.pairRows()
 	c.describeRows()
 	if err := c.checkCommonGround(); err != nil {
@@ -73,7 +74,7 @@ func prepare(baseline, current []*trace.Run, policy Policy) (*comparison, error)
 	c.findSizes()
 	// An ignored row has had its say about the machine, and has none in the verdict.
 	for _, p := range c.pairs {
-		if p.row.Status == Ignored {
+		if p.row.Status == result.Ignored {
 			p.measure = nil
 		}
 	}
@@ -103,7 +104,7 @@ func (c *comparison) pairRows() {
 			c.pairs = append(c.pairs, p)
 		}
 	}
-	c.result.Warnings = append(c.result.Warnings, rules.idleWarnings(sides[before])...)
+	c.res.Warnings = append(c.res.Warnings, rules.idleWarnings(sides[before])...)
 }
 
 // ordered reports whether both sides list their operators as they ran. A trace with a basis of its
@@ -124,7 +125,7 @@ func (c *comparison) inComparableOrder(sides [2][]*trace.Column) [2][]*trace.Col
 	return sides
 }
 
-func (c *comparison) sameFormat() bool { return c.result.Baseline.Format == c.result.Current.Format }
+func (c *comparison) sameFormat() bool { return c.res.Baseline.Format == c.res.Current.Format }
 
 func (c *comparison) sameBasis() bool { return c.runs[before][0].Basis == c.runs[after][0].Basis }
 
@@ -204,8 +205,8 @@ func (c *comparison) noteRestated() {
 	}
 	for _, p := range c.ofKind(trace.Metric) {
 		if other := p.latest().Restates; other != "" && judged[other] && p.row.Level != "" && !p.settings.levelByRule {
-			p.row.Level, p.settings.variance = Note, milder(p.settings.variance, Note)
-			p.row.Why += fmt.Sprintf(" It is judged as %s.", Code(other))
+			p.row.Level, p.settings.variance = result.Note, milder(p.settings.variance, result.Note)
+			p.row.Why += fmt.Sprintf(" It is judged as %s.", result.Code(other))
 		}
 	}
 }

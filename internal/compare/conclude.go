@@ -5,35 +5,36 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // conclude gathers the rows and findings into a verdict, and says what it rests on.
 func (c *comparison) conclude() {
-	result := c.result
-	var worst Level
+	res := c.res
+	var worst result.Level
 	for _, p := range c.pairs {
-		result.Rows, worst = append(result.Rows, p.row), worse(worst, p.row.Level)
+		res.Rows, worst = append(res.Rows, p.row), worse(worst, p.row.Level)
 	}
-	for _, finding := range result.Findings {
+	for _, finding := range res.Findings {
 		worst = worse(worst, finding.Level)
 	}
 	switch worst {
-	case Fail:
-		result.Verdict = Failed
-	case Warn:
-		result.Verdict = Warned
+	case result.Fail:
+		res.Verdict = result.Failed
+	case result.Warn:
+		res.Verdict = result.Warned
 	}
-	sortRows(result.Rows)
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return b.Level.Rank() - a.Level.Rank() })
-	result.Evidence, result.Account = c.evidence(), c.account()
-	result.Advice = c.advice()
+	sortRows(res.Rows)
+	slices.SortStableFunc(res.Findings, func(a, b result.Finding) int { return b.Level.Rank() - a.Level.Rank() })
+	res.Evidence, res.Account = c.evidence(), c.account()
+	res.Advice = c.advice()
 }
 
-func (c *comparison) evidence() *Evidence {
-	e := &Evidence{}
-	judged := filter(c.pairs, func(p *pair) bool { return p.measure != nil && p.settings.level != Note })
+func (c *comparison) evidence() *result.Evidence {
+	e := &result.Evidence{}
+	judged := filter(c.pairs, func(p *pair) bool { return p.measure != nil && p.settings.level != result.Note })
 	var typical, more []float64
 	for _, p := range judged {
 		if p.row.MoreRuns > 0 {
@@ -55,7 +56,7 @@ func (c *comparison) evidence() *Evidence {
 
 // isTypical reports whether a measured row is one whose usual slowdowns can count.
 func (c *comparison) isTypical(p *pair) bool {
-	return p != c.total && p.kind() != trace.Type && p.settings.level != Note && p.measure.size(before) > p.settings.minShare*c.modelSize(p)
+	return p != c.total && p.kind() != trace.Type && p.settings.level != result.Note && p.measure.size(before) > p.settings.minShare*c.modelSize(p)
 }
 
 func (c *comparison) caveats(judged []*pair) []string {
@@ -63,7 +64,7 @@ func (c *comparison) caveats(judged []*pair) []string {
 	if bare := filter(judged, (*pair).onThresholds); len(bare) == len(judged) {
 		caveats = append(caveats, "The data has no variance, so it was judged on thresholds alone.")
 	} else if len(bare) > 0 {
-		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", Count(len(bare), "row")))
+		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", result.Count(len(bare), "row")))
 	}
 	runs := 1
 	for _, p := range judged {
@@ -87,12 +88,12 @@ func (p *pair) onThresholds() bool {
 
 // account splits the change of the total's mean. It is nil unless the operators are in its unit
 // and ran one after another.
-func (c *comparison) account() *Account {
+func (c *comparison) account() *result.Account {
 	operators := c.operators()
 	if c.total == nil || !c.total.matched() || c.total.unlike || c.total.row.Delta == nil || len(operators) == 0 || !c.ordered() {
 		return nil
 	}
-	a := &Account{Unit: c.total.row.Unit, Total: *c.total.row.Delta}
+	a := &result.Account{Unit: c.total.row.Unit, Total: *c.total.row.Delta}
 	var present [2]bool
 	for _, p := range operators {
 		if p.row.Unit != a.Unit || p.row.Delta == nil {

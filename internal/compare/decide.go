@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -84,18 +85,18 @@ func (c *comparison) decide(p *pair) {
 	}
 	plain := p.views[0]
 	if v, found := find(func(v view) bool { return isWorse(v) && v.significant() }); found {
-		c.settle(p, Regressed, v)
+		c.settle(p, result.Regressed, v)
 	} else if counts(plain) && plain.significant() {
-		c.settle(p, Improved, plain)
+		c.settle(p, result.Improved, plain)
 	} else if v, found := find(func(v view) bool { return v.adjusted && !counts(v) }); found && isWorse(plain) && c.excused(p, v) {
-		c.settle(p, OK, v)
+		c.settle(p, result.OK, v)
 	} else if v, found := find(isWorse); found {
-		c.settle(p, Unsure, v)
+		c.settle(p, result.Unsure, v)
 	} else if v, found := c.slowTail(p); found && isWorse(v) {
-		c.settle(p, Unsure, v)
+		c.settle(p, result.Unsure, v)
 		p.row.Why = "Its quick inferences are as quick as before, but so many are slow that its mean is over the threshold. Load on the device could explain that."
 	} else {
-		c.settle(p, OK, plain)
+		c.settle(p, result.OK, plain)
 	}
 }
 
@@ -110,7 +111,7 @@ func (c *comparison) excused(p *pair, adjusted view) bool {
 }
 
 // settle writes a decision into the row.
-func (c *comparison) settle(p *pair, status Status, v view) {
+func (c *comparison) settle(p *pair, status result.Status, v view) {
 	row := p.row
 	p.chosen, row.Status, row.JudgedIn, row.Threshold = v, status, p.measure.unit, &p.settings.threshold
 	row.Change, row.Interval, row.Level, row.MoreRuns = nil, nil, "", 0
@@ -124,12 +125,12 @@ func (c *comparison) settle(p *pair, status Status, v view) {
 		}
 	}
 	switch status {
-	case Regressed:
+	case result.Regressed:
 		row.Level = p.settings.level
-	case Unsure:
-		row.Level, row.MoreRuns = milder(Warn, p.settings.level), c.moreRuns(p)
+	case result.Unsure:
+		row.Level, row.MoreRuns = milder(result.Warn, p.settings.level), c.moreRuns(p)
 	}
-	if row.Why = c.why(p); status == Regressed && row.Better == trace.Lower && *row.Delta <= 0 && p.judged == p.columns {
+	if row.Why = c.why(p); status == result.Regressed && row.Better == trace.Lower && *row.Delta <= 0 && p.judged == p.columns {
 		row.Why += " Its mean hides that: the baseline had more slow inferences, or a slower clock."
 	}
 }
@@ -152,13 +153,13 @@ func (c *comparison) why(p *pair) string {
 		evidence = "; the data has no variance to test"
 	}
 	switch floor := c.belowFloor(p, v.shift); {
-	case p.row.Status == Regressed && p.row.Change == nil:
+	case p.row.Status == result.Regressed && p.row.Change == nil:
 		return "It rose from 0."
-	case p.row.Status == Regressed:
+	case p.row.Status == result.Regressed:
 		return fmt.Sprintf("%s is worse by more than the %s threshold%s.", subject, threshold, evidence)
-	case p.row.Status == Improved:
+	case p.row.Status == result.Improved:
 		return fmt.Sprintf("%s is better by more than the %s threshold%s.", subject, threshold, evidence)
-	case p.row.Status == Unsure:
+	case p.row.Status == result.Unsure:
 		return fmt.Sprintf("%s is over the %s threshold, but noise could explain that.", subject, threshold)
 	case !p.exceeds(v.shift):
 		return fmt.Sprintf("%s is within the %s threshold.", subject, threshold)

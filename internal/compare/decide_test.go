@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -35,40 +36,40 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 		name              string
 		baseline, current model
 		device            device // of the current side
-		verdict           Verdict
+		verdict           result.Verdict
 		regressed         string // an id
 		findings          string
 	}{
-		{"a heavy operator +15%", m, m.scaled(1.15, 0), quiet, Failed, "operator:op0", ""},
-		{"a 2% operator +40%", m, m.scaled(1.4, 8), quiet, Failed, "operator:op8", ""},
-		{"everything +20%", m, m.scaled(1.2), quiet, Failed, "operator:op0", "uniform:note"},
-		{"most operators +20%", m, m.scaled(1.2, most...), quiet, Failed, "operator:op2", ""},
-		{"most operators +20%, but not the total", giant, giant.scaled(1.2, most...), quiet, Failed, "operator:op2", ""},
-		{"the one operator +18%", few(500), few(590), quiet, Failed, "operator:op0", ""},
-		{"one of two +18%", few(800, 200), few(800, 236), quiet, Failed, "operator:op1", ""},
-		{"one of three +18%", few(500, 300, 200), few(500, 300, 236), quiet, Failed, "operator:op2", ""},
-		{"many small ones of a type +25%", uniform(200, 50), uniform(200, 50).scaled(1.25, convs...), quiet, Failed, "type:Conv", ""},
-		{"an operator from 0", m.scaled(0, 3), m, quiet, Failed, "operator:op3", ""},
-		{"an operator slow on most inferences", m, m, disturb(func(i, op int) bool { return op == 4 && i%4 != 0 }, 1.5), Failed, "operator:op4", ""},
-		{"unchanged", m, m, quiet, Passed, "", ""},
-		{"a slow start", m, m, disturb(func(i, _ int) bool { return i < 4 }, 3), Passed, "", ""},
-		{"one spike", m, m, disturb(func(i, _ int) bool { return i == 17 }, 20), Passed, "", ""},
-		{"one impossibly quick sample", m, m, disturb(func(i, op int) bool { return i == 17 && op == 0 }, 0.1), Passed, "", ""},
-		{"a tiny operator +50%", m, m.scaled(1.5, 19), quiet, Passed, "", ""},
-		{"everything faster", m, m.scaled(0.7), quiet, Passed, "", ""},
-		{"everything faster but one", m, m.scaled(0.7).scaled(1/0.7, 1), quiet, Passed, "", ""},
-		{"one operator's slow start", m, m, disturb(func(i, op int) bool { return i < 6 && op == 8 }, 2), Passed, "", ""},
-		{"an operator much slower among faster ones", m, uneven.scaled(1.3, 0), quiet, Failed, "operator:op0", ""},
-		{"throttling", m, m, disturb(func(i, _ int) bool { return i >= 15 }, 1.6), Warned, "", "drift:warn"},
-		{"slow on every fourth inference", m, m, disturb(func(i, op int) bool { return op == 8 && i%4 == 3 }, 3), Warned, "", ""},
+		{"a heavy operator +15%", m, m.scaled(1.15, 0), quiet, result.Failed, "operator:op0", ""},
+		{"a 2% operator +40%", m, m.scaled(1.4, 8), quiet, result.Failed, "operator:op8", ""},
+		{"everything +20%", m, m.scaled(1.2), quiet, result.Failed, "operator:op0", "uniform:note"},
+		{"most operators +20%", m, m.scaled(1.2, most...), quiet, result.Failed, "operator:op2", ""},
+		{"most operators +20%, but not the total", giant, giant.scaled(1.2, most...), quiet, result.Failed, "operator:op2", ""},
+		{"the one operator +18%", few(500), few(590), quiet, result.Failed, "operator:op0", ""},
+		{"one of two +18%", few(800, 200), few(800, 236), quiet, result.Failed, "operator:op1", ""},
+		{"one of three +18%", few(500, 300, 200), few(500, 300, 236), quiet, result.Failed, "operator:op2", ""},
+		{"many small ones of a type +25%", uniform(200, 50), uniform(200, 50).scaled(1.25, convs...), quiet, result.Failed, "type:Conv", ""},
+		{"an operator from 0", m.scaled(0, 3), m, quiet, result.Failed, "operator:op3", ""},
+		{"an operator slow on most inferences", m, m, disturb(func(i, op int) bool { return op == 4 && i%4 != 0 }, 1.5), result.Failed, "operator:op4", ""},
+		{"unchanged", m, m, quiet, result.Passed, "", ""},
+		{"a slow start", m, m, disturb(func(i, _ int) bool { return i < 4 }, 3), result.Passed, "", ""},
+		{"one spike", m, m, disturb(func(i, _ int) bool { return i == 17 }, 20), result.Passed, "", ""},
+		{"one impossibly quick sample", m, m, disturb(func(i, op int) bool { return i == 17 && op == 0 }, 0.1), result.Passed, "", ""},
+		{"a tiny operator +50%", m, m.scaled(1.5, 19), quiet, result.Passed, "", ""},
+		{"everything faster", m, m.scaled(0.7), quiet, result.Passed, "", ""},
+		{"everything faster but one", m, m.scaled(0.7).scaled(1/0.7, 1), quiet, result.Passed, "", ""},
+		{"one operator's slow start", m, m, disturb(func(i, op int) bool { return i < 6 && op == 8 }, 2), result.Passed, "", ""},
+		{"an operator much slower among faster ones", m, uneven.scaled(1.3, 0), quiet, result.Failed, "operator:op0", ""},
+		{"throttling", m, m, disturb(func(i, _ int) bool { return i >= 15 }, 1.6), result.Warned, "", "drift:warn"},
+		{"slow on every fourth inference", m, m, disturb(func(i, op int) bool { return op == 8 && i%4 == 3 }, 3), result.Warned, "", ""},
 	} {
 		for _, runs := range [][2]int{{1, 1}, {2, 2}, {3, 3}, {5, 5}, {10, 1}} {
 			t.Run(fmt.Sprint(c.name, runs), func(t *testing.T) {
 				for seed := range 3 {
 					random := seeded(seed)
-					result := mustCompare(t, quiet.runs(random, c.baseline, runs[0]), c.device.runs(random, c.current, runs[1]), DefaultPolicy())
-					if result.Verdict != c.verdict || findingsOf(result) != c.findings || c.regressed != "" && rowByID(t, result, c.regressed).Status != Regressed {
-						t.Fatalf("seed %d: %s, want %s:\n%s", seed, result.Verdict, c.verdict, explain(result))
+					res := mustCompare(t, quiet.runs(random, c.baseline, runs[0]), c.device.runs(random, c.current, runs[1]), DefaultPolicy())
+					if res.Verdict != c.verdict || findingsOf(res) != c.findings || c.regressed != "" && rowByID(t, res, c.regressed).Status != result.Regressed {
+						t.Fatalf("seed %d: %s, want %s:\n%s", seed, res.Verdict, c.verdict, explain(res))
 					}
 				}
 			})
@@ -78,38 +79,38 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 
 func TestASlowTailIsNeverACleanPass(t *testing.T) {
 	policy := DefaultPolicy()
-	policy.Variance = Off
+	policy.Variance = result.Off
 	for name, slow := range map[string]func(i, op int) float64{
 		"most inferences":       func(i, _ int) float64 { return when(i%5 != 0, 1.6) },
 		"every tenth inference": func(i, op int) float64 { return when(op == 0 && i%10 == 5, 20) },
 	} {
 		random := seeded(1)
-		result := mustCompare(t, quiet.runs(random, mixed(), 1), quiet.disturbed(slow).runs(random, mixed(), 1), policy)
-		if total := result.Total(); total.Status != Unsure || *total.Change < 0.2 {
-			t.Errorf("%s:\n%s", name, explain(result))
+		res := mustCompare(t, quiet.runs(random, mixed(), 1), quiet.disturbed(slow).runs(random, mixed(), 1), policy)
+		if total := res.Total(); total.Status != result.Unsure || *total.Change < 0.2 {
+			t.Errorf("%s:\n%s", name, explain(res))
 		}
 	}
 	random := seeded(1)
 	current := slices.Concat(quiet.runs(random, mixed(), 3), quiet.runs(random, mixed().scaled(2), 2))
-	if result := mustCompare(t, quiet.runs(random, mixed(), 5), current, policy); result.Total().Status != Unsure {
-		t.Errorf("two runs of five:\n%s", explain(result))
+	if res := mustCompare(t, quiet.runs(random, mixed(), 5), current, policy); res.Total().Status != result.Unsure {
+		t.Errorf("two runs of five:\n%s", explain(res))
 	}
 }
 
 func TestAnOperatorThatGotSteadierHasNotRegressed(t *testing.T) {
 	random := seeded(1)
 	oftenQuick := quiet.disturbed(func(i, op int) float64 { return when(op == 2 && i%8 == 3, 0.7) })
-	if result := mustCompare(t, oftenQuick.runs(random, mixed(), 1), quiet.runs(random, mixed(), 1), DefaultPolicy()); result.Verdict != Passed {
-		t.Error(explain(result))
+	if res := mustCompare(t, oftenQuick.runs(random, mixed(), 1), quiet.runs(random, mixed(), 1), DefaultPolicy()); res.Verdict != result.Passed {
+		t.Error(explain(res))
 	}
 }
 
 func TestASummedTotalIsComparedWithASum(t *testing.T) {
 	random, measured := seeded(1), quiet
 	measured.overhead, measured.template.Format = 2000, "another"
-	result := mustCompare(t, quiet.runs(random, mixed(), 1), measured.runs(random, mixed(), 1), DefaultPolicy())
-	if result.Verdict != Passed || result.Total().Name != summedTotal {
-		t.Error(explain(result))
+	res := mustCompare(t, quiet.runs(random, mixed(), 1), measured.runs(random, mixed(), 1), DefaultPolicy())
+	if res.Verdict != result.Passed || res.Total().Name != summedTotal {
+		t.Error(explain(res))
 	}
 }
 
@@ -121,12 +122,12 @@ func TestAClockWithTwoLevels(t *testing.T) {
 		t.Run(fmt.Sprint(fast), func(t *testing.T) {
 			random := seeded(1)
 			baseline := flipping(fast[0]).runs(random, mixed(), 1)
-			if result := mustCompare(t, baseline, flipping(fast[1]).runs(random, mixed(), 1), DefaultPolicy()); result.Verdict == Failed {
-				t.Errorf("an unchanged model failed:\n%s", explain(result))
+			if res := mustCompare(t, baseline, flipping(fast[1]).runs(random, mixed(), 1), DefaultPolicy()); res.Verdict == result.Failed {
+				t.Errorf("an unchanged model failed:\n%s", explain(res))
 			}
-			result := mustCompare(t, baseline, flipping(fast[1]).runs(random, mixed().scaled(1.3, 2), 1), DefaultPolicy())
-			if got := operatorsWith(result, Regressed); got != "op2" {
-				t.Errorf("regressed: %q, want op2:\n%s", got, explain(result))
+			res := mustCompare(t, baseline, flipping(fast[1]).runs(random, mixed().scaled(1.3, 2), 1), DefaultPolicy())
+			if got := operatorsWith(res, result.Regressed); got != "op2" {
+				t.Errorf("regressed: %q, want op2:\n%s", got, explain(res))
 			}
 		})
 	}
@@ -141,17 +142,17 @@ func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
 		name    string
 		current model
 		device  device
-		total   Status
+		total   result.Status
 	}{
-		{"the machine is slower", mixed(), loaded, Unsure},
-		{"the model is slower", mixed().scaled(1.3), busy, Regressed},
-		{"both are slower", mixed().scaled(1.3), loaded, Regressed},
-		{"the runtime is slower", mixed(), heavierRuntime, Regressed},
+		{"the machine is slower", mixed(), loaded, result.Unsure},
+		{"the model is slower", mixed().scaled(1.3), busy, result.Regressed},
+		{"both are slower", mixed().scaled(1.3), loaded, result.Regressed},
+		{"the runtime is slower", mixed(), heavierRuntime, result.Regressed},
 	} {
 		random := seeded(1)
-		result := mustCompare(t, busy.runs(random, mixed(), 1), c.device.runs(random, c.current, 1), DefaultPolicy())
-		if total := result.Total(); total.Status != c.total || (total.MoreRuns > 0) != (c.total == Unsure) {
-			t.Errorf("%s: want a total that is %s:\n%s", c.name, c.total, explain(result))
+		res := mustCompare(t, busy.runs(random, mixed(), 1), c.device.runs(random, c.current, 1), DefaultPolicy())
+		if total := res.Total(); total.Status != c.total || (total.MoreRuns > 0) != (c.total == result.Unsure) {
+			t.Errorf("%s: want a total that is %s:\n%s", c.name, c.total, explain(res))
 		}
 	}
 }
@@ -159,9 +160,9 @@ func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
 func TestAStoredBaselineFromAFasterMachineIsNoRegression(t *testing.T) {
 	busy, random := device{within: 0.05, between: 0.01, overhead: 500}, seeded(1)
 	loaded := busy.disturbed(func(_, op int) float64 { return 1.5 - 0.01*float64((op+1)%7) })
-	result := mustCompare(t, busy.runs(random, mixed(), 5), loaded.runs(random, mixed(), 5), DefaultPolicy())
-	if result.Verdict != Warned || findingsOf(result) != "uniform:note" {
-		t.Error(explain(result))
+	res := mustCompare(t, busy.runs(random, mixed(), 5), loaded.runs(random, mixed(), 5), DefaultPolicy())
+	if res.Verdict != result.Warned || findingsOf(res) != "uniform:note" {
+		t.Error(explain(res))
 	}
 }
 
@@ -170,22 +171,22 @@ func TestOneTickOfTheTimerIsNoChange(t *testing.T) {
 	coarse.whole = true
 	random := seeded(1)
 	baseline := coarse.runs(random, uniform(10, 4.8), 1)
-	if result := mustCompare(t, baseline, coarse.runs(random, uniform(10, 4.8).scaled(1.08, 0), 1), DefaultPolicy()); result.Verdict != Passed {
-		t.Errorf("4 to 5 ticks:\n%s", explain(result))
+	if res := mustCompare(t, baseline, coarse.runs(random, uniform(10, 4.8).scaled(1.08, 0), 1), DefaultPolicy()); res.Verdict != result.Passed {
+		t.Errorf("4 to 5 ticks:\n%s", explain(res))
 	}
-	if result := mustCompare(t, baseline, coarse.runs(random, uniform(10, 4.8).scaled(1.6, 0), 1), DefaultPolicy()); operatorsWith(result, Regressed) != "op0" {
-		t.Errorf("4 to 7 ticks:\n%s", explain(result))
+	if res := mustCompare(t, baseline, coarse.runs(random, uniform(10, 4.8).scaled(1.6, 0), 1), DefaultPolicy()); operatorsWith(res, result.Regressed) != "op0" {
+		t.Errorf("4 to 7 ticks:\n%s", explain(res))
 	}
 }
 
 func TestATotalOfManySmallOperatorsNamesItsLargestDrivers(t *testing.T) {
 	random := seeded(1)
 	m := uniform(400, 50).scaled(2, 7)
-	result := mustCompare(t, quiet.runs(random, m, 1), quiet.runs(random, m.scaled(1.2), 1), DefaultPolicy())
-	if named := strings.Fields(operatorsWith(result, Regressed)); len(named) != mostLesserDrivers || !slices.Contains(named, "op7") {
+	res := mustCompare(t, quiet.runs(random, m, 1), quiet.runs(random, m.scaled(1.2), 1), DefaultPolicy())
+	if named := strings.Fields(operatorsWith(res, result.Regressed)); len(named) != mostLesserDrivers || !slices.Contains(named, "op7") {
 		t.Errorf("named %v", named)
 	}
-	if a := result.Account; math.Abs(a.Total-a.Matched) > 1e-6 || math.Abs(a.Remainder) > 1e-6 || a.Total != *result.Total().Delta {
+	if a := res.Account; math.Abs(a.Total-a.Matched) > 1e-6 || math.Abs(a.Remainder) > 1e-6 || a.Total != *res.Total().Delta {
 		t.Errorf("account %+v", a)
 	}
 }
@@ -200,8 +201,8 @@ func TestAlphaHoldsOverAllRows(t *testing.T) {
 		for _, runs := range []int{3, 5} {
 			random, alarms := seeded(runs), 0
 			for trial := range trials {
-				policy := Policy{Alpha: alpha, Variance: Off, Paired: trial%3 == 0}
-				if mustCompare(t, d.runs(random, mixed(), runs), d.runs(random, mixed(), runs), policy).Verdict == Failed {
+				policy := Policy{Settings: result.Settings{Alpha: alpha, Variance: result.Off, Paired: trial%3 == 0}}
+				if mustCompare(t, d.runs(random, mixed(), runs), d.runs(random, mixed(), runs), policy).Verdict == result.Failed {
 					alarms++
 				}
 			}
@@ -232,11 +233,11 @@ func TestPairingSeesThroughWhatRoundsShare(t *testing.T) {
 		current = append(current, quiet.runs(random, mixed().scaled(heat*1.15), 1)...)
 	}
 	policy := DefaultPolicy()
-	if result := mustCompare(t, baseline, current, policy); result.Total().Status != Unsure || result.Evidence.MoreRuns == 0 {
-		t.Errorf("unpaired:\n%s", explain(result))
+	if res := mustCompare(t, baseline, current, policy); res.Total().Status != result.Unsure || res.Evidence.MoreRuns == 0 {
+		t.Errorf("unpaired:\n%s", explain(res))
 	}
 	policy.Paired = true
-	if total := mustCompare(t, baseline, current, policy).Total(); total.Status != Regressed || math.Abs(*total.Change-0.15) > 0.02 {
+	if total := mustCompare(t, baseline, current, policy).Total(); total.Status != result.Regressed || math.Abs(*total.Change-0.15) > 0.02 {
 		t.Errorf("paired: %s by %v", total.Status, *total.Change)
 	}
 	if _, err := Compare(baseline, current[1:], policy); err == nil {
@@ -261,17 +262,17 @@ func TestSummaries(t *testing.T) {
 	for _, c := range []struct {
 		name              string
 		baseline, current *trace.Row
-		status            Status
+		status            result.Status
 		change            float64
 		interval          bool
 	}{
-		{"bare figures over the threshold", bench("case", 100, nil), bench("case", 112, nil), Regressed, 0.12, false},
-		{"bare figures at the threshold", bench("case", 100, nil), bench("case", 110, nil), OK, 0.1, false},
-		{"a small deviation", bench("case", 100, new(2.0)), bench("case", 115, new(2.0)), Regressed, 0.15, true},
-		{"a large deviation", bench("case", 100, new(40.0)), bench("case", 115, new(40.0)), Unsure, 0.15, true},
-		{"a rate that fell", rate(50), rate(40), Regressed, 0.2, false},
-		{"a rate that rose", rate(50), rate(60), Improved, -0.2, false},
-		{"a rate that fell to 0", rate(50), rate(0), Regressed, 1, false},
+		{"bare figures over the threshold", bench("case", 100, nil), bench("case", 112, nil), result.Regressed, 0.12, false},
+		{"bare figures at the threshold", bench("case", 100, nil), bench("case", 110, nil), result.OK, 0.1, false},
+		{"a small deviation", bench("case", 100, new(2.0)), bench("case", 115, new(2.0)), result.Regressed, 0.15, true},
+		{"a large deviation", bench("case", 100, new(40.0)), bench("case", 115, new(40.0)), result.Unsure, 0.15, true},
+		{"a rate that fell", rate(50), rate(40), result.Regressed, 0.2, false},
+		{"a rate that rose", rate(50), rate(60), result.Improved, -0.2, false},
+		{"a rate that fell to 0", rate(50), rate(0), result.Regressed, 1, false},
 	} {
 		row := mustCompare(t, summary(c.baseline), summary(c.current), DefaultPolicy()).Rows[0]
 		if row.Status != c.status || math.Abs(*row.Change-c.change) > 1e-9 || (row.Interval != nil) != c.interval {
@@ -282,16 +283,16 @@ func TestSummaries(t *testing.T) {
 
 func TestIndependentBenchmarksHaveNoFloorAndNoGraph(t *testing.T) {
 	baseline := summary(bench("huge", 1e6, nil), bench("tiny", 10.5, nil))
-	result := mustCompare(t, baseline, summary(bench("huge", 1e6, nil), bench("tiny", 14.5, nil)), DefaultPolicy())
-	if operatorsWith(result, Regressed) != "tiny" || result.Total() != nil {
-		t.Errorf("a tiny case:\n%s", explain(result))
+	res := mustCompare(t, baseline, summary(bench("huge", 1e6, nil), bench("tiny", 14.5, nil)), DefaultPolicy())
+	if operatorsWith(res, result.Regressed) != "tiny" || res.Total() != nil {
+		t.Errorf("a tiny case:\n%s", explain(res))
 	}
-	result = mustCompare(t, baseline, summary(bench("huge", 1e6, nil), bench("tiny", 10.5, nil), bench("new", 1e6, nil)), DefaultPolicy())
-	if result.Verdict != Passed || operatorsWith(result, Added) != "new" {
-		t.Errorf("a new case:\n%s", explain(result))
+	res = mustCompare(t, baseline, summary(bench("huge", 1e6, nil), bench("tiny", 10.5, nil), bench("new", 1e6, nil)), DefaultPolicy())
+	if res.Verdict != result.Passed || operatorsWith(res, result.Added) != "new" {
+		t.Errorf("a new case:\n%s", explain(res))
 	}
-	if result = mustCompare(t, baseline, summary(bench("huge", 1e6, nil)), DefaultPolicy()); findingsOf(result) != "unmeasured:warn" {
-		t.Errorf("a missing case:\n%s", explain(result))
+	if res = mustCompare(t, baseline, summary(bench("huge", 1e6, nil)), DefaultPolicy()); findingsOf(res) != "unmeasured:warn" {
+		t.Errorf("a missing case:\n%s", explain(res))
 	}
 }
 
@@ -299,15 +300,15 @@ func TestVarianceLevels(t *testing.T) {
 	random := seeded(1)
 	jittery := quiet.disturbed(func(_, op int) float64 { return when(op == 2, math.Exp(0.06*random.NormFloat64())) })
 	baseline, current := quiet.runs(random, mixed(), 1), jittery.runs(random, mixed(), 1)
-	for level, want := range map[Level]Verdict{Warn: Warned, Fail: Failed, Off: Passed} {
+	for level, want := range map[result.Level]result.Verdict{result.Warn: result.Warned, result.Fail: result.Failed, result.Off: result.Passed} {
 		policy := DefaultPolicy()
 		policy.Variance = level
-		result := mustCompare(t, baseline, current, policy)
-		if result.Verdict != want || (rowByID(t, result, "operator:op2").Spread == Noisier) == (level == Off) {
-			t.Errorf("variance %s: %s:\n%s", level, result.Verdict, explain(result))
+		res := mustCompare(t, baseline, current, policy)
+		if res.Verdict != want || (rowByID(t, res, "operator:op2").Spread == result.Noisier) == (level == result.Off) {
+			t.Errorf("variance %s: %s:\n%s", level, res.Verdict, explain(res))
 		}
 	}
-	if row := rowByID(t, mustCompare(t, current, baseline, DefaultPolicy()), "operator:op2"); row.Spread != Steadier || row.Level != "" {
+	if row := rowByID(t, mustCompare(t, current, baseline, DefaultPolicy()), "operator:op2"); row.Spread != result.Steadier || row.Level != "" {
 		t.Errorf("the other way round: %s, %s", row.Spread, row.Level)
 	}
 }

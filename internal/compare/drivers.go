@@ -3,6 +3,8 @@ package compare
 import (
 	"cmp"
 	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 const (
@@ -22,21 +24,21 @@ type driver struct {
 // nameDrivers marks as regressed the operators behind a regressed total: those that pass their
 // threshold and floors and then, until half of the added time has a name, the largest of the rest.
 func (c *comparison) nameDrivers() {
-	if c.total == nil || c.total.row.Status != Regressed {
+	if c.total == nil || c.total.row.Status != result.Regressed {
 		return
 	}
 	var lesser []driver
 	var named, all float64
 	name := func(d driver) {
 		named += d.added
-		c.settle(d.pair, Regressed, d.view)
+		c.settle(d.pair, result.Regressed, d.view)
 		d.pair.row.Level, d.pair.row.Why = milder(d.pair.settings.level, c.total.row.Level), "It drives the regression of the total."
 	}
 	for _, d := range c.slowerOperators() {
 		p := d.pair
 		all += d.added
 		switch {
-		case p.row.Status == Regressed:
+		case p.row.Status == result.Regressed:
 			named += d.added
 		case *p.row.Delta <= 0 && *c.total.row.Delta > 0:
 		case c.counts(p, d.view.shift) && d.view.significant():

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -24,13 +25,13 @@ func (c *comparison) accelerated(side int) bool {
 }
 
 func (c *comparison) partitionsGrew() bool {
-	return c.result.Baseline.Partitions > 0 && c.result.Current.Partitions > c.result.Baseline.Partitions
+	return c.res.Baseline.Partitions > 0 && c.res.Current.Partitions > c.res.Baseline.Partitions
 }
 
 func (c *comparison) findPartitions() {
 	if c.partitionsGrew() {
-		c.find(MorePartitions, Warn, nil, "The model runs in %d accelerator partitions, up from %d. Each cut costs a round trip; look for an operator that the accelerator refuses.",
-			c.result.Current.Partitions, c.result.Baseline.Partitions)
+		c.find(result.MorePartitions, result.Warn, nil, "The model runs in %d accelerator partitions, up from %d. Each cut costs a round trip; look for an operator that the accelerator refuses.",
+			c.res.Current.Partitions, c.res.Baseline.Partitions)
 	}
 }
 
@@ -55,7 +56,7 @@ func (c *comparison) findFallback(g *graphChange) {
 		}
 	}
 	if len(moved) > 0 {
-		c.find(Fallback, Fail, moved, "%s moved from the accelerator to the CPU: %s. %s", Count(len(moved), string(g.kind)), names(moved), cure)
+		c.find(result.Fallback, result.Fail, moved, "%s moved from the accelerator to the CPU: %s. %s", result.Count(len(moved), string(g.kind)), names(moved), cure)
 	}
 }
 
@@ -84,18 +85,18 @@ func (c *comparison) findVanished(g *graphChange) {
 	if len(vanished) == 0 || share < c.policy.MinShare && !c.partitionsGrew() {
 		return
 	}
-	level, sign := Warn, "This may be a hidden fallback to the CPU, which the trace cannot show"
+	level, sign := result.Warn, "This may be a hidden fallback to the CPU, which the trace cannot show"
 	if c.partitionsGrew() {
-		level, sign = Fail, "The partitions also grew, so this is probably a hidden fallback to the CPU"
+		level, sign = result.Fail, "The partitions also grew, so this is probably a hidden fallback to the CPU"
 	}
-	if c.find(Vanished, level, vanished, "%s vanished from the trace with no replacement: %s, %s of the model. %s; check the latency from end to end.",
-		Count(len(vanished), string(g.kind)), names(vanished), percent(share), sign) == "" {
+	if c.find(result.Vanished, level, vanished, "%s vanished from the trace with no replacement: %s, %s of the model. %s; check the latency from end to end.",
+		result.Count(len(vanished), string(g.kind)), names(vanished), percent(share), sign) == "" {
 		return
 	}
 	// A gain that is far larger than what vanished is a gain all the same.
 	if total := c.total; total != nil && total.measure != nil && total.change(total.views[0].shift)+share > -trifle {
-		if c.hiddenWork = true; total.row.Status == Improved {
-			total.row.Status, total.row.Why = OK, "It is lower because operators vanished from the trace, which is no proof of a speed-up."
+		if c.hiddenWork = true; total.row.Status == result.Improved {
+			total.row.Status, total.row.Why = result.OK, "It is lower because operators vanished from the trace, which is no proof of a speed-up."
 		}
 	}
 }

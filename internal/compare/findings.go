@@ -6,19 +6,21 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // find reports a finding at the level that the policy gives its kind, or else at the one given,
 // and returns that level.
-func (c *comparison) find(kind FindingKind, level Level, concerned []*pair, format string, args ...any) Level {
-	if level = cmp.Or(c.policy.Findings[kind], level); level == Off {
+func (c *comparison) find(kind result.FindingKind, level result.Level, concerned []*pair, format string, args ...any) result.Level {
+	if level = cmp.Or(c.policy.Findings[kind], level); level == result.Off {
 		return ""
 	}
-	finding := Finding{Kind: kind, Level: level, Message: fmt.Sprintf(format, args...)}
+	finding := result.Finding{Kind: kind, Level: level, Message: fmt.Sprintf(format, args...)}
 	for _, p := range concerned {
 		finding.Rows = append(finding.Rows, p.row.ID)
 	}
-	c.result.Findings = append(c.result.Findings, finding)
+	c.res.Findings = append(c.res.Findings, finding)
 	return level
 }
 
@@ -56,15 +58,7 @@ func list(pairs []*pair, text func(*pair) string) string {
 }
 
 func names(pairs []*pair) string {
-	return list(pairs, func(p *pair) string { return Code(p.row.Name) })
-}
-
-// Count writes "1 operator" or "2 operators".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return list(pairs, func(p *pair) string { return result.Code(p.row.Name) })
 }
 
 // percent writes a fraction for a sentence.

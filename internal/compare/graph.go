@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -23,8 +24,8 @@ func (c *comparison) graphChangeOf(kind trace.Kind) *graphChange {
 	})
 	g.size = c.sizes[sizeKey{kind, g.cycles}]
 	g.matched = filter(g.all, func(p *pair) bool { return p.matched() && !p.settings.ignore })
-	g.added = filter(g.all, func(p *pair) bool { return p.row.Status == Added })
-	g.removed = filter(g.all, func(p *pair) bool { return p.row.Status == Removed && p.fusedIn == nil })
+	g.added = filter(g.all, func(p *pair) bool { return p.row.Status == result.Added })
+	g.removed = filter(g.all, func(p *pair) bool { return p.row.Status == result.Removed && p.fusedIn == nil })
 	return g
 }
 
@@ -74,8 +75,8 @@ func (c *comparison) clearlyFaster() bool {
 
 // excuse lowers a regression to a warning, unless a rule gave the row its level.
 func (p *pair) excuse(why string) {
-	if p.row.Status == Regressed && p.row.Level == Fail && !p.settings.levelByRule {
-		p.row.Level, p.row.Why = Warn, why
+	if p.row.Status == result.Regressed && p.row.Level == result.Fail && !p.settings.levelByRule {
+		p.row.Level, p.row.Why = result.Warn, why
 	}
 }
 
@@ -93,7 +94,7 @@ func (c *comparison) excuseMovedWork(g *graphChange) {
 	}
 	tookOn := map[string]float64{} // by type
 	for i, p := range g.all {
-		if p.row.Status != Regressed || !c.ordered() {
+		if p.row.Status != result.Regressed || !c.ordered() {
 			continue
 		}
 		freed := g.share(before, filter(slices.Collect(neighbours(g.all, i, before)), func(p *pair) bool { return p.fusedIn == nil })...)
@@ -104,7 +105,7 @@ func (c *comparison) excuseMovedWork(g *graphChange) {
 		}
 	}
 	for _, p := range c.ofKind(trace.Type) {
-		if taken := tookOn[p.row.Name]; taken > 0 && p.row.Status == Regressed && p.added(p.chosen.shift)-taken <= p.settings.threshold*p.measure.size(before) {
+		if taken := tookOn[p.row.Name]; taken > 0 && p.row.Status == result.Regressed && p.added(p.chosen.shift)-taken <= p.settings.threshold*p.measure.size(before) {
 			p.excuse("It is slower, but only in operators that may have taken on the work of removed ones.")
 		}
 	}
@@ -127,20 +128,20 @@ func (c *comparison) findNewOperators(g *graphChange) {
 	if net <= c.policy.NewThreshold+rounding {
 		return
 	}
-	level, but := Fail, ""
+	level, but := result.Fail, ""
 	switch {
 	case !c.sameBasis():
-		level, but = Warn, " The two kinds of trace may not list the same operators."
+		level, but = result.Warn, " The two kinds of trace may not list the same operators."
 	case c.clearlyFaster():
-		level, but = Warn, " The whole model is clearly faster all the same."
+		level, but = result.Warn, " The whole model is clearly faster all the same."
 	case net < max(mc.scatter, mc.noise[before], mc.noise[after])*min(added, removed):
-		level, but = Warn, " Noise could explain that."
+		level, but = result.Warn, " Noise could explain that."
 	}
 	netOf := ""
 	if removed > 0 {
 		netOf = " net of what was removed"
 	}
-	level = c.find(NewOperators, level, g.added, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
+	level = c.find(result.NewOperators, level, g.added, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
 		g.kind, percent(net), netOf, percent(c.policy.NewThreshold), names(g.added), but)
 	for i, p := range heaviest(g.added) {
 		if i == 0 || g.share(after, p) >= p.settings.minShare {

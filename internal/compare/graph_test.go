@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -22,45 +23,45 @@ func TestGraphChanges(t *testing.T) {
 		name              string
 		baseline, current model
 		runs              [2]trace.Run
-		verdict           Verdict
+		verdict           result.Verdict
 		findings          string
 	}{
-		{name: "a small new operator", baseline: m, current: m.with(3, newOp("new", "Gelu", 100)), verdict: Passed},
-		{name: "a heavy new operator", baseline: m, current: m.with(3, newOp("new", "Gelu", 300)), verdict: Failed, findings: "new-operators:fail"},
-		{name: "a replacement of the same cost", baseline: m, current: m.without(3).with(3, newOp("new", "Gelu", 1000)), verdict: Passed},
-		{name: "a removed operator", baseline: m, current: m.without(3), verdict: Passed},
-		{name: "new work in a clearly faster model", baseline: m, current: m.scaled(1.3, 5).without(0).with(0, newOp("new", "Gelu", 100)), verdict: Warned},
-		{name: "new operators in a clearly faster model", baseline: m, current: m.scaled(0.1, 0).with(3, newOp("new", "Gelu", 400)), verdict: Warned, findings: "new-operators:warn"},
-		{name: "a fusion", baseline: m.with(5, relu), current: fused.scaled(1.25, 4), verdict: Passed},
-		{name: "a fusion that costs more than its parts", baseline: m.with(5, relu), current: fused.scaled(1.7, 4), verdict: Failed},
-		{name: "an unmarked fusion", baseline: m.with(5, relu), current: m.scaled(1.25, 4), verdict: Warned},
-		{name: "a lost fusion", baseline: fused, current: m.with(5, newOp("relu", "Relu", 50)), verdict: Warned, findings: "lost-fusion:warn"},
-		{name: "a lost fusion at no cost", baseline: fused.scaled(4.0/3, 4), current: m.with(5, relu), verdict: Warned, findings: "lost-fusion:warn"},
-		{name: "a new transpose", baseline: m, current: m.with(5, newOp("t", "Transpose", 60)), verdict: Warned, findings: "conversions:warn"},
-		{name: "a new quantize pair", baseline: m, current: m.with(5, newOp("q", "QuantizeLinear", 30), newOp("dq", "DequantizeLinear", 30)), verdict: Warned, findings: "conversions:warn"},
-		{name: "a new transposed convolution", baseline: m, current: m.with(5, newOp("up", "ConvTranspose", 60)), verdict: Passed},
-		{name: "a fallback", baseline: npu, current: npu.edit(func(o *op) { o.Device = trace.CPU }, 19), verdict: Failed, findings: "fallback:fail"},
+		{name: "a small new operator", baseline: m, current: m.with(3, newOp("new", "Gelu", 100)), verdict: result.Passed},
+		{name: "a heavy new operator", baseline: m, current: m.with(3, newOp("new", "Gelu", 300)), verdict: result.Failed, findings: "new-operators:fail"},
+		{name: "a replacement of the same cost", baseline: m, current: m.without(3).with(3, newOp("new", "Gelu", 1000)), verdict: result.Passed},
+		{name: "a removed operator", baseline: m, current: m.without(3), verdict: result.Passed},
+		{name: "new work in a clearly faster model", baseline: m, current: m.scaled(1.3, 5).without(0).with(0, newOp("new", "Gelu", 100)), verdict: result.Warned},
+		{name: "new operators in a clearly faster model", baseline: m, current: m.scaled(0.1, 0).with(3, newOp("new", "Gelu", 400)), verdict: result.Warned, findings: "new-operators:warn"},
+		{name: "a fusion", baseline: m.with(5, relu), current: fused.scaled(1.25, 4), verdict: result.Passed},
+		{name: "a fusion that costs more than its parts", baseline: m.with(5, relu), current: fused.scaled(1.7, 4), verdict: result.Failed},
+		{name: "an unmarked fusion", baseline: m.with(5, relu), current: m.scaled(1.25, 4), verdict: result.Warned},
+		{name: "a lost fusion", baseline: fused, current: m.with(5, newOp("relu", "Relu", 50)), verdict: result.Warned, findings: "lost-fusion:warn"},
+		{name: "a lost fusion at no cost", baseline: fused.scaled(4.0/3, 4), current: m.with(5, relu), verdict: result.Warned, findings: "lost-fusion:warn"},
+		{name: "a new transpose", baseline: m, current: m.with(5, newOp("t", "Transpose", 60)), verdict: result.Warned, findings: "conversions:warn"},
+		{name: "a new quantize pair", baseline: m, current: m.with(5, newOp("q", "QuantizeLinear", 30), newOp("dq", "DequantizeLinear", 30)), verdict: result.Warned, findings: "conversions:warn"},
+		{name: "a new transposed convolution", baseline: m, current: m.with(5, newOp("up", "ConvTranspose", 60)), verdict: result.Passed},
+		{name: "a fallback", baseline: npu, current: npu.edit(func(o *op) { o.Device = trace.CPU }, 19), verdict: result.Failed, findings: "fallback:fail"},
 		{name: "a fallback out of an opaque partition", baseline: model{partition}, current: model{half, onCPU, half},
-			runs: [2]trace.Run{{Partitions: 1}, {Partitions: 2}}, verdict: Failed, findings: "fallback:fail partitions:warn"},
-		{name: "vanished", baseline: npu, current: npu.without(0), runs: [2]trace.Run{hidden(1), hidden(1)}, verdict: Warned, findings: "vanished:warn"},
-		{name: "vanished, with more partitions", baseline: npu, current: npu.without(0), runs: [2]trace.Run{hidden(1), hidden(2)}, verdict: Failed, findings: "vanished:fail partitions:warn"},
-		{name: "replaced on an NPU", baseline: npu, current: npu.without(3).with(3, newOp("new", "Gelu", 900)), runs: [2]trace.Run{hidden(1), hidden(1)}, verdict: Passed},
-		{name: "a shape", baseline: m, current: m.edit(func(o *op) { o.Shape = "9x9" }, 2), verdict: Warned, findings: "shape:warn"},
-		{name: "a precision", baseline: m.edit(func(o *op) { o.Precision = "int8" }), current: m.edit(func(o *op) { o.Precision = "float" }), verdict: Warned, findings: "precision:warn"},
-		{name: "a call count", baseline: m.edit(func(o *op) { o.Calls = 4 }, 2), current: m.edit(func(o *op) { o.Calls = 5 }, 2), verdict: Warned, findings: "calls:warn"},
-		{name: "a device", baseline: m, current: m, runs: [2]trace.Run{{Facts: map[string]string{"device": "a"}}, {Facts: map[string]string{"device": "b"}}}, verdict: Warned, findings: "setup:warn"},
-		{name: "no operators on one side", baseline: m, current: nil, verdict: Warned, findings: "unmeasured:warn"},
+			runs: [2]trace.Run{{Partitions: 1}, {Partitions: 2}}, verdict: result.Failed, findings: "fallback:fail partitions:warn"},
+		{name: "vanished", baseline: npu, current: npu.without(0), runs: [2]trace.Run{hidden(1), hidden(1)}, verdict: result.Warned, findings: "vanished:warn"},
+		{name: "vanished, with more partitions", baseline: npu, current: npu.without(0), runs: [2]trace.Run{hidden(1), hidden(2)}, verdict: result.Failed, findings: "vanished:fail partitions:warn"},
+		{name: "replaced on an NPU", baseline: npu, current: npu.without(3).with(3, newOp("new", "Gelu", 900)), runs: [2]trace.Run{hidden(1), hidden(1)}, verdict: result.Passed},
+		{name: "a shape", baseline: m, current: m.edit(func(o *op) { o.Shape = "9x9" }, 2), verdict: result.Warned, findings: "shape:warn"},
+		{name: "a precision", baseline: m.edit(func(o *op) { o.Precision = "int8" }), current: m.edit(func(o *op) { o.Precision = "float" }), verdict: result.Warned, findings: "precision:warn"},
+		{name: "a call count", baseline: m.edit(func(o *op) { o.Calls = 4 }, 2), current: m.edit(func(o *op) { o.Calls = 5 }, 2), verdict: result.Warned, findings: "calls:warn"},
+		{name: "a device", baseline: m, current: m, runs: [2]trace.Run{{Facts: map[string]string{"device": "a"}}, {Facts: map[string]string{"device": "b"}}}, verdict: result.Warned, findings: "setup:warn"},
+		{name: "no operators on one side", baseline: m, current: nil, verdict: result.Warned, findings: "unmeasured:warn"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			random, a, b := seeded(1), quiet, quiet
 			if a.template, b.template = c.runs[0], c.runs[1]; c.current == nil {
 				b.overhead = 10000
 			}
-			result := mustCompare(t, a.runs(random, c.baseline, 1), b.runs(random, c.current, 1), DefaultPolicy())
-			if result.Verdict != c.verdict || findingsOf(result) != c.findings {
-				t.Errorf("%s with %q, want %s with %q:\n%s", result.Verdict, findingsOf(result), c.verdict, c.findings, explain(result))
+			res := mustCompare(t, a.runs(random, c.baseline, 1), b.runs(random, c.current, 1), DefaultPolicy())
+			if res.Verdict != c.verdict || findingsOf(res) != c.findings {
+				t.Errorf("%s with %q, want %s with %q:\n%s", res.Verdict, findingsOf(res), c.verdict, c.findings, explain(res))
 			}
-			if slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Kind == Vanished }) && result.Total().Status == Improved {
+			if slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Vanished }) && res.Total().Status == result.Improved {
 				t.Error("vanished operators were announced as a speed-up")
 			}
 		})
@@ -70,11 +71,11 @@ func TestGraphChanges(t *testing.T) {
 func TestAFindingHasTheLevelThatThePolicyGivesIt(t *testing.T) {
 	random := seeded(1)
 	baseline, current := quiet.runs(random, mixed(), 1), quiet.runs(random, mixed().with(3, newOp("new", "Gelu", 300)), 1)
-	for level, want := range map[Level]Verdict{Warn: Warned, Note: Passed, Off: Passed} {
+	for level, want := range map[result.Level]result.Verdict{result.Warn: result.Warned, result.Note: result.Passed, result.Off: result.Passed} {
 		policy := DefaultPolicy()
-		policy.Findings = map[FindingKind]Level{NewOperators: level}
-		if result := mustCompare(t, baseline, current, policy); result.Verdict != want || (len(result.Findings) == 0) != (level == Off) {
-			t.Errorf("%s: %s:\n%s", level, result.Verdict, explain(result))
+		policy.Findings = map[result.FindingKind]result.Level{result.NewOperators: level}
+		if res := mustCompare(t, baseline, current, policy); res.Verdict != want || (len(res.Findings) == 0) != (level == result.Off) {
+			t.Errorf("%s: %s:\n%s", level, res.Verdict, explain(res))
 		}
 	}
 }
@@ -96,10 +97,10 @@ func TestAColdTraceIsJudgedInCyclesAndFailsOnlyAsTheBaseline(t *testing.T) {
 		}
 		return runs
 	}
-	for bases, want := range map[[2]string]Verdict{{"", "cold"}: Warned, {"cold", ""}: Failed, {"cold", "cold"}: Failed} {
-		result := mustCompare(t, inCycles(mixed(), bases[0]), inCycles(mixed().scaled(1.5, 2), bases[1]), DefaultPolicy())
-		if result.Verdict != want || rowByID(t, result, "operator:op2").JudgedIn != trace.Cycles || (result.Total().Status == Ignored) != (bases[0] != bases[1]) {
-			t.Errorf("%q:\n%s", bases, explain(result))
+	for bases, want := range map[[2]string]result.Verdict{{"", "cold"}: result.Warned, {"cold", ""}: result.Failed, {"cold", "cold"}: result.Failed} {
+		res := mustCompare(t, inCycles(mixed(), bases[0]), inCycles(mixed().scaled(1.5, 2), bases[1]), DefaultPolicy())
+		if res.Verdict != want || rowByID(t, res, "operator:op2").JudgedIn != trace.Cycles || (res.Total().Status == result.Ignored) != (bases[0] != bases[1]) {
+			t.Errorf("%q:\n%s", bases, explain(res))
 		}
 	}
 }
@@ -141,9 +142,9 @@ func TestMatching(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			random, policy := seeded(1), DefaultPolicy()
 			policy.Rename = c.rename
-			result := mustCompare(t, quiet.runs(random, c.baseline, 1), quiet.runs(random, c.current, 1), policy)
+			res := mustCompare(t, quiet.runs(random, c.baseline, 1), quiet.runs(random, c.current, 1), policy)
 			// A wrong partner would show as a change.
-			got := [4]string{operatorsWith(result, Added), operatorsWith(result, Removed), operatorsWith(result, Regressed), operatorsWith(result, Improved)}
+			got := [4]string{operatorsWith(res, result.Added), operatorsWith(res, result.Removed), operatorsWith(res, result.Regressed), operatorsWith(res, result.Improved)}
 			if got != [4]string{c.added, c.removed} {
 				t.Errorf("added, removed, regressed, improved: %q", got)
 			}
@@ -155,7 +156,7 @@ func TestARenamedOperatorIsStillJudged(t *testing.T) {
 	random := seeded(1)
 	current := mixed().scaled(1.4, 8).edit(func(o *op) { o.Name = "renamed" }, 8)
 	row := rowByID(t, mustCompare(t, quiet.runs(random, mixed(), 1), quiet.runs(random, current, 1), DefaultPolicy()), "operator:renamed")
-	if row.Status != Regressed || row.Was != "op8" {
+	if row.Status != result.Regressed || row.Was != "op8" {
 		t.Errorf("%s, was %q", row.Status, row.Was)
 	}
 }
@@ -172,8 +173,8 @@ func TestTwoModelsAreJudgedOnlyOnTheirTotals(t *testing.T) {
 		t.Errorf("with only the output in common: %v", err)
 	}
 	policy.TotalsOnly = true
-	if result := mustCompare(t, baseline, current, policy); result.Total().Status != Regressed || operatorsWith(result, Regressed) != "" {
-		t.Errorf("totals only:\n%s", explain(result))
+	if res := mustCompare(t, baseline, current, policy); res.Total().Status != result.Regressed || operatorsWith(res, result.Regressed) != "" {
+		t.Errorf("totals only:\n%s", explain(res))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -37,7 +38,9 @@ func (c *comparison) checkCommonGround() error {
 	}
 	const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
 	// A row that can only be noted leaves the verdict alone, so it is no ground for one.
-	gated := filter(c.pairs, func(p *pair) bool { return p.measure != nil && p.row.Status != Ignored && p.settings.level != Note })
+	gated := filter(c.pairs, func(p *pair) bool {
+		return p.measure != nil && p.row.Status != result.Ignored && p.settings.level != result.Note
+	})
 	unlike := filter(c.pairs, func(p *pair) bool { return p.unlike })
 	overlap := c.overlap()
 	switch {

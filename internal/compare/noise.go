@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -16,7 +17,7 @@ type Noise struct {
 
 // RowNoise holds standard deviations as fractions of the row's time. A nil one is unknown.
 type RowNoise struct {
-	Label
+	result.Label
 	Share   *float64
 	Typical bool     // it is an operator, kernel or metric above the floors
 	Within  *float64 // from one inference to the next
@@ -39,7 +40,7 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 	}
 	noise := &Noise{comparison: c}
 	for _, p := range c.pairs {
-		if p.measure == nil || p.kind() == trace.Type || p.settings.level == Note {
+		if p.measure == nil || p.kind() == trace.Type || p.settings.level == result.Note {
 			continue
 		}
 		row := &RowNoise{Label: p.row.Label, Share: p.row.Baseline.Share, Typical: c.isTypical(p), pair: p}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -27,7 +28,7 @@ type pair struct {
 	absorbed int   // how many removed operators are fused into this one
 
 	settings settings
-	row      *Row
+	row      *result.Row
 	unlike   bool     // the sides measured it in ways that cannot be compared
 	measure  *measure // nil unless both sides can be compared
 	alpha    float64  // this row's part of Policy.Alpha
@@ -60,7 +61,7 @@ func (p *pair) chooseUnit(sameBasis bool) (cycles bool, whyNot string) {
 	inTime := both(false, true) && a.Unit == b.Unit
 	switch workloads := workloadsOf(a, b); {
 	case len(workloads) > 1:
-		return false, fmt.Sprintf("It was measured on different work: %s and %s.", Code(workloads[0]), Code(workloads[1]))
+		return false, fmt.Sprintf("It was measured on different work: %s and %s.", result.Code(workloads[0]), result.Code(workloads[1]))
 	case !sameBasis && (p.kind() == trace.Total || !both(true, true)):
 		return false, "The two sides measure it in different ways."
 	case p.kind() == trace.Total && inTime && both(false, false):
@@ -72,7 +73,7 @@ func (p *pair) chooseUnit(sameBasis bool) (cycles bool, whyNot string) {
 	}
 	_, unitA := a.Shown()
 	_, unitB := b.Shown()
-	return false, fmt.Sprintf("The baseline has it in %s and the current trace in %s.", Code(unitA), Code(unitB))
+	return false, fmt.Sprintf("The baseline has it in %s and the current trace in %s.", result.Code(unitA), result.Code(unitB))
 }
 
 // workloadsOf lists the distinct workloads of the columns' runs, in order.

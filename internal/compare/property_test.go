@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -29,22 +30,22 @@ func forRandomSides(t *testing.T, check func(t *testing.T, random *rand.Rand, ba
 
 func TestNothingRegressesAgainstItself(t *testing.T) {
 	forRandomSides(t, func(t *testing.T, random *rand.Rand, runs, _ []*trace.Run) {
-		policy := Policy{Alpha: 0.01, Variance: Fail, VarianceThreshold: 1, Paired: random.IntN(2) == 0}
-		if result := mustCompare(t, runs, runs, policy); result.Verdict != Passed {
-			t.Error(explain(result))
+		policy := Policy{Settings: result.Settings{Alpha: 0.01, Variance: result.Fail, VarianceThreshold: 1, Paired: random.IntN(2) == 0}}
+		if res := mustCompare(t, runs, runs, policy); res.Verdict != result.Passed {
+			t.Error(explain(res))
 		}
 	})
 }
 
-func statuses(result *Result) map[string][2]string {
-	all := map[string][2]string{"": {string(result.Verdict), findingsOf(result)}}
-	for _, row := range result.Rows {
+func statuses(res *result.Result) map[string][2]string {
+	all := map[string][2]string{"": {string(res.Verdict), findingsOf(res)}}
+	for _, row := range res.Rows {
 		all[row.ID] = [2]string{string(row.Status), string(row.Spread)}
 	}
 	return all
 }
 
-func expectSame(t *testing.T, a, b *Result) {
+func expectSame(t *testing.T, a, b *result.Result) {
 	t.Helper()
 	other := statuses(b)
 	for id, status := range statuses(a) {
@@ -79,7 +80,7 @@ func TestARaisedThresholdNeverFailsAPass(t *testing.T) {
 	forRandomSides(t, func(t *testing.T, _ *rand.Rand, baseline, current []*trace.Run) {
 		policy, passed := DefaultPolicy(), false
 		for _, policy.Threshold = range []float64{0, 0.05, 0.1, 0.2, 0.5} {
-			failed := mustCompare(t, baseline, current, policy).Verdict == Failed
+			failed := mustCompare(t, baseline, current, policy).Verdict == result.Failed
 			if failed && passed {
 				t.Errorf("it fails again at %v", policy.Threshold)
 			}
@@ -90,13 +91,13 @@ func TestARaisedThresholdNeverFailsAPass(t *testing.T) {
 
 func TestAResultAgreesWithItself(t *testing.T) {
 	forRandomSides(t, func(t *testing.T, _ *rand.Rand, baseline, current []*trace.Run) {
-		result := mustCompare(t, baseline, current, DefaultPolicy())
-		if _, err := json.Marshal(result); err != nil { // as it does on a NaN
+		res := mustCompare(t, baseline, current, DefaultPolicy())
+		if _, err := json.Marshal(res); err != nil { // as it does on a NaN
 			t.Error(err)
 		}
-		for _, row := range result.Rows {
+		for _, row := range res.Rows {
 			over := row.Change == nil || *row.Change > *row.Threshold
-			if (row.Status == Regressed || row.Status == Unsure) && (!over || row.Level == "") {
+			if (row.Status == result.Regressed || row.Status == result.Unsure) && (!over || row.Level == "") {
 				t.Errorf("%s is %s at level %q, by %v", row.ID, row.Status, row.Level, row.Change)
 			}
 			if row.Interval != nil && (row.Interval[0] > *row.Change || row.Interval[1] < *row.Change) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -17,28 +18,28 @@ func (c *comparison) describeRows() {
 		p.describe()
 		switch {
 		case p.columns[before] == nil:
-			p.row.Status, p.row.Why = Added, "The baseline does not have it."
+			p.row.Status, p.row.Why = result.Added, "The baseline does not have it."
 		case p.fusedIn != nil:
-			p.row.Status, p.row.Why = Removed, fmt.Sprintf("It is now part of %s.", Code(p.fusedIn.latest().Name))
+			p.row.Status, p.row.Why = result.Removed, fmt.Sprintf("It is now part of %s.", result.Code(p.fusedIn.latest().Name))
 		case p.columns[after] == nil:
-			p.row.Status, p.row.Why = Removed, "The current trace does not have it."
+			p.row.Status, p.row.Why = result.Removed, "The current trace does not have it."
 		case p.latest().Better == trace.Neither:
-			p.row.Status, p.row.Why = Ignored, "It is neither better nor worse for being larger."
+			p.row.Status, p.row.Why = result.Ignored, "It is neither better nor worse for being larger."
 		case p.judged[before] == nil || p.judged[after] == nil:
-			p.row.Status, p.row.Why = Ignored, "None of its operators is on both sides."
+			p.row.Status, p.row.Why = result.Ignored, "None of its operators is on both sides."
 		default:
 			cycles, whyNot := p.chooseUnit(c.sameBasis())
-			if p.row.Status, p.row.Why, p.unlike = Ignored, whyNot, whyNot != ""; !p.unlike {
-				p.row.Status, p.measure = OK, newMeasure(p.judged, cycles)
+			if p.row.Status, p.row.Why, p.unlike = result.Ignored, whyNot, whyNot != ""; !p.unlike {
+				p.row.Status, p.measure = result.OK, newMeasure(p.judged, cycles)
 			}
 		}
 		if p.settings.ignore {
-			p.row.Status, p.row.Why = Ignored, "A rule ignores it."
+			p.row.Status, p.row.Why = result.Ignored, "A rule ignores it."
 			if p.settings.reason != "" {
-				p.row.Why = fmt.Sprintf("A rule ignores it: %s.", Code(p.settings.reason))
+				p.row.Why = fmt.Sprintf("A rule ignores it: %s.", result.Code(p.settings.reason))
 			}
 		} else if c.policy.TotalsOnly && p != c.total && p.matched() {
-			p.row.Status, p.row.Why = Ignored, "Only the totals are judged."
+			p.row.Status, p.row.Why = result.Ignored, "Only the totals are judged."
 		}
 	})
 	ids := make(trace.IDs, len(c.pairs))
@@ -57,7 +58,7 @@ func (c *comparison) setShares(side int) {
 	if !c.model {
 		return
 	}
-	all, labels := make([]*Stats, 0, len(c.pairs)), make([]*Label, 0, len(c.pairs))
+	all, labels := make([]*result.Stats, 0, len(c.pairs)), make([]*result.Label, 0, len(c.pairs))
 	for _, p := range c.pairs {
 		if stats := p.stats(side); stats != nil {
 			all, labels = append(all, stats), append(labels, &p.row.Label)
@@ -66,11 +67,13 @@ func (c *comparison) setShares(side int) {
 	setShares(labels, all)
 }
 
-func (p *pair) stats(side int) *Stats { return [2]*Stats{p.row.Baseline, p.row.Current}[side] }
+func (p *pair) stats(side int) *result.Stats {
+	return [2]*result.Stats{p.row.Baseline, p.row.Current}[side]
+}
 
 // describe shows both sides in one unit: time, unless a side has only cycles and the other has them too.
 func (p *pair) describe() {
-	p.row = &Row{Label: labelOf(p.latest())}
+	p.row = &result.Row{Label: labelOf(p.latest())}
 	var columns []*trace.Column
 	for _, column := range p.columns {
 		if column != nil {
@@ -120,11 +123,11 @@ func inParallel[T any](items []T, work func(T)) {
 
 // sortRows puts the total first, then the rest by level, by kind, by what they added, and in
 // execution order.
-func sortRows(rows []*Row) {
+func sortRows(rows []*result.Row) {
 	type keyed struct {
 		group, at int
 		added     float64
-		row       *Row
+		row       *result.Row
 	}
 	keys := make([]keyed, len(rows))
 	for i, r := range rows {

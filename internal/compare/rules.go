@@ -7,22 +7,23 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // settings is the policy as it applies to one row.
 type settings struct {
 	threshold, minShare, minDelta float64
-	variance                      Level
+	variance                      result.Level
 	varianceThreshold             float64
-	level                         Level // what a regression does
+	level                         result.Level // what a regression does
 	levelByRule                   bool
 	// custom marks a row with a threshold, floor or level of its own. Its type row leaves it out,
 	// or would fail on what the rule allows.
 	custom bool
 	ignore bool
 	reason string
-	budget *Budget
+	budget *result.Budget
 }
 
 // rulebook applies a policy's rules, and remembers which found a row.
@@ -35,7 +36,7 @@ func newRulebook(policy Policy) *rulebook {
 	return &rulebook{Policy: policy, used: make([]bool, len(policy.Rules))}
 }
 
-var levelOfRole = map[trace.Role]Level{trace.Gated: Fail, trace.Advisory: Warn, trace.Informative: Note}
+var levelOfRole = map[trace.Role]result.Level{trace.Gated: result.Fail, trace.Advisory: result.Warn, trace.Informative: result.Note}
 
 func (b *rulebook) settingsFor(p *pair) settings {
 	s := settings{
@@ -45,7 +46,7 @@ func (b *rulebook) settingsFor(p *pair) settings {
 	if p.kind() == trace.Total {
 		set(&s.threshold, b.TotalThreshold)
 	}
-	var variance Level
+	var variance result.Level
 	for i, rule := range b.Rules {
 		if !rule.matches(p.columns[before]) && !rule.matches(p.columns[after]) {
 			continue
@@ -65,8 +66,8 @@ func (b *rulebook) settingsFor(p *pair) settings {
 		}
 		s.custom = s.custom || rule.Threshold != nil || rule.MinShare != nil || rule.MinDelta != nil
 	}
-	s.custom = s.custom || s.level != Fail
-	if s.variance != Off && s.level != Fail {
+	s.custom = s.custom || s.level != result.Fail
+	if s.variance != result.Off && s.level != result.Fail {
 		s.variance = milder(s.variance, s.level) // a row that cannot fail by its time does not by its spread
 	}
 	s.variance = cmp.Or(variance, s.variance)
@@ -79,14 +80,14 @@ func set[T any](setting, value *T) {
 	}
 }
 
-func milder(a, b Level) Level {
+func milder(a, b result.Level) result.Level {
 	if b.Rank() < a.Rank() {
 		return b
 	}
 	return a
 }
 
-func worse(a, b Level) Level {
+func worse(a, b result.Level) result.Level {
 	if b.Rank() > a.Rank() {
 		return b
 	}
@@ -113,7 +114,7 @@ func (b *rulebook) idleWarnings(baseline []*trace.Column) []string {
 		delete(idle, column.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(idle)) {
-		warnings = append(warnings, fmt.Sprintf("the rename of %s matches nothing in the baseline; remove it", Code(name)))
+		warnings = append(warnings, fmt.Sprintf("the rename of %s matches nothing in the baseline; remove it", result.Code(name)))
 	}
 	return warnings
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -14,30 +15,30 @@ func TestRules(t *testing.T) {
 	op2 := []*regexp.Regexp{regexp.MustCompile("^op2$")}
 	loose := Rule{Names: op2, Threshold: new(1.0)}
 	budget := func(limit float64) Rule {
-		return Rule{Kind: trace.Total, Budget: &Budget{Limit: limit, Unit: trace.Microseconds}}
+		return Rule{Kind: trace.Total, Budget: &result.Budget{Limit: limit, Unit: trace.Microseconds}}
 	}
 	for _, c := range []struct {
 		name    string
 		rules   []Rule
-		verdict Verdict
+		verdict result.Verdict
 	}{
-		{"none", nil, Failed},
-		{"a threshold, which also takes it out of its type", []Rule{loose}, Passed},
-		{"the last rule wins", []Rule{loose, {Type: regexp.MustCompile("Add"), Threshold: new(0.2)}}, Failed},
-		{"each setting on its own", []Rule{loose, {Names: op2, Level: Fail}}, Passed},
-		{"ignored", []Rule{{Names: op2, Ignore: new(true)}}, Passed},
-		{"ignored and brought back", []Rule{{Kind: trace.Operator, Ignore: new(true)}, {Names: op2, Ignore: new(false)}}, Failed},
-		{"a level", []Rule{{Names: op2, Level: Warn}}, Warned},
-		{"a floor in time", []Rule{{Names: op2, MinDelta: new(800.0)}}, Passed},
-		{"a floor in share", []Rule{{Names: op2, MinShare: new(0.08)}}, Passed},
-		{"within budget", []Rule{loose, budget(11000)}, Passed},
-		{"over budget", []Rule{loose, budget(10500)}, Failed},
-		{"a budget for each of a type is none for their sum", []Rule{loose, {Type: regexp.MustCompile("Conv"), Budget: &Budget{Limit: 2200}}}, Passed},
+		{"none", nil, result.Failed},
+		{"a threshold, which also takes it out of its type", []Rule{loose}, result.Passed},
+		{"the last rule wins", []Rule{loose, {Type: regexp.MustCompile("Add"), Threshold: new(0.2)}}, result.Failed},
+		{"each setting on its own", []Rule{loose, {Names: op2, Level: result.Fail}}, result.Passed},
+		{"ignored", []Rule{{Names: op2, Ignore: new(true)}}, result.Passed},
+		{"ignored and brought back", []Rule{{Kind: trace.Operator, Ignore: new(true)}, {Names: op2, Ignore: new(false)}}, result.Failed},
+		{"a level", []Rule{{Names: op2, Level: result.Warn}}, result.Warned},
+		{"a floor in time", []Rule{{Names: op2, MinDelta: new(800.0)}}, result.Passed},
+		{"a floor in share", []Rule{{Names: op2, MinShare: new(0.08)}}, result.Passed},
+		{"within budget", []Rule{loose, budget(11000)}, result.Passed},
+		{"over budget", []Rule{loose, budget(10500)}, result.Failed},
+		{"a budget for each of a type is none for their sum", []Rule{loose, {Type: regexp.MustCompile("Conv"), Budget: &result.Budget{Limit: 2200}}}, result.Passed},
 	} {
 		policy := DefaultPolicy()
 		policy.Rules = c.rules
-		if result := mustCompare(t, baseline, current, policy); result.Verdict != c.verdict || len(result.Warnings) > 0 {
-			t.Errorf("%s: %s, want %s: %v\n%s", c.name, result.Verdict, c.verdict, result.Warnings, explain(result))
+		if res := mustCompare(t, baseline, current, policy); res.Verdict != c.verdict || len(res.Warnings) > 0 {
+			t.Errorf("%s: %s, want %s: %v\n%s", c.name, res.Verdict, c.verdict, res.Warnings, explain(res))
 		}
 	}
 }
@@ -50,7 +51,7 @@ func TestRulesThatCannotWork(t *testing.T) {
 	}
 	for cause, rule := range map[string]Rule{
 		"no row to judge": {Ignore: new(true)},
-		`is in "cycles"`:  {Kind: trace.Total, Budget: &Budget{Limit: 1, Unit: trace.Cycles}},
+		`is in "cycles"`:  {Kind: trace.Total, Budget: &result.Budget{Limit: 1, Unit: trace.Cycles}},
 	} {
 		policy.Rules = []Rule{rule}
 		if _, err := Compare(runs, runs, policy); err == nil || !strings.Contains(err.Error(), cause) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -28,24 +29,24 @@ func (c *comparison) doubtOtherBasis() {
 		return
 	}
 	for _, p := range c.pairs {
-		p.excuse(fmt.Sprintf("It is slower, but that may be because only the current side is %s.", Code(basis)))
+		p.excuse(fmt.Sprintf("It is slower, but that may be because only the current side is %s.", result.Code(basis)))
 	}
 }
 
 func (c *comparison) findUnlikeFacts() {
-	a, b := c.result.Baseline.Facts, c.result.Current.Facts
+	a, b := c.res.Baseline.Facts, c.res.Current.Facts
 	var changes []string
 	for _, key := range slices.Sorted(maps.Keys(a)) {
 		switch {
 		case !differ(a[key], b[key]):
 		case key == trace.FactSoftware:
-			c.find(UnlikeSoftware, Note, nil, "The software stack differs: %s.", difference(a[key], b[key]))
+			c.find(result.UnlikeSoftware, result.Note, nil, "The software stack differs: %s.", difference(a[key], b[key]))
 		default:
-			changes = append(changes, fmt.Sprintf("%s %s", strings.Trim(Code(key), "`"), difference(a[key], b[key])))
+			changes = append(changes, fmt.Sprintf("%s %s", strings.Trim(result.Code(key), "`"), difference(a[key], b[key])))
 		}
 	}
 	if len(changes) > 0 {
-		c.find(UnlikeSetup, Warn, nil, "The two sides were not set up alike: %s. A difference may come from that and not from the model.", strings.Join(changes, "; "))
+		c.find(result.UnlikeSetup, result.Warn, nil, "The two sides were not set up alike: %s. A difference may come from that and not from the model.", strings.Join(changes, "; "))
 	}
 }
 
@@ -58,7 +59,7 @@ func difference(a, b string) string {
 	if onlyA, onlyB := only(itemsA, itemsB), only(itemsB, itemsA); onlyA != "" && onlyB != "" {
 		a, b = onlyA, onlyB
 	}
-	return fmt.Sprintf("%s against %s", Code(a), Code(b))
+	return fmt.Sprintf("%s against %s", result.Code(a), result.Code(b))
 }
 
 // findUnmeasured warns of rows that would gate the build and were not compared.
@@ -67,7 +68,7 @@ func (c *comparison) findUnmeasured() {
 		return
 	}
 	gating := filter(c.pairs, func(p *pair) bool {
-		return !p.settings.ignore && p.kind() != trace.Type && p.latest().Better != trace.Neither && (p.settings.level == Fail || p.settings.budget != nil)
+		return !p.settings.ignore && p.kind() != trace.Type && p.latest().Better != trace.Neither && (p.settings.level == result.Fail || p.settings.budget != nil)
 	})
 	var otherWork, otherWay []*pair
 	for _, p := range filter(gating, func(p *pair) bool { return p.unlike }) {
@@ -78,22 +79,22 @@ func (c *comparison) findUnmeasured() {
 		}
 	}
 	if len(otherWork) > 0 {
-		c.find(UnlikeWorkload, Note, otherWork, "Not compared, as the two sides did different work: %s.", names(otherWork))
+		c.find(result.UnlikeWorkload, result.Note, otherWork, "Not compared, as the two sides did different work: %s.", names(otherWork))
 	}
 	if len(otherWay) > 0 {
-		c.find(Unmeasured, Warn, otherWay, "Not compared: %s. %s Profile both sides alike.", names(otherWay), otherWay[0].row.Why)
+		c.find(result.Unmeasured, result.Warn, otherWay, "Not compared: %s. %s Profile both sides alike.", names(otherWay), otherWay[0].row.Why)
 	}
 	missing := filter(gating, func(p *pair) bool {
-		return p.row.Status == Removed && (!c.model || !p.isPart() || p.settings.budget != nil)
+		return p.row.Status == result.Removed && (!c.model || !p.isPart() || p.settings.budget != nil)
 	})
 	if len(missing) > 0 {
-		c.find(Unmeasured, Warn, missing, "The current side does not measure %s of the baseline: %s.", Count(len(missing), "row"), names(missing))
+		c.find(result.Unmeasured, result.Warn, missing, "The current side does not measure %s of the baseline: %s.", result.Count(len(missing), "row"), names(missing))
 	}
 	for _, kind := range [2]trace.Kind{trace.Operator, trace.Kernel} {
 		parts := c.ofKind(kind)
 		for side, name := range [2]string{"baseline", "current side"} {
 			if c.model && len(parts) > 0 && !slices.ContainsFunc(parts, func(p *pair) bool { return p.columns[side] != nil }) {
-				c.find(Unmeasured, Warn, nil, "The %s has no %ss, so none was judged. Profile both sides at the same level.", name, kind)
+				c.find(result.Unmeasured, result.Warn, nil, "The %s has no %ss, so none was judged. Profile both sides at the same level.", name, kind)
 			}
 		}
 	}
@@ -106,7 +107,7 @@ func (c *comparison) findUniform() {
 	if c.total == nil || c.total.measure == nil || mc == nil || len(mc.peers) < fewest {
 		return
 	}
-	if status := c.total.row.Status; status != Regressed && status != Unsure || !c.total.exceeds(c.total.views[0].shift) {
+	if status := c.total.row.Status; status != result.Regressed && status != result.Unsure || !c.total.exceeds(c.total.views[0].shift) {
 		return
 	}
 	shift := func(q float64) float64 { return mc.overPeers(q, (*measure).shift) }
@@ -118,7 +119,7 @@ func (c *comparison) findUniform() {
 	if c.policy.Paired {
 		cause = "Both sides ran in the same rounds, so the machine is an unlikely cause; look for a changed input size, thread count or build option."
 	}
-	c.find(Uniform, Note, nil, "Nearly every operator slowed down alike, by about %s. %s", percent(math.Expm1(middle)), cause)
+	c.find(result.Uniform, result.Note, nil, "Nearly every operator slowed down alike, by about %s. %s", percent(math.Expm1(middle)), cause)
 }
 
 // findDrift notices a device that slows down within its runs. A run's fast end would hide it.
@@ -130,9 +131,9 @@ func (c *comparison) findDrift() {
 	old, now := c.total.drift(before), c.total.drift(after)
 	switch {
 	case now > 0 && now > 2*old:
-		c.find(Drift, Warn, []*pair{c.total}, "The current side slowed down as it ran: its last inferences took %s longer than its first. %s", percent(math.Expm1(now)), cure)
+		c.find(result.Drift, result.Warn, []*pair{c.total}, "The current side slowed down as it ran: its last inferences took %s longer than its first. %s", percent(math.Expm1(now)), cure)
 	case old > 0:
-		c.find(Drift, Note, []*pair{c.total}, "The baseline slowed down as it ran: its last inferences took %s longer than its first. %s", percent(math.Expm1(old)), cure)
+		c.find(result.Drift, result.Note, []*pair{c.total}, "The baseline slowed down as it ran: its last inferences took %s longer than its first. %s", percent(math.Expm1(old)), cure)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
@@ -50,20 +51,20 @@ func (m *measure) spreadOf(side int) (s sideSpread) {
 func (c *comparison) judgeSpread(p *pair) {
 	m, row := p.measure, p.row
 	a, b := m.spreadOf(before), m.spreadOf(after)
-	if p.settings.variance == Off || len(a.runs) == 0 || len(b.runs) == 0 {
+	if p.settings.variance == result.Off || len(a.runs) == 0 || len(b.runs) == 0 {
 		return
 	}
-	row.Spread = Steady
+	row.Spread = result.Steady
 	if m.size(before) > 0 {
 		row.SpreadChange = new(stat.Quantile(b.runs, 0.5) / stat.Quantile(a.runs, 0.5))
 	}
 	switch {
 	case m.size(before) == 0 || m.size(after) == 0: // a row that did not run had no spread to keep
 	case c.spreadGrew(p, a, b, after):
-		row.Spread, row.Level = Noisier, worse(row.Level, p.settings.variance)
+		row.Spread, row.Level = result.Noisier, worse(row.Level, p.settings.variance)
 		row.Why += fmt.Sprintf(" Its spread is more than %g times what it was.", p.settings.varianceThreshold)
 	case c.spreadGrew(p, b, a, before):
-		row.Spread = Steadier
+		row.Spread = result.Steadier
 	}
 }
 
@@ -108,7 +109,7 @@ func (c *comparison) slowTail(p *pair) (v view, found bool) {
 	v = p.views[0]
 	v.shift = bulk[after] - bulk[before]
 	v.margin = max(v.margin, math.Abs(v.shift))
-	if total := c.total; total != nil && p != total && total.row.Status == Unsure && v.shift < 1.5*total.chosen.shift {
+	if total := c.total; total != nil && p != total && total.row.Status == result.Unsure && v.shift < 1.5*total.chosen.shift {
 		return v, false // the whole model has it, and says so once
 	}
 	unsteady := max(m.variation(before, jitterOf), bulk[before]-typical(m.each(before, middleOf)))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -29,8 +30,8 @@ func (c *comparison) findLostFusions(g *graphChange) {
 		}
 	}
 	if len(lost) > 0 {
-		c.find(LostFusion, Warn, lost, "A fusion was lost in %s: %s. Check the optimization level, and what changed next to them.",
-			Count(len(lost), string(g.kind)), names(lost))
+		c.find(result.LostFusion, result.Warn, lost, "A fusion was lost in %s: %s. Check the optimization level, and what changed next to them.",
+			result.Count(len(lost), string(g.kind)), names(lost))
 	}
 }
 
@@ -42,7 +43,7 @@ func (p *pair) converts() bool { return conversion.MatchString(cmp.Or(p.row.Type
 func (c *comparison) findConversions(g *graphChange) {
 	added, removed := filter(g.added, (*pair).converts), filter(g.removed, (*pair).converts)
 	if share := g.share(after, added...); len(added) > len(removed) && share > g.share(before, removed...) {
-		c.find(NewConversions, Warn, added, "New transposes, casts or quantize steps take %s of the model: %s. Look for a changed layout or precision beside them.",
+		c.find(result.NewConversions, result.Warn, added, "New transposes, casts or quantize steps take %s of the model: %s. Look for a changed layout or precision beside them.",
 			percent(share), names(added))
 	}
 }
@@ -53,23 +54,23 @@ func (c *comparison) findChangedProperties(g *graphChange) {
 	}
 	// Another type has other inputs.
 	sameType := filter(g.matched, func(p *pair) bool { return !differ(p.columns[before].Type, p.columns[after].Type) })
-	report := func(kind FindingKind, noun string, candidates []*pair, property func(*trace.Column) string) {
+	report := func(kind result.FindingKind, noun string, candidates []*pair, property func(*trace.Column) string) {
 		pairs := filter(candidates, func(p *pair) bool { return differ(property(p.columns[before]), property(p.columns[after])) })
 		if len(pairs) > 0 {
-			c.find(kind, Warn, pairs, "The %s of %s changed: %s.", noun, Count(len(pairs), string(g.kind)), list(pairs, func(p *pair) string {
-				return fmt.Sprintf("%s from %s to %s", Code(p.row.Name), Code(property(p.columns[before])), Code(property(p.columns[after])))
+			c.find(kind, result.Warn, pairs, "The %s of %s changed: %s.", noun, result.Count(len(pairs), string(g.kind)), list(pairs, func(p *pair) string {
+				return fmt.Sprintf("%s from %s to %s", result.Code(p.row.Name), result.Code(property(p.columns[before])), result.Code(property(p.columns[after])))
 			}))
 		}
 	}
-	report(ShapeChanged, "shape", sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Shape }) })
-	report(PrecisionDiff, "precision", sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) })
+	report(result.ShapeChanged, "shape", sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Shape }) })
+	report(result.PrecisionDiff, "precision", sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) })
 	calls := func(c *trace.Column) float64 { return greatest(c, func(r *trace.Row) float64 { return r.Calls }) }
 	// A loop that depends on its data has an average count, which wavers.
 	recounted := filter(sameType, func(p *pair) bool {
 		a, b := calls(p.columns[before]), calls(p.columns[after])
 		return a > 0 && b > 0 && math.Abs(a-b) > max(0.5, 0.02*a)
 	})
-	report(CallsChanged, "call count", recounted, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) })
+	report(result.CallsChanged, "call count", recounted, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) })
 }
 
 // greatest picks a property's value from a column's runs, whatever their order.

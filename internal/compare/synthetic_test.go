@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -125,30 +126,30 @@ func when(condition bool, factor float64) float64 {
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 1)) }
 
-func mustCompare(tb testing.TB, baseline, current []*trace.Run, policy Policy) *Result {
+func mustCompare(tb testing.TB, baseline, current []*trace.Run, policy Policy) *result.Result {
 	tb.Helper()
-	result, err := Compare(baseline, current, policy)
+	res, err := Compare(baseline, current, policy)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return result
+	return res
 }
 
-func rowByID(tb testing.TB, result *Result, id string) *Row {
+func rowByID(tb testing.TB, res *result.Result, id string) *result.Row {
 	tb.Helper()
-	for _, row := range result.Rows {
+	for _, row := range res.Rows {
 		if row.ID == id {
 			return row
 		}
 	}
-	tb.Fatalf("no row %s in:\n%s", id, explain(result))
+	tb.Fatalf("no row %s in:\n%s", id, explain(res))
 	return nil
 }
 
 // operatorsWith lists the operators of a status, sorted and joined by spaces.
-func operatorsWith(result *Result, status Status) string {
+func operatorsWith(res *result.Result, status result.Status) string {
 	var names []string
-	for _, row := range result.Rows {
+	for _, row := range res.Rows {
 		if row.Kind == trace.Operator && row.Status == status {
 			names = append(names, row.Name)
 		}
@@ -158,20 +159,20 @@ func operatorsWith(result *Result, status Status) string {
 }
 
 // findingsOf lists "kind:level" for each finding.
-func findingsOf(result *Result) string {
+func findingsOf(res *result.Result) string {
 	var found []string
-	for _, finding := range result.Findings {
+	for _, finding := range res.Findings {
 		found = append(found, fmt.Sprint(finding.Kind, ":", finding.Level))
 	}
 	return strings.Join(found, " ")
 }
 
-func explain(result *Result) string {
+func explain(res *result.Result) string {
 	var text strings.Builder
-	for _, row := range result.Rows {
+	for _, row := range res.Rows {
 		if row.Level != "" || row.Kind == trace.Total {
 			fmt.Fprintln(&text, row.ID, row.Status, row.Spread, row.Level, row.Interval, row.Why)
 		}
 	}
-	return text.String() + fmt.Sprint(result.Findings)
+	return text.String() + fmt.Sprint(res.Findings)
 }

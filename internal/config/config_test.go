@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -68,7 +69,7 @@ func TestExample(t *testing.T) {
 	p := mustResolve(t, Judge, nil, example).Policy
 	equal(t, "thresholds", []float64{p.Threshold, *p.TotalThreshold}, []float64{0.15, 0.05})
 	equal(t, "rename", p.Rename, map[string]string{"/old/name": "/new/name"})
-	equal(t, "findings", p.Findings, map[compare.FindingKind]compare.Level{compare.Fallback: compare.Warn, compare.UnlikeSetup: compare.Off})
+	equal(t, "findings", p.Findings, map[result.FindingKind]result.Level{result.Fallback: result.Warn, result.UnlikeSetup: result.Off})
 	equal(t, "first label", p.Rules[0].Label, `gate.yml:6 (match: "/encoder/*/Softmax")`)
 	equal(t, "type", p.Rules[1].Type.MatchString("Reshape"), true)
 	for i := range p.Rules {
@@ -77,9 +78,9 @@ func TestExample(t *testing.T) {
 	equal(t, "rules", p.Rules, []compare.Rule{
 		{Threshold: new(0.25)},
 		{Ignore: new(true), Reason: "too short to time"},
-		{Level: compare.Fail},
-		{Kind: trace.Total, Budget: &compare.Budget{Limit: 12000, Unit: "us"}},
-		{MinShare: new(0.01), MinDelta: new(2.0), Variance: compare.Off, VarianceThreshold: new(3.0)},
+		{Level: result.Fail},
+		{Kind: trace.Total, Budget: &result.Budget{Limit: 12000, Unit: "us"}},
+		{MinShare: new(0.01), MinDelta: new(2.0), Variance: result.Off, VarianceThreshold: new(3.0)},
 	})
 }
 
@@ -195,7 +196,7 @@ func TestValues(t *testing.T) {
 	testReader(t, frequency, map[string]float64{"1.25GHz": 1.25e9, "800 mhz": 8e8, "1e9": 1e9}, "1.25", "800", "0GHz", "1THz")
 	testReader(t, count, map[string]int{"1": 1}, "0", "1.5")
 	testReader(t, warmup, map[string]int{"0": 0, "auto": trace.AutoWarmup}, "1.5")
-	testReader(t, budget, map[string]compare.Budget{
+	testReader(t, budget, map[string]result.Budget{
 		"12ms": {Limit: 12000, Unit: "us"}, "5e5 Cycles": {Limit: 5e5, Unit: "cycles"}, "20 toks/s": {Limit: 20, Unit: "toks/s"},
 		"3events": {Limit: 3, Unit: "events"}, "7": {Limit: 7},
 	})

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -166,16 +166,16 @@ func (d *document) renames(node *yaml.Node) map[string]string {
 	return renames
 }
 
-func (d *document) findings(node *yaml.Node) map[compare.FindingKind]compare.Level {
-	levels := map[compare.FindingKind]compare.Level{}
+func (d *document) findings(node *yaml.Node) map[result.FindingKind]result.Level {
+	levels := map[result.FindingKind]result.Level{}
 	for key, value := range d.pairs(node, "findings", "fallback: warn") {
-		kind := compare.FindingKind(key.Value)
-		if !slices.Contains(compare.FindingKinds, kind) {
-			d.fail(key.Line, "unknown kind of finding "+trace.Quote(key.Value), suggest(key.Value, compare.FindingKinds))
+		kind := result.FindingKind(key.Value)
+		if !slices.Contains(result.FindingKinds, kind) {
+			d.fail(key.Line, "unknown kind of finding "+trace.Quote(key.Value), suggest(key.Value, result.FindingKinds))
 			continue
 		}
 		d.scalar(key.Value, value, func(text string) (err error) {
-			levels[kind], err = oneOf(compare.Fail, compare.Warn, compare.Note, compare.Off)(text)
+			levels[kind], err = oneOf(result.Fail, result.Warn, result.Note, result.Off)(text)
 			return err
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -38,11 +39,11 @@ var ruleKeys = []ruleKey{
 	{"threshold", false, store(optional(percent), func(r *compare.Rule) **float64 { return &r.Threshold })},
 	{"min-share", false, store(optional(share), func(r *compare.Rule) **float64 { return &r.MinShare })},
 	{"min-delta", false, store(optional(microseconds), func(r *compare.Rule) **float64 { return &r.MinDelta })},
-	{"variance", false, store(varianceLevel, func(r *compare.Rule) *compare.Level { return &r.Variance })},
+	{"variance", false, store(varianceLevel, func(r *compare.Rule) *result.Level { return &r.Variance })},
 	{"variance-threshold", false, store(optional(factor), func(r *compare.Rule) **float64 { return &r.VarianceThreshold })},
-	{"level", false, store(oneOf(compare.Fail, compare.Warn, compare.Note), func(r *compare.Rule) *compare.Level { return &r.Level })},
+	{"level", false, store(oneOf(result.Fail, result.Warn, result.Note), func(r *compare.Rule) *result.Level { return &r.Level })},
 	{"ignore", false, store(optional(boolean), func(r *compare.Rule) **bool { return &r.Ignore })},
-	{"budget", false, store(optional(budget), func(r *compare.Rule) **compare.Budget { return &r.Budget })},
+	{"budget", false, store(optional(budget), func(r *compare.Rule) **result.Budget { return &r.Budget })},
 	{"reason", false, store(anyText, func(r *compare.Rule) *string { return &r.Reason })},
 }
 
@@ -160,17 +161,17 @@ func compile(text, expression string) (*regexp.Regexp, error) {
 }
 
 // budget reads a time, cycles, a figure in a metric's unit, or a bare number in the row's own.
-func budget(text string) (compare.Budget, error) {
+func budget(text string) (result.Budget, error) {
 	n, unit, ok := quantity(text)
 	first, _ := utf8.DecodeRuneInString(unit)
 	if !ok || unit != "" && unit != "%" && !unicode.IsLetter(first) {
-		return compare.Budget{}, refuse(text, "a budget", "give a number from 0 with its unit, such as 12ms or 500000 cycles")
+		return result.Budget{}, refuse(text, "a budget", "give a number from 0 with its unit, such as 12ms or 500000 cycles")
 	}
 	if us, isTime := inMicroseconds(n, unit); isTime {
-		return compare.Budget{Limit: us, Unit: trace.Microseconds}, nil
+		return result.Budget{Limit: us, Unit: trace.Microseconds}, nil
 	}
 	if strings.EqualFold(unit, trace.Cycles) {
 		unit = trace.Cycles
 	}
-	return compare.Budget{Limit: n, Unit: unit}, nil
+	return result.Budget{Limit: n, Unit: unit}, nil
 }

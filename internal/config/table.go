@@ -3,8 +3,8 @@ package config
 import (
 	"time"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // Command is a set of the program's commands.
@@ -143,7 +143,7 @@ var Table = []Setting{
 		set:  store(percent, func(s *Settings) *float64 { return &s.Policy.NewThreshold })},
 	{Name: "variance", Arg: "warn|fail|off", Default: "warn", Commands: judges,
 		Help: "what a row whose spread has grown does to the verdict",
-		set:  store(varianceLevel, func(s *Settings) *compare.Level { return &s.Policy.Variance })},
+		set:  store(varianceLevel, func(s *Settings) *result.Level { return &s.Policy.Variance })},
 	{Name: "variance-threshold", Arg: "FACTOR", Default: "2", Commands: judges,
 		Help: "how many times a row's standard deviation may grow",
 		set:  store(factor, func(s *Settings) *float64 { return &s.Policy.VarianceThreshold })},

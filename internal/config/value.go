@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -60,8 +60,8 @@ func oneOf[T ~string](choices ...T) reader[T] {
 	}
 }
 
-func varianceLevel(text string) (compare.Level, error) {
-	return oneOf(compare.Warn, compare.Fail, compare.Off)(text)
+func varianceLevel(text string) (result.Level, error) {
+	return oneOf(result.Warn, result.Fail, result.Off)(text)
 }
 
 func boolean(text string) (bool, error) {

@@ -6,32 +6,32 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/report"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // AnnotateResult annotates the worst of a result. Only a step that fails gets errors.
-func (r *Runner) AnnotateResult(result *compare.Result, stepFails bool) {
+func (r *Runner) AnnotateResult(res *result.Result, stepFails bool) {
 	if !r.inJob {
 		return
 	}
 	title, worst := "optrace-gate", Warning
-	if result.Key != "" {
-		title += " (" + result.Key + ")"
+	if res.Key != "" {
+		title += " (" + res.Key + ")"
 	}
 	if stepFails {
 		worst = Error
 	}
-	messages := map[Severity][]string{Notice: result.Notices}
+	messages := map[Severity][]string{Notice: res.Notices}
 	switch {
-	case result.Error != nil:
-		messages[worst] = []string{"Could not judge: " + result.Error.Error()}
-	case result.Skipped != "":
-		messages[Warning] = []string{result.Skipped}
+	case res.Error != nil:
+		messages[worst] = []string{"Could not judge: " + res.Error.Error()}
+	case res.Skipped != "":
+		messages[Warning] = []string{res.Skipped}
 	}
-	messages[worst] = append(messages[worst], complaints(result, compare.Fail)...)
-	messages[Warning] = append(messages[Warning], complaints(result, compare.Warn)...)
+	messages[worst] = append(messages[worst], complaints(res, result.Fail)...)
+	messages[Warning] = append(messages[Warning], complaints(res, result.Warn)...)
 
 	const most = maxAnnotations - 2 // the rest is for trouble with the summary or the comment
 	for _, severity := range []Severity{Error, Warning, Notice} {
@@ -46,14 +46,14 @@ func (r *Runner) AnnotateResult(result *compare.Result, stepFails bool) {
 }
 
 // complaints returns a line for each finding and row of a level, the worst first.
-func complaints(result *compare.Result, level compare.Level) []string {
+func complaints(res *result.Result, level result.Level) []string {
 	var lines []string
-	for _, finding := range result.Findings {
+	for _, finding := range res.Findings {
 		if finding.Level == level {
 			lines = append(lines, finding.Message)
 		}
 	}
-	for _, row := range result.Rows {
+	for _, row := range res.Rows {
 		if row.Level == level {
 			lines = append(lines, report.RowSummary(row))
 		}
@@ -61,15 +61,15 @@ func complaints(result *compare.Result, level compare.Level) []string {
 	return lines
 }
 
-var verdicts = []compare.Verdict{compare.Passed, compare.Warned, compare.Failed, compare.Unjudged}
+var verdicts = []result.Verdict{result.Passed, result.Warned, result.Failed, result.Unjudged}
 
 // Outputs describes one or more results: the worst verdict, and the counts over all of them.
-func Outputs(results []*compare.Result) []Output {
+func Outputs(results []*result.Result) []Output {
 	worst, accepted, counts := 0, false, map[string]int{}
-	for _, result := range results {
-		worst = max(worst, slices.Index(verdicts, result.Verdict))
-		accepted = accepted || result.Accepted
-		for _, row := range result.Rows {
+	for _, res := range results {
+		worst = max(worst, slices.Index(verdicts, res.Verdict))
+		accepted = accepted || res.Accepted
+		for _, row := range res.Rows {
 			if row.Kind != trace.Total && row.Kind != trace.Type { // those are sums of the others
 				counts[string(row.Status)]++
 				counts[string(row.Spread)]++
@@ -88,11 +88,11 @@ func Outputs(results []*compare.Result) []Output {
 }
 
 // HasNews reports whether a result is worth starting a comment for under --comment on-change.
-func HasNews(result *compare.Result) bool {
-	return result.Verdict != compare.Passed || len(result.Notices) > 0 ||
-		slices.ContainsFunc(result.Rows, func(row *compare.Row) bool {
+func HasNews(res *result.Result) bool {
+	return res.Verdict != result.Passed || len(res.Notices) > 0 ||
+		slices.ContainsFunc(res.Rows, func(row *result.Row) bool {
 			// Host-side and one-off times move from run to run by themselves.
-			chatty := row.Kind == trace.Metric && result.Total() != nil
-			return !chatty && slices.Contains([]compare.Status{compare.Improved, compare.Added, compare.Removed}, row.Status)
+			chatty := row.Kind == trace.Metric && res.Total() != nil
+			return !chatty && slices.Contains([]result.Status{result.Improved, result.Added, result.Removed}, row.Status)
 		})
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/report"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -47,11 +47,11 @@ func harmless(command string) bool {
 
 // ReadReports reads untrusted saved reports from files, directories, globs and "-". Each failure
 // also has a result that stands for it, so that a comment cannot show only the jobs that passed.
-func ReadReports(paths []string, stdin io.Reader) (results []*compare.Result, failures []error) {
+func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, failures []error) {
 	fail := func(err error) {
-		result := compare.Unjudgeable(err)
-		result.Key = result.Error.File
-		results, failures = append(results, result), append(failures, err)
+		res := result.Unjudgeable(err)
+		res.Key = res.Error.File
+		results, failures = append(results, res), append(failures, err)
 	}
 	var files []string
 	for _, name := range paths {
@@ -72,18 +72,18 @@ func ReadReports(paths []string, stdin io.Reader) (results []*compare.Result, fa
 		if info, err := os.Stat(file); err == nil {
 			size += info.Size()
 		}
-		result, err := readReport(file, stdin)
+		res, err := readReport(file, stdin)
 		if err != nil {
 			fail(err)
 			continue
 		}
 		if len(files) > 1 {
-			result.Key = cmp.Or(result.Key, filepath.ToSlash(file))
+			res.Key = cmp.Or(res.Key, filepath.ToSlash(file))
 		}
-		if !harmless(result.UpdateCommand) {
-			result.UpdateCommand = ""
+		if !harmless(res.UpdateCommand) {
+			res.UpdateCommand = ""
 		}
-		results, rows = append(results, result), rows+len(result.Rows)
+		results, rows = append(results, res), rows+len(res.Rows)
 	}
 	return results, failures
 }
@@ -120,7 +120,7 @@ func reportsIn(dir string) (files []string) {
 	return files
 }
 
-func readReport(name string, stdin io.Reader) (*compare.Result, error) {
+func readReport(name string, stdin io.Reader) (*result.Result, error) {
 	if name == "-" {
 		return report.Load("standard input", stdin)
 	}

@@ -16,8 +16,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -58,7 +58,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (load.Path, error)
 	if !slices.ContainsFunc(base, file.readable) {
 		untracked := len(base)+len(head) == 0
 		if (changed || untracked && !r.auto) && !load.Missing([]load.Path{onDisk}) {
-			r.note("The baseline %s is not in %s, so the gate took it from this %s.", compare.Code(name), r.name(), r.changer)
+			r.note("The baseline %s is not in %s, so the gate took it from this %s.", result.Code(name), r.name(), r.changer)
 		}
 		return onDisk, nil
 	}
@@ -96,10 +96,10 @@ func (r *Revision) Config(ctx context.Context, name string, named bool) (string,
 	case !changed && len(base) > 0: // in a submodule, or behind a link, that is as it was
 		return name, nil
 	case !changed && named && r.auto:
-		r.note("The config %s is not tracked by git, so the gate applied it as it is.", compare.Code(name))
+		r.note("The config %s is not tracked by git, so the gate applied it as it is.", result.Code(name))
 		return name, nil
 	}
-	r.note("The config %s is not in %s, so the gate did not apply it. It counts once it is merged.", compare.Code(name), r.name())
+	r.note("The config %s is not in %s, so the gate did not apply it. It counts once it is merged.", result.Code(name), r.name())
 	return "", nil
 }
 
@@ -108,7 +108,7 @@ func (r *Revision) noteChange(what, name string, head []file) {
 	if len(head) == 0 {
 		verb = "removes"
 	}
-	r.note("This %s %s the %s %s. The gate used the one in %s.", r.changer, verb, what, compare.Code(name), r.name())
+	r.note("This %s %s the %s %s. The gate used the one in %s.", r.changer, verb, what, result.Code(name), r.name())
 }
 
 func (r *Revision) note(format string, args ...any) {
@@ -116,7 +116,7 @@ func (r *Revision) note(format string, args ...any) {
 }
 
 func (r *Revision) name() string {
-	short := compare.Code(r.commit[:min(len(r.commit), 7)])
+	short := result.Code(r.commit[:min(len(r.commit), 7)])
 	if r.auto {
 		return "the base commit " + short
 	}

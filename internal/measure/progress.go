@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // Progress shows how far the rounds have got: one line that is redrawn on a terminal, and a plain
@@ -18,7 +18,7 @@ type Progress struct {
 
 // Extending says why rounds are added.
 func (p Progress) Extending(unsure int) {
-	fmt.Fprintf(p.Out, "%s unsure: adding %d rounds\n", compare.Count(unsure, "row"), block)
+	fmt.Fprintf(p.Out, "%s unsure: adding %d rounds\n", result.Count(unsure, "row"), block)
 }
 
 // during shows that a step is doing something until the function that it returns is called.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -38,7 +38,7 @@ type Schedule struct {
 	Runs    int           // rounds that are always measured
 	MaxRuns int           // no round is added beyond this many
 	Budget  time.Duration // no rounds are added that would end later than this; 0 for no limit
-	Judge   func(baseline, current []*trace.Run) (*compare.Result, error)
+	Judge   func(baseline, current []*trace.Run) (*result.Result, error)
 	// Stored stands in for the baseline's command. It comes from other rounds, so Judge must not pair it.
 	Stored []*trace.Run
 	// Extending, if set, hears that this many rows are unsure and that rounds will be added.
@@ -53,7 +53,7 @@ const block = 2
 // Looking at the verdict again and again is safe only because a paired comparison spends its error
 // rate by the number of rounds. So no state is kept between looks, and judging the same traces
 // later gives the same verdict.
-func (s Schedule) Measure(ctx context.Context, take Take) (*compare.Result, error) {
+func (s Schedule) Measure(ctx context.Context, take Take) (*result.Result, error) {
 	runs := sides{Baseline: s.Stored}
 	start, planned := time.Now(), s.Runs
 	for round := 1; ; round++ {
@@ -64,21 +64,21 @@ func (s Schedule) Measure(ctx context.Context, take Take) (*compare.Result, erro
 		if round > 1 && round < planned {
 			continue
 		}
-		result, err := s.Judge(runs[Baseline], runs[Current])
+		res, err := s.Judge(runs[Baseline], runs[Current])
 		if err != nil {
 			return nil, err
 		}
 		if round < planned {
 			continue
 		}
-		unsure := countUnsure(result)
+		unsure := countUnsure(res)
 		if unsure == 0 {
-			return result, nil
+			return res, nil
 		}
 		if limit := s.limitReached(round, time.Since(start)); limit != "" {
-			result.Notices = append(result.Notices, fmt.Sprintf(
-				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, compare.Count(unsure, "row"), limit))
-			return result, nil
+			res.Notices = append(res.Notices, fmt.Sprintf(
+				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, result.Count(unsure, "row"), limit))
+			return res, nil
 		}
 		if s.Extending != nil {
 			s.Extending(unsure)
@@ -149,10 +149,10 @@ func (s Schedule) limitReached(rounds int, elapsed time.Duration) string {
 
 // countUnsure leaves out rows that are only noted, such as loading time: settling them could not
 // change the verdict, and they are often noisy enough to use up every round.
-func countUnsure(result *compare.Result) int {
+func countUnsure(res *result.Result) int {
 	n := 0
-	for _, row := range result.Rows {
-		if row.Status == compare.Unsure && row.Level != compare.Note {
+	for _, row := range res.Rows {
+		if row.Status == result.Unsure && row.Level != result.Note {
 			n++
 		}
 	}

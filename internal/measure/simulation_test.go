@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -31,21 +32,21 @@ type device struct {
 }
 
 // gate measures the device through the real schedule and the real comparison.
-func (d device) gate(t *testing.T, seed int, policy compare.Policy) *compare.Result {
+func (d device) gate(t *testing.T, seed int, policy compare.Policy) *result.Result {
 	t.Helper()
 	random, commands := rand.New(rand.NewPCG(uint64(seed), 6)), 0
 	policy.Paired = true
-	schedule := Schedule{Runs: 6, MaxRuns: 16, Judge: func(baseline, current []*trace.Run) (*compare.Result, error) {
+	schedule := Schedule{Runs: 6, MaxRuns: 16, Judge: func(baseline, current []*trace.Run) (*result.Result, error) {
 		return compare.Compare(baseline, current, policy)
 	}}
-	result, err := schedule.Measure(t.Context(), func(_ context.Context, step Step) ([]*trace.Run, error) {
+	res, err := schedule.Measure(t.Context(), func(_ context.Context, step Step) ([]*trace.Run, error) {
 		commands++
 		return []*trace.Run{d.run(random, step.Side, commands-1)}, nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result
+	return res
 }
 
 func (d device) run(random *rand.Rand, side Side, commandsBefore int) *trace.Run {
@@ -83,11 +84,11 @@ func bareTests() compare.Policy {
 func (d device) tally(t *testing.T, n int, policy compare.Policy) (failed, extended int) {
 	t.Helper()
 	for seed := range n {
-		result := d.gate(t, seed, policy)
-		if result.Verdict == compare.Failed {
+		res := d.gate(t, seed, policy)
+		if res.Verdict == result.Failed {
 			failed++
 		}
-		if result.Current.Runs > 6 {
+		if res.Current.Runs > 6 {
 			extended++
 		}
 	}
@@ -120,8 +121,8 @@ func TestLookingAgainHoldsAlpha(t *testing.T) {
 func TestHeatingIsNoRegression(t *testing.T) {
 	d := device{operators: 8, machine: 0.005, operator: 0.01, heat: 0.02}
 	for seed := range 20 {
-		if result := d.gate(t, seed, compare.DefaultPolicy()); result.Verdict != compare.Passed || math.Abs(*result.Total().Change) > 0.03 {
-			t.Errorf("seed %d: the verdict is %s, and the total changed by %.3f", seed, result.Verdict, *result.Total().Change)
+		if res := d.gate(t, seed, compare.DefaultPolicy()); res.Verdict != result.Passed || math.Abs(*res.Total().Change) > 0.03 {
+			t.Errorf("seed %d: the verdict is %s, and the total changed by %.3f", seed, res.Verdict, *res.Total().Change)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/calibrate"
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -93,7 +93,7 @@ func noisiestTable(rows []*calibrate.RowNoise, what string) table {
 		header: []string{capital(what), "Within a run", "Between runs", "Its own", "Share"},
 		count:  len(rows),
 		first: func(n, nameWidth int) []entry {
-			labels := make([]*compare.Label, n)
+			labels := make([]*result.Label, n)
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
 			}
@@ -140,7 +140,7 @@ func halves(h calibrate.Halves) phrase {
 	if h.TotalChange != nil {
 		text = concat(text, words(", with the total at %s", signedPercent(*h.TotalChange)))
 	}
-	if h.Verdict != compare.Passed {
+	if h.Verdict != result.Passed {
 		return concat(text, words(". If the machine drifts, measure both sides in turn with optrace-gate run."))
 	}
 	return concat(text, words("."))

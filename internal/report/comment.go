@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // commentLimit is GitHub's 65,536 bytes for a comment, less room for what a script puts around a report.
 const commentLimit = 64000
 
 // Markdown writes a result as the body of a pull-request comment, within GitHub's limit for one.
-func Markdown(w io.Writer, result *compare.Result) error {
-	_, err := io.WriteString(w, MarkdownWithin([]*compare.Result{result}, commentLimit))
+func Markdown(w io.Writer, res *result.Result) error {
+	_, err := io.WriteString(w, MarkdownWithin([]*result.Result{res}, commentLimit))
 	return err
 }
 
@@ -27,7 +27,7 @@ var rooms = []room{
 
 // MarkdownWithin returns one or several results as one comment of at most limit bytes. Several
 // get an overview and come worst first. Where something had to be left out, the comment says so.
-func MarkdownWithin(results []*compare.Result, limit int) string {
+func MarkdownWithin(results []*result.Result, limit int) string {
 	if len(results) == 0 {
 		return ""
 	}
@@ -63,10 +63,10 @@ type job struct {
 	name string
 }
 
-func jobsOf(results []*compare.Result) []job {
+func jobsOf(results []*result.Result) []job {
 	names := make([]string, len(results))
-	for i, result := range results {
-		names[i] = cmp.Or(strings.TrimSpace(result.Key), "report "+grouped(i+1))
+	for i, res := range results {
+		names[i] = cmp.Or(strings.TrimSpace(res.Key), "report "+grouped(i+1))
 	}
 	jobs := make([]job, len(results))
 	for i, name := range shorten(names, markdownNameWidth) {

@@ -5,79 +5,79 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // A digest is a result with each row put in the one place where a report shows it.
 type digest struct {
-	*compare.Result
-	total *compare.Row
-	whole []*compare.Row // the total, and the host-side call beside it
+	*result.Result
+	total *result.Row
+	whole []*result.Row // the total, and the host-side call beside it
 	// flagged has the other rows that fail or warn, and noted those that got worse to no effect.
-	flagged, noted []*compare.Row
+	flagged, noted []*result.Row
 
 	// beside has the remaining rows of a result that has no total and is too small to fold.
-	beside []*compare.Row
+	beside []*result.Row
 	// mostAdded is the flagged operator that added the most time, where there are several.
-	mostAdded *compare.Row
+	mostAdded *result.Row
 
-	improved, added, removed, ignored, types, steady []*compare.Row
+	improved, added, removed, ignored, types, steady []*result.Row
 }
 
-func digestOf(result *compare.Result) *digest {
-	d := &digest{Result: result, total: result.Total()}
-	repeated := echoes(result.Rows)
-	for _, row := range result.Rows {
+func digestOf(res *result.Result) *digest {
+	d := &digest{Result: res, total: res.Total()}
+	repeated := echoes(res.Rows)
+	for _, row := range res.Rows {
 		switch {
 		case row == d.total || row.Host && d.total != nil && len(d.whole) == 1:
 			d.whole = append(d.whole, row)
 		case counts(row.Level) && !repeated[row]:
 			d.flagged = append(d.flagged, row)
-		case d.total == nil && len(result.Rows) <= openRows && row.Kind != trace.Type:
+		case d.total == nil && len(res.Rows) <= openRows && row.Kind != trace.Type:
 			d.beside = append(d.beside, row)
-		case row.Status == compare.Added:
+		case row.Status == result.Added:
 			d.added = append(d.added, row)
-		case row.Status == compare.Removed:
+		case row.Status == result.Removed:
 			d.removed = append(d.removed, row)
-		case row.Status == compare.Ignored:
+		case row.Status == result.Ignored:
 			d.ignored = append(d.ignored, row)
 		case row.Kind == trace.Type:
 			d.types = append(d.types, row)
-		case row.Level == compare.Note:
+		case row.Level == result.Note:
 			d.noted = append(d.noted, row)
-		case row.Status == compare.Improved:
+		case row.Status == result.Improved:
 			d.improved = append(d.improved, row)
 		default:
 			d.steady = append(d.steady, row)
 		}
 	}
 	// A type repeats its operators' time, and a metric's unit is its own, so kinds are kept apart.
-	slices.SortStableFunc(d.flagged, func(a, b *compare.Row) int {
+	slices.SortStableFunc(d.flagged, func(a, b *result.Row) int {
 		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), byKind(a, b))
 	})
-	if operators := where(d.flagged, func(row *compare.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
-		d.mostAdded = slices.MaxFunc(operators, func(a, b *compare.Row) int { return cmp.Compare(delta(a), delta(b)) })
+	if operators := where(d.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
+		d.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(delta(a), delta(b)) })
 	}
-	for _, rows := range [][]*compare.Row{d.improved, d.added, d.removed, d.ignored} {
-		sortBy(rows, func(row *compare.Row) float64 { return math.Abs(delta(row)) })
+	for _, rows := range [][]*result.Row{d.improved, d.added, d.removed, d.ignored} {
+		sortBy(rows, func(row *result.Row) float64 { return math.Abs(delta(row)) })
 	}
 	sortBy(d.types, delta)
 	// Metrics keep their order, since their sizes are in unlike units.
-	sortBy(d.steady, func(row *compare.Row) float64 { return pick(row.Kind == trace.Metric, 0, typical(row)) })
+	sortBy(d.steady, func(row *result.Row) float64 { return pick(row.Kind == trace.Metric, 0, typical(row)) })
 	return d
 }
 
 // echoes finds the types that only repeat a flagged operator, which is the one of its type.
-func echoes(rows []*compare.Row) map[*compare.Row]bool {
-	members, last := map[string]int{}, map[string]*compare.Row{}
+func echoes(rows []*result.Row) map[*result.Row]bool {
+	members, last := map[string]int{}, map[string]*result.Row{}
 	for _, row := range rows {
 		if row.Kind == trace.Operator {
 			members[row.Type]++
 			last[row.Type] = row
 		}
 	}
-	found := map[*compare.Row]bool{}
+	found := map[*result.Row]bool{}
 	for _, row := range rows {
 		if row.Kind == trace.Type && members[row.Name] == 1 && last[row.Name].Level.Rank() >= row.Level.Rank() && !row.OverBudget {
 			found[row] = true
@@ -91,18 +91,18 @@ func where[T any](items []T, keep func(T) bool) []T {
 }
 
 // counts reports whether a level has a bearing on the verdict.
-func counts(level compare.Level) bool { return level == compare.Fail || level == compare.Warn }
+func counts(level result.Level) bool { return level == result.Fail || level == result.Warn }
 
 // kinds lists the kinds of row in the order in which reports show them.
 var kinds = []trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric}
 
-func byKind(a, b *compare.Row) int {
+func byKind(a, b *result.Row) int {
 	return cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind))
 }
 
 // sortBy puts the largest first within each kind.
-func sortBy(rows []*compare.Row, size func(*compare.Row) float64) {
-	slices.SortStableFunc(rows, func(a, b *compare.Row) int {
+func sortBy(rows []*result.Row, size func(*result.Row) float64) {
+	slices.SortStableFunc(rows, func(a, b *result.Row) int {
 		if a.Kind != b.Kind {
 			return byKind(a, b)
 		}
@@ -110,7 +110,7 @@ func sortBy(rows []*compare.Row, size func(*compare.Row) float64) {
 	})
 }
 
-func delta(row *compare.Row) float64 {
+func delta(row *result.Row) float64 {
 	if row.Delta == nil {
 		return 0
 	}
@@ -131,8 +131,8 @@ func noun(kind trace.Kind, independent bool) string {
 }
 
 // nounFor is what to call one of these rows, of which there is at least one.
-func (d *digest) nounFor(rows []*compare.Row) string {
-	if slices.ContainsFunc(rows, func(row *compare.Row) bool { return row.Kind != rows[0].Kind }) {
+func (d *digest) nounFor(rows []*result.Row) string {
+	if slices.ContainsFunc(rows, func(row *result.Row) bool { return row.Kind != rows[0].Kind }) {
 		return "row"
 	}
 	return noun(rows[0].Kind, d.independent())

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 const manual = "../../docs/reports.md"
@@ -56,6 +56,6 @@ func TestTheManualHasEveryJSONField(t *testing.T) {
 		default:
 		}
 	}
-	visit(reflect.TypeFor[compare.Result]())
-	visit(reflect.TypeFor[compare.Inspection]())
+	visit(reflect.TypeFor[result.Result]())
+	visit(reflect.TypeFor[result.Inspection]())
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // A document is a report before it is given a form.
@@ -94,13 +94,13 @@ const (
 	accepted
 )
 
-func toneOf(level compare.Level) tone {
+func toneOf(level result.Level) tone {
 	switch level {
-	case compare.Fail:
+	case result.Fail:
 		return failing
-	case compare.Warn:
+	case result.Warn:
 		return warning
-	case compare.Note:
+	case result.Note:
 		return noted
 	default:
 		return neutral

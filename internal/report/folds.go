@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -29,12 +29,12 @@ func (d *digest) folds() []block {
 func shownIf(matters bool, b block) block { return pick[block](matters, b, reference{b}) }
 
 // foldOf has a table for each kind among the rows. Beside a total, metrics are only a reference.
-func (d *digest) foldOf(title string, rows []*compare.Row) block {
+func (d *digest) foldOf(title string, rows []*result.Row) block {
 	var contents []string
 	var tables []block
 	matters := false
 	for _, kind := range kinds {
-		alike := where(rows, func(row *compare.Row) bool { return row.Kind == kind })
+		alike := where(rows, func(row *result.Row) bool { return row.Kind == kind })
 		if len(alike) == 0 {
 			continue
 		}
@@ -51,7 +51,7 @@ func (d *digest) foldOf(title string, rows []*compare.Row) block {
 
 // reasons gives the whole name of each row that fails or warns, and why it does.
 func (d *digest) reasons() block {
-	rows := where(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool { return counts(row.Level) })
+	rows := where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool { return counts(row.Level) })
 	if len(rows) == 0 {
 		return nil
 	}

@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-type render func(io.Writer, *compare.Result) error
+type render func(io.Writer, *result.Result) error
 
 func textIn(terminal Terminal) render {
-	return func(w io.Writer, r *compare.Result) error { return Text(w, r, terminal) }
+	return func(w io.Writer, r *result.Result) error { return Text(w, r, terminal) }
 }
 
 var renderers = map[string]render{"md": Markdown, "txt": textIn(Terminal{Width: 80}), "json": JSON, "xml": JUnit}
@@ -56,9 +56,9 @@ func golden(t *testing.T, name, got string) {
 
 func TestGolden(t *testing.T) {
 	all := examples()
-	for name, result := range all {
-		golden(t, name+".md", rendered(t, Markdown, result))
-		golden(t, name+".txt", rendered(t, renderers["txt"], result))
+	for name, res := range all {
+		golden(t, name+".md", rendered(t, Markdown, res))
+		golden(t, name+".txt", rendered(t, renderers["txt"], res))
 	}
 	golden(t, "fail.narrow.txt", rendered(t, textIn(Terminal{Width: 60}), failed()))
 	golden(t, "fail.wide.txt", rendered(t, textIn(Terminal{Width: 140}), failed()))
@@ -66,10 +66,10 @@ func TestGolden(t *testing.T) {
 	golden(t, "error.json", rendered(t, JSON, all["error"]))
 	golden(t, "fail.xml", rendered(t, JUnit, failed()))
 	golden(t, "error.xml", rendered(t, JUnit, unjudged()))
-	golden(t, "many.cut.md", MarkdownWithin([]*compare.Result{manyFailed(1000)}, 4000))
-	golden(t, "matrix.md", MarkdownWithin([]*compare.Result{keyed("npu", passed()), unjudged(), keyed("genie", all["llm"])}, commentLimit))
+	golden(t, "many.cut.md", MarkdownWithin([]*result.Result{manyFailed(1000)}, 4000))
+	golden(t, "matrix.md", MarkdownWithin([]*result.Result{keyed("npu", passed()), unjudged(), keyed("genie", all["llm"])}, commentLimit))
 	golden(t, "inspect.json", rendered(t, InspectJSON, inspection()))
-	golden(t, "inspect.txt", rendered(t, func(w io.Writer, in *compare.Inspection) error {
+	golden(t, "inspect.txt", rendered(t, func(w io.Writer, in *result.Inspection) error {
 		return InspectText(w, in, Terminal{Width: 80})
 	}, inspection()))
 }
@@ -89,18 +89,18 @@ func TestAFailedWriteIsReported(t *testing.T) {
 }
 
 func BenchmarkAUsualComment(b *testing.B) {
-	result := manyFailed(100)
+	res := manyFailed(100)
 	for b.Loop() {
-		rendered(b, Markdown, result)
+		rendered(b, Markdown, res)
 	}
 }
 
 func BenchmarkHundredThousandRows(b *testing.B) {
-	result := manyFailed(100_000)
+	res := manyFailed(100_000)
 	for name, write := range renderers {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if err := write(io.Discard, result); err != nil {
+				if err := write(io.Discard, res); err != nil {
 					b.Fatal(err)
 				}
 			}

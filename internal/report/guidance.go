@@ -5,25 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // NextSteps returns what to do about a result, as sentences with names between backticks.
-func NextSteps(result *compare.Result) []string {
+func NextSteps(res *result.Result) []string {
 	var steps []phrase
-	for _, advice := range result.Advice {
+	for _, advice := range res.Advice {
 		steps = append(steps, fullSentence(advice))
 	}
-	if lead := digestOf(result).updateLead(); lead != "" {
-		steps = append(steps, concat(words("%s ", lead), code(result.UpdateCommand, longestSentence)))
+	if lead := digestOf(res).updateLead(); lead != "" {
+		steps = append(steps, concat(words("%s ", lead), code(res.UpdateCommand, longestSentence)))
 	}
 	return marked(steps)
 }
 
 // Qualifications returns how far a verdict can be trusted, as sentences with names between backticks.
-func Qualifications(result *compare.Result) []string {
-	d := digestOf(result)
+func Qualifications(res *result.Result) []string {
+	d := digestOf(res)
 	return marked(append([]phrase{d.sensitivity()}, d.caveats()...))
 }
 
@@ -50,7 +50,7 @@ func (d *digest) updateLead() string {
 		return "To make this the new baseline:"
 	case d.Skipped != "":
 		return "To save these runs as the baseline:"
-	case d.Verdict == compare.Failed:
+	case d.Verdict == result.Failed:
 		return "If the change is intended, update the baseline:"
 	case d.Error != nil && !strings.Contains(d.Error.Cure, d.UpdateCommand):
 		return "To start afresh with these runs as the baseline:"
@@ -75,10 +75,10 @@ func (d *digest) sensitivity() phrase {
 		return nil
 	}
 	var seen []string
-	if e.Detectable != nil && d.Verdict != compare.Failed {
+	if e.Detectable != nil && d.Verdict != result.Failed {
 		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.independent())))
 	}
-	if e.DetectableTotal != nil && d.Verdict != compare.Failed {
+	if e.DetectableTotal != nil && d.Verdict != result.Failed {
 		seen = append(seen, roughly(*e.DetectableTotal)+"% in the whole model")
 	}
 	var text phrase

@@ -4,22 +4,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Headline says in one line of plain text what the verdict is and the main reason for it.
-func Headline(result *compare.Result) string { return digestOf(result).headline().String() }
+func Headline(res *result.Result) string { return digestOf(res).headline().String() }
 
 func (d *digest) tone() tone {
 	switch {
 	case d.Accepted:
 		return accepted
-	case d.Verdict == compare.Passed:
+	case d.Verdict == result.Passed:
 		return good
-	case d.Verdict == compare.Warned:
+	case d.Verdict == result.Warned:
 		return warning
-	case d.Verdict == compare.Failed:
+	case d.Verdict == result.Failed:
 		return failing
 	}
 	return broken
@@ -33,36 +33,36 @@ func (d *digest) outcome() string {
 	switch {
 	case d.Skipped != "":
 		return "Not compared"
-	case d.Verdict == compare.Passed:
+	case d.Verdict == result.Passed:
 		return "Passed"
-	case d.Verdict == compare.Warned:
+	case d.Verdict == result.Warned:
 		return "Warning"
-	case d.Verdict == compare.Failed:
+	case d.Verdict == result.Failed:
 		return pick(d.Accepted, "Regression accepted", "Failed")
 	}
 	return pick(d.Accepted, "Accepted without a verdict", "Could not judge")
 }
 
 // findingTitles sum up a finding whose message is too long for a headline.
-var findingTitles = map[compare.FindingKind]string{
-	compare.Fallback:       "work moved from the accelerator to the CPU",
-	compare.Vanished:       "operators vanished from the accelerator's trace",
-	compare.NewOperators:   "new operators add time",
-	compare.MorePartitions: "the model is split into more partitions",
-	compare.LostFusion:     "a fusion was lost",
-	compare.NewConversions: "there are new conversions",
-	compare.ShapeChanged:   "shapes changed",
-	compare.PrecisionDiff:  "precision changed",
-	compare.CallsChanged:   "call counts changed",
-	compare.UnlikeSetup:    "the two sides were measured on unlike set-ups",
-	compare.UnlikeSoftware: "the two sides were measured with unlike software",
-	compare.UnlikeWorkload: "the two sides ran unlike workloads",
-	compare.Unmeasured:     "some rows could not be compared",
-	compare.Uniform:        "everything moved alike",
-	compare.Drift:          "the speed drifted during a run",
+var findingTitles = map[result.FindingKind]string{
+	result.Fallback:       "work moved from the accelerator to the CPU",
+	result.Vanished:       "operators vanished from the accelerator's trace",
+	result.NewOperators:   "new operators add time",
+	result.MorePartitions: "the model is split into more partitions",
+	result.LostFusion:     "a fusion was lost",
+	result.NewConversions: "there are new conversions",
+	result.ShapeChanged:   "shapes changed",
+	result.PrecisionDiff:  "precision changed",
+	result.CallsChanged:   "call counts changed",
+	result.UnlikeSetup:    "the two sides were measured on unlike set-ups",
+	result.UnlikeSoftware: "the two sides were measured with unlike software",
+	result.UnlikeWorkload: "the two sides ran unlike workloads",
+	result.Unmeasured:     "some rows could not be compared",
+	result.Uniform:        "everything moved alike",
+	result.Drift:          "the speed drifted during a run",
 }
 
-func findingTitle(finding compare.Finding) phrase {
+func findingTitle(finding result.Finding) phrase {
 	if title, known := findingTitles[finding.Kind]; known && len(finding.Message) > longestTitle {
 		return words("%s", title)
 	}
@@ -77,11 +77,11 @@ func (d *digest) reason() phrase {
 		return sentence(elide(cause, 2*longestTitle))
 	case d.Skipped != "":
 		return words("nothing was measured against a baseline")
-	case d.Verdict == compare.Passed:
+	case d.Verdict == result.Passed:
 		return words("no regression found")
 	}
-	level := pick(d.Verdict == compare.Warned, compare.Warn, compare.Fail)
-	atLevel := func(row *compare.Row) bool { return row.Level == level }
+	level := pick(d.Verdict == result.Warned, result.Warn, result.Fail)
+	atLevel := func(row *result.Row) bool { return row.Level == level }
 	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 {
 		return d.blame(d.flagged[i])
 	}
@@ -98,7 +98,7 @@ func (d *digest) reason() phrase {
 }
 
 // blame names a row, and counts the others of its kind and level.
-func (d *digest) blame(worst *compare.Row) phrase {
+func (d *digest) blame(worst *result.Row) phrase {
 	others := -1
 	for _, row := range d.flagged {
 		if row.Kind == worst.Kind && row.Level == worst.Level {
@@ -109,7 +109,7 @@ func (d *digest) blame(worst *compare.Row) phrase {
 	if others == 0 {
 		return text
 	}
-	verb := pick(worst.Level == compare.Fail, "fail", "warn") + pick(others == 1, "s", "")
+	verb := pick(worst.Level == result.Fail, "fail", "warn") + pick(others == 1, "s", "")
 	return concat(text, words(", and %s %s", count(others, "more "+noun(worst.Kind, d.independent())), verb))
 }
 
@@ -129,9 +129,9 @@ func (d *digest) wholeModel() phrase {
 	}
 	limit := setting(*row.Threshold)
 	switch {
-	case *row.Change > *row.Threshold && row.Status == compare.Regressed:
+	case *row.Change > *row.Threshold && row.Status == result.Regressed:
 		return concat(text, words(", over its %s threshold.", limit))
-	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == compare.OK:
+	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == result.OK:
 		return concat(text, words(", within its %s threshold.", limit))
 	}
 	return concat(text, words("."))
@@ -144,7 +144,7 @@ func (d *digest) tally() phrase {
 		for _, row := range d.Rows {
 			if row.Kind == kind {
 				all++
-				by[pick(row.Status == compare.OK && row.Spread == compare.Noisier, "noisier", string(row.Status))]++
+				by[pick(row.Status == result.OK && row.Spread == result.Noisier, "noisier", string(row.Status))]++
 			}
 		}
 		if all == 0 || kind == trace.Metric && d.total != nil {

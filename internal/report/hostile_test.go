@@ -17,7 +17,7 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -61,13 +61,13 @@ func poison(v reflect.Value, next func() string) {
 	}
 }
 
-func hostileResult(t *rapid.T) *compare.Result {
+func hostileResult(t *rapid.T) *result.Result {
 	all := examples()
-	result := all[rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget"}).Draw(t, "example")]
-	skipped := result.Skipped != ""
-	poison(reflect.ValueOf(result), func() string { return hostileText().Draw(t, "text") })
-	result.Skipped = pick(skipped, result.Skipped, "")
-	return result
+	res := all[rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget"}).Draw(t, "example")]
+	skipped := res.Skipped != ""
+	poison(reflect.ValueOf(res), func() string { return hostileText().Draw(t, "text") })
+	res.Skipped = pick(skipped, res.Skipped, "")
+	return res
 }
 
 // checkLog fails if printing the text would act on a terminal or a workflow.
@@ -132,7 +132,7 @@ func TestHostileTextStaysTextInMarkdown(t *testing.T) {
 func TestAHostileNameFillsOneCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := hostileText().Draw(t, "name")
-		page := toHTML(t, rendered(t, Markdown, result(compare.Failed, op(name, 100, 150, regressed, meansOnly))))
+		page := toHTML(t, rendered(t, Markdown, res(result.Failed, op(name, 100, 150, regressed, meansOnly))))
 		_, body, _ := strings.Cut(page, "<tbody>")
 		if cells := strings.Split(body, "</td>"); len(cells) != 6 || !strings.HasSuffix(cells[4], ">150.0") {
 			t.Fatalf("the table is broken:\n%s", page)
@@ -142,7 +142,7 @@ func TestAHostileNameFillsOneCell(t *testing.T) {
 
 func TestOrdinaryPunctuationInANameIsShownAsItIs(t *testing.T) {
 	for _, name := range []string{"gemm<float, 4>", "aten::__and__", "a|b", "x`y", "`x`", "@x *y* $z$", `a\b`} {
-		page := toHTML(t, rendered(t, Markdown, result(compare.Failed, op(name, 100, 150, regressed))))
+		page := toHTML(t, rendered(t, Markdown, res(result.Failed, op(name, 100, 150, regressed))))
 		if want := "❌\u00a0<code>" + html.EscapeString(name) + "</code></td>"; !strings.Contains(page, want) {
 			t.Errorf("%s is missing from:\n%s", want, page)
 		}
@@ -151,19 +151,19 @@ func TestOrdinaryPunctuationInANameIsShownAsItIs(t *testing.T) {
 
 func TestHostileTextIsInertInEveryFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		result := hostileResult(t)
+		res := hostileResult(t)
 		for _, write := range renderers {
-			checkLog(t, rendered(t, write, result))
+			checkLog(t, rendered(t, write, res))
 		}
-		if err := xml.Unmarshal([]byte(rendered(t, JUnit, result)), new(struct{})); err != nil {
+		if err := xml.Unmarshal([]byte(rendered(t, JUnit, res)), new(struct{})); err != nil {
 			t.Fatalf("the XML is broken: %v", err)
 		}
-		oneLiners := []string{Headline(result)}
-		for _, row := range result.Rows {
+		oneLiners := []string{Headline(res)}
+		for _, row := range res.Rows {
 			oneLiners = append(oneLiners, RowSummary(row))
 		}
 		text := strings.Join(oneLiners, "\n")
-		if checkLog(t, text); strings.Count(text, "\n") != len(result.Rows) {
+		if checkLog(t, text); strings.Count(text, "\n") != len(res.Rows) {
 			t.Fatalf("not one line each: %q", text)
 		}
 	})
@@ -172,10 +172,10 @@ func TestHostileTextIsInertInEveryFormat(t *testing.T) {
 func TestJSONEscapesLoseNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := strings.ToValidUTF8(hostileText().Draw(t, "name"), "")
-		in := &compare.Inspection{Rows: []*compare.InspectedRow{{Label: compare.Label{Kind: trace.Operator, Name: name}}}}
+		in := &result.Inspection{Rows: []*result.InspectedRow{{Label: result.Label{Kind: trace.Operator, Name: name}}}}
 		text := rendered(t, InspectJSON, in)
 		checkLog(t, text)
-		var back compare.Inspection
+		var back result.Inspection
 		if err := json.Unmarshal([]byte(text), &back); err != nil || back.Rows[0].Name != name {
 			t.Fatalf("%q came back as %s: %v", name, text, err)
 		}
@@ -184,10 +184,10 @@ func TestJSONEscapesLoseNothing(t *testing.T) {
 
 func TestTextFitsTheTerminal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		result := rapid.OneOf(rapid.Custom(hostileResult), rapid.Just(failed()), rapid.Just(examples()["llm"])).Draw(t, "result")
-		result.UpdateCommand = ""
+		res := rapid.OneOf(rapid.Custom(hostileResult), rapid.Just(failed()), rapid.Just(examples()["llm"])).Draw(t, "result")
+		res.UpdateCommand = ""
 		columns := rapid.IntRange(40, 200).Draw(t, "columns")
-		text := rendered(t, textIn(Terminal{Width: columns}), result)
+		text := rendered(t, textIn(Terminal{Width: columns}), res)
 		checkLog(t, text)
 		for line := range strings.SplitSeq(text, "\n") {
 			if width(line) > columns {

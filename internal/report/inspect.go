@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // outlineInspection arranges one side: what it is, the total, and then each kind, slowest first.
-func outlineInspection(in *compare.Inspection) document {
+func outlineInspection(in *result.Inspection) document {
 	var facts []phrase
 	all := factsOf(&in.Side)
 	delete(all, "format")
@@ -21,7 +21,7 @@ func outlineInspection(in *compare.Inspection) document {
 		title:  words("%s: %s", in.Format, extent(&in.Side)),
 		blocks: []block{paragraph{text: join("; ", facts...)}, sentences(warning, in.Warnings)},
 	}
-	byKind := map[trace.Kind][]*compare.InspectedRow{}
+	byKind := map[trace.Kind][]*result.InspectedRow{}
 	for _, row := range in.Rows {
 		kind := pick(row.Host && len(byKind[trace.Total]) > 0, trace.Total, row.Kind)
 		byKind[kind] = append(byKind[kind], row)
@@ -33,7 +33,7 @@ func outlineInspection(in *compare.Inspection) document {
 		}
 		title := count(len(rows), what)
 		if kind != trace.Total && kind != trace.Metric {
-			slices.SortStableFunc(rows, func(a, b *compare.InspectedRow) int { return cmp.Compare(b.Mean, a.Mean) })
+			slices.SortStableFunc(rows, func(a, b *result.InspectedRow) int { return cmp.Compare(b.Mean, a.Mean) })
 			title += pick(len(rows) > 1, ", slowest first", "")
 		}
 		if kind != trace.Total {
@@ -44,13 +44,13 @@ func outlineInspection(in *compare.Inspection) document {
 	return doc
 }
 
-func inspectionTable(rows []*compare.InspectedRow, what string) table {
-	varies := slices.ContainsFunc(rows, func(row *compare.InspectedRow) bool { return row.StdDev != nil })
+func inspectionTable(rows []*result.InspectedRow, what string) table {
+	varies := slices.ContainsFunc(rows, func(row *result.InspectedRow) bool { return row.StdDev != nil })
 	return table{
 		header: []string{capital(what), pick(varies, "Mean ± SD", "Mean"), "Share", "Min", "Max", "p95"},
 		count:  len(rows),
 		first: func(n, nameWidth int) []entry {
-			labels, shared := make([]*compare.Label, n), scales{}
+			labels, shared := make([]*result.Label, n), scales{}
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
 				shared.add(row.Unit, row.Mean)

@@ -8,18 +8,18 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // JSON writes a whole result. Load reads it back.
-func JSON(w io.Writer, result *compare.Result) error {
-	whole := *result
+func JSON(w io.Writer, res *result.Result) error {
+	whole := *res
 	whole.Rows, whole.Findings, whole.Warnings = orEmpty(whole.Rows), orEmpty(whole.Findings), orEmpty(whole.Warnings)
 	return writeJSON(w, &whole)
 }
 
 // InspectJSON writes a whole inspection.
-func InspectJSON(w io.Writer, inspection *compare.Inspection) error {
+func InspectJSON(w io.Writer, inspection *result.Inspection) error {
 	whole := *inspection
 	whole.Rows, whole.Warnings = orEmpty(whole.Rows), orEmpty(whole.Warnings)
 	return writeJSON(w, &whole)

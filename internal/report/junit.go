@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -49,9 +49,9 @@ type junitMessage struct {
 
 // JUnit writes a test case for each row and each finding. Those of level fail are failures, and a
 // result that could not be judged is an error.
-func JUnit(w io.Writer, result *compare.Result) error {
-	suite := junitSuite{Cases: junitCases(result), Output: lines(append([]string{Headline(result)}, result.Advice...)...)}
-	suite.Name = safe.Line(strings.TrimSpace("optrace-gate " + result.Key))
+func JUnit(w io.Writer, res *result.Result) error {
+	suite := junitSuite{Cases: junitCases(res), Output: lines(append([]string{Headline(res)}, res.Advice...)...)}
+	suite.Name = safe.Line(strings.TrimSpace("optrace-gate " + res.Key))
 	// Viewers keep only one case of a class and name, so both are made unique, also across jobs.
 	used := trace.IDs{}
 	for i := range suite.Cases {
@@ -71,42 +71,42 @@ func JUnit(w io.Writer, result *compare.Result) error {
 	return err
 }
 
-func junitCases(result *compare.Result) []junitCase {
+func junitCases(res *result.Result) []junitCase {
 	var cases []junitCase
 	switch whole := (junitCase{Class: "gate", Name: "comparison"}); {
-	case result.Error != nil && !result.Accepted:
-		whole.Error = &junitMessage{lines(result.Error.Cause), lines(result.Error.Error())}
+	case res.Error != nil && !res.Accepted:
+		whole.Error = &junitMessage{lines(res.Error.Cause), lines(res.Error.Error())}
 		cases = append(cases, whole)
-	case result.Error != nil || result.Skipped != "":
-		whole.Skipped = &junitMessage{lines(Headline(result)), lines(result.Skipped)}
+	case res.Error != nil || res.Skipped != "":
+		whole.Skipped = &junitMessage{lines(Headline(res)), lines(res.Skipped)}
 		cases = append(cases, whole)
 	}
-	for _, row := range result.Rows {
+	for _, row := range res.Rows {
 		cases = append(cases, rowCase(row))
 	}
-	for _, finding := range result.Findings {
+	for _, finding := range res.Findings {
 		cases = append(cases, judgedCase("finding", string(finding.Kind), finding.Level, sentence(finding.Message).String(), ""))
 	}
 	return cases
 }
 
-func rowCase(row *compare.Row) junitCase {
+func rowCase(row *result.Row) junitCase {
 	c := judgedCase(string(row.Kind), row.Name, row.Level, RowSummary(row), sentence(row.Why).String())
 	if row.Current != nil && row.Unit == trace.Microseconds {
 		c.Seconds = strconv.FormatFloat(row.Current.Mean/1e6, 'f', 6, 64)
 	}
-	if c.Failure == nil && (row.Status == compare.Ignored || row.Status == compare.Removed) {
+	if c.Failure == nil && (row.Status == result.Ignored || row.Status == result.Removed) {
 		c.Skipped = &junitMessage{Message: string(row.Status)}
 	}
 	return c
 }
 
-func judgedCase(class, name string, level compare.Level, summary, why string) junitCase {
+func judgedCase(class, name string, level result.Level, summary, why string) junitCase {
 	c := junitCase{Class: class, Name: name}
 	switch level {
-	case compare.Fail:
+	case result.Fail:
 		c.Failure = &junitMessage{summary, lines(summary, why)}
-	case compare.Warn:
+	case result.Warn:
 		c.Output = lines("Warning: "+summary, why)
 	default:
 		c.Output = summary

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -28,16 +28,16 @@ const saveAgain = "give a file that optrace-gate wrote with --json"
 
 // Load reads a saved JSON report, which may come from a stranger's pull request. Every renderer
 // can show what it returns. The name is for messages.
-func Load(name string, r io.Reader) (*compare.Result, error) {
-	result, err := load(r)
+func Load(name string, r io.Reader) (*result.Result, error) {
+	res, err := load(r)
 	if err != nil {
 		err.File = name
 		return nil, err
 	}
-	return result, nil
+	return res, nil
 }
 
-func load(r io.Reader) (*compare.Result, *trace.Error) {
+func load(r io.Reader) (*result.Result, *trace.Error) {
 	// A PowerShell redirect saves UTF-16 with a byte order mark.
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
 	if err != nil {
@@ -55,20 +55,20 @@ func load(r io.Reader) (*compare.Result, *trace.Error) {
 		return nil, malformed(text, err)
 	}
 	switch {
-	case head.SchemaVersion > compare.SchemaVersion:
-		cause := fmt.Sprintf("the report has schema version %d, and this optrace-gate reads version %d", head.SchemaVersion, compare.SchemaVersion)
+	case head.SchemaVersion > result.SchemaVersion:
+		cause := fmt.Sprintf("the report has schema version %d, and this optrace-gate reads version %d", head.SchemaVersion, result.SchemaVersion)
 		return nil, &trace.Error{Cause: cause, Cure: "use the optrace-gate that wrote it, or a newer one"}
-	case head.SchemaVersion != compare.SchemaVersion || head.Verdict == "":
+	case head.SchemaVersion != result.SchemaVersion || head.Verdict == "":
 		return nil, &trace.Error{Cause: "this is not the report of a comparison: it lacks a schema_version or a verdict", Cure: saveAgain}
 	}
-	result := new(compare.Result)
-	if err := json.Unmarshal(text, result); err != nil {
+	res := new(result.Result)
+	if err := json.Unmarshal(text, res); err != nil {
 		return nil, malformed(text, err)
 	}
-	if err := validate(result); err != nil {
+	if err := validate(res); err != nil {
 		return nil, &trace.Error{Cause: err.Error(), Cure: saveAgain}
 	}
-	return result, nil
+	return res, nil
 }
 
 func malformed(text []byte, err error) *trace.Error {
@@ -84,42 +84,42 @@ func malformed(text []byte, err error) *trace.Error {
 	return &trace.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: saveAgain, Err: err}
 }
 
-func validate(result *compare.Result) error {
-	if err := oneOf("verdict", result.Verdict, compare.Passed, compare.Warned, compare.Failed, compare.Unjudged); err != nil {
+func validate(res *result.Result) error {
+	if err := oneOf("verdict", res.Verdict, result.Passed, result.Warned, result.Failed, result.Unjudged); err != nil {
 		return err
 	}
-	if (result.Verdict == compare.Unjudged) != (result.Error != nil) {
+	if (res.Verdict == result.Unjudged) != (res.Error != nil) {
 		return errors.New(`a report has an error exactly when its verdict is "error", and this one does not`)
 	}
 	worst := 0
-	for i, row := range result.Rows {
+	for i, row := range res.Rows {
 		if err := validateRow(row); err != nil {
 			return fmt.Errorf("row %d: %w", i+1, err)
 		}
 		worst = max(worst, row.Level.Rank())
 	}
 	// A finding's kind is not checked: a later release may add kinds within this schema.
-	for i, finding := range result.Findings {
-		if err := oneOf("level", finding.Level, compare.Fail, compare.Warn, compare.Note); err != nil {
+	for i, finding := range res.Findings {
+		if err := oneOf("level", finding.Level, result.Fail, result.Warn, result.Note); err != nil {
 			return fmt.Errorf("finding %d: %w", i+1, err)
 		}
 		worst = max(worst, finding.Level.Rank())
 	}
-	if result.Verdict == compare.Passed && worst >= compare.Warn.Rank() || result.Verdict == compare.Warned && worst > compare.Warn.Rank() {
+	if res.Verdict == result.Passed && worst >= result.Warn.Rank() || res.Verdict == result.Warned && worst > result.Warn.Rank() {
 		return errors.New("the verdict is milder than the levels of the rows and findings")
 	}
 	return nil
 }
 
-func validateRow(row *compare.Row) error {
+func validateRow(row *result.Row) error {
 	if row == nil {
 		return errors.New("it is null")
 	}
 	return cmp.Or(
 		oneOf("kind", row.Kind, kinds...),
-		oneOf("status", row.Status, compare.OK, compare.Regressed, compare.Improved, compare.Unsure, compare.Added, compare.Removed, compare.Ignored),
-		oneOf("spread", row.Spread, "", compare.Steady, compare.Noisier, compare.Steadier),
-		oneOf("level", row.Level, "", compare.Fail, compare.Warn, compare.Note),
+		oneOf("status", row.Status, result.OK, result.Regressed, result.Improved, result.Unsure, result.Added, result.Removed, result.Ignored),
+		oneOf("spread", row.Spread, "", result.Steady, result.Noisier, result.Steadier),
+		oneOf("level", row.Level, "", result.Fail, result.Warn, result.Note),
 		oneOf("direction", row.Better, trace.Lower, trace.Higher, trace.Neither),
 	)
 }

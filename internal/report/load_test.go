@@ -8,8 +8,8 @@ import (
 )
 
 func TestASavedReportRendersAsTheOriginal(t *testing.T) {
-	for name, result := range examples() {
-		saved := rendered(t, JSON, result)
+	for name, res := range examples() {
+		saved := rendered(t, JSON, res)
 		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(saved)
 		if err != nil {
 			t.Fatal(err)
@@ -20,7 +20,7 @@ func TestASavedReportRendersAsTheOriginal(t *testing.T) {
 				t.Fatal(err)
 			}
 			for format, write := range renderers {
-				if rendered(t, write, loaded) != rendered(t, write, result) {
+				if rendered(t, write, loaded) != rendered(t, write, res) {
 					t.Errorf("%s.%s changed on the way", name, format)
 				}
 			}
@@ -56,23 +56,23 @@ func TestLoadRefuses(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	for name, result := range examples() {
+	for name, res := range examples() {
 		if name != "many" {
-			f.Add(strings.Join(strings.Fields(rendered(f, JSON, result)), " "))
+			f.Add(strings.Join(strings.Fields(rendered(f, JSON, res)), " "))
 		}
 	}
 	f.Add(`{"schema_version":1,"verdict":"fail","baseline":{},"current":{"runs":-1},"account":{"total":1e308,"removed":-1e308},"evidence":{"detectable":1e308},` +
 		`"rows":[{"kind":"total","status":"ok","level":"fail","over_budget":true,"change":1e308,"delta":1e-320,"unit":"us","current":{"mean":5e-324}},` +
 		`{"kind":"operator","status":"added","level":"fail"},{"kind":"operator","status":"unsure","level":"fail","interval":[1],"budget":{}}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		result, err := Load("fuzz", strings.NewReader(text))
+		res, err := Load("fuzz", strings.NewReader(text))
 		if err != nil {
 			return
 		}
 		for _, write := range renderers {
-			checkLog(t, rendered(t, write, result))
+			checkLog(t, rendered(t, write, res))
 		}
-		markdown := rendered(t, Markdown, result)
+		markdown := rendered(t, Markdown, res)
 		if checkMarkdown(t, markdown); len(markdown) > commentLimit {
 			t.Fatalf("%d bytes", len(markdown))
 		}

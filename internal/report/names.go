@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // elide cuts the middle out of a text of more than most characters. It keeps more of the end,
@@ -128,7 +128,7 @@ func elideAround(name []rune, at, most int) string {
 }
 
 // repeat returns " (2)" for the second row of a name and so on, as the row's id counts them.
-func repeat(label *compare.Label) string {
+func repeat(label *result.Label) string {
 	number, found := strings.CutPrefix(label.ID, string(label.Kind)+":"+label.Name+"#")
 	if n, err := strconv.Atoi(number); found && err == nil {
 		return " (" + strconv.Itoa(n) + ")"
@@ -137,7 +137,7 @@ func repeat(label *compare.Label) string {
 }
 
 // shortLabels names the rows of one table.
-func shortLabels(labels []*compare.Label, most int) []phrase {
+func shortLabels(labels []*result.Label, most int) []phrase {
 	names := make([]string, len(labels))
 	for i, label := range labels {
 		names[i] = label.Name

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -124,7 +124,7 @@ func (m measure) delta(value float64) string {
 }
 
 // describe is "197.9 ± 1.6 µs" over "n=27".
-func (m measure) describe(stats *compare.Stats) cell {
+func (m measure) describe(stats *result.Stats) cell {
 	if stats == nil {
 		return cell{}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -65,7 +65,7 @@ func failure(err *trace.Error) []block {
 
 // findings lists either those that bear on the verdict or those that do not.
 func (d *digest) findings(counting bool) list {
-	chosen := where(d.Findings, func(f compare.Finding) bool { return counts(f.Level) == counting })
+	chosen := where(d.Findings, func(f result.Finding) bool { return counts(f.Level) == counting })
 	return list{len(chosen), func(i int) entry {
 		return entry{tone: toneOf(chosen[i].Level), text: fullSentence(chosen[i].Message)}
 	}}
@@ -88,7 +88,7 @@ func (d *digest) figures() []block {
 // account shows how the rows' added time makes up the total's change.
 func (d *digest) account() phrase {
 	a := d.Account
-	if a == nil || len(d.flagged)+len(d.improved)+len(d.added)+len(d.removed) == 0 && (d.total == nil || d.total.Status == compare.OK) {
+	if a == nil || len(d.flagged)+len(d.improved)+len(d.added)+len(d.removed) == 0 && (d.total == nil || d.total.Status == result.OK) {
 		return nil
 	}
 	largest := max(a.Total, -a.Total, a.Matched, -a.Matched, a.Added, -a.Removed, a.Remainder, -a.Remainder)

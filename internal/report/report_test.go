@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -46,7 +46,7 @@ func TestMarkdownKeepsWithinAnyLimit(t *testing.T) {
 func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
 	huge := manyFailed(20_000)
 	for _, limit := range []int{1500, 4000, 20_000, commentLimit} {
-		text := MarkdownWithin([]*compare.Result{huge}, limit)
+		text := MarkdownWithin([]*result.Result{huge}, limit)
 		shown := strings.Count(text, "| ❌\u00a0`/layers.")
 		if !strings.Contains(text, "| ❌\u00a0`/layers.0/MatMul`") || !strings.Contains(text, huge.UpdateCommand) {
 			t.Errorf("limit %d: the worst row or the command is missing:\n%s", limit, text)
@@ -58,7 +58,7 @@ func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
 }
 
 func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
-	var results []*compare.Result
+	var results []*result.Result
 	for i := range 1000 {
 		results = append(results, keyed(fmt.Sprint("job-", i), passed()))
 	}
@@ -71,11 +71,11 @@ func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
 }
 
 func TestRowSummary(t *testing.T) {
-	spiked := op("a", 100, 90, regressed, meansOnly, func(r *compare.Row) { r.Change = new(0.15) })
-	for want, row := range map[string]*compare.Row{
+	spiked := op("a", 100, 90, regressed, meansOnly, func(r *result.Row) { r.Change = new(0.15) })
+	for want, row := range map[string]*result.Row{
 		"a is 50.0% slower (+50 µs); interval +48.8 to +51.4%, judged in cycles; 100.0 ± 0.8 µs (n=27) → 150.0 ± 1.2 µs (n=27)": op("a", 100, 150, regressed, inCycles),
 		"a fell 20.0% (-5 tokens/s); 25.00 tokens/s → 20.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 20, rate, regressed, meansOnly),
-		"a rose 20.0% (+5 tokens/s); 25.00 tokens/s → 30.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 30, rate, is(compare.Improved, ""), meansOnly),
+		"a rose 20.0% (+5 tokens/s); 25.00 tokens/s → 30.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 30, rate, is(result.Improved, ""), meansOnly),
 		"a rose from zero (+2 ms); 0.000 ms → 2.000 ms":                                                                         op("a", 0, 2000, regressed, meansOnly),
 		"a is new (+500 ns); absent → 500.0 ± 4.0 ns (n=27)":                                                                    op("a", -1, 0.5),
 		"a is 15.0% slower; 100.0 µs → 90.0 µs":                                                                                 spiked,
@@ -87,7 +87,7 @@ func TestRowSummary(t *testing.T) {
 }
 
 func TestHeadlineNamesAFindingWhereNoOperatorIsToBlame(t *testing.T) {
-	r := result(compare.Failed, op("a", 100, 115, is(compare.Unsure, compare.Warn)))
+	r := res(result.Failed, op("a", 100, 115, is(result.Unsure, result.Warn)))
 	r.Findings = failed().Findings
 	if got, want := Headline(r), "Failed: /neck/Resize moved from the NPU to the CPU"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -154,28 +154,28 @@ func TestALongCommandIsContinued(t *testing.T) {
 
 func TestJSONHasNoNull(t *testing.T) {
 	all := examples()
-	all["bare"] = &compare.Result{}
-	for name, result := range all {
-		if strings.Contains(rendered(t, JSON, result), "null") {
+	all["bare"] = &result.Result{}
+	for name, res := range all {
+		if strings.Contains(rendered(t, JSON, res), "null") {
 			t.Errorf("%s has a null", name)
 		}
 	}
 }
 
 func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
-	for name, result := range examples() {
+	for name, res := range examples() {
 		var got junitSuites
-		if err := xml.Unmarshal([]byte(rendered(t, JUnit, result)), &got); err != nil {
+		if err := xml.Unmarshal([]byte(rendered(t, JUnit, res)), &got); err != nil {
 			t.Fatal(err)
 		}
-		want := len(where(result.Rows, func(r *compare.Row) bool { return r.Level == compare.Fail })) +
-			len(where(result.Findings, func(f compare.Finding) bool { return f.Level == compare.Fail }))
+		want := len(where(res.Rows, func(r *result.Row) bool { return r.Level == result.Fail })) +
+			len(where(res.Findings, func(f result.Finding) bool { return f.Level == result.Fail }))
 		failures := len(where(got.Suite.Cases, func(c junitCase) bool { return c.Failure != nil }))
-		if failures != want || got.Failures != want || (want > 0) != (result.Verdict == compare.Failed) {
+		if failures != want || got.Failures != want || (want > 0) != (res.Verdict == result.Failed) {
 			t.Errorf("%s: %d failures, counted as %d; want %d", name, failures, got.Failures, want)
 		}
-		if (got.Errors == 1) != (result.Verdict == compare.Unjudged) {
-			t.Errorf("%s: %d errors for the verdict %s", name, got.Errors, result.Verdict)
+		if (got.Errors == 1) != (res.Verdict == result.Unjudged) {
+			t.Errorf("%s: %d errors for the verdict %s", name, got.Errors, res.Verdict)
 		}
 		seen := map[string]bool{}
 		for _, c := range got.Suite.Cases {

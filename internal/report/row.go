@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // RowSummary says in one line of plain text what happened to a row.
-func RowSummary(row *compare.Row) string {
+func RowSummary(row *result.Row) string {
 	var evidence phrase
 	if interval := intervalOf(row); interval != "" {
 		evidence = words("interval %s", interval)
@@ -19,7 +19,7 @@ func RowSummary(row *compare.Row) string {
 }
 
 // subject names a row within a sentence.
-func subject(row *compare.Row) phrase {
+func subject(row *result.Row) phrase {
 	name := concat(code(row.Name, longestTitle), words("%s", repeat(&row.Label)))
 	switch row.Kind {
 	case trace.Total:
@@ -34,16 +34,16 @@ func subject(row *compare.Row) phrase {
 }
 
 // predicate says the main thing that happened to a row: "is 31.0% slower (+61.3 µs)".
-func predicate(row *compare.Row) string {
-	moved := row.Status == compare.Regressed || row.Status == compare.Unsure
+func predicate(row *result.Row) string {
+	moved := row.Status == result.Regressed || row.Status == result.Unsure
 	switch {
-	case row.OverBudget && row.Status != compare.Regressed && row.Budget != nil:
+	case row.OverBudget && row.Status != result.Regressed && row.Budget != nil:
 		return "misses its budget of " + budgetOf(row) + budgeted(row)
-	case row.Status == compare.Added:
+	case row.Status == result.Added:
 		return "is new" + inBrackets(deltaOf(row))
-	case row.Status == compare.Removed:
+	case row.Status == result.Removed:
 		return "was removed" + inBrackets(deltaOf(row))
-	case row.Spread == compare.Noisier && !moved:
+	case row.Spread == result.Noisier && !moved:
 		return "is noisier" + inBrackets(spreadOf(row))
 	case row.Change == nil && moved && row.Baseline != nil && row.Baseline.Mean == 0:
 		return "rose from zero" + inBrackets(deltaOf(row))
@@ -57,7 +57,7 @@ func predicate(row *compare.Row) string {
 
 // meansDisagree reports whether a row's means tell another story than its Change, as spikes or a
 // changed clock can make them. A reader who checks one against the other needs to be told why.
-func meansDisagree(row *compare.Row) bool {
+func meansDisagree(row *result.Row) bool {
 	if row.Change == nil || row.Baseline == nil || row.Baseline.Mean <= 0 {
 		return false
 	}
@@ -66,7 +66,7 @@ func meansDisagree(row *compare.Row) bool {
 }
 
 // movement words a row's Change and Delta.
-func movement(row *compare.Row) string {
+func movement(row *result.Row) string {
 	switch {
 	case delta(row)*directed(row, *row.Change) <= 0:
 		// With opposite signs the two would read as a contradiction; the table has both.
@@ -78,13 +78,13 @@ func movement(row *compare.Row) string {
 }
 
 // trend words a row's Change: a time is slower or faster, and anything else rises or falls.
-func trend(row *compare.Row) string {
-	change, doubt := directed(row, *row.Change), row.Status == compare.Unsure
+func trend(row *result.Row) string {
+	change, doubt := directed(row, *row.Change), row.Status == result.Unsure
 	size := percent(math.Abs(change))
 	switch {
 	case size == percent(0) && !doubt:
 		return "is unchanged"
-	case row.Status == compare.OK:
+	case row.Status == result.OK:
 		// Neither slower nor faster: a change of this size may be noise.
 		return "moved by " + signedPercent(change)
 	case isTime(row.Unit) && row.Better == trace.Lower:
@@ -105,18 +105,18 @@ func pick[T any](condition bool, yes, no T) T {
 func inBrackets(text string) string { return pick(text == "", "", " ("+text+")") }
 
 // directed turns a change in which above 0 is worse into one in which above 0 is more.
-func directed(row *compare.Row, change float64) float64 {
+func directed(row *result.Row, change float64) float64 {
 	return pick(row.Better == trace.Higher, -change, change)
 }
 
 // changeOf is the figure that was judged, or a word where there is none.
-func changeOf(row *compare.Row) string {
+func changeOf(row *result.Row) string {
 	switch {
 	case row.Change != nil:
 		return signedPercent(directed(row, *row.Change))
-	case row.Status == compare.Added:
+	case row.Status == result.Added:
 		return "new"
-	case row.Status == compare.Removed:
+	case row.Status == result.Removed:
 		return "removed"
 	case row.Baseline != nil && row.Current != nil && row.Baseline.Mean == 0 && row.Current.Mean != 0:
 		return "from 0"
@@ -124,7 +124,7 @@ func changeOf(row *compare.Row) string {
 	return ""
 }
 
-func intervalOf(row *compare.Row) string {
+func intervalOf(row *result.Row) string {
 	if row.Interval == nil {
 		return ""
 	}
@@ -132,14 +132,14 @@ func intervalOf(row *compare.Row) string {
 	return signed(points(min(a, b))) + " to " + signedPercent(max(a, b))
 }
 
-func deltaOf(row *compare.Row) string {
+func deltaOf(row *result.Row) string {
 	if row.Delta == nil {
 		return ""
 	}
 	return signedAmount(*row.Delta, row.Unit)
 }
 
-func spreadOf(row *compare.Row) string {
+func spreadOf(row *result.Row) string {
 	if row.SpreadChange == nil {
 		return ""
 	}
@@ -150,12 +150,12 @@ func times(ratio float64) string {
 	return "×" + fixed(ratio, pick(ratio < 0.1, 2, pick(ratio < 10, 1, 0)))
 }
 
-func budgetOf(row *compare.Row) string {
+func budgetOf(row *result.Row) string {
 	return amount(row.Budget.Limit, pick(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
 }
 
 // budgeted is the current mean in the budget's unit.
-func budgeted(row *compare.Row) string {
+func budgeted(row *result.Row) string {
 	switch {
 	case row.Current == nil:
 		return ""
@@ -166,14 +166,14 @@ func budgeted(row *compare.Row) string {
 }
 
 // judgedInCycles reports whether a row's Change comes from other figures than those shown.
-func judgedInCycles(row *compare.Row) bool {
+func judgedInCycles(row *result.Row) bool {
 	return row.JudgedIn == trace.Cycles && row.Unit != trace.Cycles
 }
 
 // typical is the size of a row's figures, for choosing how to write them.
-func typical(row *compare.Row) float64 {
+func typical(row *result.Row) float64 {
 	size := 0.0
-	for _, stats := range []*compare.Stats{row.Baseline, row.Current} {
+	for _, stats := range []*result.Stats{row.Baseline, row.Current} {
 		if stats != nil {
 			size = max(size, math.Abs(stats.Mean))
 		}
@@ -182,9 +182,9 @@ func typical(row *compare.Row) float64 {
 }
 
 // means is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
-func means(row *compare.Row) string {
+func means(row *result.Row) string {
 	m := scaleFor(row.Unit, typical(row)).near(typical(row))
-	side := func(stats *compare.Stats) string {
+	side := func(stats *result.Stats) string {
 		if stats == nil {
 			return "absent"
 		}
@@ -195,7 +195,7 @@ func means(row *compare.Row) string {
 }
 
 // remarks lists what else there is to know about a row, in a few words each.
-func remarks(row *compare.Row) []phrase {
+func remarks(row *result.Row) []phrase {
 	var out []phrase
 	add := func(when bool, text string) {
 		if when {
@@ -203,11 +203,11 @@ func remarks(row *compare.Row) []phrase {
 		}
 	}
 	// A flagged row has regressed unless another reason is given.
-	add(row.Status == compare.Regressed && (row.Level == compare.Warn || row.OverBudget || row.Spread == compare.Noisier), "regressed")
-	add(row.Level == compare.Note && (row.Host || row.Kind == trace.Total), "not gated")
-	add(row.Status == compare.Ignored && row.Better != trace.Neither, "ignored")
-	add(row.Status == compare.Unsure, "unsure"+pick(row.MoreRuns > 0 && counts(row.Level), ": needs "+moreRuns(row.MoreRuns), ""))
-	add(row.Spread == compare.Noisier, "noisier"+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
+	add(row.Status == result.Regressed && (row.Level == result.Warn || row.OverBudget || row.Spread == result.Noisier), "regressed")
+	add(row.Level == result.Note && (row.Host || row.Kind == trace.Total), "not gated")
+	add(row.Status == result.Ignored && row.Better != trace.Neither, "ignored")
+	add(row.Status == result.Unsure, "unsure"+pick(row.MoreRuns > 0 && counts(row.Level), ": needs "+moreRuns(row.MoreRuns), ""))
+	add(row.Spread == result.Noisier, "noisier"+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
 	if row.Budget != nil {
 		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))
 	}

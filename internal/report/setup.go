@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // measured says how much data each side had, and what warmup was dropped.
@@ -21,7 +21,7 @@ func (d *digest) measured() phrase {
 }
 
 // extent is "3 runs, 81 inferences after dropping 9 as warmup".
-func extent(side *compare.Side) string {
+func extent(side *result.Side) string {
 	text := count(side.Runs, "run")
 	if side.Inferences > 0 {
 		text += ", " + count(side.Inferences, pick(side.Independent, "sample", "inference"))
@@ -56,7 +56,7 @@ func (d *digest) setup() block {
 	}}}
 }
 
-func factsOf(side *compare.Side) map[string]string {
+func factsOf(side *result.Side) map[string]string {
 	facts := map[string]string{"format": side.Format}
 	maps.Copy(facts, side.Facts)
 	if side.Partitions > 0 {
@@ -70,7 +70,7 @@ func factValue(value string) phrase {
 }
 
 // settings lists the policy under the names of its flags.
-func settings(policy *compare.Policy) phrase {
+func settings(policy *result.Settings) phrase {
 	if policy == nil {
 		return nil
 	}
@@ -88,7 +88,7 @@ func settings(policy *compare.Policy) phrase {
 	add(policy.MinDelta > 0, "min-delta", strings.ReplaceAll(brief(policy.MinDelta), ",", "")+"us")
 	add(true, "new-threshold", setting(policy.NewThreshold))
 	add(true, "variance", string(policy.Variance))
-	add(policy.Variance != compare.Off, "variance-threshold", brief(policy.VarianceThreshold))
+	add(policy.Variance != result.Off, "variance-threshold", brief(policy.VarianceThreshold))
 	add(true, "alpha", brief(policy.Alpha))
 	add(policy.Paired, "paired", "")
 	add(policy.TotalsOnly, "totals-only", "")

@@ -4,19 +4,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // table compares both sides of some rows, of which there is at least one.
-func (d *digest) table(rows []*compare.Row) table {
-	allTime := !slices.ContainsFunc(rows, func(row *compare.Row) bool { return !isTime(row.Unit) })
+func (d *digest) table(rows []*result.Row) table {
+	allTime := !slices.ContainsFunc(rows, func(row *result.Row) bool { return !isTime(row.Unit) })
 	columns := []string{"Change", pick(allTime, "Time added", "Difference"), "Baseline", "Current"}
 	// Where it holds for all the operators and for nothing else, the table says so once.
-	saidOnce := !slices.ContainsFunc(rows, func(row *compare.Row) bool {
+	saidOnce := !slices.ContainsFunc(rows, func(row *result.Row) bool {
 		return row.Change != nil && judgedInCycles(row) != (row.Kind == trace.Operator || row.Kind == trace.Type)
 	})
-	t := d.tableOf(rows, columns, func(row *compare.Row, m measure, e *entry) {
+	t := d.tableOf(rows, columns, func(row *result.Row, m measure, e *entry) {
 		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: counts(row.Level)}
 		var added cell
 		// A metric or a benchmark that one side lacks adds to nothing.
@@ -25,20 +25,20 @@ func (d *digest) table(rows []*compare.Row) table {
 			added = cell{figure: m.delta(*row.Delta), bar: d.weight(row)}
 		}
 		e.note = join(" · ", note(row, e.note), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
-		e.detail = join(" · ", typeOf(&row.Label), pick(row.Spread == compare.Noisier || row.SpreadChange == nil, nil, words("%s", spreadOf(row))))
+		e.detail = join(" · ", typeOf(&row.Label), pick(row.Spread == result.Noisier || row.SpreadChange == nil, nil, words("%s", spreadOf(row))))
 		e.cells = []cell{change, added, m.describe(row.Baseline), m.describe(row.Current)}
 	})
 	if saidOnce && slices.ContainsFunc(rows, judgedInCycles) {
 		t.foot = "An operator's change is judged in cycles. "
 	}
-	if slices.ContainsFunc(rows, func(row *compare.Row) bool { return meansDisagree(row) && (counts(row.Level) || row == d.total) }) {
+	if slices.ContainsFunc(rows, func(row *result.Row) bool { return meansDisagree(row) && (counts(row.Level) || row == d.total) }) {
 		t.foot += "Change resists spikes and noise, so it can differ from the means beside it."
 	}
 	return t
 }
 
 // weight is the time that a flagged operator added, against the most that any did.
-func (d *digest) weight(row *compare.Row) float64 {
+func (d *digest) weight(row *result.Row) float64 {
 	if d.mostAdded == nil || row.Kind != trace.Operator || !counts(row.Level) || row.Unit != d.mostAdded.Unit || delta(row) <= 0 {
 		return 0
 	}
@@ -46,13 +46,13 @@ func (d *digest) weight(row *compare.Row) float64 {
 }
 
 // tableOf names the rows and chooses their scale; fill adds the figures.
-func (d *digest) tableOf(rows []*compare.Row, columns []string, fill func(*compare.Row, measure, *entry)) table {
+func (d *digest) tableOf(rows []*result.Row, columns []string, fill func(*result.Row, measure, *entry)) table {
 	what := d.nounFor(rows)
 	return table{
 		header: append([]string{capital(pick(what == "row" || what == "total", "name", what))}, columns...),
 		count:  len(rows),
 		first: func(n, nameWidth int) []entry {
-			labels, shared := make([]*compare.Label, n), scales{}
+			labels, shared := make([]*result.Label, n), scales{}
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
 				shared.add(row.Unit, typical(row))
@@ -75,24 +75,24 @@ func capital(word string) string {
 	return strings.ToUpper(word[:first]) + word[first:]
 }
 
-func rowTone(row *compare.Row) tone {
-	if row.Level == "" && row.Status == compare.Improved {
+func rowTone(row *result.Row) tone {
+	if row.Level == "" && row.Status == result.Improved {
 		return good
 	}
 	return toneOf(row.Level)
 }
 
 // note is the small print under a row's name.
-func note(row *compare.Row, identity phrase) phrase {
+func note(row *result.Row, identity phrase) phrase {
 	parts := slices.Concat([]phrase{identity}, remarks(row))
-	if row.Status == compare.Ignored && row.Better != trace.Neither && row.Why != "" {
+	if row.Status == result.Ignored && row.Better != trace.Neither && row.Why != "" {
 		parts = append(parts, sentence(elide(row.Why, longestName)))
 	}
 	return join(" · ", parts...)
 }
 
 // identity says what a row is, where its name and its table's header do not.
-func identity(label *compare.Label, amongOtherKinds bool) phrase {
+func identity(label *result.Label, amongOtherKinds bool) phrase {
 	switch {
 	case label.Kind == trace.Total:
 		return words("whole model")
@@ -109,16 +109,16 @@ func identity(label *compare.Label, amongOtherKinds bool) phrase {
 }
 
 // typeOf is an operator's type, unless its name has it.
-func typeOf(label *compare.Label) phrase {
+func typeOf(label *result.Label) phrase {
 	return pick(strings.Contains(label.Name, label.Type), nil, words("%s", elide(label.Type, longestDetail)))
 }
 
 // sumUp says what some rows are, how many of them fail, and what they come to together.
-func (d *digest) sumUp(rows []*compare.Row) string {
+func (d *digest) sumUp(rows []*result.Row) string {
 	what := d.nounFor(rows)
 	failures, sum, summable := 0, 0.0, what == "operator" || what == "kernel"
 	for _, row := range rows {
-		if row.Level == compare.Fail {
+		if row.Level == result.Fail {
 			failures++
 		}
 		sum += delta(row)
@@ -136,15 +136,15 @@ func (d *digest) sumUp(rows []*compare.Row) string {
 
 // tails shows how the spread and the slowest inferences of the rows that matter moved.
 func (d *digest) tails() block {
-	rows := where(slices.Concat(d.whole, d.flagged), func(row *compare.Row) bool {
+	rows := where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool {
 		return row.Baseline != nil && row.Current != nil && (row.SpreadChange != nil || row.Baseline.P95 != nil && row.Current.P95 != nil)
 	})
 	if len(rows) == 0 {
 		return nil
 	}
-	noisier := func(row *compare.Row) bool { return row.Spread == compare.Noisier }
+	noisier := func(row *result.Row) bool { return row.Spread == result.Noisier }
 	rows = slices.Concat(where(rows, noisier), slices.DeleteFunc(rows, noisier))
-	tails := d.tableOf(rows, []string{"Spread", "Median", "p95", "p99"}, func(row *compare.Row, m measure, e *entry) {
+	tails := d.tableOf(rows, []string{"Spread", "Median", "p95", "p99"}, func(row *result.Row, m measure, e *entry) {
 		pair := func(before, after *float64) cell {
 			if before == nil || after == nil {
 				return cell{}
@@ -153,7 +153,7 @@ func (d *digest) tails() block {
 		}
 		var spread cell
 		if row.SpreadChange != nil {
-			spread = cell{figure: times(*row.SpreadChange), strong: row.Spread == compare.Noisier}
+			spread = cell{figure: times(*row.SpreadChange), strong: row.Spread == result.Noisier}
 		}
 		b, c := row.Baseline, row.Current
 		e.cells = []cell{spread, pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
@@ -24,12 +24,12 @@ const (
 )
 
 // Text writes a result for a terminal. Colour only repeats what the words say.
-func Text(w io.Writer, result *compare.Result, terminal Terminal) error {
-	return writeText(w, digestOf(result).outline(), terminal, room{open: 20, urgent: 20, folded: 5})
+func Text(w io.Writer, res *result.Result, terminal Terminal) error {
+	return writeText(w, digestOf(res).outline(), terminal, room{open: 20, urgent: 20, folded: 5})
 }
 
 // InspectText writes an inspection for a terminal.
-func InspectText(w io.Writer, inspection *compare.Inspection, terminal Terminal) error {
+func InspectText(w io.Writer, inspection *result.Inspection, terminal Terminal) error {
 	return writeText(w, outlineInspection(inspection), terminal, room{open: 60})
 }
 

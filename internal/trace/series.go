@@ -135,3 +135,14 @@ func Pool(parts []Summary) Summary {
 	}
 	return all
 }
+
+// PoolSeries summarises series taken together; ok is false if all are empty.
+func PoolSeries(parts []Series) (sum Summary, ok bool) {
+	summaries := make([]Summary, 0, len(parts))
+	for _, part := range parts {
+		if !part.Empty() {
+			summaries = append(summaries, part.Describe())
+		}
+	}
+	return Pool(summaries), len(summaries) > 0
+}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -15,26 +15,26 @@ type data struct {
 }
 
 type side struct {
-	*compare.Side
+	*result.Side
 	Series []*run `json:"series"`
 	// Summed describes the sum of the operators in an inference, for a trace without a total.
-	Summed *compare.Stats `json:"summed,omitempty"`
+	Summed *result.Stats `json:"summed,omitempty"`
 }
 
 type row struct {
-	compare.Row         // without what the cells say
-	Cells       []*cell `json:"cells"` // one for each side; nil where it lacks the row
+	result.Row         // without what the cells say
+	Cells      []*cell `json:"cells"` // one for each side; nil where it lacks the row
 }
 
 // cell is one row on one side.
 type cell struct {
-	Stats     *compare.Stats `json:"stats"`               // in the row's unit
-	Cycles    *compare.Stats `json:"cycles,omitempty"`    // where that unit is not cycles
-	Quartiles []float64      `json:"quartiles,omitempty"` // the first and third, from a summary
-	Derived   bool           `json:"derived,omitempty"`   // the time follows the clock
-	Order     int            `json:"order"`               // its place in execution
-	Own       *properties    `json:"own,omitempty"`       // where they differ from the row's
-	Runs      []*samples     `json:"runs,omitempty"`      // one for each run; nil where none were kept
+	Stats     *result.Stats `json:"stats"`               // in the row's unit
+	Cycles    *result.Stats `json:"cycles,omitempty"`    // where that unit is not cycles
+	Quartiles []float64     `json:"quartiles,omitempty"` // the first and third, from a summary
+	Derived   bool          `json:"derived,omitempty"`   // the time follows the clock
+	Order     int           `json:"order"`               // its place in execution
+	Own       *properties   `json:"own,omitempty"`       // where they differ from the row's
+	Runs      []*samples    `json:"runs,omitempty"`      // one for each run; nil where none were kept
 
 	inCycles bool // the row's unit is cycles
 }
@@ -49,7 +49,7 @@ type properties struct {
 	Attrs     map[string]string `json:"attributes,omitempty"`
 }
 
-func comparisonData(r *compare.Result) *data {
+func comparisonData(r *result.Result) *data {
 	d := &data{}
 	if r.Baseline == nil || r.Current == nil {
 		return d
@@ -64,17 +64,17 @@ func comparisonData(r *compare.Result) *data {
 	return d
 }
 
-func inspectionData(in *compare.Inspection) *data {
+func inspectionData(in *result.Inspection) *data {
 	d := &data{}
 	for _, from := range in.Rows {
-		d.Rows = append(d.Rows, &row{Row: compare.Row{Label: from.Label}, Cells: []*cell{newCell(from.Label, &from.Stats)}})
+		d.Rows = append(d.Rows, &row{Row: result.Row{Label: from.Label}, Cells: []*cell{newCell(from.Label, &from.Stats)}})
 	}
 	d.addSide(&in.Side)
 	return d
 }
 
 // addSide adds the next side, and fills in what its cells need from its runs.
-func (d *data) addSide(from *compare.Side) {
+func (d *data) addSide(from *result.Side) {
 	var cells []*cell
 	for _, row := range d.Rows {
 		if c := row.Cells[len(d.Sides)]; c != nil && c.Stats.Column != nil {
@@ -90,7 +90,7 @@ func (d *data) addSide(from *compare.Side) {
 	d.Sides = append(d.Sides, &side{Side: from, Series: sampleRuns(from.Traces, cells), Summed: summed(from.Traces)})
 }
 
-func newCell(label compare.Label, from *compare.Stats) *cell {
+func newCell(label result.Label, from *result.Stats) *cell {
 	if from == nil {
 		return nil
 	}
@@ -108,7 +108,7 @@ func newCell(label compare.Label, from *compare.Stats) *cell {
 		}
 	}
 	if !c.inCycles {
-		c.Cycles = compare.Describe(cycles)
+		c.Cycles = result.Describe(cycles)
 	}
 	if len(present) == 1 {
 		if sum := c.shown(present[0]).Summary; sum != nil && sum.Q1 != nil && sum.Q3 != nil {
@@ -126,7 +126,7 @@ func (c *cell) shown(r *trace.Row) trace.Series {
 	return r.Value
 }
 
-func ownProperties(label compare.Label, r *trace.Row) *properties {
+func ownProperties(label result.Label, r *trace.Row) *properties {
 	if label.Type == r.Type && label.Provider == r.Provider && label.Partition == r.Partition &&
 		label.Shape == r.Shape && label.Precision == r.Precision && maps.Equal(label.Attrs, r.Attrs) {
 		return nil
@@ -146,7 +146,7 @@ func setOrder(cells []*cell, runs []*trace.Run) {
 	}
 }
 
-func summed(runs []*trace.Run) *compare.Stats {
+func summed(runs []*trace.Run) *result.Stats {
 	var parts []trace.Series
 	for _, run := range runs {
 		if run.Total() != nil || run.Independent {
@@ -154,5 +154,5 @@ func summed(runs []*trace.Run) *compare.Stats {
 		}
 		parts = append(parts, trace.Series{Samples: run.InferenceTotals()})
 	}
-	return compare.Describe(parts)
+	return result.Describe(parts)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -90,7 +91,7 @@ func (m model) slowed(t testing.TB, runs int) (baseline, current []*trace.Run) {
 	return baseline, m.runs(t, runs)
 }
 
-func (m model) regression(t testing.TB, runs int) *compare.Result {
+func (m model) regression(t testing.TB, runs int) *result.Result {
 	t.Helper()
 	baseline, current := m.slowed(t, runs)
 	return judge(t, baseline, current)
@@ -123,7 +124,7 @@ var hostileNames = []string{
 }
 
 // hostile is a comparison in which every hostile name regresses, and stands in every other field.
-func hostile(t testing.TB) *compare.Result {
+func hostile(t testing.TB) *result.Result {
 	t.Helper()
 	sides := [2][]*trace.Run{}
 	for side := range sides {
@@ -140,28 +141,28 @@ func hostile(t testing.TB) *compare.Result {
 		run.Total().Value = run.Total().Value.Scale(float64(1 + side))
 		sides[side] = []*trace.Run{run}
 	}
-	result := judge(t, sides[0], sides[1])
+	res := judge(t, sides[0], sides[1])
 	for _, name := range hostileNames {
-		result.Findings = append(result.Findings, compare.Finding{Kind: compare.Drift, Level: compare.Note, Message: compare.Code(name) + name})
-		result.Advice, result.Notices = append(result.Advice, name), append(result.Notices, name)
-		result.Key, result.UpdateCommand = result.Key+name, result.UpdateCommand+name
+		res.Findings = append(res.Findings, result.Finding{Kind: result.Drift, Level: result.Note, Message: result.Code(name) + name})
+		res.Advice, res.Notices = append(res.Advice, name), append(res.Notices, name)
+		res.Key, res.UpdateCommand = res.Key+name, res.UpdateCommand+name
 	}
-	return result
+	return res
 }
 
-func judge(t testing.TB, baseline, current []*trace.Run) *compare.Result {
+func judge(t testing.TB, baseline, current []*trace.Run) *result.Result {
 	t.Helper()
-	result, err := compare.Compare(baseline, current, compare.DefaultPolicy())
+	res, err := compare.Compare(baseline, current, compare.DefaultPolicy())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result
+	return res
 }
 
-func comparisonPage(t testing.TB, result *compare.Result) string {
+func comparisonPage(t testing.TB, res *result.Result) string {
 	t.Helper()
 	var out bytes.Buffer
-	if err := Comparison(&out, result); err != nil {
+	if err := Comparison(&out, res); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -3,8 +3,8 @@ package html
 import (
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/report"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // heading is the part of the page that is read without scripts. All of its text is untrusted.
@@ -12,7 +12,7 @@ type heading struct {
 	Tone     string // the verdict, or "inspect"
 	Title    string
 	Headline string
-	Result   *compare.Result // nil for an inspection
+	Result   *result.Result // nil for an inspection
 	Culprits []culprit
 	Others   int      // rows that fail or warn, beyond Culprits
 	Steps    []string // what to do
@@ -23,17 +23,17 @@ type heading struct {
 // culprit is a row that fails or warns, with its summary split around its name.
 type culprit struct {
 	Index               int // in the page's rows
-	Level               compare.Level
+	Level               result.Level
 	Before, Name, After string
 	Evidence            string
 }
 
 const maxCulprits = 5
 
-func comparisonHeading(r *compare.Result) heading {
+func comparisonHeading(r *result.Result) heading {
 	h := heading{Tone: string(r.Verdict), Result: r, Steps: report.NextSteps(r), Limits: report.Qualifications(r), Warnings: r.Warnings}
 	h.Title, h.Headline, _ = strings.Cut(report.Headline(r), ": ")
-	for _, level := range []compare.Level{compare.Fail, compare.Warn} {
+	for _, level := range []result.Level{result.Fail, result.Warn} {
 		for i, row := range r.Rows {
 			switch {
 			case row.Level != level:
@@ -47,7 +47,7 @@ func comparisonHeading(r *compare.Result) heading {
 	return h
 }
 
-func newCulprit(index int, row *compare.Row) culprit {
+func newCulprit(index int, row *result.Row) culprit {
 	c := culprit{Index: index, Level: row.Level, Before: report.RowSummary(row)}
 	// A name that the summary shortened is not found, and the line stays plain text.
 	for _, around := range [][2]string{{" ", " "}, {"(", ")"}} {
@@ -60,6 +60,6 @@ func newCulprit(index int, row *compare.Row) culprit {
 	return c
 }
 
-func inspectionHeading(in *compare.Inspection) heading {
+func inspectionHeading(in *result.Inspection) heading {
 	return heading{Tone: "inspect", Title: "Profile", Headline: in.Format + ", not compared with anything", Warnings: in.Warnings}
 }

@@ -13,7 +13,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
@@ -25,12 +25,12 @@ type page struct {
 }
 
 // Comparison writes the page for a result, including one that could not be judged or was skipped.
-func Comparison(w io.Writer, r *compare.Result) error {
+func Comparison(w io.Writer, r *result.Result) error {
 	return write(w, comparisonHeading(r), comparisonData(r))
 }
 
 // Inspection writes the page for one side.
-func Inspection(w io.Writer, in *compare.Inspection) error {
+func Inspection(w io.Writer, in *result.Inspection) error {
 	return write(w, inspectionHeading(in), inspectionData(in))
 }
 

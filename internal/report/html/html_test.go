@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -113,26 +114,26 @@ func TestHostileTextIsInertInTheFile(t *testing.T) {
 }
 
 func TestPageIsSelfContainedAndRepeatable(t *testing.T) {
-	result := hostile(t)
-	page := comparisonPage(t, result)
+	res := hostile(t)
+	page := comparisonPage(t, res)
 	if !strings.Contains(page, `content="default-src &#39;none&#39;;`) || strings.Contains(page, "unsafe-") {
 		t.Error("the content security policy does not forbid everything by default")
 	}
 	if addresses := regexp.MustCompile(`https?://[^\s"]*`).FindAllString(page, -1); !slices.Equal(addresses, []string{"http://www.w3.org/2000/svg"}) {
 		t.Errorf("the page names %q, want only the SVG namespace", addresses)
 	}
-	if page != comparisonPage(t, result) {
+	if page != comparisonPage(t, res) {
 		t.Error("two pages of one result differ")
 	}
 }
 
 func TestResultWithoutSamples(t *testing.T) {
-	result := model{operators: 5, inferences: 8}.regression(t, 1)
-	result.Baseline.Traces, result.Current.Traces = nil, nil
-	for _, row := range result.Rows {
+	res := model{operators: 5, inferences: 8}.regression(t, 1)
+	res.Baseline.Traces, res.Current.Traces = nil, nil
+	for _, row := range res.Rows {
 		row.Baseline.Column, row.Current.Column, row.SpreadChange = nil, nil, new(math.Inf(1))
 	}
-	page := comparisonPage(t, result)
+	page := comparisonPage(t, res)
 	if !strings.Contains(page, "<code>"+slowName+"</code>") {
 		t.Error("the verdict does not name the slow operator")
 	}
@@ -182,7 +183,7 @@ var errFull = errors.New("disk full")
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestWriteErrorIsReturned(t *testing.T) {
-	if err := Comparison(fullDisk{}, compare.Skip("why")); !errors.Is(err, errFull) {
+	if err := Comparison(fullDisk{}, result.Skip("why")); !errors.Is(err, errFull) {
 		t.Errorf("got %v", err)
 	}
 }

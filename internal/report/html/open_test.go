@@ -37,11 +37,11 @@ func BenchmarkOpen(b *testing.B) {
 // threadSeconds returns the processor time that the tab's main thread has used since open.
 func (b *tab) threadSeconds() float64 {
 	b.t.Helper()
-	result, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
+	res, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	for _, metric := range result.Metrics {
+	for _, metric := range res.Metrics {
 		if metric.Name == "ThreadTime" {
 			return metric.Value
 		}

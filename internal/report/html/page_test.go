@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -191,11 +191,11 @@ func TestBrowserThemesAndNarrowWindow(t *testing.T) {
 }
 
 func TestBrowserPagesWithoutRows(t *testing.T) {
-	b := open(t, comparisonPage(t, compare.Unjudgeable(&trace.Error{File: "<b>.csv", Line: 41, Cause: "the cause", Cure: "the cure"})))
+	b := open(t, comparisonPage(t, result.Unjudgeable(&trace.Error{File: "<b>.csv", Line: 41, Cause: "the cause", Cure: "the cure"})))
 	b.sees(".verdict", "Could not judge", "Where <b>.csv:41 Cause the cause Cure the cure")
 	b.lacks("#table, #waiting, nav")
 
-	b = open(t, comparisonPage(t, compare.Skip("there is no baseline at `main.json`")))
+	b = open(t, comparisonPage(t, result.Skip("there is no baseline at `main.json`")))
 	b.sees(".verdict", "Not compared", "there is no baseline at main.json")
 	if style := evaluate[string](b, `getComputedStyle(document.querySelector(".card")).display`); !strings.Contains(style, "flex") {
 		t.Error("the style sheet was not applied")

@@ -61,8 +61,8 @@ func TestBrowserSearchFilterAndSort(t *testing.T) {
 }
 
 func TestBrowserColumnsAndCSV(t *testing.T) {
-	result := model{operators: 150, inferences: 12}.regression(t, 1)
-	b := open(t, comparisonPage(t, result))
+	res := model{operators: 150, inferences: 12}.regression(t, 1)
+	b := open(t, comparisonPage(t, res))
 	usual := b.texts("#rows thead th")
 	b.click("#columns summary")
 	b.click(`#column-list [name="Min, baseline"]`)
@@ -71,10 +71,10 @@ func TestBrowserColumnsAndCSV(t *testing.T) {
 	b.sees("#rows tbody tr:nth-child(2)", "NPU")
 
 	rows := b.exportedRows()
-	if len(rows) != len(result.Rows) {
-		t.Fatalf("the CSV has %d rows, want those of all pages, %d", len(rows), len(result.Rows))
+	if len(rows) != len(res.Rows) {
+		t.Fatalf("the CSV has %d rows, want those of all pages, %d", len(rows), len(res.Rows))
 	}
-	for i, want := range result.Rows {
+	for i, want := range res.Rows {
 		got := rows[i]
 		mean, _ := strconv.ParseFloat(got["Average, current"], 64)
 		_, hidden := got["Min, baseline"]
@@ -116,13 +116,13 @@ func TestBrowserKeyboard(t *testing.T) {
 }
 
 func TestBrowserDetail(t *testing.T) {
-	result := model{operators: 10, inferences: 22}.regression(t, 2)
-	for _, row := range result.Rows {
+	res := model{operators: 10, inferences: 22}.regression(t, 2)
+	for _, row := range res.Rows {
 		if row.Name == slowName {
 			row.Why, row.Change = "`this` is the reason", new(0.123) // the page must not work out its own
 		}
 	}
-	b := open(t, comparisonPage(t, result))
+	b := open(t, comparisonPage(t, res))
 	b.click(rowNames)
 	b.sees("#detail h3", "execute")
 	b.click("#waterfall-operator button")

@@ -12,15 +12,15 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // drawn is where a bar lies in the picture.
 type drawn struct{ X, Y, Width float64 }
 
-func barSelector(result *compare.Result, name string) string {
-	index := slices.IndexFunc(result.Rows, func(row *compare.Row) bool { return row.Kind == trace.Operator && row.Name == name })
+func barSelector(res *result.Result, name string) string {
+	index := slices.IndexFunc(res.Rows, func(row *result.Row) bool { return row.Kind == trace.Operator && row.Name == name })
 	return fmt.Sprintf(`#plot rect[data-row="%d"]`, index)
 }
 
@@ -36,10 +36,10 @@ func TestBrowserChoosers(t *testing.T) {
 			row.Value.Samples[4] = 777 // inference 7, counting the warmup
 		}
 	}
-	result := judge(t, baseline, current)
-	b := open(t, comparisonPage(t, result))
+	res := judge(t, baseline, current)
+	b := open(t, comparisonPage(t, res))
 	b.sees("#timeline-note", "laid end to end")
-	bars := b.bars(barSelector(result, slowName) + ".regressed")
+	bars := b.bars(barSelector(res, slowName) + ".regressed")
 	if len(bars) != 2 || bars[0].Y >= bars[1].Y || math.Abs(bars[1].Width/bars[0].Width-1.5) > 0.05 {
 		t.Errorf("want the baseline's bar above a current one half as long again, got %v", bars)
 	}
@@ -51,7 +51,7 @@ func TestBrowserChoosers(t *testing.T) {
 	b.sees("#readout", "Baseline 400 µs", "Current 777 µs")
 
 	b.choose("#partition", "graph_1")
-	if all, slow := b.bars("#plot rect[data-row]"), b.bars(barSelector(result, slowName)); len(all) != 10 || len(slow) != 0 {
+	if all, slow := b.bars("#plot rect[data-row]"), b.bars(barSelector(res, slowName)); len(all) != 10 || len(slow) != 0 {
 		t.Errorf("graph_1 has %d bars, %d of them from graph_0; want 10 and 0", len(all), len(slow))
 	}
 }
@@ -73,9 +73,9 @@ func TestBrowserRealStarts(t *testing.T) {
 }
 
 func TestBrowserZoomAndSelection(t *testing.T) {
-	result := model{operators: 10, inferences: 12}.regression(t, 1)
-	b := open(t, comparisonPage(t, result))
-	slow := barSelector(result, slowName)
+	res := model{operators: 10, inferences: 12}.regression(t, 1)
+	b := open(t, comparisonPage(t, res))
+	slow := barSelector(res, slowName)
 	whole := b.bars(slow)[0].Width
 	zoomed := func(want float64) {
 		t.Helper()
@@ -88,7 +88,7 @@ func TestBrowserZoomAndSelection(t *testing.T) {
 	b.click("#zoom-fit")
 	zoomed(1)
 
-	b.click(barSelector(result, operatorName(4)))
+	b.click(barSelector(res, operatorName(4)))
 	b.sees("#rows [aria-current], #detail h3", operatorName(4)+" ok")
 	b.press(kb.ArrowLeft + "++-")
 	b.sees("#rows [aria-current]", slowName)
@@ -100,7 +100,7 @@ func TestBrowserZoomAndSelection(t *testing.T) {
 	b.click("#zoom-row")
 	b.enter("#search", operatorName(9))
 	b.click("#rows tbody button")
-	if len(b.bars(barSelector(result, operatorName(9)))) == 0 {
+	if len(b.bars(barSelector(res, operatorName(9)))) == 0 {
 		t.Error("the timeline did not move to the selected row")
 	}
 	// A bar chosen in the timeline is shown in the table, whatever the search.

@@ -1,4 +1,5 @@
-package compare
+// Package result is a finished comparison as plain data. The renderers import it, and not compare.
+package result
 
 import "github.com/optrace-gate/optrace-gate/internal/trace"
 
@@ -88,7 +89,7 @@ type Result struct {
 	Advice   []string  `json:"advice,omitempty"` // what to do, most useful first
 	Evidence *Evidence `json:"evidence,omitempty"`
 	Account  *Account  `json:"account,omitempty"`
-	Settings *Policy   `json:"settings,omitempty"`
+	Settings *Settings `json:"settings,omitempty"`
 
 	// The command fills in the rest.
 	Key           string   `json:"key,omitempty"`            // the --comment-key
@@ -98,19 +99,20 @@ type Result struct {
 
 // Unjudgeable returns the result that stands for an error.
 func Unjudgeable(err error) *Result {
-	result := emptyResult(Unjudged)
+	result := New(Unjudged)
 	result.Error = trace.AsError(err)
 	return result
 }
 
 // Skip returns a result that compared nothing and says why. It warns: nothing was measured.
 func Skip(why string) *Result {
-	result := emptyResult(Warned)
+	result := New(Warned)
 	result.Skipped = why
 	return result
 }
 
-func emptyResult(verdict Verdict) *Result {
+// New returns a result with nothing in it.
+func New(verdict Verdict) *Result {
 	return &Result{SchemaVersion: SchemaVersion, Verdict: verdict, Rows: []*Row{}, Findings: []Finding{}, Warnings: []string{}}
 }
 

@@ -1,0 +1,33 @@
+package result
+
+import (
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Describe gives the figures of series taken together, or nil if all are empty.
+func Describe(parts []trace.Series) *Stats {
+	sum, ok := trace.PoolSeries(parts)
+	if !ok {
+		return nil
+	}
+	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
+	samples := make([]float64, 0, min(sum.N, len(parts)*trace.MaxSamples))
+	for _, part := range parts {
+		samples = append(samples, part.Samples...)
+	}
+	slices.Sort(samples)
+	if len(samples) > 0 {
+		stats.Median = new(stat.Quantile(samples, 0.5))
+	}
+	// A percentile is given once at least one sample lies beyond it.
+	if len(samples) >= 20 {
+		stats.P95 = new(stat.Quantile(samples, 0.95))
+	}
+	if len(samples) >= 100 {
+		stats.P99 = new(stat.Quantile(samples, 0.99))
+	}
+	return stats
+}
