@@ -54,6 +54,8 @@ inputs:
     description: "How much worse a row may get. If unset: 10%."
   total-threshold:
     description: "How much worse the whole model may get. If unset: as threshold."
+  ceiling:
+    description: "A whole model that is this much slower fails, even if the machine may be to blame. If unset: 50%."
   min-share:
     description: "An operator must add this much of all operator time to count. If unset: 0.5%."
   min-delta:

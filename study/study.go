@@ -2,12 +2,10 @@
 package study
 
 import (
-	"compress/gzip"
-	"encoding/json"
-	"fmt"
+	"cmp"
+	"maps"
+	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,129 +14,154 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Model is the recorded rounds of one model and its variants.
-type Model struct {
-	Changed map[string]string       // for a variant with a wider block, the prefix of its operators
-	Runs    map[string][]*trace.Run // by variant, in the order of the rounds, without warmup
-}
-
 // Setup is a way to take the runs of a comparison.
 type Setup struct {
 	Name              string
 	Baseline, Current int  // runs
 	Together          bool // both sides come from the same rounds
-	Paired            bool
 }
 
-// The variants: the baseline, the same model measured again, and three that do more work.
+// The baseline's variant, and the same model measured again. All other variants do more work.
 const (
 	baseline  = "same"
 	unchanged = "again"
 )
 
-var slower = []string{"wide25", "wide50", "bigger"}
+// A slowdown gives the factor on the whole of one inference of one run.
+type slowdown func(run, inference int) float64
 
-// Load reads the models that recorder/pack.py wrote into a directory.
-func Load(dir string) ([]Model, error) {
-	paths, _ := filepath.Glob(filepath.Join(dir, "*.json.gz")) // the pattern is well formed
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("no recording in %s", dir)
-	}
-	models := make([]Model, len(paths))
-	for i, path := range paths {
-		if err := models[i].load(path); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+func by(factor float64) slowdown { return func(_, _ int) float64 { return factor } }
+
+func where(slow func(inference int) bool, factor float64) slowdown {
+	return func(_, inference int) float64 {
+		if slow(inference) {
+			return factor
 		}
+		return 1
 	}
-	return models, nil
 }
 
-type recordedVariant struct {
-	Operators [][2]string   // name and type
-	Runs      [][][]float64 // by round and inference: each operator's time, then the total
+// gross has slowdowns that nobody would excuse.
+var gross = []slowdown{
+	by(2),
+	where(func(i int) bool { return i%4 != 0 }, 3),
+	where(func(i int) bool { return i%7 == 6 }, 12),
+	where(func(i int) bool { return i < 22 }, 5),
 }
 
-func (m *Model) load(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
-	if err != nil {
-		return err
-	}
-	var packed struct {
-		Changed  map[string]string
-		Variants map[string]recordedVariant
-	}
-	if err := json.NewDecoder(unpacked).Decode(&packed); err != nil {
-		return err
-	}
-	m.Changed, m.Runs = packed.Changed, map[string][]*trace.Run{}
-	for name, variant := range packed.Variants {
-		for round := range variant.Runs {
-			run := variant.run(round)
-			if err := run.DropWarmup(trace.AutoWarmup); err != nil {
-				return err
-			}
-			m.Runs[name] = append(m.Runs[name], run)
-		}
-	}
-	return nil
+// ladder has ever slower builds. In the last, one run is three times as slow again.
+var ladder = []slowdown{by(1.2), by(1.35), by(1.5), by(2), by(3), func(run, _ int) float64 { return 3 + 6*float64(1-min(run, 1)) }}
+
+// Score holds shares of comparisons.
+type Score struct {
+	Red, NotClean float64 // of the unchanged model: failed, and failed or warned
+	Caught        float64 // of the slower variants
+	Gross         float64 // of all gross slowdowns: failed
+	WorstGross    float64 // the same for the kind that failed least
+	Inverted      float64 // of the ladders: a slower build turned red to green
 }
 
-func (v recordedVariant) run(round int) *trace.Run {
-	run := &trace.Run{Inferences: len(v.Runs[round])}
-	for _, operator := range v.Operators {
-		run.Rows = append(run.Rows, &trace.Row{Kind: trace.Operator, Name: operator[0], Type: operator[1], Unit: trace.Microseconds})
-	}
-	run.Rows = append(run.Rows, &trace.Row{Kind: trace.Total, Name: "model_run", Unit: trace.Microseconds})
-	for _, inference := range v.Runs[round] {
-		for i, row := range run.Rows {
-			row.Value.Samples = append(row.Value.Samples, inference[i])
-		}
-	}
-	return run
-}
-
-// Score is the share of comparisons that went red, of the unchanged model and of the slower ones.
-type Score struct{ FalseAlarms, Caught float64 }
-
-// Measure judges seeded trials with the default settings: so many of the unchanged model, and a
-// third as many of each slower variant, for each model.
+// Measure judges seeded trials with the default settings. Each model has so many of the unchanged
+// model, as many of its slower variants, and a fifth as many of each gross slowdown and of the ladder.
 func Measure(models []Model, setup Setup, trials int) (Score, error) {
-	random := rand.New(rand.NewPCG(1, 1))
-	var alarms, catches float64
-	for _, model := range models {
-		for trial := range 2 * trials {
-			variant, red := unchanged, &alarms
-			if trial%2 == 1 {
-				variant, red = slower[trial/2%len(slower)], &catches
+	s := sampler{random: rand.New(rand.NewPCG(1, 1)), Setup: setup}
+	var red, notClean, caught, inverted tally
+	failed := make([]tally, len(gross))
+	for _, s.Model = range models {
+		slower := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Runs)), func(name string) bool { return name == baseline || name == unchanged })
+		for trial := range trials {
+			s.draw()
+			verdict := s.judge(unchanged, by(1)).Verdict
+			red.add(verdict == result.Failed)
+			notClean.add(verdict != result.Passed)
+			s.draw()
+			variant := slower[trial%len(slower)]
+			caught.add(blames(s.judge(variant, by(1)), s.Changed[variant]))
+			if trial%5 != 0 {
+				continue
 			}
-			rounds := len(model.Runs[baseline])
-			from, to := random.IntN(rounds-setup.Baseline+1), random.IntN(rounds-setup.Current+1)
-			if setup.Together {
-				to = from
+			for kind, slow := range gross {
+				failed[kind].add(s.judge(unchanged, slow).Verdict == result.Failed)
 			}
-			policy := compare.DefaultPolicy()
-			policy.Paired = setup.Paired
-			res, err := compare.Compare(model.Runs[baseline][from:from+setup.Baseline], model.Runs[variant][to:to+setup.Current], policy)
-			if err != nil {
-				return Score{}, err
-			}
-			if blames(res, model.Changed[variant]) {
-				*red++
-			}
+			inverted.add(s.turnsGreen())
 		}
 	}
-	all := float64(len(models) * trials)
-	return Score{alarms / all, catches / all}, nil
+	score := Score{Red: red.share(), NotClean: notClean.share(), Caught: caught.share(), WorstGross: 1, Inverted: inverted.share()}
+	for _, kind := range failed {
+		score.Gross, score.WorstGross = score.Gross+kind.share()/float64(len(failed)), min(score.WorstGross, kind.share())
+	}
+	return score, s.err
 }
 
-// blames reports whether the gate failed and, where one block was widened, named an operator of it.
+type tally struct{ yes, all float64 }
+
+func (t *tally) add(yes bool) {
+	if t.all++; yes {
+		t.yes++
+	}
+}
+
+func (t *tally) share() float64 { return t.yes / t.all }
+
+// sampler draws comparisons from one model's rounds.
+type sampler struct {
+	Model
+	Setup
+	random   *rand.Rand
+	from, to int   // the first round of each side
+	err      error // the first that a comparison gave
+}
+
+func (s *sampler) draw() {
+	rounds := len(s.Runs[baseline])
+	if s.from, s.to = s.random.IntN(rounds-s.Baseline+1), s.random.IntN(rounds-s.Current+1); s.Together {
+		s.to = s.from
+	}
+}
+
+func (s *sampler) judge(variant string, slow slowdown) *result.Result {
+	old, now := s.warm(s.Runs[baseline][s.from:][:s.Baseline], by(1)), s.warm(s.Runs[variant][s.to:][:s.Current], slow)
+	res, err := compare.Compare(old, now, compare.DefaultPolicy())
+	if err != nil {
+		s.err = cmp.Or(s.err, err)
+		return result.Unjudgeable(err)
+	}
+	return res
+}
+
+// warm returns slowed copies of recorded runs, with their warmup dropped as the command would.
+func (s *sampler) warm(recorded []*trace.Run, slow slowdown) (runs []*trace.Run) {
+	for k, from := range recorded {
+		run := &trace.Run{Inferences: from.Inferences}
+		for _, from := range from.Rows {
+			row := *from
+			row.Value.Samples = make([]float64, run.Inferences)
+			for i, time := range from.Value.Samples {
+				row.Value.Samples[i] = math.Round(time * slow(k, i))
+			}
+			run.Rows = append(run.Rows, &row)
+		}
+		s.err = cmp.Or(s.err, run.DropWarmup(trace.AutoWarmup))
+		runs = append(runs, run)
+	}
+	return runs
+}
+
+func (s *sampler) turnsGreen() bool {
+	wasRed := false
+	for _, slow := range ladder {
+		red := s.judge(unchanged, slow).Verdict == result.Failed
+		if wasRed && !red {
+			return true
+		}
+		wasRed = red
+	}
+	return false
+}
+
+// blames reports whether the gate failed and, where one block was slowed, named an operator of it.
 func blames(res *result.Result, block string) bool {
 	return res.Verdict == result.Failed && (block == "" || slices.ContainsFunc(res.Rows, func(row *result.Row) bool {
-		return row.Status == result.Regressed && strings.HasPrefix(row.Name, block)
+		return row.Status == result.Regressed && row.Kind == trace.Operator && strings.HasPrefix(row.Name, block)
 	}))
 }

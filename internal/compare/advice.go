@@ -4,67 +4,104 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // advice says what to do, most useful first.
-func (c *comparison) advice() []string {
-	advice := []string{c.adviceOnRegression()}
-	if over := c.rowsWhere(func(r *result.Row) bool { return r.OverBudget }); len(over) > 0 {
+func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
+	var advice []string
+	if over := rowsWhere(outcomes, func(r *result.Row) bool { return r.OverBudget }); len(over) > 0 {
 		advice = append(advice, fmt.Sprintf("Bring %s back within budget, or change the budget in the config.", names(over)))
 	}
-	if more := c.res.Evidence.MoreRuns; more > 0 && c.res.Verdict != result.Failed {
-		advice = append(advice, fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", result.Count(more, "more run")))
-	}
-	noisier := c.rowsWhere(func(r *result.Row) bool {
+	regression := c.adviceOnRegression(res, outcomes)
+	advice = append(advice, regression, c.adviceOnDoubt(res, outcomes))
+	noisier := rowsWhere(outcomes, func(r *result.Row) bool {
 		return r.Spread == result.Noisier && r.Level.Rank() >= result.Warn.Rank() && r.Kind != trace.Type
 	})
-	if len(noisier) > 0 && advice[0] == "" {
+	if len(noisier) > 0 && regression == "" {
 		advice = append(advice, fmt.Sprintf("There is more variation in %s: look for other load on the device, or work that only some inferences do.", names(noisier)))
 	}
 	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
 }
 
-func (c *comparison) rowsWhere(test func(*result.Row) bool) []*pair {
-	return filter(c.pairs, func(p *pair) bool { return test(p.row) })
+func rowsWhere(outcomes []outcome, test func(*result.Row) bool) []*row {
+	return each(where(outcomes, func(o outcome) bool { return test(o.Row) }), func(o outcome) *row { return o.row })
 }
 
 // adviceOnRegression points at the narrowest rows that are to blame, or is empty.
-func (c *comparison) adviceOnRegression() string {
-	blamed := func(kinds ...trace.Kind) []*pair {
-		return c.rowsWhere(func(r *result.Row) bool {
-			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(c.res.Verdict) && !r.OverBudget && slices.Contains(kinds, r.Kind)
+func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) string {
+	blamed := func(kinds ...trace.Kind) []*row {
+		return rowsWhere(outcomes, func(r *result.Row) bool {
+			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(res.Verdict) && !r.OverBudget && slices.Contains(kinds, r.Kind)
 		})
 	}
-	if rows := blamed(trace.Operator, trace.Kernel, trace.Metric); len(rows) > 0 {
+	total := len(blamed(trace.Total)) > 0
+	uniform := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Uniform })
+	rows, types := blamed(trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
+	switch {
+	case total && uniform:
+		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
+	case total && c.tailOnly():
+		return "Typical inferences are as fast as before, and some are much slower: look for work that only some inferences do, or a longer warmup."
+	case len(rows) > 0:
 		return fmt.Sprintf("Look at what changed in %s.", names(rows))
-	}
-	if len(blamed(trace.Total)) > 0 {
-		return c.adviceOnTotal()
-	}
-	if types := blamed(trace.Type); len(types) > 0 {
+	case total:
+		return c.adviceOnTotal(res, outcomes)
+	case len(types) > 0:
 		return fmt.Sprintf("Many small slowdowns add up in %s: look for a change that they share.", names(types))
 	}
 	return ""
 }
 
+// tailOnly reports whether the total's typical time stayed within its threshold, and the operators'
+// slow inferences have no one source.
+func (c *comparison) tailOnly() bool {
+	views := c.total.estimate.Views
+	typical := slices.IndexFunc(views, func(v estimate.View) bool { return v.Statistic == result.Typical })
+	return typical >= 0 && !c.total.exceeds(views[typical]) && !c.total.exceeds(c.total.estimate.Surest)
+}
+
 // adviceOnTotal is for a total that regressed with no operator to blame.
-func (c *comparison) adviceOnTotal() string {
-	account := c.res.Account
+func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) string {
+	account := res.Account
 	if account == nil {
 		return "Profile both sides by operator to see where the time went."
 	}
 	added := 0.0
-	excused := filter(c.operators(), func(p *pair) bool { return (p.settings.ignore || p.settings.custom) && *p.row.Delta > 0 })
-	for _, p := range excused {
-		added += *p.row.Delta
+	excused := where(c.ofKind(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.facts.Delta > 0 })
+	for _, r := range excused {
+		added += *r.facts.Delta
 	}
+	contributors := rowsWhere(outcomes, func(r *result.Row) bool { return r.Contributes })
 	switch {
 	case len(excused) > 0 && added > account.Total/2:
 		return fmt.Sprintf("The time was added in %s, which a rule excuses but the total still counts. Look there, or raise `total-threshold`.", names(excused))
-	case account.Remainder > account.Total/2:
+	case account.Total > 0 && account.Remainder > account.Total/2:
 		return "The time was added outside the operators: look at the runtime, its threads and its copies."
+	case len(contributors) > 0:
+		return fmt.Sprintf("No one operator stands out: look for a change that they share, starting with %s.", names(contributors))
 	}
 	return "No one operator stands out: look for a change that they share."
+}
+
+// adviceOnDoubt says how to settle the unsure rows that warn.
+func (c *comparison) adviceOnDoubt(res *result.Result, outcomes []outcome) string {
+	warns := func(reason result.Reason) bool {
+		return slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Status == result.Unsure && o.Level == result.Warn && o.Reason == reason })
+	}
+	switch {
+	case res.Verdict != result.Warned:
+	case warns(result.SlowRun):
+		return "One run was much slower than the baseline. Measure again; if some runs stay slow, look for something that differs from process to process."
+	case res.Evidence.MoreRuns > 0:
+		return fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", result.Count(res.Evidence.MoreRuns, "more run"))
+	case !warns(result.Noise) && !warns(result.MachineDoubt):
+	case c.policy.Paired:
+		return "Measure again when the machine has less other work."
+	default:
+		return "Measure both sides in turn on one machine, as `optrace-gate run` does; that tells the machine from the model."
+	}
+	return ""
 }

@@ -1,28 +1,47 @@
 package compare
 
+import (
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+)
+
 // shareAlpha divides the error rate among the rows, so that it holds for all together (weighted
 // Bonferroni). The total, which has no peers to lean on, gets two thirds. The other rows share the
-// rest, half in equal parts and half by their time.
+// rest, half in equal parts and half by their time. An operator whose work changed is no chance
+// pick among many, so it gets the whole.
 func (c *comparison) shareAlpha() {
 	alpha := c.policy.Alpha
-	if rounds := len(c.runs[after]); c.policy.Paired && rounds >= severalRuns {
+	if rounds := len(c.Sides[after]); c.policy.Paired && rounds >= estimate.SeveralRuns {
 		alpha *= spending(rounds)
 	}
-	if c.total != nil && c.total.measure != nil {
-		c.total.alpha, alpha = alpha*2/3, alpha/3
+	left := alpha
+	if c.total != nil && c.total.estimate != nil {
+		c.total.alpha, left = alpha*2/3, alpha/3
 	}
-	rest := filter(c.pairs, func(p *pair) bool { return p.measure != nil && p != c.total })
+	rest := where(c.rows, func(r *row) bool { return r.estimate != nil && r != c.total })
 	weights, sum := make([]float64, len(rest)), 0.0
-	for i, p := range rest {
+	for i, r := range rest {
 		weights[i] = 1 / float64(len(rest))
-		if share := p.row.Baseline.Share; share != nil && p.isPart() {
+		if share := r.facts.Baseline.Share; share != nil && r.IsPart() {
 			weights[i] += *share
 		}
 		sum += weights[i]
 	}
-	for i, p := range rest {
-		p.alpha = alpha * weights[i] / sum
+	for i, r := range rest {
+		if r.alpha = left * weights[i] / sum; c.diffs[r.Kind()].Reworked[r.Pair] {
+			r.alpha = alpha
+		}
 	}
+}
+
+// critical is what each test of a row must pass, at so many times the row's alpha.
+func (c *comparison) critical(r *row, times float64) estimate.Critical {
+	tests := 0.0
+	for _, v := range r.estimate.Views {
+		if v.Weight == estimate.Proof {
+			tests++
+		}
+	}
+	return func(df float64) float64 { return c.criticals.T(df, times*r.alpha/max(1, tests)) }
 }
 
 // spending is the share of alpha that a paired comparison of so many rounds may use. Over 3, 5,

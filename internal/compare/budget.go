@@ -1,53 +1,38 @@
 package compare
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// judgeBudgets holds each current mean against its absolute limit, whatever the baseline.
-func (c *comparison) judgeBudgets() error {
-	for _, p := range c.pairs {
-		row, budget := p.row, p.settings.budget
-		if budget == nil || p.settings.ignore || row.Current == nil {
-			continue
-		}
-		value, ok := meanIn(p.columns[after], budget.Unit)
-		if !ok {
-			return &trace.Error{
-				File:  c.runs[after][0].Source,
-				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", trace.Quote(row.Name), trace.Quote(budget.Unit), trace.Quote(row.Unit)),
-				Cure:  "write the budget in the row's unit; --clock turns cycles into time",
-			}
-		}
-		row.Budget, row.OverBudget = budget, value > budget.Limit
-		why := "Its mean is over its budget."
-		if row.Better == trace.Higher {
-			row.OverBudget, why = value < budget.Limit, "Its mean is under the least that its budget allows."
-		}
-		if !row.OverBudget {
-			continue
-		}
-		if row.Status == result.Regressed {
-			why = row.Why + " " + why
-		}
-		row.Status, row.Why, row.MoreRuns = result.Regressed, why, 0
-		if row.Level = result.Fail; p.settings.levelByRule {
-			row.Level = p.settings.level
-		}
+// budget is the row's absolute limit with the current figure, or nil if it has none. The figure is
+// nil if the trace lacks the budget's unit.
+func (r *row) budget() *result.Budget {
+	column := r.Columns[after]
+	if r.rule.budget == nil || r.rule.ignore || column == nil {
+		return nil
 	}
-	return nil
+	budget := *r.rule.budget
+	budget.Statistic = cmp.Or(r.rule.statistic, result.Mean)
+	_, own := column.Shown()
+	cycles := cmp.Or(budget.Unit, own) == trace.Cycles
+	if cycles && column.Has(true) || budget.Unit == "" || strings.EqualFold(budget.Unit, own) {
+		budget.Current = new(estimate.Figure(column.EachRun(cycles && column.Has(true)), budget.Statistic, r.isRate()))
+	}
+	return &budget
 }
 
-// meanIn is a column's mean in a unit, or in its own for an empty one.
-func meanIn(column *trace.Column, unit string) (float64, bool) {
-	_, own := column.Shown()
-	if unit != "" && unit != trace.Cycles && !strings.EqualFold(unit, own) {
-		return 0, false
+func (r *row) overBudget() bool {
+	budget := r.budget()
+	switch {
+	case budget == nil:
+		return false
+	case r.isRate():
+		return *budget.Current < budget.Limit
 	}
-	sum, ok := pooled(column, own == trace.Cycles || unit == trace.Cycles && !column.Cycles.Empty())
-	return sum.Mean, ok && (unit != trace.Cycles || own == trace.Cycles || !column.Cycles.Empty())
+	return *budget.Current > budget.Limit
 }

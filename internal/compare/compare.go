@@ -1,152 +1,173 @@
-// Package compare judges the current runs against the baseline's. It matches the rows of the two
-// sides, reduces each run of a row to a level, looks at the change in one to three views, decides
-// the row's status, and then adds what the graph and the set-up show. docs/statistics.md gives the
-// reasons; no renderer decides anything after it.
+// Package compare judges the current runs against the baseline's.
+//
+// Compare calls three stages that know no threshold: match pairs the rows, estimate says how much
+// each moved, and graphdiff finds the changes that have no noise. Decide then gives each row its
+// status and level, and nothing after it revises them. docs/statistics.md has the rule.
 package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// comparison is the state of one call of Compare.
+// The two sides, as indices.
+const (
+	before = 0
+	after  = 1
+)
+
+// partKinds are the kinds of row that each add up to a model.
+var partKinds = []trace.Kind{trace.Operator, trace.Kernel}
+
+// comparison is what the stages found, before anything is decided.
 type comparison struct {
+	match.Sides
 	policy    Policy
-	runs      [2][]*trace.Run
-	model     bool // the rows add up to a model
-	pairs     []*pair
-	total     *pair // nil if neither side has one
-	machines  map[trace.Kind]*machine
-	sizes     map[sizeKey]float64
+	described [2]*result.Side
+	rows      []*row
+	total     *row // nil if neither side has one
+	rowOf     map[*match.Pair]*row
+	machines  map[trace.Kind]estimate.Machine
+	diffs     map[trace.Kind]graphdiff.Diff
+	warnings  []string
 	criticals stat.Criticals
-	res       *result.Result
-	// hiddenWork says that the total may have fallen only because work left the trace.
-	hiddenWork bool
+}
+
+// row is one pair with what the stages say of it.
+type row struct {
+	*match.Pair
+	rule     rule
+	facts    result.Row         // its label and each side's figures
+	estimate *estimate.Estimate // nil unless the row is compared
+	alpha    float64            // its part of Policy.Alpha
+}
+
+// outcome is a row and what the result says of it.
+type outcome struct {
+	*row
+	*result.Row
 }
 
 // Compare judges two sides of warm runs, and changes neither. An error means that they could not be judged.
 func Compare(baseline, current []*trace.Run, policy Policy) (*result.Result, error) {
-	c, err := prepare(baseline, current, policy)
+	c, err := study(match.Sides{baseline, current}, policy)
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range c.pairs {
-		if p.measure != nil {
-			c.decide(p)
-		}
-	}
-	c.nameDrivers()
-	c.noteRestated()
-	c.judgeGraph()
-	c.judgeSetup()
-	for _, p := range c.pairs {
-		if p.measure != nil {
-			c.judgeSpread(p)
-		}
-	}
-	if err := c.judgeBudgets(); err != nil {
-		return nil, err
-	}
-	c.conclude()
-	return c.res, nil
+	changes, findings := c.graphFindings()
+	outcomes := c.decideRows(changes)
+	findings = slices.Concat(findings, c.setupFindings(outcomes), c.speedFindings(outcomes))
+	return c.conclude(outcomes, findings), nil
 }
 
-// prepare does all that comes before a decision: it matches, describes and measures the rows.
-func prepare(baseline, current []*trace.Run, policy Policy) (*comparison, error) {
-	c := &comparison{policy: policy, runs: [2][]*trace.Run{baseline, current}, criticals: stat.Criticals{}, res: result.New(result.Passed)}
-	if err := c.checkRuns(); err != nil {
+// study runs the stages, and refuses sides that cannot be judged.
+func study(sides match.Sides, policy Policy) (*comparison, error) {
+	if err := checkRuns(sides, policy); err != nil {
 		return nil, err
 	}
-	c.res.Baseline, c.res.Current, c.res.Settings = describeSide(baseline), describeSide(current), &c.policy.Settings
-	c.model = !c.res.Baseline.Independent && !c.res.Current.Independent
-	c.res.Warnings = inputWarnings(slices.Concat(baseline, current))
-	c.pairRows()
+	c := &comparison{Sides: sides, policy: policy, criticals: stat.Criticals{}}
+	c.described = [2]*result.Side{describeSide(sides[before]), describeSide(sides[after])}
+	c.matchRows()
 	c.describeRows()
+	if err := cmp.Or(c.checkRules(), c.checkBenchmarks()); err != nil {
+		return nil, err
+	}
+	c.estimateRows()
 	if err := c.checkCommonGround(); err != nil {
 		return nil, err
 	}
-	c.studyMachines()
-	c.findSizes()
-	// An ignored row has had its say about the machine, and has none in the verdict.
-	for _, p := range c.pairs {
-		if p.row.Status == result.Ignored {
-			p.measure = nil
-		}
-	}
+	c.diffGraphs()
 	c.shareAlpha()
 	return c, nil
 }
 
-func (c *comparison) pairRows() {
-	sides := [2][]*trace.Column{trace.Columns(c.runs[before]), trace.Columns(c.runs[after])}
-	if c.model {
-		sides = withTotals(sides, c.sameFormat() || !c.sameBasis())
-	}
-	c.pairs = match(c.inComparableOrder(sides), c.policy.Rename, c.model)
-	if len(c.pairs) > 0 && c.pairs[0].kind() == trace.Total {
-		c.total = c.pairs[0]
-	}
+func (c *comparison) matchRows() {
 	rules := newRulebook(c.policy)
-	for _, p := range c.pairs {
-		p.settings = rules.settingsFor(p)
-	}
-	if c.model {
-		if c.ordered() {
-			foldFusions(c.pairs)
-		}
-		for _, p := range typePairs(c.pairs) {
-			p.settings = rules.settingsFor(p)
-			c.pairs = append(c.pairs, p)
+	c.rowOf = map[*match.Pair]*row{}
+	add := func(pairs []*match.Pair) {
+		for _, p := range pairs {
+			r := &row{Pair: p, rule: rules.ruleFor(p)}
+			c.rows, c.rowOf[p] = append(c.rows, r), r
 		}
 	}
-	c.res.Warnings = append(c.res.Warnings, rules.idleWarnings(sides[before])...)
-}
-
-// ordered reports whether both sides list their operators as they ran. A trace with a basis of its
-// own is a summary, sorted by name or size.
-func (c *comparison) ordered() bool {
-	return c.runs[before][0].Basis == "" && c.runs[after][0].Basis == ""
-}
-
-// inComparableOrder lists rows without an execution order by size, so that repeats pair by rank.
-func (c *comparison) inComparableOrder(sides [2][]*trace.Column) [2][]*trace.Column {
-	if c.ordered() {
-		return sides
+	pairs := c.Rows(c.policy.Rename)
+	if add(pairs); c.Model() {
+		add(c.Types(pairs, func(p *match.Pair) bool { return !c.rowOf[p].rule.ignore && !c.rowOf[p].rule.custom }))
 	}
-	size := func(c *trace.Column) float64 { return seriesOf(c.Row, !c.Cycles.Empty()).Describe().Mean }
-	for side, columns := range sides {
-		sides[side] = slices.SortedStableFunc(slices.Values(columns), func(a, b *trace.Column) int { return cmp.Compare(size(b), size(a)) })
+	if len(c.rows) > 0 && c.rows[0].Kind() == trace.Total {
+		c.total = c.rows[0]
 	}
-	return sides
+	c.warnings = slices.Concat(inputWarnings(slices.Concat(c.Sides[:]...)), rules.idleWarnings(pairs))
 }
 
-func (c *comparison) sameFormat() bool { return c.res.Baseline.Format == c.res.Current.Format }
-
-func (c *comparison) sameBasis() bool { return c.runs[before][0].Basis == c.runs[after][0].Basis }
-
-func (c *comparison) studyMachines() {
-	c.machines = map[trace.Kind]*machine{trace.Metric: {}}
-	if !c.model {
-		return
+// estimateRows estimates each group of rows that share a machine. Ignored rows feed the estimate
+// of the noise, but keep no estimate of their own.
+func (c *comparison) estimateRows() {
+	groups := map[trace.Kind][]*row{}
+	for _, r := range c.rows {
+		groups[partKind(r.Kind())] = append(groups[partKind(r.Kind())], r)
 	}
-	c.machines[trace.Operator] = c.studyMachine(trace.Operator, c.total)
-	c.machines[trace.Kernel] = c.studyMachine(trace.Kernel, nil)
+	c.machines = map[trace.Kind]estimate.Machine{}
+	for kind, rows := range groups {
+		index := make(map[*match.Pair]int, len(rows))
+		for i, r := range rows {
+			index[r.Pair] = i
+		}
+		figures := parallel.Map(rows, func(r *row) estimate.Row { return r.figures(index) })
+		var estimates []*estimate.Estimate
+		switch {
+		case kind == trace.Metric:
+			estimates = estimate.Metrics(figures, c.policy.Paired)
+		case c.Model():
+			estimates, c.machines[kind] = estimate.Model(figures, c.policy.Paired)
+		default:
+			estimates = estimate.Suite(figures, c.policy.Paired)
+		}
+		for i, r := range rows {
+			if !r.rule.ignore && !r.rule.skipped {
+				r.estimate = estimates[i]
+			}
+		}
+	}
 }
 
-func (c *comparison) ofKind(kind trace.Kind) []*pair {
-	return filter(c.pairs, func(p *pair) bool { return p.kind() == kind })
+// figures is the row as package estimate sees it. index gives the place of a type's members.
+func (r *row) figures(index map[*match.Pair]int) estimate.Row {
+	figures := estimate.Row{Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic}
+	switch r.Kind() {
+	case trace.Total:
+		figures.Role = estimate.Total
+	case trace.Type:
+		figures.Role = estimate.Sum
+		figures.Members = each(r.Members, func(p *match.Pair) int { return index[p] })
+	}
+	for side, column := range r.Judged {
+		if column != nil && r.Obstacle == match.None && r.FusedIn == nil && r.Latest().Better != trace.Neither {
+			figures.Runs[side] = column.EachRun(r.Cycles)
+		}
+	}
+	return figures
 }
 
-func (c *comparison) operators() []*pair { return c.ofKind(trace.Operator) }
+func (c *comparison) diffGraphs() {
+	c.diffs = map[trace.Kind]graphdiff.Diff{}
+	for _, kind := range partKinds {
+		if c.Model() && !c.policy.TotalsOnly {
+			c.diffs[kind] = graphdiff.Find(c.Sides, pairsOf(c.ofKind(kind)), func(p *match.Pair) bool { return c.rowOf[p].rule.ignore })
+		}
+	}
+}
 
-// machineOf returns the machine that a row is set against; for a metric, one that knows nothing.
-func (c *comparison) machineOf(p *pair) *machine {
-	return cmp.Or(c.machines[partKind(p.kind())], c.machines[trace.Metric])
+func (c *comparison) ofKind(kind trace.Kind) []*row {
+	return where(c.rows, func(r *row) bool { return r.Kind() == kind })
 }
 
 // partKind is the kind of row that the total and the types are made of; any other kind stays.
@@ -157,56 +178,20 @@ func partKind(kind trace.Kind) trace.Kind {
 	return kind
 }
 
-type sizeKey struct {
-	kind   trace.Kind
-	cycles bool
+func (r *row) isRate() bool { return r.Latest().Better == trace.Higher }
+
+func pairsOf(rows []*row) []*match.Pair {
+	return each(rows, func(r *row) *match.Pair { return r.Pair })
 }
 
-// findSizes sums the baseline's operators, and its kernels, in each unit.
-func (c *comparison) findSizes() {
-	c.sizes = map[sizeKey]float64{}
-	for _, p := range c.pairs {
-		if c.model && p.isPart() && p.fusedIn == nil {
-			for _, cycles := range [2]bool{false, true} {
-				c.sizes[sizeKey{p.kind(), cycles}] += p.sizeIn(before, cycles)
-			}
-		}
-	}
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
-// sizeIn is a row's typical value on one side, or 0 if that side lacks it in that unit.
-func (p *pair) sizeIn(side int, cycles bool) float64 {
-	column := p.judged[side]
-	switch {
-	case column == nil || !has(column, cycles, true):
-		return 0
-	case p.measure != nil && p.measure.cycles == cycles:
-		return p.measure.size(side)
-	case p.measure != nil:
-		sum, _ := pooled(column, cycles)
-		return sum.Mean
+func each[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
 	}
-	return newMeasure([2]*trace.Column{column, column}, cycles).size(side)
-}
-
-// modelSize is what min-share is a share of, or 0 for a row that it does not apply to.
-func (c *comparison) modelSize(p *pair) float64 {
-	if p == c.total {
-		return 0
-	}
-	return c.sizes[sizeKey{partKind(p.kind()), p.measure.cycles}]
-}
-
-// noteRestated lets a row that repeats a judged one, as a time repeats a rate, only be noted.
-func (c *comparison) noteRestated() {
-	judged := map[string]bool{}
-	for _, p := range c.ofKind(trace.Metric) {
-		judged[p.row.Name] = p.measure != nil
-	}
-	for _, p := range c.ofKind(trace.Metric) {
-		if other := p.latest().Restates; other != "" && judged[other] && p.row.Level != "" && !p.settings.levelByRule {
-			p.row.Level, p.settings.variance = result.Note, milder(p.settings.variance, result.Note)
-			p.row.Why += fmt.Sprintf(" It is judged as %s.", result.Code(other))
-		}
-	}
+	return out
 }

@@ -1,170 +1,99 @@
 package compare
 
 import (
-	"fmt"
-	"math"
-	"slices"
+	"cmp"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// rounding keeps a change of exactly the threshold from passing it by the last bit of a logarithm.
-const rounding = 1e-9
-
-// change turns a difference of logarithms into a fraction that is above 0 when it is worse.
-func (p *pair) change(shift float64) float64 {
-	const most = 50 // keeps an interval finite
-	change := math.Expm1(min(shift, most))
-	if p.latest().Better == trace.Higher {
-		return -change
-	}
-	return change
+// Decision is what a row does to the verdict, and why.
+type Decision struct {
+	status result.Status
+	level  result.Level
+	reason result.Reason
 }
 
-// added is what a shift adds to the row, in the unit that it is judged in.
-func (p *pair) added(shift float64) float64 {
-	if base := p.measure.size(before); base > 0 {
-		return base * math.Expm1(shift)
-	}
-	if shift > 0 {
-		return p.measure.size(after)
-	}
-	return 0
+// change is what the graph and the set-up say of a row.
+type change struct {
+	uncompared result.Reason // why the row has no estimate
+	newLevel   result.Level  // for a new operator, that of the finding which it has a part in
+	excuse     result.Reason // what else could have made it slower
+	hiddenWork bool          // it may have fallen only because work is missing from the trace
 }
 
-// exceeds reports whether a shift, in either direction, passes the row's threshold.
-func (p *pair) exceeds(shift float64) bool {
-	return math.Abs(p.change(shift)) > p.settings.threshold+rounding
-}
-
-// counts reports whether a shift passes the row's threshold and its floors.
-func (c *comparison) counts(p *pair, shift float64) bool {
-	return p.exceeds(shift) && c.belowFloor(p, shift) == ""
-}
-
-// belowFloor says why a shift is too small to count, whatever its percentage, or is empty.
-func (c *comparison) belowFloor(p *pair, shift float64) string {
-	added := math.Abs(p.added(shift))
-	// Rounding errors of a sum mostly cancel, unless the machine pushes them all one way.
-	ticks := float64(max(1, p.members))
-	if !c.machineOf(p).busy {
-		ticks = math.Sqrt(ticks)
-	}
+// Decide is the only code that gives a row a status or a level. The first case that holds wins.
+func Decide(e evidence, c change, r rule) Decision {
+	var d Decision
+	warn := milder(result.Warn, r.level)
 	switch {
-	case added <= ticks*p.measure.tick+rounding:
-		return "the timer's resolution"
-	case p.belowMinDelta(added):
-		return "min-delta"
-	case added < p.settings.minShare*c.modelSize(p):
-		return "min-share"
+	case r.ignore:
+		d = Decision{result.Ignored, "", result.ByRule}
+	case e.overBudget:
+		d = Decision{result.Regressed, r.unlessSet(result.Fail), result.OverBudget}
+	case c.uncompared == result.OnlyCurrent:
+		d = Decision{result.Added, milder(c.newLevel, r.level), c.uncompared}
+	case c.uncompared == result.OnlyBaseline || c.uncompared == result.Fused:
+		d = Decision{result.Removed, "", c.uncompared}
+	case c.uncompared != "":
+		d = Decision{result.Ignored, "", c.uncompared}
+	case e.regression != "" && c.excuse == result.Restated:
+		d = Decision{result.Regressed, r.unlessSet(result.Note), c.excuse}
+	case e.regression != "" && c.excuse != "":
+		d = Decision{result.Regressed, r.unlessSet(warn), c.excuse}
+	case e.overCeiling && r.hostCall:
+		d = Decision{result.Regressed, r.unlessSet(worse(r.level, result.Warn)), result.OverCeiling}
+	case e.regression != "":
+		d = Decision{result.Regressed, r.level, e.regression}
+	case e.likely && c.excuse != result.Restated:
+		d = Decision{result.Unsure, warn, e.doubt}
+	case e.doubt != "": // an unchanged model raises such a doubt too often for a warning
+		d = Decision{result.Unsure, "", e.doubt}
+	case e.reportsZero:
+		d = Decision{result.OK, "", result.ReportsZero}
+	case e.better && c.hiddenWork:
+		d = Decision{result.OK, "", result.HiddenWork}
+	case e.better:
+		d = Decision{result.Improved, "", result.Better}
+	default:
+		d = Decision{result.OK, "", e.harmless}
 	}
-	return ""
+	if e.spread == result.Noisier && c.excuse != result.Restated {
+		d.level = worse(d.level, r.variance)
+	}
+	return d
 }
 
-// belowMinDelta is false for a row that has no time to hold against the setting.
-func (p *pair) belowMinDelta(added float64) bool {
-	if p.row.Unit != trace.Microseconds || p.settings.minDelta == 0 {
-		return false
-	}
-	if now := p.row.Current; p.measure.cycles && *now.MeanCycles > 0 {
-		added *= now.Mean / *now.MeanCycles
-	}
-	return added < p.settings.minDelta
+// A weight says that a finding matters more or less than others of its kind.
+type weight int
+
+const (
+	usual weight = iota
+	minor
+	grave
+)
+
+// findingLevels has the level of each kind of finding, by weight. One that is not listed warns.
+var findingLevels = map[result.FindingKind]map[weight]result.Level{
+	result.Fallback:       {usual: result.Fail},
+	result.NewOperators:   {usual: result.Fail},
+	result.Vanished:       {grave: result.Fail},
+	result.UnlikeSoftware: {usual: result.Note},
+	result.UnlikeWorkload: {usual: result.Note},
+	result.Uniform:        {usual: result.Note},
+	result.Drift:          {minor: result.Note},
+	result.Warmup:         {minor: result.Note},
 }
 
-// decide gives a measured row its status: it is regressed or improved when one view shows a change
-// that is over the threshold, over the floors and beyond the noise.
-func (c *comparison) decide(p *pair) {
-	p.views = c.viewsOf(p)
-	counts := func(v view) bool { return c.counts(p, v.shift) }
-	isWorse := func(v view) bool { return counts(v) && p.change(v.shift) > 0 }
-	find := func(test func(view) bool) (view, bool) {
-		i := slices.IndexFunc(p.views, test)
-		return p.views[max(0, i)], i >= 0
+// decideFinding gives a finding its level, which is empty if the policy hides it.
+func decideFinding(f finding, policy Policy) result.Level {
+	level := cmp.Or(policy.Findings[f.kind], findingLevels[f.kind][f.weight], result.Warn)
+	if level == result.Off {
+		return ""
 	}
-	plain := p.views[0]
-	if v, found := find(func(v view) bool { return isWorse(v) && v.significant() }); found {
-		c.settle(p, result.Regressed, v)
-	} else if counts(plain) && plain.significant() {
-		c.settle(p, result.Improved, plain)
-	} else if v, found := find(func(v view) bool { return v.adjusted && !counts(v) }); found && isWorse(plain) && c.excused(p, v) {
-		c.settle(p, result.OK, v)
-	} else if v, found := find(isWorse); found {
-		c.settle(p, result.Unsure, v)
-	} else if v, found := c.slowTail(p); found && isWorse(v) {
-		c.settle(p, result.Unsure, v)
-		p.row.Why = "Its quick inferences are as quick as before, but so many are slow that its mean is over the threshold. Load on the device could explain that."
-	} else {
-		c.settle(p, result.OK, plain)
-	}
+	return level
 }
 
-// excused reports whether a row that looks slower, but not once the machine's speed is taken out,
-// may pass. An operator may if the total answers for what they all share.
-func (c *comparison) excused(p *pair, adjusted view) bool {
-	if p == c.total {
-		return c.designOf(p.measure) != fewRuns && !p.exceeds(max(0, adjusted.shift+adjusted.margin))
-	}
-	shared := c.machineOf(p).overPeers(0.5, (*measure).shift)
-	return !p.exceeds(max(0, shared)) || c.total != nil && c.total.measure != nil && c.total.exceeds(max(0, c.total.views[0].shift))
-}
-
-// settle writes a decision into the row.
-func (c *comparison) settle(p *pair, status result.Status, v view) {
-	row := p.row
-	p.chosen, row.Status, row.JudgedIn, row.Threshold = v, status, p.measure.unit, &p.settings.threshold
-	row.Change, row.Interval, row.Level, row.MoreRuns = nil, nil, "", 0
-	if p.measure.size(before) > 0 {
-		row.Change = new(p.change(v.shift))
-		if p.measure.size(after) == 0 {
-			row.Change = new(p.change(math.Inf(-1)))
-		} else if v.margin > 0 || p.measure.known() {
-			a, b := p.change(v.shift-v.margin), p.change(v.shift+v.margin)
-			row.Interval = &[2]float64{min(a, b), max(a, b)}
-		}
-	}
-	switch status {
-	case result.Regressed:
-		row.Level = p.settings.level
-	case result.Unsure:
-		row.Level, row.MoreRuns = milder(result.Warn, p.settings.level), c.moreRuns(p)
-	}
-	if row.Why = c.why(p); status == result.Regressed && row.Better == trace.Lower && *row.Delta <= 0 && p.judged == p.columns {
-		row.Why += " Its mean hides that: the baseline had more slow inferences, or a slower clock."
-	}
-}
-
-func (c *comparison) why(p *pair) string {
-	v, threshold := p.chosen, percent(p.settings.threshold)
-	subject := "It"
-	switch {
-	case v.adjusted && p == c.total:
-		subject = "With the machine's speed taken out, it"
-	case v.adjusted:
-		subject = "Against the other operators, it"
-	case p.absorbed > 0:
-		subject = fmt.Sprintf("Against the %d operators fused into it, it", p.absorbed+1)
-	case p.kind() == trace.Type && p.judged != p.columns:
-		subject = "In the operators that both sides have, it"
-	}
-	evidence := " and beyond the noise"
-	if p.row.Interval == nil {
-		evidence = "; the data has no variance to test"
-	}
-	switch floor := c.belowFloor(p, v.shift); {
-	case p.row.Status == result.Regressed && p.row.Change == nil:
-		return "It rose from 0."
-	case p.row.Status == result.Regressed:
-		return fmt.Sprintf("%s is worse by more than the %s threshold%s.", subject, threshold, evidence)
-	case p.row.Status == result.Improved:
-		return fmt.Sprintf("%s is better by more than the %s threshold%s.", subject, threshold, evidence)
-	case p.row.Status == result.Unsure:
-		return fmt.Sprintf("%s is over the %s threshold, but noise could explain that.", subject, threshold)
-	case !p.exceeds(v.shift):
-		return fmt.Sprintf("%s is within the %s threshold.", subject, threshold)
-	case floor != "":
-		return fmt.Sprintf("%s moved by more than %s, but by less than %s.", subject, threshold, floor)
-	}
-	return subject + " looks better, but noise could explain that."
+// verdictOf is the verdict whose worst level is the given one.
+func verdictOf(worst result.Level) result.Verdict {
+	return cmp.Or(map[result.Level]result.Verdict{result.Fail: result.Failed, result.Warn: result.Warned}[worst], result.Passed)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -13,15 +14,11 @@ import (
 // Inspect summarises the warm runs of one side.
 func Inspect(runs []*trace.Run) *result.Inspection {
 	out := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *describeSide(runs), Warnings: inputWarnings(runs)}
-	var labels []*result.Label
-	var stats []*result.Stats
-	for _, column := range trace.Columns(runs) {
-		row := &result.InspectedRow{Label: labelOf(column), Stats: result.Stats{Column: column}}
-		out.Rows, labels, stats = append(out.Rows, row), append(labels, &row.Label), append(stats, &row.Stats)
-	}
-	inParallel(stats, func(s *result.Stats) { *s = *describe(s.Column, s.Column.Value.Empty()) })
+	out.Rows = parallel.Map(trace.Columns(runs), func(column *trace.Column) *result.InspectedRow {
+		return &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
+	})
 	if !out.Independent {
-		setShares(labels, stats)
+		setShares(each(out.Rows, func(r *result.InspectedRow) *result.Label { return &r.Label }), each(out.Rows, func(r *result.InspectedRow) *result.Stats { return &r.Stats }))
 	}
 	slices.SortStableFunc(out.Rows, func(a, b *result.InspectedRow) int { return cmp.Compare(kindRank(a.Kind), kindRank(b.Kind)) })
 	return out
@@ -102,34 +99,10 @@ func setShares(labels []*result.Label, stats []*result.Stats) {
 	}
 }
 
-func seriesOf(row *trace.Row, cycles bool) trace.Series {
-	switch {
-	case row == nil:
-		return trace.Series{}
-	case cycles:
-		return row.Cycles
-	}
-	return row.Value
-}
-
-// partsOf lists a column's series, one for each run.
-func partsOf(c *trace.Column, cycles bool) []trace.Series {
-	parts := make([]trace.Series, len(c.Runs))
-	for i, row := range c.Runs {
-		parts[i] = seriesOf(row, cycles)
-	}
-	return parts
-}
-
-// pooled summarises a column over all its runs; ok is false if none has that series.
-func pooled(c *trace.Column, cycles bool) (sum trace.Summary, ok bool) {
-	return trace.PoolSeries(partsOf(c, cycles))
-}
-
 func describe(c *trace.Column, cycles bool) *result.Stats {
-	stats := cmp.Or(result.Describe(partsOf(c, cycles)), &result.Stats{})
+	stats := cmp.Or(result.Describe(c.EachRun(cycles)), &result.Stats{})
 	stats.Calls, stats.Column = c.Calls, c
-	if inCycles, ok := pooled(c, true); ok {
+	if inCycles, ok := trace.PoolSeries(c.EachRun(true)); ok {
 		stats.MeanCycles = &inCycles.Mean
 	}
 	return stats

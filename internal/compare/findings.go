@@ -10,37 +10,35 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// find reports a finding at the level that the policy gives its kind, or else at the one given,
-// and returns that level.
-func (c *comparison) find(kind result.FindingKind, level result.Level, concerned []*pair, format string, args ...any) result.Level {
-	if level = cmp.Or(c.policy.Findings[kind], level); level == result.Off {
-		return ""
-	}
-	finding := result.Finding{Kind: kind, Level: level, Message: fmt.Sprintf(format, args...)}
-	for _, p := range concerned {
-		finding.Rows = append(finding.Rows, p.row.ID)
-	}
-	c.res.Findings = append(c.res.Findings, finding)
-	return level
+// finding is a result.Finding before it has a level.
+type finding struct {
+	kind    result.FindingKind
+	weight  weight
+	rows    []*row
+	message string
 }
 
-// heaviest returns the pairs in order of how much time they gained or lost.
-func heaviest(pairs []*pair) []*pair {
-	moved := func(p *pair) float64 {
-		if p.row.Delta == nil {
+func newFinding(kind result.FindingKind, weight weight, rows []*row, format string, args ...any) finding {
+	return finding{kind, weight, rows, fmt.Sprintf(format, args...)}
+}
+
+// heaviest returns the rows in order of how much time they gained or lost.
+func heaviest(rows []*row) []*row {
+	moved := func(r *row) float64 {
+		if r.facts.Delta == nil {
 			return 0
 		}
-		return math.Abs(*p.row.Delta)
+		return math.Abs(*r.facts.Delta)
 	}
-	return slices.SortedStableFunc(slices.Values(pairs), func(a, b *pair) int { return cmp.Compare(moved(b), moved(a)) })
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return cmp.Compare(moved(b), moved(a)) })
 }
 
-// list names the heaviest few pairs for a sentence, and counts the rest.
-func list(pairs []*pair, text func(*pair) string) string {
+// list names the heaviest few rows for a sentence, and counts the rest.
+func list(rows []*row, text func(*row) string) string {
 	const most, room = 3, 110
 	var items []string
-	for _, p := range heaviest(pairs) {
-		item := text(p)
+	for _, r := range heaviest(rows) {
+		item := text(r)
 		if len(items) == most || len(items) > 0 && len(strings.Join(items, ""))+len(item) > room {
 			break
 		}
@@ -48,8 +46,8 @@ func list(pairs []*pair, text func(*pair) string) string {
 			items = append(items, item)
 		}
 	}
-	if len(pairs) > len(items) {
-		items = append(items, fmt.Sprintf("%d more", len(pairs)-len(items)))
+	if len(rows) > len(items) {
+		items = append(items, fmt.Sprintf("%d more", len(rows)-len(items)))
 	}
 	if last := len(items) - 1; last > 0 {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
@@ -57,8 +55,8 @@ func list(pairs []*pair, text func(*pair) string) string {
 	return items[0]
 }
 
-func names(pairs []*pair) string {
-	return list(pairs, func(p *pair) string { return result.Code(p.row.Name) })
+func names(rows []*row) string {
+	return list(rows, func(r *row) string { return result.Code(r.facts.Name) })
 }
 
 // percent writes a fraction for a sentence.

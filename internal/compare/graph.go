@@ -1,151 +1,141 @@
 package compare
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
-
-// graphChange is how the operators, or the kernels, of two builds differ.
-type graphChange struct {
-	kind                    trace.Kind
-	all                     []*pair
-	matched, added, removed []*pair // without ignored rows, and those that a fusion took in
-	cycles                  bool    // the unit of size and of every weight
-	size                    float64 // the baseline's summed time
-}
-
-func (c *comparison) graphChangeOf(kind trace.Kind) *graphChange {
-	g := &graphChange{kind: kind, all: c.ofKind(kind)}
-	g.cycles = !slices.ContainsFunc(g.all, func(p *pair) bool {
-		return slices.ContainsFunc(p.columns[:], func(c *trace.Column) bool { return c != nil && !has(c, true, true) })
-	})
-	g.size = c.sizes[sizeKey{kind, g.cycles}]
-	g.matched = filter(g.all, func(p *pair) bool { return p.matched() && !p.settings.ignore })
-	g.added = filter(g.all, func(p *pair) bool { return p.row.Status == result.Added })
-	g.removed = filter(g.all, func(p *pair) bool { return p.row.Status == result.Removed && p.fusedIn == nil })
-	return g
-}
-
-// share is the time of the rows on one side, over the baseline's summed time.
-func (g *graphChange) share(side int, pairs ...*pair) float64 {
-	sum := 0.0
-	for _, p := range pairs {
-		sum += p.sizeIn(side, g.cycles)
-	}
-	return sum / g.size
-}
-
-// judgeGraph reports how the model's graph changed.
-func (c *comparison) judgeGraph() {
-	if !c.model || c.policy.TotalsOnly {
-		return
-	}
-	c.findPartitions()
-	for _, kind := range [2]trace.Kind{trace.Operator, trace.Kernel} {
-		g := c.graphChangeOf(kind)
-		if g.size == 0 || len(g.matched)+len(g.added) == 0 {
-			continue
-		}
-		c.findFallback(g)
-		c.findVanished(g)
-		c.excuseMovedWork(g)
-		c.findNewOperators(g)
-		if c.ordered() {
-			c.findLostFusions(g)
-		}
-		c.findConversions(g)
-		c.findChangedProperties(g)
-	}
-}
 
 // trifle is the least gain of the whole model that is a clear one.
 const trifle = 0.05
 
-// clearlyFaster reports whether the whole model gained more than noise, and more than a trifle.
-func (c *comparison) clearlyFaster() bool {
-	if c.total == nil || c.total.measure == nil || c.hiddenWork {
-		return false
-	}
-	v := c.total.views[0]
-	return v.significant() && c.total.change(v.shift) < -trifle
+// graphChanges is what a changed graph means for the rows.
+type graphChanges struct {
+	hiddenWork    bool                  // the total may have fallen only because work is missing from the trace
+	clearlyFaster bool                  // the whole model gained more than noise, and more than a trifle
+	newLevels     map[*row]result.Level // of the new operators that a finding blames
 }
 
-// excuse lowers a regression to a warning, unless a rule gave the row its level.
-func (p *pair) excuse(why string) {
-	if p.row.Status == result.Regressed && p.row.Level == result.Fail && !p.settings.levelByRule {
-		p.row.Level, p.row.Why = result.Warn, why
+// graphFindings words what graphdiff found.
+func (c *comparison) graphFindings() (graphChanges, []finding) {
+	var findings []finding
+	if c.Model() && !c.policy.TotalsOnly && graphdiff.MorePartitions(c.Sides) {
+		findings = append(findings, newFinding(result.MorePartitions, usual, nil,
+			"The model runs in %d accelerator partitions, up from %d. Each cut costs a round trip; look for an operator that the accelerator refuses.",
+			c.described[after].Partitions, c.described[before].Partitions))
 	}
+	zeros, hidden := c.zeroFinding()
+	for _, kind := range partKinds {
+		for _, change := range c.diffs[kind].Changes {
+			if change.Kind == result.Vanished && change.Share < c.policy.MinShare && !graphdiff.MorePartitions(c.Sides) {
+				continue
+			}
+			f := c.changeFinding(kind, change)
+			if findings = append(findings, f); f.kind == result.Vanished && decideFinding(f, c.policy) != "" {
+				hidden += change.Share
+			}
+		}
+	}
+	graph := graphChanges{newLevels: map[*row]result.Level{}}
+	if c.total != nil && c.total.estimate != nil {
+		// A gain that is far larger than what is hidden is a gain all the same.
+		v := c.total.estimate.Surest
+		graph.hiddenWork = hidden > 0 && c.total.change(v.Shift)+hidden > -trifle
+		graph.clearlyFaster = !graph.hiddenWork && !slices.ContainsFunc(c.total.estimate.Views, c.total.exceeds) &&
+			v.Better(-math.Log1p(-trifle), c.critical(c.total, warningAlpha))
+	}
+	for _, kind := range partKinds {
+		for _, f := range c.newOperators(kind, graph.clearlyFaster) {
+			findings = append(findings, f)
+			for i, r := range heaviest(f.rows) {
+				if i == 0 || c.diffs[kind].New[r.Pair] >= r.rule.minShare {
+					graph.newLevels[r] = decideFinding(f, c.policy)
+				}
+			}
+		}
+	}
+	return graph, append(findings, zeros...)
 }
 
-// excuseMovedWork lowers to a warning the regressions that a changed graph explains: all of them
-// if the model is clearly faster, else those no larger than the operators removed beside them.
-func (c *comparison) excuseMovedWork(g *graphChange) {
-	if !slices.ContainsFunc(g.all, func(p *pair) bool { return !p.matched() || p.absorbed > 0 }) {
-		return
-	}
-	if c.clearlyFaster() {
-		for _, p := range filter(c.pairs, func(p *pair) bool { return p != c.total && partKind(p.kind()) == g.kind }) {
-			p.excuse("It is slower, but the graph changed and the whole model is clearly faster.")
+var propertyNames = map[result.FindingKind]string{result.ShapeChanged: "shape", result.PrecisionDiff: "precision", result.CallsChanged: "call count"}
+
+func (c *comparison) changeFinding(kind trace.Kind, change graphdiff.Change) finding {
+	rows := each(change.Rows, func(p *match.Pair) *row { return c.rowOf[p] })
+	some := result.Count(len(rows), string(kind))
+	switch change.Kind {
+	case result.Fallback:
+		return newFinding(change.Kind, usual, rows, "%s moved from the accelerator to the CPU: %s. Check why the accelerator refuses that type, shape or precision.", some, names(rows))
+	case result.Vanished:
+		weight, sign := usual, "This may be a hidden fallback to the CPU, which the trace cannot show"
+		if graphdiff.MorePartitions(c.Sides) {
+			weight, sign = grave, "The partitions also grew, so this is probably a hidden fallback to the CPU"
 		}
-		return
+		return newFinding(change.Kind, weight, rows, "%s vanished from the trace with no replacement: %s, %s of the model. %s; check the latency from end to end.",
+			some, names(rows), percent(change.Share), sign)
+	case result.LostFusion:
+		return newFinding(change.Kind, usual, rows, "A fusion was lost in %s: %s. Check the optimization level, and what changed next to them.", some, names(rows))
+	case result.NewConversions:
+		return newFinding(change.Kind, usual, rows, "New transposes, casts or quantize steps take %s of the model: %s. Look for a changed layout or precision beside them.",
+			percent(change.Share), names(rows))
 	}
-	tookOn := map[string]float64{} // by type
-	for i, p := range g.all {
-		if p.row.Status != result.Regressed || !c.ordered() {
-			continue
-		}
-		freed := g.share(before, filter(slices.Collect(neighbours(g.all, i, before)), func(p *pair) bool { return p.fusedIn == nil })...)
-		freed -= g.share(after, slices.Collect(neighbours(g.all, i, after))...)
-		if added := p.added(p.chosen.shift); added <= freed*c.modelSize(p)*(1+p.settings.threshold) {
-			p.excuse("It is slower, but by no more than the operators removed beside it, whose work it may have taken on.")
-			tookOn[p.row.Type] += added
-		}
-	}
-	for _, p := range c.ofKind(trace.Type) {
-		if taken := tookOn[p.row.Name]; taken > 0 && p.row.Status == result.Regressed && p.added(p.chosen.shift)-taken <= p.settings.threshold*p.measure.size(before) {
-			p.excuse("It is slower, but only in operators that may have taken on the work of removed ones.")
-		}
-	}
+	return newFinding(change.Kind, usual, rows, "The %s of %s changed: %s.", propertyNames[change.Kind], some, list(rows, func(r *row) string {
+		values := change.Values[r.Pair]
+		return fmt.Sprintf("%s from %s to %s", result.Code(r.facts.Name), result.Code(values[before]), result.Code(values[after]))
+	}))
 }
 
-func (c *comparison) findNewOperators(g *graphChange) {
+// newOperators has a finding if new operators add more than the policy allows.
+func (c *comparison) newOperators(kind trace.Kind, clearlyFaster bool) []finding {
 	// The new operators ran on the current machine, and the removed ones on the baseline's.
-	mc, pace := c.machines[g.kind], 1.0
-	if mc.busy {
-		pace = math.Exp(max(0, mc.overPeers(0.5, (*measure).shift)))
+	machine, pace := c.machines[kind], 1.0
+	if machine.Busy {
+		pace = math.Exp(max(0, stat.Median(machine.Shifts)))
 	}
-	added, removed := g.share(after, g.added...)/pace, g.share(before, g.removed...)
-	// What a fused, split or retyped operator no longer does was removed too.
-	remade := filter(g.matched, func(p *pair) bool {
-		from, to := p.columns[before], p.columns[after]
-		return p.absorbed > 0 || differ(from.Type, to.Type) || gainedFusion(to.Row, from.Row) || from.Opaque && c.partitionsGrew()
-	})
-	removed += max(0, g.share(before, remade...)-g.share(after, remade...)/pace)
-	net := added - removed
-	if net <= c.policy.NewThreshold+rounding {
-		return
+	added, removed := c.diffs[kind].Balance(pace)
+	if added-removed <= c.policy.NewThreshold+rounding {
+		return nil
 	}
-	level, but := result.Fail, ""
+	weight, but := minor, ""
 	switch {
-	case !c.sameBasis():
-		level, but = result.Warn, " The two kinds of trace may not list the same operators."
-	case c.clearlyFaster():
-		level, but = result.Warn, " The whole model is clearly faster all the same."
-	case net < max(mc.scatter, mc.noise[before], mc.noise[after])*min(added, removed):
-		level, but = result.Warn, " Noise could explain that."
+	case !c.SameBasis():
+		but = " The two kinds of trace may not list the same operators."
+	case clearlyFaster:
+		but = " The whole model is clearly faster all the same."
+	case added-removed < max(machine.Jitter, stat.MedianDeviation(machine.Shifts))*removed:
+		but = " Noise could explain that."
+	default:
+		weight = usual
 	}
 	netOf := ""
 	if removed > 0 {
 		netOf = " net of what was removed"
 	}
-	level = c.find(result.NewOperators, level, g.added, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
-		g.kind, percent(net), netOf, percent(c.policy.NewThreshold), names(g.added), but)
-	for i, p := range heaviest(g.added) {
-		if i == 0 || g.share(after, p) >= p.settings.minShare {
-			p.row.Level = milder(level, p.settings.level)
+	rows := where(c.ofKind(kind), func(r *row) bool { return r.Columns[before] == nil && !r.rule.ignore })
+	return []finding{newFinding(result.NewOperators, weight, rows, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
+		kind, percent(added-removed), netOf, percent(c.policy.NewThreshold), names(rows), but)}
+}
+
+// zeroFinding has a finding if rows that took time now report none, and their share of the model.
+func (c *comparison) zeroFinding() (findings []finding, share float64) {
+	rows := where(c.rows, func(r *row) bool {
+		return r.estimate != nil && r.estimate.Dropouts && r.Kind() != trace.Type && r.rule.level != result.Note
+	})
+	for _, r := range rows {
+		if r.estimate.ModelSize == 0 {
+			share++
+		} else {
+			share += r.estimate.Size / r.estimate.ModelSize
 		}
 	}
+	if len(rows) == 0 || share < c.policy.MinShare {
+		return nil, 0
+	}
+	return []finding{newFinding(result.Unmeasured, usual, rows,
+		"The current side reports a time of 0 for %s: %s. That is more likely a failed counter than a gain; profile again.", result.Count(len(rows), "row"), names(rows))}, share
 }

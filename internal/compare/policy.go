@@ -18,7 +18,7 @@ type Policy struct {
 
 // DefaultPolicy returns the settings that apply with no flag and no config.
 func DefaultPolicy() Policy {
-	return Policy{Settings: result.Settings{Threshold: 0.10, MinShare: 0.005, NewThreshold: 0.02, Variance: result.Warn, VarianceThreshold: 2, Alpha: 0.01}}
+	return Policy{Settings: result.Settings{Threshold: 0.10, Ceiling: 0.5, MinShare: 0.005, NewThreshold: 0.02, Variance: result.Warn, VarianceThreshold: 2, Alpha: 0.01}}
 }
 
 // Rule changes settings for the rows that all of its selectors match.
@@ -31,6 +31,7 @@ type Rule struct {
 	Kind  trace.Kind
 
 	Threshold         *float64
+	Statistic         result.Statistic // what Threshold and Budget are held against
 	MinShare          *float64
 	MinDelta          *float64
 	Variance          result.Level

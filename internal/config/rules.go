@@ -37,6 +37,7 @@ var ruleKeys = []ruleKey{
 	{"type", true, store(glob, func(r *compare.Rule) **regexp.Regexp { return &r.Type })},
 	{"kind", true, store(oneOf(trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric), func(r *compare.Rule) *trace.Kind { return &r.Kind })},
 	{"threshold", false, store(optional(percent), func(r *compare.Rule) **float64 { return &r.Threshold })},
+	{"statistic", false, store(oneOf(result.Typical, result.Mean, result.P95, result.P99), func(r *compare.Rule) *result.Statistic { return &r.Statistic })},
 	{"min-share", false, store(optional(share), func(r *compare.Rule) **float64 { return &r.MinShare })},
 	{"min-delta", false, store(optional(microseconds), func(r *compare.Rule) **float64 { return &r.MinDelta })},
 	{"variance", false, store(varianceLevel, func(r *compare.Rule) *result.Level { return &r.Variance })},

@@ -51,6 +51,9 @@ func (c *genieCall) rows(name func(*genieCall, string) string, inferences int) [
 		if row.Better != trace.Neither {
 			row.Workload = c.workloadOf(key)
 		}
+		if attr, count := c.dependence(key); c.metrics[count] != nil {
+			row.Attrs = map[string]string{attr: name(c, count)}
+		}
 		if other := c.restated(key); other != "" {
 			row.Restates = name(c, other)
 		}
@@ -84,6 +87,18 @@ func (c *genieCall) workloadOf(key string) string {
 		return ""
 	}
 	return c.workload()
+}
+
+// dependence says how a gated metric follows a token count, and which. The first token is the
+// prompt's work, so the rate of generation counts one token more than it times.
+func (c *genieCall) dependence(key string) (attr, count string) {
+	switch {
+	case key == genieFirstToken, key == genieDuration && c.metrics[genieAnswerTokens] == nil:
+		return trace.AttrGrowsWith, geniePromptTokens
+	case key == genieGenerationRate:
+		return trace.AttrRateOver, genieAnswerTokens
+	}
+	return "", ""
 }
 
 func (c *genieCall) workload() string {

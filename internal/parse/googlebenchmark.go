@@ -58,6 +58,7 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 			return nil, in.lacks(fmt.Sprintf("benchmark %d", i+1), "name")
 		case item.Failed || item.Skipped:
 			in.warn("benchmark " + trace.Quote(name) + " failed or was skipped, and those repetitions were left out")
+			run.Failed = append(run.Failed, name)
 			continue
 		case statistic != "" && statistic != "mean" && statistic != "median" && statistic != "stddev":
 			continue

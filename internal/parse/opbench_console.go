@@ -28,6 +28,7 @@ type opbenchLog struct {
 	*lineScanner
 	runs    []*trace.Run
 	rows    []*trace.Row
+	failed  []string // the cases of this run that have no time
 	current opbenchCase
 	times   []float64 // of the current case; several with --num-runs
 }
@@ -106,12 +107,15 @@ func (l *opbenchLog) endCase() {
 		l.rows = append(l.rows, l.current.row(medians(l.times...)))
 	} else if name := cmp.Or(l.current.name, l.current.op); name != "" {
 		l.in.warn("case " + trace.Quote(name) + " has no time, so it failed or the output was cut short")
+		l.failed = append(l.failed, name)
 	}
 	l.current, l.times = opbenchCase{}, nil
 }
 
 func (l *opbenchLog) endRun() {
 	if l.endCase(); len(l.rows) > 0 {
-		l.runs, l.rows = append(l.runs, benchmarks(l.rows)), nil
+		run := benchmarks(l.rows)
+		run.Failed = l.failed
+		l.runs, l.rows, l.failed = append(l.runs, run), nil, nil
 	}
 }

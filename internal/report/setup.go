@@ -84,6 +84,7 @@ func settings(policy *result.Settings) phrase {
 	if policy.TotalThreshold != nil {
 		add(true, "total-threshold", setting(*policy.TotalThreshold))
 	}
+	add(policy.Ceiling > 0, "ceiling", setting(policy.Ceiling))
 	add(true, "min-share", setting(policy.MinShare))
 	add(policy.MinDelta > 0, "min-delta", strings.ReplaceAll(brief(policy.MinDelta), ",", "")+"us")
 	add(true, "new-threshold", setting(policy.NewThreshold))

@@ -42,30 +42,6 @@ func (l Level) Rank() int {
 	}
 }
 
-// Status is what happened to a row's typical value.
-type Status string
-
-// The statuses.
-const (
-	OK        Status = "ok"
-	Regressed Status = "regressed"
-	Improved  Status = "improved"
-	Unsure    Status = "unsure"
-	Added     Status = "added"
-	Removed   Status = "removed"
-	Ignored   Status = "ignored"
-)
-
-// Spread is what happened to a row's variation from one inference to the next.
-type Spread string
-
-// The spreads. A row has none where the data holds no variance.
-const (
-	Steady   Spread = "ok"
-	Noisier  Spread = "noisier"
-	Steadier Spread = "steadier"
-)
-
 // Result is a finished comparison. Its JSON form is the JSON report, and holds all that any
 // report but the HTML one needs.
 //
@@ -134,102 +110,6 @@ type Side struct {
 	Partitions  int               `json:"partitions,omitempty"`
 	Facts       map[string]string `json:"facts,omitempty"`
 	Traces      []*trace.Run      `json:"-"`
-}
-
-// Label says what a row is.
-type Label struct {
-	ID        string            `json:"id"`
-	Kind      trace.Kind        `json:"kind"`
-	Name      string            `json:"name"`
-	Type      string            `json:"type,omitempty"`
-	Provider  string            `json:"provider,omitempty"`
-	Partition string            `json:"partition,omitempty"`
-	Shape     string            `json:"shape,omitempty"`
-	Precision string            `json:"precision,omitempty"`
-	Attrs     map[string]string `json:"attributes,omitempty"`
-	Unit      string            `json:"unit"`
-	Better    trace.Direction   `json:"better,omitempty"`
-	Host      bool              `json:"host,omitempty"` // the whole host-side call
-	Of        string            `json:"of,omitempty"`   // for a layer's metric, that layer's name
-}
-
-// Stats describes one row on one side, in the row's unit, over all runs after warmup.
-type Stats struct {
-	Mean       float64  `json:"mean"`
-	StdDev     *float64 `json:"stddev,omitempty"`
-	Min        *float64 `json:"min,omitempty"`
-	Max        *float64 `json:"max,omitempty"`
-	Median     *float64 `json:"median,omitempty"`
-	P95        *float64 `json:"p95,omitempty"` // from 20 samples
-	P99        *float64 `json:"p99,omitempty"` // from 100 samples
-	N          int      `json:"n,omitempty"`
-	Share      *float64 `json:"share,omitempty"` // of the summed time of the rows of its kind
-	MeanCycles *float64 `json:"mean_cycles,omitempty"`
-	Calls      float64  `json:"calls,omitempty"`
-
-	Column *trace.Column `json:"-"` // the samples; nil in a loaded report
-}
-
-// Row is one measured thing, compared.
-type Row struct {
-	Label
-	Was    string `json:"was,omitempty"` // the baseline's name, where it differs
-	Status Status `json:"status"`
-	Spread Spread `json:"spread,omitempty"`
-	Level  Level  `json:"level,omitempty"`
-	Why    string `json:"why,omitempty"` // one sentence: why it has this status and spread
-
-	// Change is the estimate that was judged, as a fraction; above 0 is worse, so a rate that
-	// fell by a fifth has 0.2. It resists noise, and so may differ from the change of the means.
-	Change   *float64    `json:"change,omitempty"`
-	Interval *[2]float64 `json:"interval,omitempty"`
-	JudgedIn string      `json:"judged_in,omitempty"`
-	// Delta is the current mean less the baseline's, in Unit; a missing side counts as 0.
-	Delta        *float64 `json:"delta,omitempty"`
-	Threshold    *float64 `json:"threshold,omitempty"`
-	SpreadChange *float64 `json:"spread_change,omitempty"` // how many times the spread grew
-	MoreRuns     int      `json:"more_runs,omitempty"`     // for Unsure: further runs a side that should settle it
-	Budget       *Budget  `json:"budget,omitempty"`
-	OverBudget   bool     `json:"over_budget,omitempty"`
-
-	Baseline *Stats `json:"baseline,omitempty"`
-	Current  *Stats `json:"current,omitempty"`
-}
-
-// FindingKind names a kind of finding, in reports and in the config.
-type FindingKind string
-
-// The kinds of finding.
-const (
-	Fallback       FindingKind = "fallback"
-	Vanished       FindingKind = "vanished"
-	NewOperators   FindingKind = "new-operators"
-	MorePartitions FindingKind = "partitions"
-	LostFusion     FindingKind = "lost-fusion"
-	NewConversions FindingKind = "conversions"
-	ShapeChanged   FindingKind = "shape"
-	PrecisionDiff  FindingKind = "precision"
-	CallsChanged   FindingKind = "calls"
-	UnlikeSetup    FindingKind = "setup"
-	UnlikeSoftware FindingKind = "software"
-	UnlikeWorkload FindingKind = "workload"
-	Unmeasured     FindingKind = "unmeasured"
-	Uniform        FindingKind = "uniform"
-	Drift          FindingKind = "drift"
-)
-
-// FindingKinds lists every kind, for the config to check against.
-var FindingKinds = []FindingKind{
-	Fallback, Vanished, NewOperators, MorePartitions, LostFusion, NewConversions, ShapeChanged,
-	PrecisionDiff, CallsChanged, UnlikeSetup, UnlikeSoftware, UnlikeWorkload, Unmeasured, Uniform, Drift,
-}
-
-// Finding is something about the graph or the set-up, rather than about one row's time.
-type Finding struct {
-	Kind    FindingKind `json:"kind"`
-	Level   Level       `json:"level"`
-	Message string      `json:"message"`
-	Rows    []string    `json:"rows,omitempty"` // ids of the rows concerned
 }
 
 // Evidence says how far the verdict can be trusted.

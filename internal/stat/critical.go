@@ -18,18 +18,14 @@ func CriticalT(df, alpha float64) float64 {
 	return math.Sqrt(df * (1 - x) / x)
 }
 
-// TailF returns the probability that Fisher's F exceeds ratio.
-func TailF(ratio, dfAbove, dfBelow float64) float64 {
-	return mathext.RegIncBeta(dfBelow/2, dfAbove/2, dfBelow/(dfBelow+dfAbove*ratio))
-}
-
 // Criticals remembers values of CriticalT, which is too slow to call for each of 100,000 rows.
 type Criticals map[[2]float64]float64
 
-// T is CriticalT with alpha rounded down to two significant bits, which errs on the safe side.
+// T is CriticalT with df rounded down to a whole number and alpha to two significant bits. Both
+// err on the safe side.
 func (c Criticals) T(df, alpha float64) float64 {
 	fraction, exponent := math.Frexp(alpha)
-	key := [2]float64{df, math.Ldexp(math.Floor(fraction*4)/4, exponent)}
+	key := [2]float64{math.Floor(df), math.Ldexp(math.Floor(fraction*4)/4, exponent)}
 	t, known := c[key]
 	if !known {
 		t = CriticalT(key[0], key[1])

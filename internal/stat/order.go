@@ -67,31 +67,30 @@ func StepDeviation(values []float64) float64 {
 	return Quantile(steps, 1.0/3) / lowerThirdOfNormalSteps
 }
 
-// Qn is Rousseeuw and Croux's estimate of a standard deviation, from the lower quartile of all
-// distances between values. Unlike the MAD it stays small when the values form two tight groups.
-// Its cost is quadratic.
-func Qn(values []float64) float64 {
+// MedianDeviation estimates a standard deviation from the median distance to the median.
+func MedianDeviation(values []float64) float64 {
+	const medianOfNormalDistances = 0.6745
+	distance, err := stats.MedianAbsoluteDeviation(values)
+	if err != nil {
+		return 0 // there are no values
+	}
+	return distance / medianOfNormalDistances
+}
+
+// Variance is the sample variance, or 0 for fewer than two values.
+func Variance(values []float64) float64 {
 	if len(values) < 2 {
 		return 0
 	}
-	distances := make([]float64, 0, len(values)*(len(values)-1)/2)
-	for i, a := range values {
-		for _, b := range values[:i] {
-			distances = append(distances, math.Abs(a-b))
-		}
-	}
-	slices.Sort(distances)
-	const lowerQuartileOfNormalDistances = 0.4506
-	return Quantile(distances, 0.25) / lowerQuartileOfNormalDistances
+	_, squares := moments(values)
+	return squares / float64(len(values)-1)
 }
 
 // TrimmedDeviation is the standard deviation of sorted values without the highest fifteenth, and from
 // ten values on without the lowest, so that no single value can move it. It needs four values.
 func TrimmedDeviation(sorted []float64) float64 {
 	n := len(sorted)
-	kept := sorted[min(1, n/10) : n-max(1, (n+5)/15)]
-	_, squares := moments(kept)
-	return math.Sqrt(squares / float64(len(kept)-1))
+	return math.Sqrt(Variance(sorted[min(1, n/10) : n-max(1, (n+5)/15)]))
 }
 
 // moments returns the mean and the sum of squared distances from it.

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -10,6 +11,26 @@ type Column struct {
 	*Row        // as the latest run that has it describes it
 	ID   string // unique in the side: "operator:/stem/Conv", then "operator:/stem/Conv#2"
 	Runs []*Row // one for each run; nil where a run lacks the row
+}
+
+// EachRun lists the column's Cycles or Values, one for each run.
+func (c *Column) EachRun(cycles bool) []Series {
+	all := make([]Series, len(c.Runs))
+	for i, row := range c.Runs {
+		all[i] = row.Series(cycles)
+	}
+	return all
+}
+
+// Has reports whether any run has the column's Cycles, or its Value.
+func (c *Column) Has(cycles bool) bool {
+	return slices.ContainsFunc(c.Runs, func(row *Row) bool { return !row.Series(cycles).Empty() })
+}
+
+// Mean is the mean of the column's Cycles or Values over all runs, or 0 if it has none.
+func (c *Column) Mean(cycles bool) float64 {
+	sum, _ := PoolSeries(c.EachRun(cycles))
+	return sum.Mean
 }
 
 // Columns lines up the rows of runs of one model, in order of first appearance.

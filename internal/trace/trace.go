@@ -60,6 +60,14 @@ const (
 	FactSoftware = "software stack" // a difference is only noted
 )
 
+// Keys of Row.Attrs that say how a row depends on its workload. Each holds the Name of the row that
+// counts the work, and lets a comparison judge two sides whose counts differ.
+const (
+	AttrGrowsWith = "grows with" // a time that is at most in proportion to the count
+	// AttrRateOver marks a rate that divides the whole count by the time of all items but the first.
+	AttrRateOver = "rate over"
+)
+
 // Run is the inferences of one process.
 type Run struct {
 	Format string // the reader's name
@@ -68,9 +76,11 @@ type Run struct {
 	// Inferences is how many the rows describe: all of them as read, those left after
 	// DropWarmup. It is 0 where a summary does not say.
 	Inferences int
-	Warm       bool      // warmup is already gone, or cannot be removed
-	Warmup     int       // inferences that DropWarmup removed
-	Dropped    []float64 // their totals in order, in the total's unit, for plots
+	Warm       bool // warmup is already gone, or cannot be removed
+	Warmup     int  // inferences that DropWarmup removed
+	// WarmupFound says that the length of the warmup was found in the data, and not given. Never saved.
+	WarmupFound bool
+	Dropped     []float64 // the warmup's totals in order, in the total's unit, for plots
 	// Kept lists, in order, the inferences (from 0, after warmup) whose samples Thin left.
 	// It is nil when none was removed.
 	Kept []int
@@ -87,6 +97,7 @@ type Run struct {
 	// path, date or other value that differs between two runs on one set-up.
 	Facts    map[string]string
 	Rows     []*Row   // operators in execution order where it is known; at most one Total
+	Failed   []string // benchmarks that ended in an error or were skipped; never saved
 	Warnings []string // about the input; without the file's name, which Source supplies
 }
 
@@ -147,6 +158,17 @@ func (r *Row) Shown() (Series, string) {
 		return r.Cycles, Cycles
 	}
 	return r.Value, r.Unit
+}
+
+// Series returns the row's Cycles or its Value. It is empty for a nil row.
+func (r *Row) Series(cycles bool) Series {
+	switch {
+	case r == nil:
+		return Series{}
+	case cycles:
+		return r.Cycles
+	}
+	return r.Value
 }
 
 // Total returns the run's total row, or nil.

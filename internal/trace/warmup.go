@@ -17,7 +17,7 @@ func (r *Run) DropWarmup(n int) error {
 		return nil
 	}
 	totals := r.InferenceTotals()
-	if n == AutoWarmup {
+	if r.WarmupFound = n == AutoWarmup; r.WarmupFound {
 		n = slowStart(totals)
 	}
 	if n >= r.Inferences {

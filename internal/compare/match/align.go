@@ -1,4 +1,4 @@
-package compare
+package match
 
 import (
 	"strings"
@@ -60,7 +60,7 @@ func likeness(a, b candidate) float64 {
 	switch {
 	case a.name == b.name:
 		score = 4
-	case a.family != "" && a.family == b.family && !differ(a.Shape, b.Shape) && (a.Shape != "" && b.Shape != "" || near):
+	case a.family != "" && a.family == b.family && !Differ(a.Shape, b.Shape) && (a.Shape != "" && b.Shape != "" || near):
 		score = 1
 	case isFusionOf(a.Row, b.Row) || isFusionOf(b.Row, a.Row):
 		score = 0.5
@@ -81,8 +81,7 @@ func (m matcher) align() {
 	var sides [2][]candidate
 	for side, nodes := range m {
 		for _, n := range nodes {
-			sum, _ := pooled(n.Column, !n.Cycles.Empty())
-			sides[side] = append(sides[side], candidate{n, familyOf(n), sum.Mean})
+			sides[side] = append(sides[side], candidate{n, familyOf(n), n.Mean(!n.Cycles.Empty())})
 		}
 	}
 	a, b := sides[before], sides[after]

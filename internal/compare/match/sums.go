@@ -1,4 +1,4 @@
-package compare
+package match
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// summedTotal names the total of a trace that has none of its own.
-const summedTotal = "sum of operators"
+// SummedTotal names the total of a trace that has none of its own.
+const SummedTotal = "sum of operators"
 
 // sumColumns adds columns up, inference by inference, under the given label. It returns nil if
 // they share no unit.
@@ -42,7 +42,7 @@ func sumSeries(parts []*trace.Column, run int, cycles bool) trace.Series {
 	var all []trace.Series
 	for _, part := range parts {
 		if row := part.Runs[run]; row != nil {
-			all = append(all, seriesOf(row, cycles))
+			all = append(all, row.Series(cycles))
 		}
 	}
 	if len(all) == 0 || slices.ContainsFunc(all, trace.Series.Empty) {
@@ -79,14 +79,11 @@ func isTotal(c *trace.Column) bool { return c.Kind == trace.Total }
 // totalIsSum reports whether a side's total, which it must have, is no more than its operators.
 func totalIsSum(columns []*trace.Column) bool {
 	total, rest := columns[slices.IndexFunc(columns, isTotal)], 0.0
-	mean := func(c *trace.Column) float64 {
-		sum, _ := pooled(c, total.Value.Empty())
-		return sum.Mean
-	}
+	cycles := total.Value.Empty()
 	for _, operator := range ofKind(columns, trace.Operator) {
-		rest += mean(operator)
+		rest += operator.Mean(cycles)
 	}
-	return math.Abs(rest-mean(total)) < 1e-6*rest
+	return math.Abs(rest-total.Mean(cycles)) < 1e-6*rest
 }
 
 // withTotals gives both sides a total of one meaning. Where one has only its summed operators, the
@@ -99,7 +96,7 @@ func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
 	}
 	var summed [2][]*trace.Column
 	for side, columns := range sides {
-		total := sumColumns(trace.Row{Kind: trace.Total, Name: summedTotal}, ofKind(columns, trace.Operator))
+		total := sumColumns(trace.Row{Kind: trace.Total, Name: SummedTotal}, ofKind(columns, trace.Operator))
 		if total == nil {
 			return sides
 		}
@@ -112,44 +109,52 @@ func ofKind(columns []*trace.Column, kind trace.Kind) []*trace.Column {
 	return slices.DeleteFunc(slices.Clone(columns), func(c *trace.Column) bool { return c.Kind != kind })
 }
 
-// typePairs sums the operators of each type. A type is shown with all its operators, and judged on
-// those that both sides have: new and removed ones are weighed apart, across types.
-func typePairs(pairs []*pair) []*pair {
-	type group struct{ shown, judged [2][]*trace.Column }
+// Types sums the operators of each type, for those that include accepts. A type is shown with all
+// its operators, and judged on those that both sides have: new and removed ones are weighed apart,
+// across types.
+func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
+	type group struct {
+		shown, judged [2][]*trace.Column
+		members       []*Pair
+	}
 	groups := map[string]*group{}
 	for _, p := range pairs {
 		// A trace that gains or loses its types must not move operators between types.
-		name := p.latest().Type
-		if p.matched() {
-			name = cmp.Or(name, p.columns[before].Type)
+		name := p.Latest().Type
+		if p.Matched() {
+			name = cmp.Or(name, p.Columns[before].Type)
 		}
-		if p.kind() != trace.Operator || name == "" || p.settings.ignore || p.settings.custom {
+		if p.Kind() != trace.Operator || name == "" || !include(p) {
 			continue
 		}
 		if groups[name] == nil {
 			groups[name] = &group{}
 		}
 		g := groups[name]
-		for side, column := range p.columns {
+		for side, column := range p.Columns {
 			if column != nil {
 				g.shown[side] = append(g.shown[side], column)
 			}
-			if p.matched() {
-				g.judged[side] = append(g.judged[side], p.judged[side])
+			if p.Matched() {
+				g.judged[side] = append(g.judged[side], p.Judged[side])
 			}
+		}
+		if p.Matched() {
+			g.members = append(g.members, p)
 		}
 	}
-	var types []*pair
+	var types []*Pair
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		g, label := groups[name], trace.Row{Kind: trace.Type, Name: name, Type: name}
-		p := &pair{members: len(g.judged[after])}
-		for side := range p.columns {
-			p.columns[side] = sumColumns(label, g.shown[side])
-			if p.judged[side] = p.columns[side]; !slices.Equal(g.shown[side], g.judged[side]) {
-				p.judged[side] = sumColumns(label, g.judged[side])
+		p := &Pair{Members: g.members}
+		for side := range p.Columns {
+			p.Columns[side] = sumColumns(label, g.shown[side])
+			if p.Judged[side] = p.Columns[side]; !slices.Equal(g.shown[side], g.judged[side]) {
+				p.Judged[side] = sumColumns(label, g.judged[side])
 			}
 		}
-		if p.latest() != nil {
+		if p.Latest() != nil {
+			p.Cycles, p.Obstacle = p.chooseUnit(s.SameBasis())
 			types = append(types, p)
 		}
 	}

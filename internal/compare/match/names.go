@@ -1,4 +1,4 @@
-package compare
+package match
 
 import (
 	"cmp"
@@ -22,10 +22,10 @@ type node struct {
 // time in proportion to the number of rows.
 type matcher [2][]*node
 
-// match pairs the columns of two sides. The result follows the current order within each kind,
+// pairColumns pairs the columns of two sides. The result follows the current order within each kind,
 // with removed rows where they used to be. Only the parts of a model are matched by more than name.
-func match(sides [2][]*trace.Column, rename map[string]string, model bool) []*pair {
-	var pairs []*pair
+func pairColumns(sides [2][]*trace.Column, rename map[string]string, model bool) []*Pair {
+	var pairs []*Pair
 	for _, kind := range []trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric} {
 		var m matcher
 		for side, columns := range sides {
@@ -146,7 +146,7 @@ func (m matcher) pairByStem() {
 		return n.stem
 	}, oneEach)
 	for _, n := range paired {
-		if differ(n.Type, n.partner.Type) {
+		if Differ(n.Type, n.partner.Type) {
 			n.partner.partner, n.partner = nil, nil
 		}
 	}
@@ -154,8 +154,8 @@ func (m matcher) pairByStem() {
 
 func isFree(n *node) bool { return n.partner == nil }
 
-// differ reports whether two properties are both known and unequal.
-func differ(a, b string) bool { return a != b && a != "" && b != "" }
+// Differ reports whether two properties are both known and unequal.
+func Differ(a, b string) bool { return a != b && a != "" && b != "" }
 
 // pairMoved pairs renamed rows that also moved, where type and shape leave no choice.
 func (m matcher) pairMoved() {
@@ -190,12 +190,12 @@ func (m matcher) gaps() []matcher {
 	return gaps
 }
 
-func (m matcher) pairs() []*pair {
-	var pairs []*pair
+func (m matcher) pairs() []*Pair {
+	var pairs []*Pair
 	place := 0
 	add := func(a, b *trace.Column, byShape bool) {
 		columns := [2]*trace.Column{a, b}
-		pairs = append(pairs, &pair{columns: columns, judged: columns, place: place, byShape: byShape})
+		pairs = append(pairs, &Pair{Columns: columns, Judged: columns, Place: place, ByShape: byShape})
 	}
 	for at, gap := range m.gaps() {
 		if at > 0 && m[after][at-1].partner != nil {

@@ -1,0 +1,218 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+)
+
+var (
+	// usualWander is the shift that a busy machine makes every other day. A hint must be that far
+	// beyond its limit.
+	usualWander = tune("wander", 0.15)
+	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
+	fewestRounds = 5
+	// leastUnshared is the part of the baseline's deviation that pairing is not trusted to remove.
+	leastUnshared = 0.25
+)
+
+// lens makes the views of one row.
+type lens struct {
+	*measure
+	*machine
+	paired bool
+}
+
+// views lists the views that the row's data allows.
+func (l lens) views() (views []View, surest, gross View) {
+	calm := l.calm(l.measure, false)
+	gross = l.gross(calm)
+	if l.Statistic != "" && l.Statistic != result.Typical {
+		views = l.ofStatistic()
+		return views, views[0], gross
+	}
+	plain := l.plain(calm)
+	views, surest = plain, plain[0]
+	if l.speed[before] != nil && l.linesUpWith(l.peers[0]) {
+		adjusted := l.atUsualSpeed(plain)
+		views, surest = slices.Concat(l.leftToTheMachine(plain), adjusted), adjusted[0]
+	}
+	if !l.Busy { // the mean is as steady there as the median, and is what users look for
+		slices.Reverse(views)
+	}
+	if l.inRounds() {
+		views = slices.Insert(views, len(plain), l.byRound(plain[0], calm.levels(typical(l.Busy))))
+	}
+	if l.Role != Total && len(l.peers) >= fewestPeers && l.linesUpWith(l.peers[0]) {
+		surest = l.againstPeers()
+		views = append(views, surest)
+	}
+	if !l.Busy && len(calm[after]) > 1 {
+		views = append(views, l.slowestRun(calm))
+	}
+	if l.Role == Total && l.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
+		views = append(views, hint(plain[1]))
+	}
+	return slices.DeleteFunc(views, func(v View) bool { return l.Statistic != "" && v.Statistic != l.Statistic }), surest, gross
+}
+
+// plain compares the figures as they were measured.
+func (l lens) plain(rs readings) []View {
+	between := carryOver * rs.variation(jitterOf)
+	switch {
+	case l.Busy && l.speed[before] != nil:
+		between = 2 * loadNoise
+	case l.Busy && l.Role != Total && len(l.peers) > 0:
+		between = partNoise
+	case l.Busy:
+		between = (busyNoise + loadNoise) / 2
+	}
+	views := l.typicalAndMean(rs, between)
+	for i := range views {
+		views[i].Bound = beyondSlowClock(rs)
+	}
+	return views
+}
+
+// typicalAndMean compares the typical figure and, where the data tells them apart, the mean.
+func (l lens) typicalAndMean(rs readings, between float64) []View {
+	const quantileCost = 2 // the variance of a quantile, in that of a mean
+	n := rs.inferences()
+	rounding := square(l.tick/max(l.size(l.Busy), l.tick, l.zero)) / 12
+	usual := l.compare(rs.levels(typical(l.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
+	usual.Statistic = result.Typical
+	if n < 4 || !slices.ContainsFunc(slices.Concat(rs[:]...), func(r reading) bool { return r.samples != nil || r.mean != r.median }) {
+		return []View{usual}
+	}
+	mean := l.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
+	mean.Statistic, mean.Adjusted = result.Mean, result.Spikes
+	if slices.ContainsFunc(rs[after], func(r reading) bool { return !r.trimmed }) {
+		mean.Adjusted, mean.Weight = "", Hint // one spike could have done it
+	}
+	return []View{usual, mean}
+}
+
+// compare tests two sides' levels, given a guess at the variance of one.
+func (l lens) compare(sides levels, guess float64) View {
+	if !l.Busy {
+		sides = sides.withoutOddRuns()
+	}
+	return l.test(sides, stat.Prior{Guess: guess, Floor: l.floorOfRow()})
+}
+
+// floorOfRow leaves out the total, in which the operators' own noises mostly cancel.
+func (l lens) floorOfRow() float64 {
+	if l.Role == Total {
+		return 0
+	}
+	return l.floor
+}
+
+func (l lens) test(sides levels, prior stat.Prior) View {
+	v := l.figures(stat.Mean(sides[before]), stat.Mean(sides[after]))
+	v.scatter = deviation(sides[before])
+	if len(sides[before])+len(sides[after]) > 2 || l.known() || prior.Floor > 0 {
+		v.test = stat.Unpaired(sides[before], sides[after], prior)
+		v.df = v.test.DF + trust(prior, sides[before], l.fewestRuns())
+	}
+	return v
+}
+
+// figures is a view without a test.
+func (l lens) figures(baseline, current float64) View {
+	return View{Baseline: l.figure(baseline), Current: l.figure(current), Shift: current - baseline, Bound: math.Inf(1)}
+}
+
+// beyondSlowClock allows for a device with two clock levels. Where the baseline shows both, more
+// time at the slow level is no regression, and only a shift of that level is.
+func beyondSlowClock(rs readings) float64 {
+	slow := stat.Sorted(rs.each(before, func(r reading) float64 { return r.slowClock }))[len(rs[before])/2]
+	return stat.Mean(rs.each(after, func(r reading) float64 { return r.slowEnd })) - slow
+}
+
+// atUsualSpeed compares the figures with the machine's speed taken out of each inference.
+func (l lens) atUsualSpeed(plain []View) []View {
+	between := partNoise
+	if l.Role == Total {
+		between = busyNoise
+	}
+	views := l.typicalAndMean(l.calm(l.measure, true), between)
+	for i := range views {
+		// The time between operators has noise of its own, so half of the shift must be there without it.
+		views[i].Adjusted, views[i].Bound = result.Machine, 2*plain[i].Shift
+	}
+	return views
+}
+
+// leftToTheMachine lowers the plain views of a busy machine, which may have been slower for one
+// whole side, unless both sides met it in the same rounds.
+func (l lens) leftToTheMachine(plain []View) []View {
+	return over(plain, func(v View) View {
+		switch {
+		case l.paired:
+		case l.Role == Total:
+			v = hint(v)
+		default:
+			v.Weight = Display
+		}
+		return v
+	})
+}
+
+// hint makes a view a sign of a shift that is too large to put down to the machine without a word.
+func hint(v View) View {
+	v.Weight, v.Bound, v.test = Hint, v.Shift-usualWander, nil
+	return v
+}
+
+func (l lens) inRounds() bool { return l.paired && l.complete && l.fewestRuns() >= fewestRounds }
+
+// byRound tests a view's levels again, by the differences within rounds.
+func (l lens) byRound(plain View, sides levels) View {
+	const priorDF = 4 // that of the floor
+	floor := max(2*l.floorOfRow(), square(leastUnshared)*stat.Variance(sides[before]))
+	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(carryOver*l.runs.variation(jitterOf)), Floor: floor})
+	baseline := stat.Mean(sides[before])
+	v := l.figures(baseline, baseline+test.Value)
+	v.Statistic, v.test, v.df = plain.Statistic, test, test.DF+priorDF
+	return v
+}
+
+// againstPeers compares a row's time with each inference's pace taken out.
+func (l lens) againstPeers() View {
+	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
+	own := l.own(l.measure)
+	sides := own.levels(medianOf)
+	sides[after] = over(sides[after], func(level float64) float64 { return level + l.gain })
+	guess := square(own.variation(jitterOf)) * (square(carryOver) + medianCost/own.inferences())
+	v := l.test(sides, stat.Prior{Guess: max(guess, square(scatterShare*l.scatter)), Floor: l.floor * tune("floor", 1)})
+	v.Statistic, v.Adjusted = result.Typical, result.Peers
+	if tune("rdf", 0) > 0 && v.test != nil {
+		v.df = v.test.DF + tune("rdf", 0)
+	}
+	return v
+}
+
+// slowestRun shows a slowdown that only some of a quiet device's runs have.
+func (l lens) slowestRun(rs readings) View {
+	sides := rs.levels(medianOf)
+	sides[after] = []float64{slices.Max(sides[after])}
+	v := l.compare(sides, square(carryOver*rs.variation(jitterOf)))
+	v.Statistic, v.Adjusted, v.Weight, v.Bound = result.Typical, result.SlowestRun, Hint, beyondSlowClock(rs)
+	return v
+}
+
+// gross compares the means of a quiet device's median runs. A busy machine can slow most runs of a
+// side, so there it takes the fastest current run, and a baseline run that is as lucky.
+func (l lens) gross(rs readings) View {
+	means := rs.levels(meanOf)
+	v := l.figures(stat.Median(means[before]), lowerMedian(means[after]))
+	v.Statistic, v.Adjusted = result.Mean, result.Spikes
+	if n := float64(len(means[after])); n > 1 && (l.Busy || !l.known()) {
+		v = l.figures(stat.Quantile(stat.Sorted(means[before]), tune("bq", 0.25)+tune("bs", 0.5)/(n+1)), slices.Min(means[after]))
+		v.Statistic, v.Adjusted = result.Mean, result.FastestRun
+	}
+	return v
+}

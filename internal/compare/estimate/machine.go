@@ -1,0 +1,259 @@
+package estimate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+var (
+	fewestPeers = 5 // with fewer, the median operator may well be the one that changed
+	mostPeers   = 20
+	// quietJitter is the most that a typical operator varies between inferences on a device that
+	// has no one else on it.
+	quietJitter = 0.025
+	// overheadSlope is how far operators follow the time between them when the machine's speed
+	// changes. It is below 1, so slowing a whole inference still raises every adjusted figure.
+	overheadSlope = tune("slope", 0.8)
+	// overheadSlack is how much further than the operators that time can move, and still be taken
+	// for the machine. Beyond that it is the runtime that changed.
+	overheadSlack = tune("slack", 0.15)
+)
+
+// Machine is what a model's operators, taken together, say about the device that ran them.
+type Machine struct {
+	Busy   bool      // it has other work, or changes its speed
+	Jitter float64   // the relative deviation of a typical operator from one inference to the next
+	Shifts []float64 // of the heavy operators' typical times, in ascending order
+}
+
+// byInference has a figure for each inference of each run of each side.
+type byInference [2][][]float64
+
+// machine is what the views need to know of the rows beside the one that they look at.
+type machine struct {
+	Machine
+	busyBaseline bool
+	floor        float64 // the variance between runs that like rows have
+
+	peers []*measure // the heaviest operators
+	// pace is the logarithm of how much slower than usual the median peer was. A summary counts as
+	// one inference.
+	pace byInference
+	// speed is the same for the machine itself, from the time between operators. The runtime's own
+	// work does not grow with an operator's. Nil on a quiet device, and where the trace lacks it.
+	speed     byInference
+	preempted map[*measure]byInference // the time that other processes took from a row
+
+	scatter float64 // how unevenly the peers moved between the sides
+	gain    float64 // the speed-up that the peers share and the machine does not explain; not above 0
+}
+
+// alone is the machine of a row that has only its own samples to show it.
+func alone(m *measure, floor float64) *machine {
+	jitter := m.runs.variation(jitterOf)
+	return &machine{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, busyBaseline: jitter > quietJitter, floor: floor}
+}
+
+func studyMachine(measures []*measure) *machine {
+	peers, total := choosePeers(measures), slices.IndexFunc(measures, func(m *measure) bool { return m.Role == Total })
+	switch {
+	case len(peers) == 0 && total >= 0:
+		return alone(measures[total], 0)
+	case len(peers) == 0:
+		return &machine{}
+	}
+	mc := &machine{peers: peers, pace: findPace(peers)}
+	mc.Jitter = stat.Median(over(peers, func(m *measure) float64 { return m.runs.variation(jitterOf) }))
+	mc.busyBaseline = mc.Jitter > quietJitter
+	if len(peers) >= fewestPeers {
+		own := over(peers, mc.own)
+		mc.Jitter = max(mc.Jitter, stat.Median(over(own, func(rs readings) float64 { return stat.Median(rs.each(after, jitterOf)) })))
+		mc.scatter = stat.MedianDeviation(over(own, func(rs readings) float64 { return rs.levels(medianOf).shift() }))
+		mc.floor = pooledVariance(own, medianOf)
+	}
+	if mc.Busy = mc.Jitter > quietJitter; mc.Busy {
+		var rest byInference
+		if total >= 0 {
+			rest = overhead(measures, measures[total])
+			mc.speed = findSpeed(rest, mc.pace, measures[total])
+		}
+		mc.preempted = mc.findPreemption(measures, rest)
+	}
+	mc.gain = mc.findGain()
+	mc.Shifts = stat.Sorted(over(peers, func(m *measure) float64 { return m.runs.levels(typical(mc.Busy)).shift() }))
+	return mc
+}
+
+func over[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+// choosePeers takes the heaviest operators of the baseline that can be timed well. No setting bears
+// on it, so that a looser setting cannot fail what a stricter one passes.
+func choosePeers(measures []*measure) []*measure {
+	const fewestTicks = 10
+	type sized struct {
+		*measure
+		size float64
+	}
+	var timed []sized
+	for _, m := range measures {
+		if m.Role == Part && m.complete && m.size(false) > fewestTicks*m.tick && !m.hasDropouts() {
+			timed = append(timed, sized{m, m.size(false)})
+		}
+	}
+	slices.SortStableFunc(timed, func(a, b sized) int { return cmp.Compare(b.size, a.size) })
+	var peers []*measure
+	for _, t := range timed {
+		if len(peers) < mostPeers && t.Unit == timed[0].Unit && t.linesUpWith(timed[0].measure) {
+			peers = append(peers, t.measure)
+		}
+	}
+	return peers
+}
+
+// linesUpWith reports whether a row can be set against a complete one, inference by inference.
+func (m *measure) linesUpWith(other *measure) bool {
+	sameLength := func(a, b reading) bool { return len(a.samples) == len(b.samples) }
+	return m.complete && slices.EqualFunc(m.runs[before], other.runs[before], sameLength) && slices.EqualFunc(m.runs[after], other.runs[after], sameLength)
+}
+
+// at is the logarithm of one inference's cost, or a summary's typical one.
+func (m *measure) at(r reading, inference int) float64 {
+	if r.samples == nil {
+		return r.median
+	}
+	return m.log(r.samples[inference])
+}
+
+func findPace(peers []*measure) (paces byInference) {
+	usual := over(peers, func(m *measure) float64 { return stat.Median(m.runs.each(before, medianOf)) })
+	slowness := make([]float64, len(peers))
+	for side := range paces {
+		for run, first := range peers[0].runs[side] {
+			pace := make([]float64, max(1, len(first.samples)))
+			for i := range pace {
+				for j, m := range peers {
+					slowness[j] = m.at(m.runs[side][run], i) - usual[j]
+				}
+				slices.Sort(slowness)
+				pace[i] = stat.Quantile(slowness, 0.5)
+			}
+			paces[side] = append(paces[side], pace)
+		}
+	}
+	return paces
+}
+
+// own reads a row with each inference's pace taken out. Only median, jitter and n are set.
+func (mc *machine) own(m *measure) (own readings) {
+	for side, runs := range m.runs {
+		for run, r := range runs {
+			pace := mc.pace[side][run]
+			logs := make([]float64, min(len(pace), enoughForNoise))
+			for k := range logs {
+				i := k * len(pace) / len(logs)
+				logs[k] = m.at(r, i) - pace[i]
+			}
+			slices.Sort(logs)
+			paced := reading{index: r.index, n: r.n, known: r.known, median: stat.Quantile(logs, 0.5)}
+			if paced.jitter = stat.IQRDeviation(stat.Quantile(logs, 0.25), stat.Quantile(logs, 0.75)); r.samples == nil {
+				paced.jitter = r.jitter
+			}
+			paced.noise = paced.jitter
+			own[side] = append(own[side], paced)
+		}
+	}
+	return own
+}
+
+// overhead is the time between the operators. It is nil unless they are timed like the total and
+// ran one after another.
+func overhead(measures []*measure, total *measure) (rests byInference) {
+	if !total.complete || total.quantile == 0 || total.Unit != trace.Microseconds {
+		return byInference{}
+	}
+	for side, runs := range total.runs {
+		for run, r := range runs {
+			rest := slices.Clone(r.samples)
+			for _, m := range measures {
+				if m.Role != Part || m.Runs[side] == nil || m.Runs[side][run].Empty() {
+					continue
+				}
+				samples := m.Runs[side][run].Samples
+				if m.Unit != total.Unit || len(samples) != len(rest) {
+					return byInference{}
+				}
+				for i, v := range samples {
+					rest[i] -= v
+				}
+			}
+			if stat.Median(rest) < -0.01*math.Exp(r.median) {
+				return byInference{}
+			}
+			rests[side] = append(rests[side], rest)
+		}
+	}
+	return rests
+}
+
+func findSpeed(rests, paces byInference, total *measure) (speeds byInference) {
+	const least = 0.002 // of the total; less is rounding
+	if rests[before] == nil {
+		return speeds
+	}
+	usual := stat.Median(over(rests[before], stat.Median))
+	if usual < least*total.size(false) {
+		return speeds
+	}
+	for side := range rests {
+		for run, rest := range rests[side] {
+			if len(paces[side][run]) != len(rest) {
+				return byInference{}
+			}
+			speed := make([]float64, len(rest))
+			for i, pace := range paces[side][run] {
+				slower := total.log(rest[i]) - math.Log(usual)
+				speed[i] = overheadSlope * min(max(slower, min(0, pace)-overheadSlack), max(0, pace)+overheadSlack)
+			}
+			speeds[side] = append(speeds[side], speed)
+		}
+	}
+	return speeds
+}
+
+// findGain keeps an operator that stayed as it was, while the others got faster, from looking
+// slower. Without the machine's speed, a clock that spent more time at its fast level looks like a
+// gain too, so then the fast and the slow inferences must both show it.
+func (mc *machine) findGain() float64 {
+	quantiles := []float64{0.1, 0.5, 0.9}
+	if mc.speed[before] != nil {
+		quantiles = []float64{0.5}
+	}
+	gain := math.Inf(-1)
+	for _, q := range quantiles {
+		var paces levels
+		for side := range paces {
+			for run, pace := range mc.pace[side] {
+				pace = slices.Clone(pace)
+				if mc.speed[side] != nil {
+					for i, speed := range mc.speed[side][run] {
+						pace[i] -= speed
+					}
+				}
+				slices.Sort(pace)
+				paces[side] = append(paces[side], stat.Quantile(pace, q))
+			}
+		}
+		gain = max(gain, paces.shift())
+	}
+	return min(0, gain)
+}

@@ -1,0 +1,183 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// fastEnd is the quantile that stands for a run on a busy machine. Interference only adds time, so
+// the fast end of the samples is the steadiest.
+const fastEnd = 0.05
+
+// measure is a row with each of its runs read. Its figures are costs: a rate is inverted, so that
+// more is always worse.
+type measure struct {
+	Row
+	runs     readings
+	complete bool    // every run of both sides has the row
+	quantile float64 // that of the fast end; 0 where the runs are read as summaries
+	tick     float64 // the timer's resolution where it shows; else 0
+	zero     float64 // what stands in for 0 under a logarithm
+}
+
+func newMeasure(row Row) *measure {
+	m := &measure{Row: row, complete: row.Runs[before] != nil && row.Runs[after] != nil}
+	all := slices.DeleteFunc(slices.Concat(row.Runs[:]...), trace.Series.Empty)
+	m.findResolution(all)
+	m.quantile = fastQuantile(all)
+	byMedian := !slices.ContainsFunc(all, func(s trace.Series) bool { return s.Summary == nil || s.Summary.Median == nil })
+	for side, runs := range row.Runs {
+		for index, series := range runs {
+			var r reading
+			switch {
+			case series.Empty():
+				m.complete = false
+				continue
+			case m.quantile > 0:
+				r = m.readSamples(series)
+			default:
+				r = m.readSummary(series, byMedian)
+			}
+			r.index = index
+			m.runs[side] = append(m.runs[side], r)
+		}
+	}
+	return m
+}
+
+// findResolution takes figures that are all whole microseconds or cycles to come from such a timer.
+func (m *measure) findResolution(all []trace.Series) {
+	whole, largest := m.Unit == trace.Microseconds || m.Unit == trace.Cycles, 0.0
+	for _, s := range all {
+		values := s.Samples
+		if len(values) == 0 {
+			values = []float64{s.Summary.Mean}
+		}
+		for _, v := range values[:min(len(values), enoughForNoise)] {
+			whole, largest = whole && math.Abs(v-math.Round(v)) < 1e-6, max(largest, v)
+		}
+	}
+	if m.zero = max(largest*1e-9, 1e-100); whole {
+		m.tick, m.zero = 1, 0.01
+	}
+}
+
+// fastQuantile is fastEnd, or higher for short runs so that it does not rest on the one fastest of
+// three or more samples. It is 0 where only a mean will do: for a summary, and for a row that does
+// not run in every inference.
+func fastQuantile(all []trace.Series) float64 {
+	q := fastEnd
+	for _, s := range all {
+		n := float64(len(s.Samples))
+		if n == 0 {
+			return 0
+		}
+		q = max(q, min(2, math.Ceil(n/2))/(n+1))
+	}
+	for _, s := range all {
+		if float64(zeros(s.Samples)+1) > q*float64(len(s.Samples)+1)+1e-9 {
+			return 0
+		}
+	}
+	return q
+}
+
+func zeros(samples []float64) (n int) {
+	for _, v := range samples {
+		if v == 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// cost turns a figure of the row into a cost.
+func (m *measure) cost(value float64) float64 {
+	if m.Rate {
+		return 1 / max(value, m.zero)
+	}
+	return value
+}
+
+// log is the logarithm of a cost. Logarithms make every figure a relative one, and turn a slower
+// machine into a shift.
+func (m *measure) log(cost float64) float64 {
+	if m.Rate {
+		return math.Log(cost)
+	}
+	return math.Log(max(cost, m.zero))
+}
+
+// figure undoes log and cost.
+func (m *measure) figure(level float64) float64 {
+	if m.Rate {
+		level = -level
+	}
+	if value := math.Exp(level); value > m.zero*1.001 {
+		return value
+	}
+	return 0
+}
+
+func (m *measure) onBothSides() bool { return m.fewestRuns() > 0 }
+
+func (m *measure) fewestRuns() int { return min(len(m.runs[before]), len(m.runs[after])) }
+
+// size is the baseline's typical figure.
+func (m *measure) size(busy bool) float64 {
+	return m.figure(stat.Median(m.runs.each(before, typical(busy))))
+}
+
+// known reports whether any run says how much the row varies.
+func (m *measure) known() bool {
+	return slices.ContainsFunc(slices.Concat(m.runs[:]...), func(r reading) bool { return r.known })
+}
+
+// resolution allows for the rounding errors of a sum. They mostly cancel, unless a busy machine
+// pushes them all one way.
+func (m *measure) resolution(busy bool) float64 {
+	terms := float64(max(1, len(m.Members)))
+	if busy {
+		return m.tick * terms
+	}
+	return m.tick * math.Sqrt(terms)
+}
+
+// hasDropouts reports whether a time is 0 in a tenth of a current run, and always well above 0 in
+// the baseline.
+func (m *measure) hasDropouts() bool {
+	nearZero := func(s trace.Series) bool {
+		sum := s.Describe()
+		return !s.Empty() && (sum.Mean <= 2*m.tick || sum.Min != nil && *sum.Min <= 2*m.tick)
+	}
+	dropsOut := func(s trace.Series) bool {
+		return s.Summary != nil && s.Summary.Mean == 0 || zeros(s.Samples) > 0 && 10*zeros(s.Samples) >= len(s.Samples)
+	}
+	isTime := m.Unit == trace.Microseconds || m.Unit == trace.Cycles
+	return isTime && slices.ContainsFunc(m.Runs[after], dropsOut) && !slices.ContainsFunc(m.Runs[before], nearZero)
+}
+
+// drift is how much slower the last third of a side's median run is than the first.
+func (m *measure) drift(side int) float64 {
+	const fewest, errors = 6, 5
+	drifts := m.runs.each(side, func(r reading) float64 {
+		if len(r.samples) < fewest {
+			return 0
+		}
+		third := len(r.samples) / 3
+		drift := m.log(stat.Median(r.samples[len(r.samples)-third:])) - m.log(stat.Median(r.samples[:third]))
+		if drift < errors*r.noise*math.Sqrt(math.Pi/float64(third)) {
+			return 0
+		}
+		return drift
+	})
+	return lowerMedian(drifts)
+}
+
+// lowerMedian is the highest value that more than half of the values reach.
+func lowerMedian(values []float64) float64 { return stat.Sorted(values)[(len(values)-1)/2] }
+
+func deviation(values []float64) float64 { return math.Sqrt(stat.Variance(values)) }

@@ -1,0 +1,116 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+)
+
+// Few runs say little about the noise between runs, so each test starts from a guess at it. These
+// are standard deviations of a run's figure.
+var (
+	// carryOver is the share of the jitter within a run that is taken to last through it, and so to
+	// differ from the next run's however many inferences there are.
+	carryOver = tune("carry", 0.6)
+	// busyNoise is for a model on a busy machine, with the machine's speed taken out, and
+	// loadNoise for an operator, or for anything with that speed left in.
+	busyNoise = tune("busy", 0.02)
+	loadNoise = tune("load", 0.05)
+	partNoise = tune("part", 0.07)
+	// scatterShare is the part of the operators' scatter that counts as the noise of each. Most of
+	// it is how much each suffers under load, which is bounded.
+	scatterShare = tune("scat", 0.3)
+	// priorDF is the degrees of freedom of a guess that the baseline bears out.
+	priorDF = tune("pdf", 20)
+)
+
+// levels has one figure for each run of each side, as a logarithm.
+type levels [2][]float64
+
+func (l levels) shift() float64 { return stat.Mean(l[after]) - stat.Mean(l[before]) }
+
+// withoutOddRuns drops the baseline's runs that something disturbed from start to end. On a quiet
+// device they are no guide to the noise, and would hide a regression.
+func (l levels) withoutOddRuns() levels {
+	const least, deviations = 0.2, 4
+	if len(l[before]) < SeveralRuns {
+		return l
+	}
+	limit := stat.Median(l[before]) + max(least, deviations*stat.MedianDeviation(l[before]))
+	return levels{slices.DeleteFunc(slices.Clone(l[before]), func(level float64) bool { return level > limit }), l[after]}
+}
+
+// trust is the degrees of freedom that a prior adds to a test: fewer, the noisier the baseline's
+// runs are than it expects. Too few runs to tell must take it on trust.
+func trust(prior stat.Prior, baseline []float64, runs int) float64 {
+	expected, found := max(prior.Guess, prior.Floor), stat.Variance(baseline)
+	if runs < SeveralRuns || found <= expected {
+		return priorDF
+	}
+	return priorDF * expected / found
+}
+
+// pooledVariance is the variance between runs that a typical one of the rows has on its own. What
+// all rows of a run share is left out, so a slower run does not raise it.
+func pooledVariance(rows []readings, figure func(reading) float64) float64 {
+	type runKey struct{ side, index int }
+	residuals := func(rs readings, side int) []float64 {
+		values := rs.each(side, figure)
+		mean := stat.Mean(values)
+		return over(values, func(v float64) float64 { return v - mean })
+	}
+	byRun := map[runKey][]float64{}
+	for _, rs := range rows {
+		for side := range rs {
+			for i, v := range residuals(rs, side) {
+				key := runKey{side, rs[side][i].index}
+				byRun[key] = append(byRun[key], v)
+			}
+		}
+	}
+	shared := map[runKey]float64{}
+	for key, values := range byRun {
+		shared[key] = stat.Median(values)
+	}
+	var variances []float64
+	for _, rs := range rows {
+		squares, df := 0.0, float64(len(rs[before])+len(rs[after])-2)
+		for side := range rs {
+			for i, v := range residuals(rs, side) {
+				squares += square(v - shared[runKey{side, rs[side][i].index}])
+			}
+		}
+		if df > 0 {
+			// The median of such variances falls short of the true one by this much (Wilson and Hilferty).
+			variances = append(variances, squares/df/math.Pow(1-2/(9*df), 3))
+		}
+	}
+	return stat.Median(variances)
+}
+
+// suiteVariance is the variance between runs of a typical benchmark, or 0 if there are too few.
+//
+// With one run a side, only the scatter of the changes shows it. Real regressions scatter too, so
+// it counts only as far as benchmarks also got faster, and only up to what noise usually is.
+func suiteVariance(measures []*measure) float64 {
+	const fewestForScatter, mostScatter = 20, 0.06
+	var rows []readings
+	var shifts []float64
+	for _, m := range measures {
+		if m.onBothSides() {
+			rows, shifts = append(rows, m.runs), append(shifts, m.runs.levels(medianOf).shift())
+		}
+	}
+	if len(rows) < fewestPeers {
+		return 0
+	}
+	if variance := pooledVariance(rows, medianOf); variance > 0 || len(rows) < fewestForScatter {
+		return variance
+	}
+	const oneDeviationDown = 0.16
+	faster := max(0, -stat.Quantile(stat.Sorted(shifts), oneDeviationDown))
+	return square(min(stat.MedianDeviation(shifts), faster, mostScatter)) / 2
+}
+
+func square(v float64) float64 { return v * v }

@@ -1,0 +1,45 @@
+package estimate
+
+import (
+	"math"
+
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+)
+
+var (
+	// leastSpread, of the row's time, keeps a ratio to next to nothing meaningful.
+	leastSpread = 0.001
+	// spreadEfficiency is what trimming leaves of the samples' degrees of freedom.
+	spreadEfficiency = 0.7
+	// busySpreadNoise is how much the logarithm of the spread differs between runs on a busy machine.
+	busySpreadNoise = tune("spread", 0.7)
+)
+
+// spread is the view of how much more a row varies within the runs of one side than of the other.
+// Its figures are standard deviations in the row's unit. It is nil where a side has none.
+func (l lens) spread(from, to int) *View {
+	var sides levels
+	var sizes, figures [2]float64
+	for i, side := range [2]int{from, to} {
+		level := stat.Median(l.runs.each(side, medianOf))
+		for _, r := range l.runs[side] {
+			if r.spread >= 0 && r.n >= fewestForSpread {
+				// A timer shows no spread below half a tick, whatever there is.
+				sides[i] = append(sides[i], math.Log(max(r.spread, l.tick/2, leastSpread*math.Exp(level))))
+			}
+		}
+		if len(sides[i]) == 0 || l.figure(level) == 0 {
+			return nil
+		}
+		sizes[i], figures[i] = level, math.Exp(stat.Mean(sides[i])-level)*l.figure(level)
+	}
+	// A row that takes twice as long varies twice as much, and is no noisier for that.
+	sides[1] = over(sides[1], func(spread float64) float64 { return spread - max(0, sizes[1]-sizes[0]) })
+	guess := 1 / (2 * spreadEfficiency * (l.runs.inferences() - 1))
+	if l.busyBaseline {
+		guess += square(busySpreadNoise)
+	}
+	v := l.test(sides, stat.Prior{Guess: guess, Floor: guess})
+	v.Baseline, v.Current = figures[0], figures[1]
+	return &v
+}

@@ -1,0 +1,81 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+var quantileOf = map[result.Statistic]float64{result.Typical: 0.5, result.P95: 0.95, result.P99: 0.99}
+
+// SamplesFor is how many samples a statistic needs: for a percentile, enough that one lies beyond it.
+func SamplesFor(statistic result.Statistic) int {
+	return map[result.Statistic]int{result.P95: result.SamplesForP95, result.P99: result.SamplesForP99}[statistic]
+}
+
+// Samples lists the samples of all runs together.
+func Samples(runs []trace.Series) []float64 {
+	return slices.Concat(over(runs, func(s trace.Series) []float64 { return s.Samples })...)
+}
+
+// Figure is a statistic of all runs together. A percentile of a rate is taken from its slow end, and
+// the typical figure is the median wherever that is known.
+func Figure(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
+	sum, _ := trace.PoolSeries(runs)
+	q, isQuantile := quantileOf[statistic]
+	if rate {
+		q = 1 - q
+	}
+	switch samples := Samples(runs); {
+	case isQuantile && len(samples) > 0:
+		return stat.Quantile(stat.Sorted(samples), q)
+	case isQuantile && sum.Median != nil:
+		return *sum.Median
+	}
+	return sum.Mean
+}
+
+// ofStatistic compares the mean or the percentile that a rule asks for, with nothing left out.
+// Runs that are too short for a percentile count as one.
+func (l lens) ofStatistic() []View {
+	var sides levels
+	separate := true
+	for side, runs := range l.Runs {
+		runs = slices.DeleteFunc(slices.Clone(runs), trace.Series.Empty)
+		size := 1
+		if slices.ContainsFunc(runs, func(s trace.Series) bool { return len(s.Samples) < SamplesFor(l.Statistic) }) {
+			size, separate = len(runs), false
+		}
+		for group := range slices.Chunk(runs, size) {
+			sides[side] = append(sides[side], l.log(l.cost(Figure(group, l.Statistic, l.Rate))))
+		}
+	}
+	between := carryOver * l.runs.variation(jitterOf)
+	if l.Busy {
+		between = loadNoise
+	}
+	v := l.compare(sides, square(between)+square(l.samplingError()))
+	if v.Statistic = l.Statistic; l.inRounds() && separate {
+		return []View{v, l.byRound(v, sides)}
+	}
+	return []View{v}
+}
+
+// samplingError is the relative error of the rule's statistic in a run of the baseline. For a
+// percentile it is the distance to the one a standard error below, where one spike cannot reach.
+func (l lens) samplingError() float64 {
+	n := l.runs.inferences()
+	q, isQuantile := quantileOf[l.Statistic]
+	if !isQuantile {
+		return l.runs.variation(tailOf) / math.Sqrt(n)
+	}
+	costs := stat.Sorted(over(Samples(l.Runs[before]), l.cost))
+	if len(costs) == 0 {
+		return 0
+	}
+	below := q - math.Sqrt(q*(1-q)/max(n, float64(SamplesFor(l.Statistic))))
+	return l.log(stat.Quantile(costs, q)) - l.log(stat.Quantile(costs, below))
+}

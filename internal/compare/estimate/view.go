@@ -1,0 +1,78 @@
+package estimate
+
+import (
+	"math"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+)
+
+// Weight is the most that a view can show.
+type Weight int
+
+// The weights.
+const (
+	Proof   Weight = iota
+	Hint           // the machine could have done it, or one odd run
+	Display        // its figures can be shown, and another view tests them
+)
+
+// View is one way to compare a row's two sides.
+type View struct {
+	Statistic         result.Statistic
+	Adjusted          result.Adjustment
+	Baseline, Current float64 // in the row's unit
+	Shift             float64 // the logarithm of their ratio; above 0 is worse
+	// Bound is how much of a shift the machine cannot explain. It is infinite where the shift already
+	// allows for the machine.
+	Bound  float64
+	Weight Weight
+
+	test    *stat.Difference // nil where the data has no variance
+	df      float64
+	scatter float64 // the deviation of the baseline's runs
+}
+
+// Critical gives the number of standard errors that a test of df degrees of freedom must pass.
+type Critical func(df float64) float64
+
+// Tested reports whether anything is known of the view's noise.
+func (v View) Tested() bool { return v.test != nil }
+
+// Worse reports whether the shift is above limit, and beyond both the noise and the machine.
+func (v View) Worse(limit float64, critical Critical) bool {
+	return v.Shift > limit && v.Bound > limit && (v.test == nil || v.test.Exceeds(limit, critical(v.df)))
+}
+
+// Better reports whether the shift is below -limit, and beyond the noise.
+func (v View) Better(limit float64, critical Critical) bool {
+	return v.Shift < -limit && (v.test == nil || -v.Shift > critical(v.df)*v.test.Error())
+}
+
+// Interval is the range of shifts that a tested view cannot rule out.
+func (v View) Interval(critical Critical) (low, high float64) {
+	errors := critical(v.df)
+	return v.test.Lower(errors), v.Shift + errors*v.test.Error()
+}
+
+// Deviation is the noise of one run in this view.
+func (v View) Deviation() float64 {
+	if v.test == nil {
+		return 0
+	}
+	return math.Sqrt(v.test.Variance())
+}
+
+// Reach is the least shift that the view would find worse than limit four times in five, with so
+// many runs a side, or with those that it has for 0.
+func (v View) Reach(limit float64, runs int, critical Critical) float64 {
+	const fourInFive = 0.84 // standard errors
+	if v.test == nil {
+		return limit
+	}
+	stdError, df := v.test.Error(), v.df
+	if runs > 0 {
+		stdError, df = v.Deviation()*math.Sqrt(2/float64(runs)), max(1, df-v.test.DF+float64(2*runs-2))
+	}
+	return max(limit, critical(df)*stdError) + fourInFive*stdError
+}

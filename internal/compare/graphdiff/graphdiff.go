@@ -1,0 +1,160 @@
+// Package graphdiff finds the changes to a model that have no noise: devices, partitions, fusions,
+// shapes, precision and calls, and operators that came or went. It knows no threshold and no level.
+package graphdiff
+
+import (
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The two sides, as indices.
+const (
+	before = 0
+	after  = 1
+)
+
+// Change is one way in which some operators differ between the sides.
+type Change struct {
+	Kind   result.FindingKind
+	Rows   []*match.Pair
+	Share  float64                   // of vanished operators and new conversions
+	Values map[*match.Pair][2]string // of a property, on each side
+}
+
+// Diff is how the operators, or the kernels, of a model changed. A share is a fraction of their
+// summed time in the baseline.
+type Diff struct {
+	Changes   []Change
+	Rewritten bool                    // operators came, went or were fused
+	Reworked  map[*match.Pair]bool    // the operator does other work than it did, or does it elsewhere
+	Freed     map[*match.Pair]float64 // the share of the operators removed beside one, net of new ones
+	New       map[*match.Pair]float64 // the share of each new operator
+
+	added, removed float64
+	remade         [2]float64 // the share of the fused, split and retyped operators, on each side
+}
+
+// Balance returns the shares that the change of graph added and removed. The current side's times
+// are divided by pace, which is how much slower its machine was.
+func (d Diff) Balance(pace float64) (added, removed float64) {
+	return d.added / pace, d.removed + max(0, d.remade[before]-d.remade[after]/pace)
+}
+
+// graph is the rows of one kind.
+type graph struct {
+	match.Sides
+	all                     []*match.Pair
+	matched, added, removed []*match.Pair // without ignored rows
+	cycles                  bool          // the unit of size
+	size                    float64       // the baseline's summed time; 0 until it is needed
+}
+
+// Find compares pairs of one kind. It reports no change in a pair that ignored accepts.
+func Find(sides match.Sides, pairs []*match.Pair, ignored func(*match.Pair) bool) Diff {
+	g := &graph{Sides: sides, all: pairs, cycles: true}
+	var d Diff
+	for _, p := range pairs {
+		g.cycles = g.cycles && !slices.ContainsFunc(p.Columns[:], func(c *trace.Column) bool { return c != nil && !c.Has(true) })
+		d.Rewritten = d.Rewritten || !p.Matched()
+		switch {
+		case ignored(p) || p.FusedIn != nil:
+		case p.Matched():
+			g.matched = append(g.matched, p)
+		case p.Columns[before] == nil:
+			g.added = append(g.added, p)
+		default:
+			g.removed = append(g.removed, p)
+		}
+	}
+	hasTime := func(p *match.Pair) bool { return p.Columns[before] != nil && p.Columns[before].Mean(g.cycles) > 0 }
+	if len(g.matched)+len(g.added) == 0 || !slices.ContainsFunc(pairs, hasTime) {
+		return Diff{}
+	}
+	changes := slices.Concat([]Change{g.fallback(), g.vanished(), g.lostFusions(), g.conversions()}, g.properties())
+	d.Changes = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Rows) == 0 })
+	d.Reworked = g.reworked(d.Changes)
+	if d.Rewritten || MorePartitions(sides) {
+		remade := where(g.matched, g.isRemade)
+		d.added, d.removed = g.share(after, g.added...), g.share(before, g.removed...)
+		d.remade = [2]float64{g.share(before, remade...), g.share(after, remade...)}
+		d.Freed, d.New = g.freed(), map[*match.Pair]float64{}
+		for _, p := range g.added {
+			d.New[p] = g.share(after, p)
+		}
+	}
+	return d
+}
+
+func (g *graph) reworked(changes []Change) map[*match.Pair]bool {
+	found := map[*match.Pair]bool{}
+	for _, change := range changes {
+		for _, p := range change.Rows {
+			found[p] = true
+		}
+	}
+	for _, p := range g.matched {
+		if g.SameFormat() && match.Differ(p.Columns[before].Provider, p.Columns[after].Provider) {
+			found[p] = true
+		}
+	}
+	return found
+}
+
+// isRemade reports whether an operator may have handed some of its work to new ones.
+func (g *graph) isRemade(p *match.Pair) bool {
+	from, to := p.Columns[before], p.Columns[after]
+	return p.Absorbed > 0 || match.Differ(from.Type, to.Type) || match.GainedFusion(to.Row, from.Row) || from.Opaque && MorePartitions(g.Sides)
+}
+
+func (g *graph) freed() map[*match.Pair]float64 {
+	freed := map[*match.Pair]float64{}
+	for i, p := range g.all {
+		if !p.Matched() || !g.Ordered() {
+			continue
+		}
+		removed := where(slices.Collect(match.Neighbours(g.all, i, before)), func(p *match.Pair) bool { return p.FusedIn == nil })
+		if len(removed) > 0 {
+			freed[p] = max(0, g.share(before, removed...)-g.share(after, slices.Collect(match.Neighbours(g.all, i, after))...))
+		}
+	}
+	return freed
+}
+
+// share is the time of some rows on one side, over the baseline's summed time.
+func (g *graph) share(side int, pairs ...*match.Pair) float64 {
+	if len(pairs) == 0 {
+		return 0
+	}
+	if g.size == 0 {
+		g.size = g.time(before, where(g.all, func(p *match.Pair) bool { return p.FusedIn == nil }))
+	}
+	return g.time(side, pairs) / max(g.size, 1e-9)
+}
+
+// time sums the median times of some rows. A row that some inferences skip counts with its mean.
+func (g *graph) time(side int, pairs []*match.Pair) (sum float64) {
+	for _, p := range pairs {
+		if p.Judged[side] == nil {
+			continue
+		}
+		var runs []float64
+		for _, series := range p.Judged[side].EachRun(g.cycles) {
+			switch {
+			case len(series.Samples) > 0 && !slices.Contains(series.Samples, 0):
+				runs = append(runs, stat.Median(series.Samples))
+			case !series.Empty():
+				runs = append(runs, series.Describe().Mean)
+			}
+		}
+		sum += stat.Median(runs)
+	}
+	return sum
+}
+
+func where(pairs []*match.Pair, keep func(*match.Pair) bool) []*match.Pair {
+	return slices.DeleteFunc(slices.Clone(pairs), func(p *match.Pair) bool { return !keep(p) })
+}

@@ -1,0 +1,92 @@
+package graphdiff
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+func (g *graph) lostFusions() Change {
+	if !g.Ordered() || len(g.added) == 0 {
+		return Change{}
+	}
+	var lost []*match.Pair
+	newAt := map[int]int{}
+	for _, p := range g.added {
+		newAt[p.Place]++
+	}
+	for _, p := range g.matched {
+		from, to := p.Columns[before].Row, p.Columns[after].Row
+		// A fusion may also show only in a longer type, as with an Add inside a SkipLayerNorm.
+		split := match.GainedFusion(to, from) || match.Differ(from.Type, to.Type) && match.NamesPart(from.Type, to.Type)
+		if split && newAt[p.Place]+newAt[p.Place+1] > 0 {
+			lost = append(lost, p)
+		}
+	}
+	for _, p := range g.removed {
+		if match.LooksFused(p.Columns[before].Row) && newAt[p.Place] > 1 {
+			lost = append(lost, p)
+		}
+	}
+	return Change{Kind: result.LostFusion, Rows: lost}
+}
+
+var conversion = regexp.MustCompile(`(?i)(^|[^a-z])(transpose|permute|(de|re)?quantiz|cast|convert|reformat|reorder|memcpy)[^/]*$`)
+
+// converts reports whether a row only moves data into another layout, precision or memory.
+func converts(p *match.Pair) bool {
+	return conversion.MatchString(cmp.Or(p.Latest().Type, p.Latest().Name))
+}
+
+func (g *graph) conversions() Change {
+	added, removed := where(g.added, converts), where(g.removed, converts)
+	if share := g.share(after, added...); len(added) > len(removed) && share > g.share(before, removed...) {
+		return Change{Kind: result.NewConversions, Rows: added, Share: share}
+	}
+	return Change{}
+}
+
+// properties finds changed shapes, precision and call counts.
+func (g *graph) properties() []Change {
+	if !g.SameFormat() {
+		return nil // two formats spell the same shapes differently
+	}
+	// Another type has other inputs.
+	sameType := where(g.matched, func(p *match.Pair) bool { return !match.Differ(p.Columns[before].Type, p.Columns[after].Type) })
+	calls := func(c *trace.Column) float64 { return greatest(c, func(r *trace.Row) float64 { return r.Calls }) }
+	// A loop that depends on its data has an average count, which wavers.
+	recounted := where(sameType, func(p *match.Pair) bool {
+		a, b := calls(p.Columns[before]), calls(p.Columns[after])
+		return a > 0 && b > 0 && math.Abs(a-b) > max(0.5, 0.02*a)
+	})
+	return []Change{
+		changeOf(result.ShapeChanged, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Shape }) }),
+		changeOf(result.PrecisionDiff, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) }),
+		changeOf(result.CallsChanged, recounted, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) }),
+	}
+}
+
+func changeOf(kind result.FindingKind, pairs []*match.Pair, property func(*trace.Column) string) Change {
+	change := Change{Kind: kind, Values: map[*match.Pair][2]string{}}
+	for _, p := range pairs {
+		if from, to := property(p.Columns[before]), property(p.Columns[after]); match.Differ(from, to) {
+			change.Rows, change.Values[p] = append(change.Rows, p), [2]string{from, to}
+		}
+	}
+	return change
+}
+
+// greatest picks a property's value from a column's runs, whatever their order.
+func greatest[T cmp.Ordered](c *trace.Column, property func(*trace.Row) T) (value T) {
+	for _, row := range c.Runs {
+		if row != nil {
+			value = max(value, property(row))
+		}
+	}
+	return value
+}

@@ -1,0 +1,80 @@
+package match
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// fusionReach is how many operators one fusion is taken to join, on each side of its survivor.
+const fusionReach = 8
+
+// LooksFused reports whether a row's type or name says that it is several operators in one.
+func LooksFused(row *trace.Row) bool {
+	for _, text := range [2]string{row.Type, row.Name} {
+		for _, mark := range [...]string{"Fused", "fused", "Fusion", "fusion", " + "} {
+			if strings.Contains(text, mark) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isFusionOf reports whether whole is a fused operator that has part's name or type in its own.
+func isFusionOf(whole, part *trace.Row) bool {
+	named := whole.Name != part.Name && NamesPart(whole.Name, part.Name)
+	typed := part.Type != "" && whole.Type != part.Type && strings.Contains(whole.Type, part.Type) && !Differ(whole.Shape, part.Shape)
+	return (named || typed) && LooksFused(whole)
+}
+
+// NamesPart reports whether part stands whole in name: "Conv_1" does not in "Conv_12 + Relu".
+func NamesPart(name, part string) bool {
+	_, rest, found := strings.Cut(name, part)
+	return found && part != "" && (rest == "" || rest[0] < '0' || rest[0] > '9')
+}
+
+// GainedFusion reports whether a matched operator has become a fused one from side to side.
+func GainedFusion(from, to *trace.Row) bool {
+	if !LooksFused(from) {
+		return LooksFused(to)
+	}
+	return isFusionOf(to, from)
+}
+
+// Neighbours yields the unmatched rows of one side that lie next to pairs[i], nearest first.
+func Neighbours(pairs []*Pair, i, side int) iter.Seq[*Pair] {
+	return func(yield func(*Pair) bool) {
+		for _, step := range [2]int{1, -1} {
+			for j := i + step; j >= 0 && j < len(pairs) && j != i+step*(fusionReach+1); j += step {
+				if pairs[j].Matched() || pairs[j].Kind() != pairs[i].Kind() {
+					break
+				}
+				if pairs[j].Columns[side] != nil && !yield(pairs[j]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// foldFusions compares an operator that has become a fused one with the sum of what it replaced:
+// its old self, and the removed operators that follow it or that it names.
+func foldFusions(pairs []*Pair) {
+	for i, p := range pairs {
+		if !p.Matched() || !p.IsPart() || !GainedFusion(p.Columns[before].Row, p.Columns[after].Row) {
+			continue
+		}
+		parts := []*trace.Column{p.Columns[before]}
+		for removed := range Neighbours(pairs, i, before) {
+			old := removed.Columns[before]
+			if removed.FusedIn == nil && (removed.Place > p.Place || NamesPart(p.Columns[after].Name, old.Name)) {
+				removed.FusedIn, parts = p, append(parts, old)
+			}
+		}
+		if sum := sumColumns(*p.Columns[before].Row, parts); len(parts) > 1 && sum != nil {
+			p.Judged[before], p.Absorbed = sum, len(parts)-1
+		}
+	}
+}

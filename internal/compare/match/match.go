@@ -1,0 +1,72 @@
+// Package match says which row of the baseline is which row of the current side, and in what unit
+// the two can be compared. It pairs rows by name, and the parts of a model also by type, shape and
+// position. It knows no threshold, and changes no run.
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// The two sides, as indices.
+const (
+	before = 0
+	after  = 1
+)
+
+// Sides is the runs of the baseline and of the current side. Each has at least one.
+type Sides [2][]*trace.Run
+
+// Model reports whether the rows add up to a model, as opposed to being separate benchmarks.
+func (s Sides) Model() bool { return !s[before][0].Independent && !s[after][0].Independent }
+
+// SameBasis reports whether both sides were measured in the same way.
+func (s Sides) SameBasis() bool { return s[before][0].Basis == s[after][0].Basis }
+
+// SameFormat reports whether both sides come from the same formats.
+func (s Sides) SameFormat() bool {
+	var formats [2][]string
+	for side, runs := range s {
+		for _, run := range runs {
+			formats[side] = append(formats[side], run.Format)
+		}
+		slices.Sort(formats[side])
+	}
+	return slices.Equal(slices.Compact(formats[before]), slices.Compact(formats[after]))
+}
+
+// Ordered reports whether both sides list their operators as they ran. A trace with a basis of its
+// own is a summary, sorted by name or size.
+func (s Sides) Ordered() bool { return s[before][0].Basis == "" && s[after][0].Basis == "" }
+
+// Rows pairs the rows of the two sides, the total first. rename maps a baseline's name to the
+// current one.
+func (s Sides) Rows(rename map[string]string) []*Pair {
+	columns := [2][]*trace.Column{trace.Columns(s[before]), trace.Columns(s[after])}
+	if s.Model() {
+		columns = withTotals(columns, s.SameFormat() || !s.SameBasis())
+	}
+	if !s.Ordered() {
+		columns = bySize(columns)
+	}
+	pairs := pairColumns(columns, rename, s.Model())
+	if s.Model() && s.Ordered() {
+		foldFusions(pairs)
+	}
+	scaleToWorkload(pairs)
+	for _, p := range pairs {
+		p.Cycles, p.Obstacle = p.chooseUnit(s.SameBasis())
+	}
+	return pairs
+}
+
+// bySize sorts rows that have no execution order, so that repeats of a name pair by rank.
+func bySize(sides [2][]*trace.Column) [2][]*trace.Column {
+	size := func(c *trace.Column) float64 { return c.Series(!c.Cycles.Empty()).Describe().Mean }
+	for side, columns := range sides {
+		sides[side] = slices.SortedStableFunc(slices.Values(columns), func(a, b *trace.Column) int { return cmp.Compare(size(b), size(a)) })
+	}
+	return sides
+}

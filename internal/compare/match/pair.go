@@ -1,0 +1,92 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Pair is one row on both sides.
+type Pair struct {
+	Columns [2]*trace.Column // nil on the side that lacks the row
+	// Judged is what the verdict rests on. It differs from Columns where a fusion, a type's changed
+	// members or a changed workload makes something else the counterpart of the current row.
+	Judged   [2]*trace.Column
+	Cycles   bool     // Judged is compared in cycles
+	Obstacle Obstacle // why it cannot be compared, if both sides have the row
+	Scaling  Scaling
+
+	Members  []*Pair // for a type, the operators that Judged sums
+	ByShape  bool    // matched by type, shape and order rather than by name
+	Place    int     // how many matched rows precede it: unmatched rows of one place stand in for each other
+	FusedIn  *Pair   // for a removed operator, the one that does its work now
+	Absorbed int     // how many removed operators are fused into this one
+}
+
+// Obstacle says why two measurements of a row cannot be compared.
+type Obstacle int
+
+// The obstacles.
+const (
+	None          Obstacle = iota
+	NoMembers              // none of a type's operators is on both sides
+	OtherWorkload          // see Pair.Workloads
+	OtherBasis
+	OtherUnit
+)
+
+// Matched reports whether both sides have the row.
+func (p *Pair) Matched() bool { return p.Columns[before] != nil && p.Columns[after] != nil }
+
+// Comparable reports whether both sides measured the row alike.
+func (p *Pair) Comparable() bool { return p.Matched() && p.Obstacle == None }
+
+// Latest is the current column, or the baseline's for a removed row.
+func (p *Pair) Latest() *trace.Column { return cmp.Or(p.Columns[after], p.Columns[before]) }
+
+// Kind is the row's kind.
+func (p *Pair) Kind() trace.Kind { return p.Latest().Kind }
+
+// IsPart reports whether the row is a piece of a model's time, as opposed to the whole or a metric.
+func (p *Pair) IsPart() bool { return p.Kind() == trace.Operator || p.Kind() == trace.Kernel }
+
+// IsBoundary reports whether the row is a pseudo-operator at an end of a partition.
+func (p *Pair) IsBoundary() bool { return p.Latest().Name == "Input" || p.Latest().Name == "Output" }
+
+// Unit is the unit in which the row is compared.
+func (p *Pair) Unit() string {
+	if p.Cycles {
+		return trace.Cycles
+	}
+	return p.Latest().Unit
+}
+
+// chooseUnit prefers cycles, which do not move with the clock. The total is the user's latency, so
+// it is compared in time wherever that was measured.
+func (p *Pair) chooseUnit(sameBasis bool) (cycles bool, obstacle Obstacle) {
+	if !p.Matched() {
+		return p.Latest().Has(true), None
+	}
+	a, b := p.Judged[before], p.Judged[after]
+	if a == nil || b == nil {
+		return false, NoMembers
+	}
+	inCycles, inTime := a.Has(true) && b.Has(true), a.Has(false) && b.Has(false) && a.Unit == b.Unit
+	switch {
+	case p.Scaling == Unscaled && len(p.Workloads()) > 1:
+		return false, OtherWorkload
+	case !sameBasis && (p.Kind() == trace.Total || !inCycles):
+		return false, OtherBasis
+	case p.Kind() == trace.Total && inTime && timed(a) && timed(b):
+		return false, None
+	case inCycles || inTime:
+		return inCycles, None
+	}
+	return false, OtherUnit
+}
+
+// timed reports whether a run measured the column's Value, and did not derive it from cycles.
+func timed(c *trace.Column) bool {
+	return slices.ContainsFunc(c.Runs, func(row *trace.Row) bool { return !row.Series(false).Empty() && !row.Derived })
+}

@@ -1,0 +1,87 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Scaling says how the baseline of a row was brought to the current side's amount of work.
+type Scaling int
+
+// The scalings.
+const (
+	Unscaled Scaling = iota
+	Exact            // to what it would have measured
+	AtMost           // to the most that it could have measured: a worse figure is a regression, and a better one shows nothing
+)
+
+// Workloads lists the distinct workloads of a matched row's runs, the baseline's first.
+func (p *Pair) Workloads() []string {
+	var all []string
+	for _, row := range slices.Concat(p.Columns[before].Runs, p.Columns[after].Runs) {
+		if row != nil && row.Workload != "" && !slices.Contains(all, row.Workload) {
+			all = append(all, row.Workload)
+		}
+	}
+	return all
+}
+
+// scaleToWorkload scales the baseline of each metric whose reader says how it follows a count.
+func scaleToWorkload(pairs []*Pair) {
+	counts := map[string]*Pair{}
+	for _, p := range pairs {
+		if p.Matched() && p.Latest().Better == trace.Neither {
+			counts[p.Latest().Name] = p
+		}
+	}
+	for _, p := range pairs {
+		if len(counts) == 0 || !p.Matched() {
+			continue
+		}
+		// A baseline that an earlier release saved has no such attributes.
+		countIn := func(attr string) *Pair {
+			return counts[cmp.Or(p.Columns[after].Attrs[attr], p.Columns[before].Attrs[attr])]
+		}
+		if count := countIn(trace.AttrGrowsWith); count != nil && len(p.Workloads()) > 1 {
+			// Work is done in blocks, so less of it need not take less time.
+			growth := meanRatio(count, func(n float64) float64 { return max(1, n) })
+			p.Judged[before], p.Scaling = scaleColumn(p.Columns[before], max(1, growth)), AtMost
+		} else if count := countIn(trace.AttrRateOver); count != nil {
+			if inflation := meanRatio(count, func(n float64) float64 { return max(2, n) / max(1, n-1) }); inflation != 1 {
+				p.Judged[before], p.Scaling = scaleColumn(p.Columns[before], inflation), Exact
+			}
+		}
+	}
+}
+
+// meanRatio is the current side's mean of f over a count's samples, divided by the baseline's.
+func meanRatio(count *Pair, f func(float64) float64) float64 {
+	var means [2]float64
+	for side, column := range count.Columns {
+		n := 0
+		for _, series := range column.EachRun(false) {
+			for _, v := range series.Samples {
+				means[side], n = means[side]+f(v), n+1
+			}
+		}
+		if n == 0 {
+			return 1
+		}
+		means[side] /= float64(n)
+	}
+	return means[after] / means[before]
+}
+
+func scaleColumn(c *trace.Column, factor float64) *trace.Column {
+	scaled := &trace.Column{ID: c.ID, Runs: make([]*trace.Row, len(c.Runs))}
+	for i, from := range c.Runs {
+		if from != nil {
+			row := *from
+			row.Value, row.Cycles = row.Value.Scale(factor), row.Cycles.Scale(factor)
+			scaled.Row, scaled.Runs[i] = &row, &row
+		}
+	}
+	return scaled
+}

@@ -1,0 +1,156 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// ErrNothingInCommon marks two sides that are each sound but cannot be judged against each other,
+// as after a swap to another model.
+var ErrNothingInCommon = errors.New("nothing in common")
+
+// leastOverlap is the share of operator time that must be matched on at least one side.
+const leastOverlap = 0.1
+
+func checkRuns(sides match.Sides, policy Policy) error {
+	a, b := len(sides[before]), len(sides[after])
+	switch {
+	case a == 0 || b == 0:
+		return &trace.Error{Cause: "a side has no run", Cure: "give both --baseline and --current a trace"}
+	case policy.Paired && a != b:
+		return &trace.Error{
+			Cause: fmt.Sprintf("--paired needs as many runs on each side, but the baseline has %d and the current side %d", a, b),
+			Cure:  "give each round's two runs, or drop --paired",
+		}
+	}
+	return nil
+}
+
+// checkRules refuses a budget or a statistic that the traces cannot serve.
+func (c *comparison) checkRules() error {
+	for _, r := range c.rows {
+		if budget := r.budget(); budget != nil && budget.Current == nil {
+			return &trace.Error{
+				File:  c.Sides[after][0].Source,
+				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", trace.Quote(r.facts.Name), trace.Quote(budget.Unit), trace.Quote(r.facts.Unit)),
+				Cure:  "write the budget in the row's unit; --clock turns cycles into time",
+			}
+		}
+		need := estimate.SamplesFor(r.rule.statistic)
+		for side, column := range r.Judged {
+			used := r.Comparable() || side == after && r.rule.budget != nil
+			if need == 0 || r.rule.ignore || column == nil || !used {
+				continue
+			}
+			if have := len(estimate.Samples(column.EachRun(r.Cycles))); have < need {
+				return &trace.Error{
+					File:  c.Sides[side][0].Source,
+					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, trace.Quote(r.facts.Name), need, have),
+					Cure:  "record more inferences, or choose another statistic in the rule",
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// checkBenchmarks refuses a suite in which most benchmarks ended in an error.
+func (c *comparison) checkBenchmarks() error {
+	var failed []string
+	for _, run := range c.Sides[after] {
+		failed = append(failed, run.Failed...)
+	}
+	failed = distinct(failed)
+	gated := where(c.ofKind(trace.Operator), func(r *row) bool { return r.gates() && r.Columns[before] != nil })
+	lost := min(len(failed), len(where(gated, func(r *row) bool { return r.Columns[after] == nil })))
+	if 2*lost <= len(gated) {
+		return nil
+	}
+	return &trace.Error{
+		File:  c.Sides[after][0].Source,
+		Cause: fmt.Sprintf("%d of the baseline's %s now end in an error or are skipped, such as %s", lost, result.Count(len(gated), "benchmark"), trace.Quote(failed[0])),
+		Cure:  "fix them, or ignore them with a rule",
+	}
+}
+
+// checkCommonGround refuses sides that share too little for a pass to mean anything.
+func (c *comparison) checkCommonGround() error {
+	refuse := func(cause, cure string) error {
+		return &trace.Error{File: c.Sides[after][0].Source, Cause: cause, Cure: cure, Err: ErrNothingInCommon}
+	}
+	const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
+	// A row that can only be noted leaves the verdict alone, so it is no ground for one.
+	gated := where(c.rows, func(r *row) bool { return r.estimate != nil && r.rule.level != result.Note })
+	unlike := where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })
+	overlap := c.overlap()
+	switch {
+	case c.policy.TotalsOnly && len(gated) == 0:
+		return refuse("--totals-only needs a total that both sides measure in the same way", "drop the flag, or profile both sides alike")
+	case overlap < leastOverlap && !c.policy.TotalsOnly:
+		return refuse(
+			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make %s of the time%s", percent(overlap), c.fallbackHint()),
+			otherModel+"; --totals-only judges two models on their totals, and `rename` in the config pairs names")
+	case len(gated) > 0:
+		return nil
+	case len(unlike) > 0:
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", trace.Quote(unlike[0].facts.Name), unlike[0].obstacle()),
+			"profile both sides in the same way; --clock turns cycles into time")
+	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
+		return &trace.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
+	}
+	return refuse("the two sides have nothing in common: no row that can be judged is in both", otherModel)
+}
+
+// overlap is the larger of the two sides' shares of operator time that is matched, or 1 unless
+// both are models with operators. Rows matched by shape count only when they mirror each other, and
+// the ends of a partition, which every model has, not at all.
+func (c *comparison) overlap() float64 {
+	operators := where(c.ofKind(trace.Operator), func(r *row) bool { return !r.IsBoundary() })
+	byShape := mirrored(where(operators, func(r *row) bool { return r.ByShape }))
+	overlap := 0.0
+	for side := range c.Sides {
+		var matched, all float64
+		for _, r := range operators {
+			if stats := r.stats(side); stats != nil {
+				if all += stats.Mean; r.Matched() && (byShape || !r.ByShape) {
+					matched += stats.Mean
+				}
+			}
+		}
+		if all == 0 || !c.Model() {
+			return 1
+		}
+		overlap = max(overlap, matched/all)
+	}
+	return overlap
+}
+
+// mirrored tells a model whose operators were all renamed from another one that uses the same
+// types: it has several known shapes, and most operators take about as long as they did.
+func mirrored(rows []*row) bool {
+	const near = 0.2
+	shapes, similar := map[string]bool{}, 0
+	for _, r := range rows {
+		if shape := r.Columns[before].Shape; shape != "" && r.estimate != nil {
+			shapes[shape] = true
+			if shift := r.estimate.Views[0].Shift; -near < shift && shift < near {
+				similar++
+			}
+		}
+	}
+	return len(shapes) > 1 && 3*similar >= 2*len(rows)
+}
+
+func (c *comparison) fallbackHint() string {
+	if graphdiff.LeftAccelerator(pairsOf(c.rows)) {
+		return ", and the baseline ran on an accelerator while the current side ran on the CPU alone"
+	}
+	return ""
+}

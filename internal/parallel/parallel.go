@@ -1,0 +1,28 @@
+// Package parallel spreads work on the rows of a large model over all cores.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+)
+
+// fewest is how many items it takes to pay for a goroutine.
+const fewest = 32
+
+// Map returns f of every item, in order. f must be safe to call from several goroutines.
+func Map[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	workers := max(1, min(runtime.GOMAXPROCS(0), len(items)/fewest))
+	var group sync.WaitGroup
+	work := func(worker int) {
+		for i := worker * len(items) / workers; i < (worker+1)*len(items)/workers; i++ {
+			out[i] = f(items[i])
+		}
+	}
+	for worker := 1; worker < workers; worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0)
+	group.Wait()
+	return out
+}

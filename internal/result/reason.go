@@ -1,0 +1,48 @@
+package result
+
+// Reason is a stable code for why a row has its status and level.
+type Reason string
+
+// The reasons for a row that is ok or improved.
+const (
+	WithinThreshold Reason = "within-threshold"
+	BelowResolution Reason = "timer-resolution"
+	BelowMinDelta   Reason = "min-delta"
+	BelowMinShare   Reason = "min-share"
+	Shared          Reason = "shared" // it moved with the model, and has no evidence of its own
+	Better          Reason = "better"
+	HiddenWork      Reason = "hidden-work" // the total fell because work is missing from the trace
+)
+
+// The reasons for a row that is unsure, or that looks better without being improved.
+const (
+	Noise        Reason = "noise"
+	MachineDoubt Reason = "machine"
+	SlowRun      Reason = "slow-run"
+	ReportsZero  Reason = "zero"
+)
+
+// The reasons for a row that regressed. The last four lower its level.
+const (
+	OverThreshold Reason = "threshold"
+	OverCeiling   Reason = "ceiling"
+	OverBudget    Reason = "budget"
+	MovedWork     Reason = "moved-work"
+	ModelFaster   Reason = "model-faster"
+	Instrumented  Reason = "instrumented" // About: the current side's basis
+	Restated      Reason = "restated"     // About: the row that is judged instead
+)
+
+// The reasons for a row that was not compared.
+const (
+	OnlyCurrent   Reason = "new"
+	OnlyBaseline  Reason = "removed"
+	Fused         Reason = "fused" // About: the operator that does its work now
+	ByRule        Reason = "rule"  // About: the rule's own reason, if it gives one
+	TotalsOnly    Reason = "totals-only"
+	NoDirection   Reason = "no-direction"
+	NoMembers     Reason = "no-members"
+	OtherWorkload Reason = "workload" // About: two workloads
+	OtherBasis    Reason = "basis"
+	OtherUnit     Reason = "unit" // About: each side's unit
+)
