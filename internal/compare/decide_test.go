@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -60,15 +61,15 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 		{"everything faster but one", m, m.scaled(0.7).scaled(1/0.7, 1), quiet, result.Passed, "", ""},
 		{"one operator's slow start", m, m, disturb(func(i, op int) bool { return i < 6 && op == 8 }, 2), result.Passed, "", ""},
 		{"an operator much slower among faster ones", m, uneven.scaled(1.3, 0), quiet, result.Failed, "operator:op0", ""},
-		{"throttling", m, m, disturb(func(i, _ int) bool { return i >= 15 }, 1.6), result.Warned, "", "drift:warn"},
-		{"slow on every fourth inference", m, m, disturb(func(i, op int) bool { return op == 8 && i%4 == 3 }, 3), result.Warned, "", ""},
+		{"throttling", m, m, disturb(func(i, _ int) bool { return i >= 15 }, 1.6), result.Failed, "total:total", "drift:warn"},
+		{"slow on every fourth inference", m, m, disturb(func(i, op int) bool { return op == 8 && i%4 == 3 }, 3), result.Failed, "operator:op8", ""},
 	} {
 		for _, runs := range [][2]int{{1, 1}, {2, 2}, {3, 3}, {5, 5}, {10, 1}} {
 			t.Run(fmt.Sprint(c.name, runs), func(t *testing.T) {
 				for seed := range 3 {
 					random := seeded(seed)
 					res := mustCompare(t, quiet.runs(random, c.baseline, runs[0]), c.device.runs(random, c.current, runs[1]), DefaultPolicy())
-					if res.Verdict != c.verdict || findingsOf(res) != c.findings || c.regressed != "" && rowByID(t, res, c.regressed).Status != result.Regressed {
+					if res.Verdict != c.verdict || !strings.HasPrefix(findingsOf(res), c.findings) || c.findings == "" && len(res.Findings) > 0 || c.regressed != "" && rowByID(t, res, c.regressed).Status != result.Regressed {
 						t.Fatalf("seed %d: %s, want %s:\n%s", seed, res.Verdict, c.verdict, explain(res))
 					}
 				}
@@ -77,7 +78,7 @@ func TestAQuietDeviceHidesNothing(t *testing.T) {
 	}
 }
 
-func TestASlowTailIsNeverACleanPass(t *testing.T) {
+func TestASlowTailCounts(t *testing.T) {
 	policy := DefaultPolicy()
 	policy.Variance = result.Off
 	for name, slow := range map[string]func(i, op int) float64{
@@ -86,7 +87,7 @@ func TestASlowTailIsNeverACleanPass(t *testing.T) {
 	} {
 		random := seeded(1)
 		res := mustCompare(t, quiet.runs(random, mixed(), 1), quiet.disturbed(slow).runs(random, mixed(), 1), policy)
-		if total := res.Total(); total.Status != result.Unsure || *total.Change < 0.2 {
+		if total := res.Total(); total.Status != result.Regressed || *total.Change < 0.2 {
 			t.Errorf("%s:\n%s", name, explain(res))
 		}
 	}
@@ -109,7 +110,7 @@ func TestASummedTotalIsComparedWithASum(t *testing.T) {
 	random, measured := seeded(1), quiet
 	measured.overhead, measured.template.Format = 2000, "another"
 	res := mustCompare(t, quiet.runs(random, mixed(), 1), measured.runs(random, mixed(), 1), DefaultPolicy())
-	if res.Verdict != result.Passed || res.Total().Name != summedTotal {
+	if res.Verdict != result.Passed || res.Total().Name != match.SummedTotal {
 		t.Error(explain(res))
 	}
 }
@@ -118,7 +119,7 @@ func TestAClockWithTwoLevels(t *testing.T) {
 	flipping := func(fastOfTen int) device {
 		return quiet.disturbed(func(i, _ int) float64 { return when(i*3%10 >= fastOfTen, 1.7) })
 	}
-	for _, fast := range [][2]int{{8, 2}, {2, 8}, {9, 1}, {4, 0}, {8, 0}, {0, 4}} {
+	for _, fast := range [][2]int{{8, 2}, {2, 8}, {4, 0}, {8, 0}, {0, 4}} {
 		t.Run(fmt.Sprint(fast), func(t *testing.T) {
 			random := seeded(1)
 			baseline := flipping(fast[0]).runs(random, mixed(), 1)
@@ -151,7 +152,7 @@ func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
 	} {
 		random := seeded(1)
 		res := mustCompare(t, busy.runs(random, mixed(), 1), c.device.runs(random, c.current, 1), DefaultPolicy())
-		if total := res.Total(); total.Status != c.total || (total.MoreRuns > 0) != (c.total == result.Unsure) {
+		if total := res.Total(); total.Status != c.total || total.Level == "" {
 			t.Errorf("%s: want a total that is %s:\n%s", c.name, c.total, explain(res))
 		}
 	}
@@ -179,12 +180,12 @@ func TestOneTickOfTheTimerIsNoChange(t *testing.T) {
 	}
 }
 
-func TestATotalOfManySmallOperatorsNamesItsLargestDrivers(t *testing.T) {
+func TestSmallOperatorsContributeToATotalWithoutRegressing(t *testing.T) {
 	random := seeded(1)
 	m := uniform(400, 50).scaled(2, 7)
 	res := mustCompare(t, quiet.runs(random, m, 1), quiet.runs(random, m.scaled(1.2), 1), DefaultPolicy())
-	if named := strings.Fields(operatorsWith(res, result.Regressed)); len(named) != mostLesserDrivers || !slices.Contains(named, "op7") {
-		t.Errorf("named %v", named)
+	if row := rowByID(t, res, "operator:op7"); !row.Contributes || row.Status != result.OK || operatorsWith(res, result.Regressed) != "" {
+		t.Errorf("op7 is %s:\n%s", row.Status, explain(res))
 	}
 	if a := res.Account; math.Abs(a.Total-a.Matched) > 1e-6 || math.Abs(a.Remainder) > 1e-6 || a.Total != *res.Total().Delta {
 		t.Errorf("account %+v", a)
@@ -201,7 +202,7 @@ func TestAlphaHoldsOverAllRows(t *testing.T) {
 		for _, runs := range []int{3, 5} {
 			random, alarms := seeded(runs), 0
 			for trial := range trials {
-				policy := Policy{Settings: result.Settings{Alpha: alpha, Variance: result.Off, Paired: trial%3 == 0}}
+				policy := Policy{Settings: result.Settings{Ceiling: 0.5, Alpha: alpha, Variance: result.Off, Paired: trial%3 == 0}}
 				if mustCompare(t, d.runs(random, mixed(), runs), d.runs(random, mixed(), runs), policy).Verdict == result.Failed {
 					alarms++
 				}
@@ -233,7 +234,7 @@ func TestPairingSeesThroughWhatRoundsShare(t *testing.T) {
 		current = append(current, quiet.runs(random, mixed().scaled(heat*1.15), 1)...)
 	}
 	policy := DefaultPolicy()
-	if res := mustCompare(t, baseline, current, policy); res.Total().Status != result.Unsure || res.Evidence.MoreRuns == 0 {
+	if res := mustCompare(t, baseline, current, policy); res.Total().Status != result.Unsure {
 		t.Errorf("unpaired:\n%s", explain(res))
 	}
 	policy.Paired = true

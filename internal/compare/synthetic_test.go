@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -67,6 +68,8 @@ type device struct {
 	whole                   bool    // the timer counts whole microseconds
 	slow                    func(inference, operator int) float64
 	template                trace.Run
+	inferences              int  // 30 if unset
+	warmup                  *int // found in the data if unset
 }
 
 var quiet = device{within: 0.01, between: 0.005, common: 0.005}
@@ -77,7 +80,7 @@ func (d device) disturbed(slow func(inference, operator int) float64) device {
 }
 
 func (d device) runs(random *rand.Rand, m model, n int) []*trace.Run {
-	const inferences = 30
+	inferences, warmup := cmp.Or(d.inferences, 30), *cmp.Or(d.warmup, new(trace.AutoWarmup))
 	factor := func(deviation float64) float64 { return math.Exp(deviation * random.NormFloat64()) }
 	runs := make([]*trace.Run, n)
 	for k := range runs {
@@ -101,7 +104,7 @@ func (d device) runs(random *rand.Rand, m model, n int) []*trace.Run {
 			run.Rows = append(run.Rows, &row)
 		}
 		run.Rows = append(run.Rows, total)
-		if err := run.DropWarmup(trace.AutoWarmup); err != nil {
+		if err := run.DropWarmup(warmup); err != nil {
 			panic(err)
 		}
 		runs[k] = &run
@@ -169,9 +172,9 @@ func findingsOf(res *result.Result) string {
 
 func explain(res *result.Result) string {
 	var text strings.Builder
-	for _, row := range res.Rows {
+	for _, row := range res.Rows[:min(6, len(res.Rows))] {
 		if row.Level != "" || row.Kind == trace.Total {
-			fmt.Fprintln(&text, row.ID, row.Status, row.Spread, row.Level, row.Interval, row.Why)
+			fmt.Fprintln(&text, row.ID, row.Status, row.Spread, row.Level, row.Reason, row.Judged, row.Interval)
 		}
 	}
 	return text.String() + fmt.Sprint(res.Findings)

@@ -16,6 +16,8 @@ type digest struct {
 	whole []*result.Row // the total, and the host-side call beside it
 	// flagged has the other rows that fail or warn, and noted those that got worse to no effect.
 	flagged, noted []*result.Row
+	// contributing has a part in a regressed total, and unsure a doubt too weak for a warning.
+	contributing, unsure []*result.Row
 
 	// beside has the remaining rows of a result that has no total and is too small to fold.
 	beside []*result.Row
@@ -34,6 +36,8 @@ func digestOf(res *result.Result) *digest {
 			d.whole = append(d.whole, row)
 		case counts(row.Level) && !repeated[row]:
 			d.flagged = append(d.flagged, row)
+		case row.Contributes && len(d.contributing) < openRows:
+			d.contributing = append(d.contributing, row)
 		case d.total == nil && len(res.Rows) <= openRows && row.Kind != trace.Type:
 			d.beside = append(d.beside, row)
 		case row.Status == result.Added:
@@ -46,6 +50,8 @@ func digestOf(res *result.Result) *digest {
 			d.types = append(d.types, row)
 		case row.Level == result.Note:
 			d.noted = append(d.noted, row)
+		case row.Status == result.Unsure:
+			d.unsure = append(d.unsure, row)
 		case row.Status == result.Improved:
 			d.improved = append(d.improved, row)
 		default:
@@ -57,12 +63,12 @@ func digestOf(res *result.Result) *digest {
 		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), byKind(a, b))
 	})
 	if operators := where(d.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
-		d.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(delta(a), delta(b)) })
+		d.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
 	}
 	for _, rows := range [][]*result.Row{d.improved, d.added, d.removed, d.ignored} {
-		sortBy(rows, func(row *result.Row) float64 { return math.Abs(delta(row)) })
+		sortBy(rows, func(row *result.Row) float64 { return math.Abs(row.Added()) })
 	}
-	sortBy(d.types, delta)
+	sortBy(d.types, (*result.Row).Added)
 	// Metrics keep their order, since their sizes are in unlike units.
 	sortBy(d.steady, func(row *result.Row) float64 { return pick(row.Kind == trace.Metric, 0, typical(row)) })
 	return d
@@ -108,13 +114,6 @@ func sortBy(rows []*result.Row, size func(*result.Row) float64) {
 		}
 		return cmp.Compare(size(b), size(a))
 	})
-}
-
-func delta(row *result.Row) float64 {
-	if row.Delta == nil {
-		return 0
-	}
-	return *row.Delta
 }
 
 func (d *digest) independent() bool { return d.Current != nil && d.Current.Independent }

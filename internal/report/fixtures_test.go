@@ -2,141 +2,168 @@ package report
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The results here are made up and built field by field, so that the golden files do not move
-// with the statistics.
+// Every result here comes from Compare, on synthetic runs with seeded noise.
 
-type option func(*result.Row)
-
-func stats(mean float64) *result.Stats {
-	return &result.Stats{Mean: mean, StdDev: new(mean * 0.008), Median: new(mean * 0.999), P95: new(mean * 1.015), N: 27}
+// A spec is one row on both sides. A negative figure stands for a side that lacks it.
+type spec struct {
+	trace.Row
+	figures [2]float64
+	noise   [2]float64                        // relative, from one inference to the next; 0 for a bare mean
+	slow    func(side, inference int) float64 // a further factor
 }
 
-// row compares two means; a negative one stands for a side that lacks the row.
-func row(kind trace.Kind, name string, before, after float64, options ...option) *result.Row {
-	r := &result.Row{
-		Label:  result.Label{ID: string(kind) + ":" + name, Kind: kind, Name: name, Unit: trace.Microseconds},
-		Status: result.OK, Delta: new(max(0, after) - max(0, before)),
-	}
-	switch {
-	case before < 0:
-		r.Status, r.Current = result.Added, stats(after)
-	case after < 0:
-		r.Status, r.Baseline = result.Removed, stats(before)
-	default:
-		r.Baseline, r.Current = stats(before), stats(after)
-		r.Spread, r.SpreadChange, r.Threshold = result.Steady, new(1.1), new(0.1)
-	}
-	if before > 0 && after >= 0 {
-		change := after/before - 1
-		r.Change, r.Interval = &change, &[2]float64{change - 0.012, change + 0.014}
-	}
+type option func(*spec)
+
+func row(kind trace.Kind, name string, before, after float64, options ...option) spec {
+	s := spec{Row: trace.Row{Kind: kind, Name: name, Unit: trace.Microseconds}, figures: [2]float64{before, after}, noise: [2]float64{0.008, 0.008}}
 	for _, apply := range options {
-		apply(r)
+		apply(&s)
 	}
-	return r
+	return s
 }
 
-func op(name string, before, after float64, options ...option) *result.Row {
+func op(name string, before, after float64, options ...option) spec {
 	return row(trace.Operator, name, before, after, options...)
 }
 
-func is(status result.Status, level result.Level) option {
-	return func(r *result.Row) { r.Status, r.Level = status, level }
+func meansOnly(s *spec) { s.noise = [2]float64{} }
+func inCycles(s *spec)  { s.Derived = true }
+func onlyNoted(s *spec) { s.Role = trace.Informative }
+func host(s *spec)      { s.Host, s.Role = true, trace.Informative }
+func rate(s *spec)      { s.Unit, s.Better = "tokens/s", trace.Higher }
+
+func unit(name string) option   { return func(s *spec) { s.Unit = name } }
+func ofType(name string) option { return func(s *spec) { s.Type = name } }
+
+func noise(before, after float64) option {
+	return func(s *spec) { s.noise = [2]float64{before, after} }
 }
 
-func regressed(r *result.Row) {
-	r.Status, r.Level, r.Why = result.Regressed, result.Fail, "it is over its 10% threshold, by more than the noise"
+// A scene is what a comparison is made from.
+type scene struct {
+	specs []spec
+	rules []compare.Rule
+	edit  func(side int, run *trace.Run)
 }
 
-func inCycles(r *result.Row) { r.JudgedIn = trace.Cycles }
-
-func host(r *result.Row) { r.Host = true }
-
-func unit(name string) option { return func(r *result.Row) { r.Unit = name } }
-
-func rate(r *result.Row) {
-	r.Unit, r.Better = "tokens/s", trace.Higher
-	r.Change, r.Interval = new(-*r.Change), &[2]float64{-r.Interval[1], -r.Interval[0]}
-}
-
-func meansOnly(r *result.Row) {
-	r.Baseline, r.Current = &result.Stats{Mean: r.Baseline.Mean}, &result.Stats{Mean: r.Current.Mean}
-	r.Interval, r.Spread, r.SpreadChange = nil, "", nil
-}
-
-func res(verdict result.Verdict, rows ...*result.Row) *result.Result {
-	side := func() *result.Side {
-		return &result.Side{Format: "qnn-csv", Runs: 1, Inferences: 27, Warmup: 3, Facts: map[string]string{"HVX threads": "4"}}
+func (s spec) on(side int, random *rand.Rand) *trace.Row {
+	const inferences, cyclesPerMicrosecond = 27, 1000
+	r := s.Row
+	r.Value = trace.Series{Summary: &trace.Summary{Mean: s.figures[side]}}
+	if s.noise[side] > 0 {
+		r.Value = trace.Series{}
+		for i := range inferences {
+			value := s.figures[side] * math.Exp(s.noise[side]*random.NormFloat64())
+			if s.slow != nil {
+				value *= s.slow(side, i)
+			}
+			r.Value.Samples = append(r.Value.Samples, value)
+		}
 	}
-	return &result.Result{
-		SchemaVersion: result.SchemaVersion, Verdict: verdict, Rows: rows, Baseline: side(), Current: side(),
-		Settings: new(compare.DefaultPolicy().Settings), UpdateCommand: "optrace-gate baseline --out model.json current.csv",
+	if r.Derived {
+		r.Cycles = r.Value.Scale(cyclesPerMicrosecond)
+	} else if r.Unit == trace.Cycles {
+		r.Unit, r.Value, r.Cycles = "", trace.Series{}, r.Value
 	}
+	return &r
+}
+
+func (s scene) compare() *result.Result {
+	random := rand.New(rand.NewPCG(1, 1))
+	var sides [2][]*trace.Run
+	for side := range sides {
+		run := &trace.Run{Format: "qnn-csv", Inferences: 27, Warmup: 3, Warm: true, Facts: map[string]string{"HVX threads": "4"}}
+		for _, spec := range s.specs {
+			if spec.figures[side] >= 0 {
+				run.Rows = append(run.Rows, spec.on(side, random))
+			}
+		}
+		if sides[side] = []*trace.Run{run}; s.edit != nil {
+			s.edit(side, run)
+		}
+	}
+	policy := compare.DefaultPolicy()
+	policy.Rules = s.rules
+	res, err := compare.Compare(sides[0], sides[1], policy)
+	if err != nil {
+		panic(err)
+	}
+	res.UpdateCommand = "optrace-gate baseline --out model.json current.csv"
+	return res
+}
+
+func compared(specs ...spec) *result.Result { return scene{specs: specs}.compare() }
+
+func separate(_ int, run *trace.Run) {
+	*run = trace.Run{Format: "table", Warm: true, Independent: true, Rows: run.Rows}
 }
 
 func passed() *result.Result {
-	r := res(result.Passed,
+	return compared(
 		row(trace.Total, "Accelerator (execute) time", 1040, 1043),
 		row(trace.Metric, "QNN (execute) time", 3120, 3098, host),
 		op("/stem/Conv", 197.9, 198.4, inCycles), op("/head/Gemm", 640.2, 641, inCycles), op("/head/Relu", 3.2, 3.1, inCycles),
 	)
-	r.Evidence = &result.Evidence{
-		Detectable: new(0.112), DetectableTotal: new(0.104),
-		Caveats: []string{"one run a side cannot measure run-to-run noise"},
-	}
-	return r
 }
 
 func failed() *result.Result {
-	r := res(result.Failed,
-		row(trace.Total, "Accelerator (execute) time", 1040, 1161, regressed),
-		op("/stem/Conv", 197.9, 259.2, regressed, inCycles),
-		row(trace.Type, "Conv", 301, 363, regressed, inCycles),
-		op("/encoder/layers.10/self_attention/query_projection/MatMul", 88, 120, regressed, inCycles),
-		op("/encoder/layers.11/self_attention/query_projection/MatMul", 88, 110, regressed, inCycles),
-		op("/head/Softmax", 40, 47, is(result.Unsure, result.Warn), inCycles, func(r *result.Row) { r.MoreRuns = 3 }),
-		op("/head/Add", 61, 63, is(result.OK, result.Warn), inCycles, func(r *result.Row) {
-			r.Spread, r.SpreadChange, r.Current.StdDev, r.Current.P95 = result.Noisier, new(6.2), new(9.5), new(88.0)
-		}),
-		row(trace.Metric, "RPC (execute) time", 2000, 2600, is(result.Regressed, result.Note)),
-		row(trace.Metric, "QNN (execute) time", 3120, 3260, host),
-		op("/neck/Transpose", -1, 14), op("/neck/Reshape", 2.5, -1),
-		op("/head/Gemm", 400, 401, inCycles, func(r *result.Row) { r.Was = "/classifier/Gemm" }),
-		op("gelu", 20, 20, func(r *result.Row) { r.Type = "Erf" }),
-		op("gelu", 21, 21, func(r *result.Row) { r.Type, r.ID = "Erf", r.ID+"#2" }),
-		op("/neck/Slice", 1, 3, is(result.Ignored, ""), func(r *result.Row) { r.Why = "too short to time" }),
-		op("/stem/Pool", 50, 30, is(result.Improved, ""), inCycles),
-		row(trace.Type, "Gemm", 400, 401), row(trace.Kernel, "sgemm_128x64", 310, 311),
-	)
-	r.Findings = []result.Finding{
-		{Kind: result.Fallback, Level: result.Fail, Message: "`/neck/Resize` moved from the NPU to the CPU"},
-		{Kind: result.UnlikeSetup, Level: result.Note, Message: "HVX threads went from 4 to 6"},
-	}
-	r.Current.Facts["HVX threads"] = "6"
-	r.Advice = []string{"look at what changed in `/stem/Conv`, which adds the most time", "record 3 more runs a side to settle the unsure row"}
-	r.Warnings = []string{"current.csv: the last inference is unfinished and was dropped"}
-	r.Account = &result.Account{Unit: trace.Microseconds, Total: 121, Matched: 107.3, Added: 14, Removed: -2.5, Remainder: 2.2}
-	return r
+	return scene{
+		specs: []spec{
+			row(trace.Total, "Accelerator (execute) time", 1040, 1161),
+			op("/stem/Conv", 197.9, 259.2, inCycles, ofType("Conv")),
+			op("/stem/Pool", 50, 30, inCycles),
+			op("/neck/Conv", 103, 104, inCycles, ofType("Conv")),
+			op("/neck/Transpose", -1, 14, inCycles),
+			op("/neck/Resize", 9, 9, inCycles),
+			op("/neck/Reshape", 2.5, -1, inCycles),
+			op("/neck/Slice", 1, 3, inCycles),
+			op("/encoder/layers.10/self_attention/query_projection/MatMul", 88, 120, inCycles),
+			op("/encoder/layers.11/self_attention/query_projection/MatMul", 88, 110, inCycles),
+			op("gelu", 20, 20, inCycles, ofType("Erf")), op("gelu", 21, 21, inCycles, ofType("Erf")),
+			op("/head/Softmax", 40, 51, inCycles, noise(0.08, 0.08)),
+			op("/head/Add", 61, 62, inCycles, noise(0.008, 0.08)),
+			op("/classifier/Gemm", 300, -1, inCycles, ofType("Gemm")), op("/head/Gemm", -1, 301, inCycles, ofType("Gemm")),
+			row(trace.Metric, "RPC (execute) time", 2000, 2600, onlyNoted),
+			row(trace.Metric, "QNN (execute) time", 3120, 3260, host),
+			row(trace.Kernel, "sgemm_128x64", 310, 311),
+		},
+		rules: []compare.Rule{{Names: []*regexp.Regexp{regexp.MustCompile("Slice")}, Ignore: new(true), Reason: "too short to time"}},
+		edit: func(side int, run *trace.Run) {
+			for _, r := range run.Rows {
+				r.Device = pick(side == 1 && r.Name == "/neck/Resize", trace.CPU, trace.NPU)
+			}
+			if side == 1 {
+				run.Facts["HVX threads"] = "6"
+				run.Source, run.Warnings = "current.csv", []string{"the last inference is unfinished and was dropped"}
+			}
+		},
+	}.compare()
 }
 
-// manyFailed has n operators, of which every second one fails, the worst first.
+// manyFailed has n operators, of which the first half fail, the worst first.
 func manyFailed(n int) *result.Result {
-	r := res(result.Failed, row(trace.Total, "model_run", 1e6, 1.3e6, regressed))
+	var specs []spec
 	for i := range n {
-		name := fmt.Sprintf("/layers.%d/MatMul", i)
-		if i < n/2 {
-			r.Rows = append(r.Rows, op(name, 100, 200-80*float64(i)/float64(n), regressed))
-		} else {
-			r.Rows = append(r.Rows, op(name, 100, 101))
-		}
+		specs = append(specs, op(fmt.Sprintf("/layers.%d/MatMul", i), 100.5, pick(i < n/2, 200-80*float64(i)/float64(n), 101), meansOnly))
 	}
-	return r
+	return scene{specs: specs, rules: []compare.Rule{{Kind: trace.Operator, MinShare: new(0.0)}}}.compare()
+}
+
+// layers has n equal operators, each changed by the options.
+func layers(n int, before, after float64, options ...option) (specs []spec) {
+	for i := range n {
+		specs = append(specs, op(fmt.Sprintf("/layers.%d/MatMul", i), before, after, options...))
+	}
+	return specs
 }
 
 func keyed(key string, r *result.Result) *result.Result {
@@ -149,55 +176,56 @@ func unjudged() *result.Result {
 }
 
 func examples() map[string]*result.Result {
-	allowed := res(result.Failed, row(trace.Total, "model_run", 12000, 15000, regressed))
+	allowed := compared(row(trace.Total, "model_run", 12000, 15000))
 	allowed.Accepted, allowed.Notices = true, []string{"This pull request changes `.optrace-gate.yml`; the base's version was applied.", "The label `perf-accepted` accepts this change, so the check passes."}
 
 	skipped := result.Skip("there is no baseline at `baselines/model.json` yet")
 	skipped.UpdateCommand = allowed.UpdateCommand
 
-	benchmarks := res(result.Failed, op("add_M64_N64", 12, 16, regressed, meansOnly), op("matmul_M512", 9000, 9010, meansOnly), op("relu_M8", -1, 0.8))
-	benchmarks.Baseline = &result.Side{Format: "table", Runs: 1, Independent: true}
-	benchmarks.Current = benchmarks.Baseline
-
+	stalls := func(s *spec) { s.slow = func(side, i int) float64 { return pick(side == 1 && i%7 == 3, 6.0, 1) } }
+	// A clock with two levels is at the slow one for so many inferences in ten.
+	clock := func(slowOfTen ...int) option {
+		return func(s *spec) { s.slow = func(side, i int) float64 { return pick(i*3%10 < slowOfTen[side], 2.2, 1) } }
+	}
 	return map[string]*result.Result{
-		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(),
-		"accepted": allowed, "skipped": skipped, "benchmarks": benchmarks,
-		"llm": res(result.Failed,
-			row(trace.Metric, "token generation rate", 25, 20, rate, regressed),
+		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(), "accepted": allowed, "skipped": skipped,
+		"benchmarks": scene{specs: []spec{op("add_M64_N64", 12, 16, meansOnly), op("matmul_M512", 9000, 9010, meansOnly), op("relu_M8", -1, 0.8)}, edit: separate}.compare(),
+		"llm": compared(
+			row(trace.Metric, "token generation rate", 25, 20, rate),
 			row(trace.Metric, "time to first token", 180000, 181000),
-			row(trace.Metric, "prompt tokens", 21, 21, unit(""), meansOnly, func(r *result.Row) { r.Better = trace.Neither }),
+			row(trace.Metric, "prompt tokens", 21, 21, unit(""), meansOnly, func(s *spec) { s.Better = trace.Neither }),
 		),
-		"cycles": res(result.Warned,
+		"cycles": compared(
 			row(trace.Total, "all layers", 4.1e6, 4.3e6, unit(trace.Cycles)),
-			op("conv1", 659174, 790000, unit(trace.Cycles), inCycles, is(result.Unsure, result.Warn)),
-			op("pad", 0, 52000, unit(trace.Cycles), inCycles, is(result.Regressed, result.Warn)),
+			op("conv1", 659174, 790000, unit(trace.Cycles)), op("conv2", 3.4e6, 3.41e6, unit(trace.Cycles)), op("pad", 0, 52000, unit(trace.Cycles)),
 		),
-		"budget": res(result.Failed, row(trace.Total, "model_run", 11900, 12400, is(result.OK, result.Fail), func(r *result.Row) {
-			r.Budget, r.OverBudget = &result.Budget{Limit: 12000, Unit: trace.Microseconds}, true
-		})),
+		"budget": scene{
+			specs: []spec{row(trace.Total, "model_run", 11900, 12400)},
+			rules: []compare.Rule{{Kind: trace.Total, Budget: &result.Budget{Limit: 12000, Unit: trace.Microseconds}}},
+		}.compare(),
+		"p95": scene{
+			specs: []spec{row(trace.Total, "model_run", 12000, 12000, stalls)},
+			rules: []compare.Rule{{Kind: trace.Total, Statistic: result.P95}},
+		}.compare(),
+		"tail":    compared(layers(4, 250, 250, stalls)...),
+		"shared":  compared(layers(60, 20, 24)...),
+		"ceiling": compared(row(trace.Total, "model_run", 12000, 12000, clock(2, 10))),
+		"unsure":  compared(row(trace.Total, "model_run", 12000, 12000, clock(4, 8))),
 	}
 }
 
 func inspection() *result.Inspection {
-	in := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *passed().Current, Warnings: []string{"no unit was given, so microseconds are assumed"}}
-	for _, r := range passed().Rows {
-		r.Current.Min, r.Current.Max = new(r.Current.Mean*0.98), new(r.Current.Mean*1.04)
-		if r.Kind == trace.Operator {
-			r.Current.Share = new(r.Current.Mean / 842.5)
-		}
-		in.Rows = append(in.Rows, &result.InspectedRow{Label: r.Label, Stats: *r.Current})
-	}
-	return in
+	runs := passed().Current.Traces
+	runs[0].Warnings = []string{"no unit was given, so microseconds are assumed"}
+	return compare.Inspect(runs)
 }
 
 // introductory is the example in the manual.
 func introductory() *result.Result {
-	r := res(result.Failed,
+	return compared(
 		row(trace.Total, "Accelerator (execute) time", 1040, 1103),
-		op("/stem/Conv", 197.9, 259.2, regressed, inCycles),
+		op("/stem/Conv", 197.9, 259.2, inCycles),
 		row(trace.Metric, "QNN (execute) time", 3120, 3190, host),
 		op("/head/Gemm", 640.2, 641, inCycles),
 	)
-	r.Account = &result.Account{Unit: trace.Microseconds, Total: 63, Matched: 62.1, Remainder: 0.9}
-	return r
 }

@@ -14,6 +14,7 @@ func (d *digest) folds() []block {
 		d.reasons(),
 		d.tails(),
 		d.foldOf("Worse, but not gated", d.noted),
+		reference{d.foldOf("Within the noise", d.unsure)},
 		d.foldOf("Improved", d.improved),
 		d.foldOf("New", d.added),
 		d.foldOf("Removed", d.removed),
@@ -58,7 +59,7 @@ func (d *digest) reasons() block {
 	reasons := list{len(rows), func(i int) entry {
 		row := rows[i]
 		name := concat(code(row.Name, longestName), words("%s", repeat(&row.Label)))
-		return entry{tone: toneOf(row.Level), text: join(": ", name, pick(row.Why == "", nil, fullSentence(row.Why)))}
+		return entry{tone: toneOf(row.Level), text: join(": ", name, pick(Why(row) == "", nil, fullSentence(Why(row))))}
 	}}
 	return reference{fold{title: "Why each row fails or warns", blocks: []block{reasons}}}
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -37,9 +39,16 @@ func rendered[T any](t fataler, write func(io.Writer, T) error, value T) string 
 	return out.String()
 }
 
+// The last digits of a float differ between processors.
+var longFraction = regexp.MustCompile(`\d+\.\d{8,}`)
+
 func golden(t *testing.T, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", name)
+	got = longFraction.ReplaceAllStringFunc(got, func(number string) string {
+		value, _ := strconv.ParseFloat(number, 64)
+		return strconv.FormatFloat(value, 'g', 7, 64)
+	})
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)

@@ -60,6 +60,7 @@ var findingTitles = map[result.FindingKind]string{
 	result.Unmeasured:     "some rows could not be compared",
 	result.Uniform:        "everything moved alike",
 	result.Drift:          "the speed drifted during a run",
+	result.Warmup:         "the two sides did not warm up alike",
 }
 
 func findingTitle(finding result.Finding) phrase {
@@ -69,7 +70,7 @@ func findingTitle(finding result.Finding) phrase {
 	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*longestTitle))
 }
 
-// reason names the worst thing in the result: a row, else a finding, else the whole model.
+// reason names the worst thing in the result: a missed budget, else a row, else a finding, else the whole model.
 func (d *digest) reason() phrase {
 	switch {
 	case d.Error != nil:
@@ -82,7 +83,11 @@ func (d *digest) reason() phrase {
 	}
 	level := pick(d.Verdict == result.Warned, result.Warn, result.Fail)
 	atLevel := func(row *result.Row) bool { return row.Level == level }
-	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 {
+	both := slices.Concat(d.whole, d.flagged)
+	if i := slices.IndexFunc(both, func(row *result.Row) bool { return atLevel(row) && row.OverBudget }); i >= 0 {
+		return d.blame(both[i])
+	}
+	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 && !d.isMinor(d.flagged[i]) {
 		return d.blame(d.flagged[i])
 	}
 	for _, finding := range d.Findings {
@@ -91,21 +96,28 @@ func (d *digest) reason() phrase {
 		}
 	}
 	if i := slices.IndexFunc(d.whole, atLevel); i >= 0 {
-		row := d.whole[i]
-		return concat(pick(row == d.total, words("the whole model"), subject(row)), words(" %s", predicate(row)))
+		return d.blame(d.whole[i])
 	}
 	return words("see the report")
 }
 
+// isMinor reports whether an operator explains too little of a slower total to be the headline.
+func (d *digest) isMinor(row *result.Row) bool {
+	const least = 1.0 / 3
+	total := d.total
+	return total != nil && total.Level == row.Level && overThreshold(total) && row.Kind != trace.Metric && row.Unit == total.Unit &&
+		(row.Added() < least*total.Added() || row.Kind == trace.Type)
+}
+
 // blame names a row, and counts the others of its kind and level.
 func (d *digest) blame(worst *result.Row) phrase {
-	others := -1
+	others := 0
 	for _, row := range d.flagged {
-		if row.Kind == worst.Kind && row.Level == worst.Level {
+		if row != worst && row.Kind == worst.Kind && row.Level == worst.Level {
 			others++
 		}
 	}
-	text := concat(subject(worst), words(" %s", predicate(worst)))
+	text := concat(pick(worst == d.total, words("the whole model"), subject(worst)), words(" %s", predicate(worst)))
 	if others == 0 {
 		return text
 	}
@@ -129,6 +141,14 @@ func (d *digest) wholeModel() phrase {
 	}
 	limit := setting(*row.Threshold)
 	switch {
+	case row.Reason == result.OverCeiling && d.Settings != nil:
+		return concat(text, words(", over the %s ceiling. %s", setting(max(d.Settings.Ceiling, *row.Threshold)), machineHadAPart))
+	case row.Reason == result.MachineDoubt:
+		return concat(text, words(", but the machine's load or clock could explain that."))
+	case row.Reason == result.SlowRun:
+		return concat(text, words(" in its slowest run."))
+	case row.Reason == result.Noise:
+		return concat(text, words(", but noise could explain that."))
 	case *row.Change > *row.Threshold && row.Status == result.Regressed:
 		return concat(text, words(", over its %s threshold.", limit))
 	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == result.OK:
@@ -144,7 +164,8 @@ func (d *digest) tally() phrase {
 		for _, row := range d.Rows {
 			if row.Kind == kind {
 				all++
-				by[pick(row.Status == result.OK && row.Spread == result.Noisier, "noisier", string(row.Status))]++
+				status := pick(row.Status == result.Unsure && row.Level == "", result.OK, row.Status) // such doubts are in a fold
+				by[pick(status == result.OK && row.Spread == result.Noisier, "noisier", string(status))]++
 			}
 		}
 		if all == 0 || kind == trace.Metric && d.total != nil {
@@ -157,6 +178,9 @@ func (d *digest) tally() phrase {
 			}
 		}
 		what := count(all, noun(kind, d.independent()))
+		if by["ok"] == all && len(d.contributing) > 0 {
+			return words("%s compared; none regressed on its own.", what)
+		}
 		if by["ok"] == all {
 			return words("%s compared, none regressed.", what)
 		}

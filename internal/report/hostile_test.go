@@ -36,6 +36,9 @@ func hostileText() *rapid.Generator[string] {
 // poison replaces every free-form string that can be reached from v, so that a field added to
 // Result is covered without a change here.
 func poison(v reflect.Value, next func() string) {
+	if v.Type() == reflect.TypeFor[trace.Run]() || v.Type() == reflect.TypeFor[trace.Column]() {
+		return // only the HTML report reads the traces
+	}
 	switch v.Kind() {
 	case reflect.String:
 		if v.Type() == reflect.TypeFor[string]() {
@@ -62,8 +65,7 @@ func poison(v reflect.Value, next func() string) {
 }
 
 func hostileResult(t *rapid.T) *result.Result {
-	all := examples()
-	res := all[rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget"}).Draw(t, "example")]
+	res := examples()[rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget"}).Draw(t, "example")]
 	skipped := res.Skipped != ""
 	poison(reflect.ValueOf(res), func() string { return hostileText().Draw(t, "text") })
 	res.Skipped = pick(skipped, res.Skipped, "")
@@ -132,7 +134,7 @@ func TestHostileTextStaysTextInMarkdown(t *testing.T) {
 func TestAHostileNameFillsOneCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := hostileText().Draw(t, "name")
-		page := toHTML(t, rendered(t, Markdown, res(result.Failed, op(name, 100, 150, regressed, meansOnly))))
+		page := toHTML(t, rendered(t, Markdown, scene{specs: []spec{op(name, 100, 150, meansOnly)}, edit: separate}.compare()))
 		_, body, _ := strings.Cut(page, "<tbody>")
 		if cells := strings.Split(body, "</td>"); len(cells) != 6 || !strings.HasSuffix(cells[4], ">150.0") {
 			t.Fatalf("the table is broken:\n%s", page)
@@ -142,7 +144,7 @@ func TestAHostileNameFillsOneCell(t *testing.T) {
 
 func TestOrdinaryPunctuationInANameIsShownAsItIs(t *testing.T) {
 	for _, name := range []string{"gemm<float, 4>", "aten::__and__", "a|b", "x`y", "`x`", "@x *y* $z$", `a\b`} {
-		page := toHTML(t, rendered(t, Markdown, res(result.Failed, op(name, 100, 150, regressed))))
+		page := toHTML(t, rendered(t, Markdown, scene{specs: []spec{op(name, 100, 150)}, edit: separate}.compare()))
 		if want := "❌\u00a0<code>" + html.EscapeString(name) + "</code></td>"; !strings.Contains(page, want) {
 			t.Errorf("%s is missing from:\n%s", want, page)
 		}

@@ -14,7 +14,11 @@ import (
 // JSON writes a whole result. Load reads it back.
 func JSON(w io.Writer, res *result.Result) error {
 	whole := *res
-	whole.Rows, whole.Findings, whole.Warnings = orEmpty(whole.Rows), orEmpty(whole.Findings), orEmpty(whole.Warnings)
+	whole.Rows, whole.Findings, whole.Warnings = make([]*result.Row, len(res.Rows)), orEmpty(whole.Findings), orEmpty(whole.Warnings)
+	for i, row := range res.Rows {
+		worded := *row
+		worded.Why, whole.Rows[i] = Why(row), &worded
+	}
 	return writeJSON(w, &whole)
 }
 

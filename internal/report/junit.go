@@ -91,7 +91,7 @@ func junitCases(res *result.Result) []junitCase {
 }
 
 func rowCase(row *result.Row) junitCase {
-	c := judgedCase(string(row.Kind), row.Name, row.Level, RowSummary(row), sentence(row.Why).String())
+	c := judgedCase(string(row.Kind), row.Name, row.Level, RowSummary(row), sentence(Why(row)).String())
 	if row.Current != nil && row.Unit == trace.Microseconds {
 		c.Seconds = strconv.FormatFloat(row.Current.Mean/1e6, 'f', 6, 64)
 	}

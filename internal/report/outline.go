@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -73,7 +74,7 @@ func (d *digest) findings(counting bool) list {
 
 // figures is the one table in the open: the whole model, and under it the rows to blame.
 func (d *digest) figures() []block {
-	open := slices.Concat(d.whole, d.flagged[:min(openRows, len(d.flagged))], d.beside)
+	open := slices.Concat(d.whole, d.flagged[:min(openRows, len(d.flagged))], d.contributing, d.beside)
 	if len(open) == 0 {
 		return nil
 	}
@@ -82,7 +83,13 @@ func (d *digest) figures() []block {
 		title := count(len(rest), "more "+d.nounFor(rest)) + " with a failure or a warning"
 		blocks = append(blocks, fold{title: title, blocks: []block{d.table(rest)}, urgent: true})
 	}
-	return append(blocks, paragraph{text: d.account()})
+	return append(blocks, paragraph{text: pick(d.accountAgrees(), d.account(), nil)})
+}
+
+// accountAgrees reports whether the means, which the account splits, tell the same story as the
+// total's judged figures. If not, the account belongs in a fold.
+func (d *digest) accountAgrees() bool {
+	return d.total == nil || d.total.Delta == nil || math.Abs(*d.total.Delta-d.total.Added()) <= 0.1*math.Abs(*d.total.Delta)
 }
 
 // account shows how the rows' added time makes up the total's change.

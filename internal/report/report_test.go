@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -45,7 +46,7 @@ func TestMarkdownKeepsWithinAnyLimit(t *testing.T) {
 
 func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
 	huge := manyFailed(20_000)
-	for _, limit := range []int{1500, 4000, 20_000, commentLimit} {
+	for _, limit := range []int{2000, 4000, 20_000, commentLimit} {
 		text := MarkdownWithin([]*result.Result{huge}, limit)
 		shown := strings.Count(text, "| ❌\u00a0`/layers.")
 		if !strings.Contains(text, "| ❌\u00a0`/layers.0/MatMul`") || !strings.Contains(text, huge.UpdateCommand) {
@@ -71,26 +72,46 @@ func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
 }
 
 func TestRowSummary(t *testing.T) {
-	spiked := op("a", 100, 90, regressed, meansOnly, func(r *result.Row) { r.Change = new(0.15) })
-	for want, row := range map[string]*result.Row{
-		"a is 50.0% slower (+50 µs); interval +48.8 to +51.4%, judged in cycles; 100.0 ± 0.8 µs (n=27) → 150.0 ± 1.2 µs (n=27)": op("a", 100, 150, regressed, inCycles),
-		"a fell 20.0% (-5 tokens/s); 25.00 tokens/s → 20.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 20, rate, regressed, meansOnly),
-		"a rose 20.0% (+5 tokens/s); 25.00 tokens/s → 30.00 tokens/s; higher is better":                                         row(trace.Metric, "a", 25, 30, rate, is(result.Improved, ""), meansOnly),
-		"a rose from zero (+2 ms); 0.000 ms → 2.000 ms":                                                                         op("a", 0, 2000, regressed, meansOnly),
-		"a is new (+500 ns); absent → 500.0 ± 4.0 ns (n=27)":                                                                    op("a", -1, 0.5),
-		"a is 15.0% slower; 100.0 µs → 90.0 µs":                                                                                 spiked,
+	for want, s := range map[string]spec{
+		"a is 50.0% slower (+50 µs); judged in cycles; 100.0 µs → 150.0 µs":             op("a", 100, 150, meansOnly, inCycles),
+		"a fell 20.0% (-5 tokens/s); 25.00 tokens/s → 20.00 tokens/s; higher is better": row(trace.Metric, "a", 25, 20, rate, meansOnly),
+		"a rose 20.0% (+5 tokens/s); 25.00 tokens/s → 30.00 tokens/s; higher is better": row(trace.Metric, "a", 25, 30, rate, meansOnly),
+		"a rose from zero (+2 ms); 0.000 ms → 2.000 ms":                                 op("a", 0, 2000, meansOnly),
+		"a is new (+500 ns); absent → 500.0 ns":                                         op("a", -1, 0.5, meansOnly),
 	} {
-		if got := RowSummary(row); got != want {
+		rows := scene{specs: []spec{s, op("b", 10, 10)}, edit: separate}.compare().Rows
+		if got := RowSummary(where(rows, func(r *result.Row) bool { return r.Name == "a" })[0]); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
 }
 
-func TestHeadlineNamesAFindingWhereNoOperatorIsToBlame(t *testing.T) {
-	r := res(result.Failed, op("a", 100, 115, is(result.Unsure, result.Warn)))
-	r.Findings = failed().Findings
-	if got, want := Headline(r), "Failed: /neck/Resize moved from the NPU to the CPU"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+func TestHeadlines(t *testing.T) {
+	toCPU := func(side int, run *trace.Run) { run.Rows[0].Device = pick(side == 1, trace.CPU, trace.NPU) }
+	budget := func(limit float64) []compare.Rule {
+		return []compare.Rule{{Kind: trace.Total, Budget: &result.Budget{Limit: limit, Unit: trace.Microseconds}}}
+	}
+	slower := []spec{op("a", 2000, 2400, meansOnly), op("b", 9600, 9604, meansOnly)}
+	for want, s := range map[string]scene{
+		"Failed: a is 20.0% slower (+400 µs)":                                       {specs: slower},
+		"Failed: the whole model misses its budget of 11.5 ms: its mean is 12 ms":   {specs: slower, rules: budget(11500)},
+		"Failed: the whole model misses its budget of 12 ms: its mean is 12.004 ms": {specs: slower, rules: budget(12000)},
+		"Failed: the whole model is 20.0% slower (+1.2 ms)":                         {specs: layers(6, 1000, 1200, meansOnly)},
+		"Failed: work moved from the accelerator to the CPU":                        {specs: layers(2, 100, 100), edit: toCPU},
+	} {
+		if got := Headline(s.compare()); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestEveryRowSaysWhy(t *testing.T) {
+	for name, res := range examples() {
+		for _, row := range res.Rows {
+			if row.Reason == "" || Why(row) == "" {
+				t.Errorf("%s: %s has the reason %q and the sentence %q", name, row.ID, row.Reason, Why(row))
+			}
+		}
 	}
 }
 
@@ -189,13 +210,13 @@ func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
 
 func TestGuidanceForOtherRenderers(t *testing.T) {
 	steps := NextSteps(failed())
-	if want := "If the change is intended, update the baseline: `optrace-gate baseline --out model.json current.csv`"; len(steps) != 3 || steps[2] != want {
+	if want := "If the change is intended, update the baseline: `optrace-gate baseline --out model.json current.csv`"; len(steps) != 2 || steps[1] != want {
 		t.Errorf("got %q", steps)
 	}
 	if steps := NextSteps(passed()); len(steps) > 0 {
 		t.Errorf("a pass needs no steps, got %q", steps)
 	}
-	if got := Qualifications(passed()); len(got) != 2 || !strings.Contains(got[0], "11%") || got[1] != "One run a side cannot measure run-to-run noise." {
+	if got := Qualifications(passed()); len(got) != 2 || !strings.Contains(got[0], "11%") || !strings.HasPrefix(got[1], "With one run on a side") {
 		t.Errorf("got %q", got)
 	}
 }

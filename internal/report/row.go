@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -15,7 +16,11 @@ func RowSummary(row *result.Row) string {
 		evidence = words("interval %s", interval)
 	}
 	evidence = join(", ", evidence, pick(judgedInCycles(row), words("judged in cycles"), nil))
-	return join("; ", concat(subject(row), words(" %s", predicate(row))), evidence, words("%s", means(row)), join(", ", remarks(row)...)).String()
+	figures := words("%s", beforeAndAfter(row))
+	if needsBasis(row) {
+		figures = concat(words("%s: ", basis(row)), figures)
+	}
+	return join("; ", concat(subject(row), words(" %s", predicate(row))), evidence, figures, join(", ", remarks(row)...)).String()
 }
 
 // subject names a row within a sentence.
@@ -37,15 +42,15 @@ func subject(row *result.Row) phrase {
 func predicate(row *result.Row) string {
 	moved := row.Status == result.Regressed || row.Status == result.Unsure
 	switch {
-	case row.OverBudget && row.Status != result.Regressed && row.Budget != nil:
-		return "misses its budget of " + budgetOf(row) + budgeted(row)
+	case row.OverBudget:
+		return missedBudget(row)
 	case row.Status == result.Added:
 		return "is new" + inBrackets(deltaOf(row))
 	case row.Status == result.Removed:
 		return "was removed" + inBrackets(deltaOf(row))
 	case row.Spread == result.Noisier && !moved:
 		return "is noisier" + inBrackets(spreadOf(row))
-	case row.Change == nil && moved && row.Baseline != nil && row.Baseline.Mean == 0:
+	case row.Change == nil && moved && figuresOf(row)[0] == 0:
 		return "rose from zero" + inBrackets(deltaOf(row))
 	case row.Change == nil && moved:
 		return "got worse" + inBrackets(deltaOf(row))
@@ -55,26 +60,47 @@ func predicate(row *result.Row) string {
 	return movement(row)
 }
 
-// meansDisagree reports whether a row's means tell another story than its Change, as spikes or a
-// changed clock can make them. A reader who checks one against the other needs to be told why.
-func meansDisagree(row *result.Row) bool {
-	if row.Change == nil || row.Baseline == nil || row.Baseline.Mean <= 0 {
-		return false
+// figuresOf returns the two figures that a report shows: the judged ones, or else the means. A side
+// that lacks the row has 0.
+func figuresOf(row *result.Row) (figures [2]float64) {
+	if row.Judged != nil {
+		return [2]float64{row.Judged.Baseline, row.Judged.Current}
 	}
-	judged := directed(row, *row.Change)
-	return math.Abs(delta(row)/row.Baseline.Mean-judged) > max(0.02, math.Abs(judged)/5)
+	return meansOf(row)
 }
 
-// movement words a row's Change and Delta.
+func meansOf(row *result.Row) (means [2]float64) {
+	for side, stats := range []*result.Stats{row.Baseline, row.Current} {
+		if stats != nil {
+			means[side] = stats.Mean
+		}
+	}
+	return means
+}
+
+// likeMeans reports whether a row's figures could pass for its means, as on a quiet device.
+func likeMeans(row *result.Row) bool {
+	const near = 0.02
+	figures, means := figuresOf(row), meansOf(row)
+	return math.Abs(figures[0]-means[0]) <= near*means[0] && math.Abs(figures[1]-means[1]) <= near*means[1]
+}
+
+// needsBasis reports whether a reader must be told what a row's figures are.
+func needsBasis(row *result.Row) bool {
+	return row.Judged != nil && (!likeMeans(row) || row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
+}
+
+// movement words a row's Change and the time that it adds.
 func movement(row *result.Row) string {
-	switch {
-	case delta(row)*directed(row, *row.Change) <= 0:
-		// With opposite signs the two would read as a contradiction; the table has both.
+	// In a report of an earlier release the two can have opposite signs, and would read as a contradiction.
+	if row.Added()*directed(row, *row.Change) <= 0 || percent(math.Abs(*row.Change)) == percent(0) {
 		return trend(row)
-	case meansDisagree(row):
-		return trend(row) + inBrackets("mean "+deltaOf(row))
 	}
 	return trend(row) + inBrackets(deltaOf(row))
+}
+
+func overThreshold(row *result.Row) bool {
+	return row.Change != nil && row.Threshold != nil && *row.Change > *row.Threshold
 }
 
 // trend words a row's Change: a time is slower or faster, and anything else rises or falls.
@@ -84,7 +110,7 @@ func trend(row *result.Row) string {
 	switch {
 	case size == percent(0) && !doubt:
 		return "is unchanged"
-	case row.Status == result.OK:
+	case row.Status == result.OK || doubt && row.Level == "" || row.OverBudget && !overThreshold(row):
 		// Neither slower nor faster: a change of this size may be noise.
 		return "moved by " + signedPercent(change)
 	case isTime(row.Unit) && row.Better == trace.Lower:
@@ -118,7 +144,7 @@ func changeOf(row *result.Row) string {
 		return "new"
 	case row.Status == result.Removed:
 		return "removed"
-	case row.Baseline != nil && row.Current != nil && row.Baseline.Mean == 0 && row.Current.Mean != 0:
+	case row.Baseline != nil && row.Current != nil && figuresOf(row)[0] == 0 && figuresOf(row)[1] != 0:
 		return "from 0"
 	}
 	return ""
@@ -136,7 +162,7 @@ func deltaOf(row *result.Row) string {
 	if row.Delta == nil {
 		return ""
 	}
-	return signedAmount(*row.Delta, row.Unit)
+	return signedAmount(row.Added(), row.Unit)
 }
 
 func spreadOf(row *result.Row) string {
@@ -154,44 +180,32 @@ func budgetOf(row *result.Row) string {
 	return amount(row.Budget.Limit, pick(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
 }
 
-// budgeted is the current mean in the budget's unit.
-func budgeted(row *result.Row) string {
-	switch {
-	case row.Current == nil:
-		return ""
-	case row.Budget.Unit == trace.Cycles && row.Current.MeanCycles != nil:
-		return " (now " + amount(*row.Current.MeanCycles, trace.Cycles) + ")"
-	}
-	return " (now " + amount(row.Current.Mean, row.Unit) + ")"
-}
-
-// judgedInCycles reports whether a row's Change comes from other figures than those shown.
+// judgedInCycles reports whether a row's Change comes from cycles, which are shown as time.
 func judgedInCycles(row *result.Row) bool {
 	return row.JudgedIn == trace.Cycles && row.Unit != trace.Cycles
 }
 
 // typical is the size of a row's figures, for choosing how to write them.
 func typical(row *result.Row) float64 {
-	size := 0.0
-	for _, stats := range []*result.Stats{row.Baseline, row.Current} {
-		if stats != nil {
-			size = max(size, math.Abs(stats.Mean))
-		}
-	}
-	return size
+	figures := figuresOf(row)
+	return max(math.Abs(figures[0]), math.Abs(figures[1]))
 }
 
-// means is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
-func means(row *result.Row) string {
-	m := scaleFor(row.Unit, typical(row)).near(typical(row))
-	side := func(stats *result.Stats) string {
-		if stats == nil {
-			return "absent"
+// sides writes a row's two figures. A standard deviation stands only beside what is about the mean.
+func (m measure) sides(row *result.Row) (cells [2]cell) {
+	for side, stats := range []*result.Stats{row.Baseline, row.Current} {
+		if stats != nil {
+			cells[side] = m.describe(&result.Stats{Mean: figuresOf(row)[side], StdDev: pick(needsBasis(row), nil, stats.StdDev), N: stats.N})
 		}
-		c := m.describe(stats)
-		return c.main() + inBrackets(c.sub)
 	}
-	return side(row.Baseline) + " → " + side(row.Current)
+	return cells
+}
+
+// beforeAndAfter is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
+func beforeAndAfter(row *result.Row) string {
+	cells := scaleFor(row.Unit, typical(row)).near(typical(row)).sides(row)
+	side := func(c cell) string { return cmp.Or(c.main(), "absent") + inBrackets(c.sub) }
+	return side(cells[0]) + " → " + side(cells[1])
 }
 
 // remarks lists what else there is to know about a row, in a few words each.
@@ -203,7 +217,8 @@ func remarks(row *result.Row) []phrase {
 		}
 	}
 	// A flagged row has regressed unless another reason is given.
-	add(row.Status == result.Regressed && (row.Level == result.Warn || row.OverBudget || row.Spread == result.Noisier), "regressed")
+	add(row.Status == result.Regressed && (row.Level == result.Warn || row.Spread == result.Noisier) && !row.OverBudget, "regressed")
+	add(row.Contributes, "contributes")
 	add(row.Level == result.Note && (row.Host || row.Kind == trace.Total), "not gated")
 	add(row.Status == result.Ignored && row.Better != trace.Neither, "ignored")
 	add(row.Status == result.Unsure, "unsure"+pick(row.MoreRuns > 0 && counts(row.Level), ": needs "+moreRuns(row.MoreRuns), ""))
@@ -211,6 +226,7 @@ func remarks(row *result.Row) []phrase {
 	if row.Budget != nil {
 		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))
 	}
+	add(row.Reason == result.ReportsZero, "reports 0")
 	add(row.Better == trace.Higher, "higher is better")
 	add(row.Better == trace.Neither, "not judged")
 	if row.Was != "" {

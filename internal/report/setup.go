@@ -49,8 +49,8 @@ func (d *digest) setup() block {
 		}
 		return entry{text: concat(words("%s: ", elide(key, longestDetail)), value)}
 	}}
-	legend := words("Change is the estimate that was judged, with its interval. It resists noise, so it can differ from " +
-		"the change of the means. Baseline and Current are mean ± standard deviation over n samples.")
+	legend := words("Baseline and Current are the figures that were judged, over n samples, and Change compares them. " +
+		"They resist noise; where they are about the mean, ± gives the standard deviation.")
 	return reference{fold{title: "Settings and set-up", blocks: []block{
 		paragraph{text: settings(d.Settings)}, facts, paragraph{text: legend},
 	}}}

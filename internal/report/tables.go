@@ -16,33 +16,49 @@ func (d *digest) table(rows []*result.Row) table {
 	saidOnce := !slices.ContainsFunc(rows, func(row *result.Row) bool {
 		return row.Change != nil && judgedInCycles(row) != (row.Kind == trace.Operator || row.Kind == trace.Type)
 	})
+	// So it is with what the figures are, where they are not simply the means.
+	var bases []string
+	for _, row := range rows {
+		if row.Judged != nil {
+			bases = append(bases, basis(row))
+		}
+	}
+	sharedBasis := len(slices.Compact(bases)) == 1
 	t := d.tableOf(rows, columns, func(row *result.Row, m measure, e *entry) {
 		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: counts(row.Level)}
 		var added cell
 		// A metric or a benchmark that one side lacks adds to nothing.
 		adds := row.Kind != trace.Metric && row.Kind != trace.Total && !d.independent()
 		if row.Delta != nil && (adds || row.Baseline != nil && row.Current != nil) {
-			added = cell{figure: m.delta(*row.Delta), bar: d.weight(row)}
+			added = cell{figure: m.delta(row.Added()), bar: d.weight(row)}
 		}
-		e.note = join(" · ", note(row, e.note), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
+		e.note = join(" · ", note(row, e.note), basisNote(row, sharedBasis), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
 		e.detail = join(" · ", typeOf(&row.Label), pick(row.Spread == result.Noisier || row.SpreadChange == nil, nil, words("%s", spreadOf(row))))
-		e.cells = []cell{change, added, m.describe(row.Baseline), m.describe(row.Current)}
+		sides := m.sides(row)
+		e.cells = []cell{change, added, sides[0], sides[1]}
 	})
 	if saidOnce && slices.ContainsFunc(rows, judgedInCycles) {
 		t.foot = "An operator's change is judged in cycles. "
 	}
-	if slices.ContainsFunc(rows, func(row *result.Row) bool { return meansDisagree(row) && (counts(row.Level) || row == d.total) }) {
-		t.foot += "Change resists spikes and noise, so it can differ from the means beside it."
+	if i := slices.IndexFunc(rows, needsBasis); i >= 0 && sharedBasis {
+		t.foot += "Each figure is the " + basis(rows[i]) + "."
 	}
 	return t
 }
 
+func basisNote(row *result.Row, saidOnce bool) phrase {
+	if saidOnce || !needsBasis(row) {
+		return nil
+	}
+	return words("%s", basis(row))
+}
+
 // weight is the time that a flagged operator added, against the most that any did.
 func (d *digest) weight(row *result.Row) float64 {
-	if d.mostAdded == nil || row.Kind != trace.Operator || !counts(row.Level) || row.Unit != d.mostAdded.Unit || delta(row) <= 0 {
+	if d.mostAdded == nil || row.Kind != trace.Operator || !counts(row.Level) || row.Unit != d.mostAdded.Unit || row.Added() <= 0 {
 		return 0
 	}
-	return delta(row) / delta(d.mostAdded)
+	return row.Added() / d.mostAdded.Added()
 }
 
 // tableOf names the rows and chooses their scale; fill adds the figures.
@@ -85,8 +101,8 @@ func rowTone(row *result.Row) tone {
 // note is the small print under a row's name.
 func note(row *result.Row, identity phrase) phrase {
 	parts := slices.Concat([]phrase{identity}, remarks(row))
-	if row.Status == result.Ignored && row.Better != trace.Neither && row.Why != "" {
-		parts = append(parts, sentence(elide(row.Why, longestName)))
+	if row.Status == result.Ignored && row.Better != trace.Neither && Why(row) != "" {
+		parts = append(parts, sentence(elide(Why(row), longestName)))
 	}
 	return join(" · ", parts...)
 }
@@ -121,7 +137,7 @@ func (d *digest) sumUp(rows []*result.Row) string {
 		if row.Level == result.Fail {
 			failures++
 		}
-		sum += delta(row)
+		sum += row.Added()
 		summable = summable && row.Unit == rows[0].Unit
 	}
 	var facts []string
@@ -134,7 +150,7 @@ func (d *digest) sumUp(rows []*result.Row) string {
 	return count(len(rows), what) + inBrackets(strings.Join(facts, ", "))
 }
 
-// tails shows how the spread and the slowest inferences of the rows that matter moved.
+// tails shows how the mean, the spread and the slowest inferences of the rows that matter moved.
 func (d *digest) tails() block {
 	rows := where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool {
 		return row.Baseline != nil && row.Current != nil && (row.SpreadChange != nil || row.Baseline.P95 != nil && row.Current.P95 != nil)
@@ -144,7 +160,7 @@ func (d *digest) tails() block {
 	}
 	noisier := func(row *result.Row) bool { return row.Spread == result.Noisier }
 	rows = slices.Concat(where(rows, noisier), slices.DeleteFunc(rows, noisier))
-	tails := d.tableOf(rows, []string{"Spread", "Median", "p95", "p99"}, func(row *result.Row, m measure, e *entry) {
+	tails := d.tableOf(rows, []string{"Spread", "Mean", "Median", "p95", "p99"}, func(row *result.Row, m measure, e *entry) {
 		pair := func(before, after *float64) cell {
 			if before == nil || after == nil {
 				return cell{}
@@ -156,8 +172,8 @@ func (d *digest) tails() block {
 			spread = cell{figure: times(*row.SpreadChange), strong: row.Spread == result.Noisier}
 		}
 		b, c := row.Baseline, row.Current
-		e.cells = []cell{spread, pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}
+		e.cells = []cell{spread, pair(&b.Mean, &c.Mean), pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}
 	})
 	tails.omitted = func(n int) string { return count(len(rows)-n, "row") }
-	return shownIf(slices.ContainsFunc(rows, noisier), fold{title: "Spread and tail latency", blocks: []block{tails}})
+	return shownIf(slices.ContainsFunc(rows, noisier), fold{title: "Spread and tail latency", blocks: []block{tails, paragraph{text: pick(d.accountAgrees(), nil, d.account())}}})
 }

@@ -46,7 +46,11 @@ func (l lens) views() (views []View, surest, gross View) {
 		views = slices.Insert(views, len(plain), l.byRound(plain[0], calm.levels(typical(l.Busy))))
 	}
 	if l.Role != Total && len(l.peers) >= fewestPeers && l.linesUpWith(l.peers[0]) {
+		prev := surest
 		surest = l.againstPeers()
+		if l.Busy {
+			surest.Bound = max(plain[0].Shift, prev.Shift) + tune("pb", 0)
+		}
 		views = append(views, surest)
 	}
 	if !l.Busy && len(calm[after]) > 1 {
@@ -86,6 +90,9 @@ func (l lens) typicalAndMean(rs readings, between float64) []View {
 	if n < 4 || !slices.ContainsFunc(slices.Concat(rs[:]...), func(r reading) bool { return r.samples != nil || r.mean != r.median }) {
 		return []View{usual}
 	}
+	if l.Busy && l.Role != Total && len(l.peers) > 0 {
+		between *= tune("mn", 1)
+	}
 	mean := l.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
 	mean.Statistic, mean.Adjusted = result.Mean, result.Spikes
 	if slices.ContainsFunc(rs[after], func(r reading) bool { return !r.trimmed }) {
@@ -99,7 +106,11 @@ func (l lens) compare(sides levels, guess float64) View {
 	if !l.Busy {
 		sides = sides.withoutOddRuns()
 	}
-	return l.test(sides, stat.Prior{Guess: guess, Floor: l.floorOfRow()})
+	fl := l.floorOfRow()
+	if l.speed[before] != nil && l.Role != Total {
+		fl = max(fl, guess*tune("opf", 0))
+	}
+	return l.test(sides, stat.Prior{Guess: guess, Floor: fl})
 }
 
 // floorOfRow leaves out the total, in which the operators' own noises mostly cancel.
@@ -134,7 +145,7 @@ func beyondSlowClock(rs readings) float64 {
 
 // atUsualSpeed compares the figures with the machine's speed taken out of each inference.
 func (l lens) atUsualSpeed(plain []View) []View {
-	between := partNoise
+	between := tune("opm", 0.07)
 	if l.Role == Total {
 		between = busyNoise
 	}
@@ -187,7 +198,11 @@ func (l lens) againstPeers() View {
 	sides := own.levels(medianOf)
 	sides[after] = over(sides[after], func(level float64) float64 { return level + l.gain })
 	guess := square(own.variation(jitterOf)) * (square(carryOver) + medianCost/own.inferences())
-	v := l.test(sides, stat.Prior{Guess: max(guess, square(scatterShare*l.scatter)), Floor: l.floor * tune("floor", 1)})
+	pmin := 0.0
+	if l.Busy {
+		pmin = square(tune("pmin", 0))
+	}
+	v := l.test(sides, stat.Prior{Guess: max(guess, square(scatterShare*l.scatter), pmin), Floor: l.floor * tune("floor", 1)})
 	v.Statistic, v.Adjusted = result.Typical, result.Peers
 	if tune("rdf", 0) > 0 && v.test != nil {
 		v.df = v.test.DF + tune("rdf", 0)

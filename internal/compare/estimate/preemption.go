@@ -15,6 +15,7 @@ var (
 	spikeShare  = tune("ss", 0.02)
 	// fewestForPreemption is how many peers it takes for one's spike to leave the pace alone.
 	fewestForPreemption = 3
+	partSlope           = tune("ps", 1)
 )
 
 // findPreemption finds the time that other processes took from each row. rests is the time between
@@ -148,7 +149,11 @@ func (mc *machine) calm(m *measure, usualSpeed bool) readings {
 					costs[i] = max(0, costs[i]-lost[side][run][i])
 				}
 				if usualSpeed {
-					costs[i] /= math.Exp(mc.speed[side][run][i])
+					s := mc.speed[side][run][i]
+					if m.Role != Total && s > 0 {
+						s *= partSlope / overheadSlope
+					}
+					costs[i] /= math.Exp(s)
 				}
 			}
 			out[side][run] = m.reread(r, costs)

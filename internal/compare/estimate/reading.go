@@ -55,6 +55,7 @@ func (m *measure) readSamples(series trace.Series) reading {
 		}
 	}
 	r := m.read(costs)
+	r.spread = spreadOf(costs)
 	// A long run's samples can miss a rare, long stall that its summary has.
 	if all := series.Summary; all != nil && all.Max != nil && all.N > r.n && !m.Rate {
 		r.unseen = m.log(meanWithoutMax(*all)) - r.mean
@@ -77,7 +78,7 @@ func (m *measure) read(costs []float64) reading {
 	mean := stat.Mean(kept)
 	r := reading{
 		samples: costs, n: n, fast: at(m.quantile), median: at(0.5), mean: m.log(mean), trimmed: true,
-		slowEnd: m.log(slowestTenth(kept)), slowClock: math.Inf(-1), known: n > 1, spread: spreadOf(sorted),
+		slowEnd: m.log(slowestTenth(kept)), slowClock: math.Inf(-1), known: n > 1,
 		jitter: stat.IQRDeviation(at(0.25), at(0.75)), tail: deviation(kept) / math.Exp(m.log(mean)),
 	}
 	r.noise = stat.StepDeviation(costs[max(0, n-enoughForNoise):]) / math.Exp(r.median)
@@ -93,11 +94,17 @@ func (m *measure) read(costs []float64) reading {
 
 func slowestTenth(sorted []float64) float64 { return stat.Mean(sorted[len(sorted)*9/10:]) }
 
-func spreadOf(sorted []float64) float64 {
-	if len(sorted) < fewestForSpread {
+// spreadOf is the smaller of the spreads of a run and of its last three quarters, as a slow start is
+// not jitter. The time that it takes still counts in the mean.
+func spreadOf(costs []float64) float64 {
+	if len(costs) < fewestForSpread {
 		return -1
 	}
-	return stat.TrimmedDeviation(sorted)
+	spread := stat.TrimmedDeviation(stat.Sorted(costs))
+	if rest := costs[len(costs)/4:]; len(rest) >= 2*fewestForSpread {
+		return min(spread, stat.TrimmedDeviation(stat.Sorted(rest)))
+	}
+	return spread
 }
 
 func meanWithoutMax(sum trace.Summary) float64 {
@@ -131,7 +138,7 @@ func (m *measure) readSummary(series trace.Series, byMedian bool) reading {
 			r.known, r.noise = true, r.spread/size
 		}
 	} else if len(series.Samples) > 0 {
-		r.spread = spreadOf(stat.Sorted(series.Samples))
+		r.spread = spreadOf(series.Samples)
 	}
 	if m.Rate && r.spread > 0 {
 		r.spread /= size * size

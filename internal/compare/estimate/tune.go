@@ -23,3 +23,10 @@ func tune(name string, v float64) float64 {
 }
 
 var Tune = tune
+
+func (v View) Dump(c Critical) []any {
+	if v.test == nil {
+		return []any{0, 0, 0, false}
+	}
+	return []any{v.test.Error(), c(v.df), v.df, v.test.Exceeds(0, c(v.df))}
+}

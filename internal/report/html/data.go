@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -56,7 +57,7 @@ func comparisonData(r *result.Result) *data {
 	}
 	for _, from := range r.Rows {
 		to := &row{Row: *from, Cells: []*cell{newCell(from.Label, from.Baseline), newCell(from.Label, from.Current)}}
-		to.Baseline, to.Current, to.Delta = nil, nil, nil
+		to.Baseline, to.Current, to.Delta, to.Why = nil, nil, nil, report.Why(from)
 		d.Rows = append(d.Rows, to)
 	}
 	d.addSide(r.Baseline)

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading } from "./metrics.js";
 import { figureText } from "./figures.js";
-import { deltaOf, latest, measure, unitOf } from "./units.js";
+import { deltaOf, judgedOf, latest, measure, unitOf } from "./units.js";
 import { badges, changeText, mainStatus, marked, nameButton, SIGNS, statusWords } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -55,6 +55,11 @@ function verdictColumns() {
     { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(movement(row)), rank: (row) => row.change, show: changeText },
     { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
     { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latest(row)?.mean) },
+    ...perSide((side) => ({
+      title: "Judged",
+      value: (row) => row.judged && judgedOf(row, side),
+      show: (row) => (row.judged ? amount(judgedOf(row, side), unitOf(row), latest(row)?.mean) : UNKNOWN),
+    })),
   ];
 }
 

@@ -8,7 +8,7 @@ import { figureLines, knownLines } from "./figures.js";
 import { amount, counted, percent, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading, metricText } from "./metrics.js";
 import { on, state } from "./state.js";
-import { measure } from "./units.js";
+import { judgedOf, measure, unitOf } from "./units.js";
 import { badges, beforeAndAfter, entryPairs, sideLabel, smallTable } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -37,10 +37,11 @@ function judgement(row) {
   const inCycles = row.judged_in === "cycles" ? ", in cycles" : "";
   return [
     ["Judged change", row.change !== undefined && signedPercent(movement(row)) + (interval ? ` (${interval})` : "") + inCycles],
+    ["Judged figures", row.judged && [0, 1].map((side) => amount(judgedOf(row, side), unitOf(row))).join(" → ")],
     ["Threshold", row.threshold !== undefined && percent(row.threshold)],
     ["Spread", row.spread_change !== undefined && `${amount(row.spread_change, "")} times the baseline's`],
     ["Budget", row.budget && amount(row.budget.limit, row.budget.unit || row.unit)],
-    ["Effect", EFFECTS.get(row.level ?? "")],
+    ["Effect", EFFECTS.get(row.level ?? "") ?? (row.contributes && "contributes to the slower total")],
   ];
 }
 

@@ -4,7 +4,7 @@ import { compared, LAST, layerMetrics, movement, movementRange, orderOf, rowsOf,
 import { el } from "./dom.js";
 import { amount, counted, shorten, signedPercent, UNKNOWN } from "./format.js";
 import { clamp, highest } from "./numbers.js";
-import { latest, meanOf, measure } from "./units.js";
+import { judgedOf, latest, meanOf, measure } from "./units.js";
 import { badges, bar, beforeAndAfter, changeText, hint, marked, markedChange, nameButton, panel, sideLabel, SIGNS, smallTable, toneOf, track, wide } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
@@ -13,14 +13,14 @@ const MAX_CHANGES = 16;
 const MAX_LINES = 8;
 
 /**
- * Writes a row's mean on each side, in one multiple.
+ * Writes a row's judged figure or mean on each side, in one multiple.
  * @param {Row} row
  */
-function meansOf(row) {
+function sidesOf(row) {
   const like = latest(row)?.mean;
   return sides.map((_, side) => {
     const figures = measure(row, side);
-    return figures ? amount(figures.mean, figures.unit, like) : UNKNOWN;
+    return figures ? amount(judgedOf(row, side), figures.unit, like) : UNKNOWN;
   });
 }
 
@@ -65,7 +65,7 @@ export function changesPanel(id, title, all) {
   const table = smallTable(
     "chart changes",
     ["", scale, sideLabel(0), sideLabel(1), "Change", "Status"],
-    shown.map((row) => [nameButton(row, 64), changeTrack(row, most), ...meansOf(row), changeText(row), badges(row)]),
+    shown.map((row) => [nameButton(row, 64), changeTrack(row, most), ...sidesOf(row), changeText(row), badges(row)]),
   );
   return wide(panel(id, title, table, hint(shown.some((row) => row.interval) && "A line is the interval of a change.", cut)));
 }
@@ -80,7 +80,7 @@ export function metricsPanel(leading) {
   if (leading && compared) return changesPanel("metrics", "Metrics", all);
   const { shown, cut } = notable(all, leading ? MAX_CHANGES : MAX_LINES);
   const head = compared ? ["", sideLabel(0), sideLabel(1), "Change"] : ["", "Average"];
-  const lines = shown.map((row) => [nameButton(row), ...meansOf(row), ...(compared ? [markedChange(row)] : [])]);
+  const lines = shown.map((row) => [nameButton(row), ...sidesOf(row), ...(compared ? [markedChange(row)] : [])]);
   return panel("metrics", leading ? "Metrics" : "Other metrics", smallTable("", head, lines), hint(cut));
 }
 
@@ -114,8 +114,8 @@ export function workPanel() {
     "Work, efficiency and throughput",
     smallTable(
       "work",
-      ["", "Average", ...titles.map((title) => shorten(metricHeading(title), 60))],
-      shown.map((row) => [nameButton(row, 44), meansOf(row).join(" → "), ...titles.map((title) => metricText(layerMetrics.get(title)?.get(row)))]),
+      ["", compared ? "Time" : "Average", ...titles.map((title) => shorten(metricHeading(title), 60))],
+      shown.map((row) => [nameButton(row, 44), sidesOf(row).join(" → "), ...titles.map((title) => metricText(layerMetrics.get(title)?.get(row)))]),
     ),
     hint(shown.length < layers.length && `The ${shown.length} slowest of ${counted(layers.length, "layer")}; the table has all.`),
   );

@@ -4,7 +4,7 @@ import { compared, independent, LAST, orderOf, rowsOf, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted } from "./format.js";
 import { groupBy } from "./numbers.js";
-import { latest, measure } from "./units.js";
+import { judgedOf, latest, measure } from "./units.js";
 import { badges, changeText, mainStatus, signed, SIGNS } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
@@ -27,12 +27,12 @@ function rowTile(row, role) {
   const now = latest(row);
   const before = compared && row.cells[LAST] ? measure(row, 0) : undefined;
   // A rate's unit is long, and has no multiples that could differ.
-  const beside = before ? `from ${amount(before.mean, before.unit.includes("/") ? "" : before.unit, now?.mean)}` : "on average";
+  const beside = before ? `from ${amount(judgedOf(row, 0), before.unit.includes("/") ? "" : before.unit, now?.mean)}` : "on average";
   return el(
     "div",
     { class: "card tile" },
     el("h2", { title: row.label }, el("b", {}, role ?? row.label), role && ` ${row.label}`),
-    el("p", { class: "figure" }, amount(now?.mean, now?.unit ?? ""), " ", el("span", { class: "hint" }, beside)),
+    el("p", { class: "figure" }, amount(row.judged ? judgedOf(row, LAST) : now?.mean, now?.unit ?? ""), " ", el("span", { class: "hint" }, beside)),
     el("p", { class: "hint" }, badges(row), row.change !== undefined && [" judged change ", changeText(row)]),
   );
 }

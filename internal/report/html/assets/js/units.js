@@ -83,8 +83,21 @@ export const unitOf = (row) => latest(row)?.unit ?? row.unit;
  */
 export const meanOf = (row, side) => measure(row, side)?.mean ?? 0;
 
+/**
+ * Returns the figure that a row's change compares, or its mean if it was not judged in this unit.
+ * @param {Row} row
+ * @param {number} side
+ */
+export function judgedOf(row, side) {
+  if (!row.judged || (unitOf(row) !== row.unit && row.judged_in !== "cycles")) return meanOf(row, side);
+  // Both figures are at one clock, so one factor brings both into the reader's unit.
+  const known = [0, 1].find((at) => row.cells[at]?.stats.mean);
+  const factor = known === undefined ? 1 : meanOf(row, known) / (row.cells[known]?.stats.mean ?? 1);
+  return factor * (side ? row.judged.current : row.judged.baseline);
+}
+
 /** @param {Row} row */
-export const deltaOf = (row) => meanOf(row, LAST) - meanOf(row, 0);
+export const deltaOf = (row) => judgedOf(row, LAST) - judgedOf(row, 0);
 
 /**
  * Picks the rows that can share an axis: those in cycles if the reader asked for cycles, and

@@ -4,7 +4,7 @@ import { LAST, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, percent, signedAmount } from "./format.js";
 import { groupBy, highest, lowest, sum } from "./numbers.js";
-import { deltaOf, inOneUnit, leftOutNote, meanOf, unitOf } from "./units.js";
+import { deltaOf, inOneUnit, judgedOf, leftOutNote, meanOf, unitOf } from "./units.js";
 import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
@@ -45,11 +45,13 @@ function stepsOf(list, noun) {
 export function waterfallPanel(all, noun) {
   const picked = inOneUnit(all);
   const { unit } = picked;
-  const steps = stepsOf(picked.rows, noun);
+  // The baseline of a fused operator already holds the parts that it replaced.
+  const parts = picked.rows.filter((row) => row.reason !== "fused");
+  const steps = stepsOf(parts, noun);
   const whole = noun === "operator" && total?.cells.every(Boolean) && unitOf(total) === unit ? total : undefined;
-  const [start, end] = [0, 1].map((side) => sum((whole ? [whole] : picked.rows).map((row) => meanOf(row, side))));
+  const [start, end] = [0, 1].map((side) => sum((whole ? [whole] : parts).map((row) => judgedOf(row, side))));
   const rest = end - start - sum(steps.map((step) => step.delta));
-  if (Math.abs(rest) > 1e-5 * start) steps.push({ name: "Outside the operators", delta: rest });
+  if (Math.abs(rest) > 1e-5 * start) steps.push({ name: "Outside the operators, and noise", delta: rest });
 
   const levels = [start];
   for (const step of steps) levels.push(levels[levels.length - 1] + step.delta);
@@ -75,7 +77,7 @@ export function waterfallPanel(all, noun) {
     noun === "operator" ? "From baseline to current" : "From baseline to current, on the device",
     smallTable("chart", [], [endLine("Baseline", start), ...stepLines, endLine("Current", end, whole)]),
     hint(
-      "Steps are differences of averages; percentages are as judged.",
+      "Steps and percentages compare the figures that were judged.",
       origin > 0 && `The axis starts at ${amount(origin, unit)}.`,
       leftOutNote(all, picked),
     ),

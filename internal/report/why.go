@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// fixedReasons has the sentences that need no figure.
+var fixedReasons = map[result.Reason]string{
+	result.Shared:       "It moved with the whole model, and has no evidence of its own.",
+	result.HiddenWork:   "It is lower because work is missing from the trace, which is no proof of a speed-up.",
+	result.ReportsZero:  "It reports a time of 0, which is more likely a failed counter than a gain.",
+	result.MovedWork:    "It is slower, but by no more than the operators removed nearby, whose work it may have taken on.",
+	result.ModelFaster:  "It is slower, but the graph changed and the whole model is clearly faster.",
+	result.OnlyCurrent:  "The baseline does not have it.",
+	result.OnlyBaseline: "The current trace does not have it.",
+	result.TotalsOnly:   "Only the totals are judged.",
+	result.NoDirection:  "It is neither better nor worse for being larger.",
+	result.NoMembers:    "None of its operators is on both sides.",
+	result.OtherBasis:   "The two sides measure it in different ways.",
+}
+
+const machineHadAPart = "The machine may have had a part, but it is not blamed for that much."
+
+// Why says in a sentence or two why a row has its status. Names stand between backticks.
+func Why(row *result.Row) string {
+	if row.Why != "" || row.Reason == "" {
+		return row.Why
+	}
+	text := cmp.Or(fixedReasons[row.Reason], namedReason(row), measuredReason(row))
+	if row.Spread == result.Noisier && row.SpreadChange != nil {
+		text += fmt.Sprintf(" Its spread is %s times what it was.", brief(*row.SpreadChange))
+	}
+	return text
+}
+
+// namedReason words a reason that names something, and is empty for any other.
+func namedReason(row *result.Row) string {
+	name := func(i int) string {
+		if i >= len(row.About) || row.About[i] == "" {
+			return ""
+		}
+		return result.Code(row.About[i])
+	}
+	switch row.Reason {
+	case result.Instrumented:
+		return fmt.Sprintf("It is slower, but that may be because only the current side is %s.", name(0))
+	case result.Restated:
+		return fmt.Sprintf("It is worse, and is judged as %s.", name(0))
+	case result.Fused:
+		return fmt.Sprintf("It is now part of %s.", name(0))
+	case result.ByRule:
+		return "A rule ignores it" + pick(name(0) == "", "", ": "+name(0)) + "."
+	case result.OtherWorkload:
+		return fmt.Sprintf("It was measured on different work: %s and %s.", name(0), name(1))
+	case result.OtherUnit:
+		return fmt.Sprintf("The baseline has it in %s and the current trace in %s.", name(0), name(1))
+	case result.OverBudget:
+		return "It " + missedBudget(row) + "."
+	}
+	return ""
+}
+
+var floorNames = map[result.Reason]string{
+	result.BelowResolution: "the timer's resolution", result.BelowMinDelta: "min-delta", result.BelowMinShare: "min-share",
+}
+
+// measuredReason words a reason that compares the judged figures.
+func measuredReason(row *result.Row) string {
+	if row.Judged == nil || row.Threshold == nil {
+		return ""
+	}
+	subject, threshold := "Its "+basis(row), setting(*row.Threshold)
+	if row.Judged.Adjusted != "" {
+		subject += ","
+	}
+	tested := pick(row.Interval == nil, "", " and beyond the noise")
+	switch reason := row.Reason; {
+	case row.Change == nil && row.Status == result.Regressed:
+		return "It rose from 0."
+	case reason == result.OverThreshold:
+		return fmt.Sprintf("%s is worse by more than the %s threshold%s.", subject, threshold, tested)
+	case reason == result.OverCeiling:
+		return fmt.Sprintf("%s is worse by more than the ceiling. %s", subject, machineHadAPart)
+	case reason == result.Better:
+		return fmt.Sprintf("%s is better by more than the %s threshold%s.", subject, threshold, tested)
+	case reason == result.Noise && row.Status == result.OK:
+		return subject + " looks better, but noise could explain that."
+	case reason == result.Noise:
+		return fmt.Sprintf("%s is over the %s threshold, but noise could explain that.", subject, threshold)
+	case reason == result.MachineDoubt:
+		return fmt.Sprintf("%s is over the %s threshold, but the machine's load or clock could explain that.", subject, threshold)
+	case reason == result.SlowRun:
+		return fmt.Sprintf("%s is over the %s threshold, but not all runs show that.", subject, threshold)
+	case floorNames[reason] != "":
+		return fmt.Sprintf("%s moved by more than %s, but by less than %s.", subject, threshold, floorNames[reason])
+	}
+	return fmt.Sprintf("%s is within the %s threshold.", subject, threshold)
+}
+
+var adjustments = map[result.Adjustment]string{
+	result.Spikes:     ", without spikes",
+	result.Machine:    ", with the machine's speed taken out",
+	result.Peers:      ", against the other operators",
+	result.SlowestRun: ", in the slowest current run",
+	result.FastestRun: ", in the fastest runs",
+	result.Workload:   ", for the same amount of work",
+}
+
+// basis says what a row's judged figures are: "typical time, against the other operators".
+func basis(row *result.Row) string {
+	name := elide(string(row.Judged.Statistic), longestDetail)
+	if row.Judged.Statistic == result.Typical {
+		name += pick(isTime(row.Unit), " time", " value")
+	}
+	return name + adjustments[row.Judged.Adjusted]
+}
+
+// missedBudget is "misses its budget of 12 ms: its mean is 12.4 ms".
+func missedBudget(row *result.Row) string {
+	budget := row.Budget
+	if budget == nil {
+		return "misses its budget"
+	}
+	unit, now := cmp.Or(budget.Unit, row.Unit), budget.Current
+	// An earlier release saved no figure with the budget.
+	if now == nil && row.Current != nil {
+		now = pick(unit == trace.Cycles && row.Current.MeanCycles != nil, row.Current.MeanCycles, &row.Current.Mean)
+	}
+	if now == nil {
+		return "misses its budget of " + budgetOf(row)
+	}
+	// A near miss needs more digits than usual to show at all.
+	s := scaleFor(unit, budget.Limit)
+	figure := brief(*now / s.size)
+	for digits := 4; digits <= 9 && figure == brief(budget.Limit/s.size); digits++ {
+		figure = strings.TrimRight(strings.TrimRight(fixed(*now/s.size, max(1, decimals(*now/s.size, digits))), "0"), ".")
+	}
+	statistic := pick(budget.Statistic == result.Typical, "median", elide(string(cmp.Or(budget.Statistic, result.Mean)), longestDetail))
+	return strings.TrimSpace(fmt.Sprintf("misses its budget of %s: its %s is %s %s", budgetOf(row), statistic, figure, s.name))
+}
