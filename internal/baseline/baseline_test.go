@@ -92,6 +92,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 	fill(t, reflect.ValueOf(&run).Elem(), new(int))
 	row := run.Rows[0]
 	run.Source, run.Kept = "b.json", []int{1}
+	run.WarmupFound, run.Failed = false, nil // they matter only in a current side
 	row.Kind, row.Device, row.Better, row.Role = trace.Metric, trace.NPU, trace.Higher, trace.Advisory
 	if got := decode(t, encode(t, &run))[0]; !reflect.DeepEqual(got, &run) {
 		have, _ := json.Marshal(got)

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
@@ -13,7 +15,7 @@ import (
 func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
 	var advice []string
 	if over := rowsWhere(outcomes, func(r *result.Row) bool { return r.OverBudget }); len(over) > 0 {
-		advice = append(advice, fmt.Sprintf("Bring %s back within budget, or change the budget in the config.", names(over)))
+		advice = append(advice, fmt.Sprintf("Bring %s back within budget, or change the budget in the config.", namesInOrder(over)))
 	}
 	regression := c.adviceOnRegression(res, outcomes)
 	advice = append(advice, regression, c.adviceOnDoubt(res, outcomes))
@@ -21,13 +23,16 @@ func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
 		return r.Spread == result.Noisier && r.Level.Rank() >= result.Warn.Rank() && r.Kind != trace.Type
 	})
 	if len(noisier) > 0 && regression == "" {
-		advice = append(advice, fmt.Sprintf("There is more variation in %s: look for other load on the device, or work that only some inferences do.", names(noisier)))
+		advice = append(advice, fmt.Sprintf("There is more variation in %s: look for other load on the device, or work that only some inferences do.", namesInOrder(noisier)))
 	}
 	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
 }
 
+// rowsWhere lists the rows whose results pass a test, those that moved most first.
 func rowsWhere(outcomes []outcome, test func(*result.Row) bool) []*row {
-	return each(where(outcomes, func(o outcome) bool { return test(o.Row) }), func(o outcome) *row { return o.row })
+	chosen := where(outcomes, func(o outcome) bool { return test(o.Row) })
+	slices.SortStableFunc(chosen, func(a, b outcome) int { return cmp.Compare(math.Abs(b.Added()), math.Abs(a.Added())) })
+	return each(chosen, func(o outcome) *row { return o.row })
 }
 
 // adviceOnRegression points at the narrowest rows that are to blame, or is empty.
@@ -46,11 +51,11 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	case total && c.tailOnly():
 		return "Typical inferences are as fast as before, and some are much slower: look for work that only some inferences do, or a longer warmup."
 	case len(rows) > 0:
-		return fmt.Sprintf("Look at what changed in %s.", names(rows))
+		return fmt.Sprintf("Look at what changed in %s.", namesInOrder(rows))
 	case total:
 		return c.adviceOnTotal(res, outcomes)
 	case len(types) > 0:
-		return fmt.Sprintf("Many small slowdowns add up in %s: look for a change that they share.", names(types))
+		return fmt.Sprintf("Many small slowdowns add up in %s: look for a change that they share.", namesInOrder(types))
 	}
 	return ""
 }
@@ -81,7 +86,7 @@ func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) strin
 	case account.Total > 0 && account.Remainder > account.Total/2:
 		return "The time was added outside the operators: look at the runtime, its threads and its copies."
 	case len(contributors) > 0:
-		return fmt.Sprintf("No one operator stands out: look for a change that they share, starting with %s.", names(contributors))
+		return fmt.Sprintf("No one operator stands out: look for a change that they share, starting with %s.", namesInOrder(contributors))
 	}
 	return "No one operator stands out: look for a change that they share."
 }

@@ -61,14 +61,14 @@ func (c *comparison) weigh(r *row, whole *evidence) evidence {
 		return func(v estimate.View) bool { return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, alpha)) }
 	}
 	proves := shows(estimate.Proof, 1)
-	// Where the mean is over the ceiling, a typical time can be far milder than what users wait for.
-	grossMean := func(v estimate.View) bool {
-		return e.overCeiling && r.rule.statistic == "" && v.Statistic == result.Mean && v.Adjusted != result.Machine && v.Shift > r.ceiling(v)
-	}
+	// A typical time can be far milder than what users wait for, so the mean is shown where it is sure too.
+	plainMean := func(v estimate.View) bool { return v.Statistic == result.Mean && v.Adjusted != result.Machine }
+	grossMean := func(v estimate.View) bool { return plainMean(v) && e.overCeiling && v.Shift > r.ceiling(v) }
+	provenMean := func(v estimate.View) bool { return plainMean(v) && whole == nil && proves(v) }
 	switch {
 	case slices.ContainsFunc(views, proves):
 		e.regression = result.OverThreshold
-		_ = find(grossMean) || find(proves)
+		_ = find(grossMean) || find(provenMean) || find(proves)
 	case e.overCeiling:
 		e.regression, e.view = result.OverCeiling, est.Gross
 		find(grossMean)

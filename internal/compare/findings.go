@@ -33,11 +33,11 @@ func heaviest(rows []*row) []*row {
 	return slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return cmp.Compare(moved(b), moved(a)) })
 }
 
-// list names the heaviest few rows for a sentence, and counts the rest.
+// list names the first few rows for a sentence, and counts the rest.
 func list(rows []*row, text func(*row) string) string {
 	const most, room = 3, 110
 	var items []string
-	for _, r := range heaviest(rows) {
+	for _, r := range rows {
 		item := text(r)
 		if len(items) == most || len(items) > 0 && len(strings.Join(items, ""))+len(item) > room {
 			break
@@ -55,7 +55,9 @@ func list(rows []*row, text func(*row) string) string {
 	return items[0]
 }
 
-func names(rows []*row) string {
+func names(rows []*row) string { return namesInOrder(heaviest(rows)) }
+
+func namesInOrder(rows []*row) string {
 	return list(rows, func(r *row) string { return result.Code(r.facts.Name) })
 }
 

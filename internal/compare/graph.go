@@ -84,7 +84,7 @@ func (c *comparison) changeFinding(kind trace.Kind, change graphdiff.Change) fin
 		return newFinding(change.Kind, usual, rows, "New transposes, casts or quantize steps take %s of the model: %s. Look for a changed layout or precision beside them.",
 			percent(change.Share), names(rows))
 	}
-	return newFinding(change.Kind, usual, rows, "The %s of %s changed: %s.", propertyNames[change.Kind], some, list(rows, func(r *row) string {
+	return newFinding(change.Kind, usual, rows, "The %s of %s changed: %s.", propertyNames[change.Kind], some, list(heaviest(rows), func(r *row) string {
 		values := change.Values[r.Pair]
 		return fmt.Sprintf("%s from %s to %s", result.Code(r.facts.Name), result.Code(values[before]), result.Code(values[after]))
 	}))

@@ -75,7 +75,6 @@ type Row struct {
 	// Contributes marks an operator that has not regressed, but has a large part in a total that has.
 	Contributes bool `json:"contributes,omitempty"`
 
-	Judged *Judged `json:"judged,omitempty"`
 	// Change compares the Judged figures, as a fraction. Above 0 is worse, so a rate that fell by a
 	// fifth has 0.2.
 	Change   *float64    `json:"change,omitempty"`
@@ -89,8 +88,9 @@ type Row struct {
 	Budget       *Budget  `json:"budget,omitempty"`
 	OverBudget   bool     `json:"over_budget,omitempty"`
 
-	Baseline *Stats `json:"baseline,omitempty"`
-	Current  *Stats `json:"current,omitempty"`
+	Judged   *Judged `json:"judged,omitempty"`
+	Baseline *Stats  `json:"baseline,omitempty"`
+	Current  *Stats  `json:"current,omitempty"`
 }
 
 // Added is what the row gained, in Unit: between its judged figures if it has them, else its Delta.
