@@ -13,6 +13,11 @@ func (c *comparison) shareAlpha() {
 	if rounds := len(c.Sides[after]); c.policy.Paired && rounds >= estimate.SeveralRuns {
 		alpha *= spending(rounds)
 	}
+	// So few runs cannot hold any error rate, and tests that strict would miss much of what they can see.
+	if c.Model() && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
+		const times, most = 5, 0.1
+		alpha = max(alpha, min(times*alpha, most))
+	}
 	left := alpha
 	if c.total != nil && c.total.estimate != nil {
 		c.total.alpha, left = alpha*2/3, alpha/3

@@ -12,14 +12,13 @@ import (
 const (
 	// rounding keeps a change of exactly the threshold from passing it by the last bit of a logarithm.
 	rounding = 1e-9
+	// warningAlpha is how many times its alpha a row may use for a warning.
+	warningAlpha = 6
 	// A spread counts once it is this much of the row's own time, and has grown by this much of
 	// min-share: jitter from 0.1% to 0.3% troubles no one.
 	spreadOfRow   = 0.02
 	spreadOfFloor = 0.2
 )
-
-// warningAlpha is how many times its alpha a row may use for a warning.
-var warningAlpha = estimate.Tune("warn", 10)
 
 // evidence is a row's estimate, held against its rule.
 type evidence struct {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -71,7 +70,7 @@ func slowStart(runs []*trace.Run) (count, lost float64) {
 // longerWarmup keeps the search for the warmup from hiding a slow start. A warmup that the user
 // chose is theirs to drop, so it is only noted.
 func (c *comparison) longerWarmup() []finding {
-	moreInferences, moreLost := estimate.Tune("wi", 8), 40.0
+	const moreInferences, moreLost = 10, 40
 	oldCount, oldLost := slowStart(c.Sides[before])
 	count, lost := slowStart(c.Sides[after])
 	if (count < oldCount+moreInferences || count < 2*oldCount) && lost < 3*oldLost+moreLost {

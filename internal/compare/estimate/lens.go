@@ -8,10 +8,10 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
-var (
+const (
 	// usualWander is the shift that a busy machine makes every other day. A hint must be that far
 	// beyond its limit.
-	usualWander = tune("wander", 0.15)
+	usualWander = 0.22
 	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
 	fewestRounds = 5
 	// leastUnshared is the part of the baseline's deviation that pairing is not trusted to remove.
@@ -46,11 +46,7 @@ func (l lens) views() (views []View, surest, gross View) {
 		views = slices.Insert(views, len(plain), l.byRound(plain[0], calm.levels(typical(l.Busy))))
 	}
 	if l.Role != Total && len(l.peers) >= fewestPeers && l.linesUpWith(l.peers[0]) {
-		prev := surest
-		surest = l.againstPeers()
-		if l.Busy {
-			surest.Bound = max(plain[0].Shift, prev.Shift) + tune("pb", 0)
-		}
+		surest = l.againstPeers(max(plain[0].Shift, surest.Shift))
 		views = append(views, surest)
 	}
 	if !l.Busy && len(calm[after]) > 1 {
@@ -67,11 +63,11 @@ func (l lens) plain(rs readings) []View {
 	between := carryOver * rs.variation(jitterOf)
 	switch {
 	case l.Busy && l.speed[before] != nil:
-		between = 2 * loadNoise
-	case l.Busy && l.Role != Total && len(l.peers) > 0:
+		between = loadNoise
+	case l.Busy && l.isPart():
 		between = partNoise
 	case l.Busy:
-		between = (busyNoise + loadNoise) / 2
+		between = aloneNoise
 	}
 	views := l.typicalAndMean(rs, between)
 	for i := range views {
@@ -79,6 +75,8 @@ func (l lens) plain(rs readings) []View {
 	}
 	return views
 }
+
+func (l lens) isPart() bool { return l.Role != Total && len(l.peers) > 0 }
 
 // typicalAndMean compares the typical figure and, where the data tells them apart, the mean.
 func (l lens) typicalAndMean(rs readings, between float64) []View {
@@ -90,8 +88,8 @@ func (l lens) typicalAndMean(rs readings, between float64) []View {
 	if n < 4 || !slices.ContainsFunc(slices.Concat(rs[:]...), func(r reading) bool { return r.samples != nil || r.mean != r.median }) {
 		return []View{usual}
 	}
-	if l.Busy && l.Role != Total && len(l.peers) > 0 {
-		between *= tune("mn", 1)
+	if l.Busy && l.isPart() {
+		between *= partMeanNoise
 	}
 	mean := l.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
 	mean.Statistic, mean.Adjusted = result.Mean, result.Spikes
@@ -106,11 +104,11 @@ func (l lens) compare(sides levels, guess float64) View {
 	if !l.Busy {
 		sides = sides.withoutOddRuns()
 	}
-	fl := l.floorOfRow()
-	if l.speed[before] != nil && l.Role != Total {
-		fl = max(fl, guess*tune("opf", 0))
+	floor := l.floorOfRow()
+	if l.speed[before] != nil && l.isPart() {
+		floor = max(floor, guess/4) // a few runs under one load agree better than the sides will
 	}
-	return l.test(sides, stat.Prior{Guess: guess, Floor: fl})
+	return l.test(sides, stat.Prior{Guess: guess, Floor: floor})
 }
 
 // floorOfRow leaves out the total, in which the operators' own noises mostly cancel.
@@ -126,6 +124,10 @@ func (l lens) test(sides levels, prior stat.Prior) View {
 	v.scatter = deviation(sides[before])
 	if len(sides[before])+len(sides[after]) > 2 || l.known() || prior.Floor > 0 {
 		v.test = stat.Unpaired(sides[before], sides[after], prior)
+		k := 1.0
+		if l.Role == Total {
+			k = tune("tk", 1)
+		}
 		v.df = v.test.DF + trust(prior, sides[before], l.fewestRuns())
 	}
 	return v
@@ -145,9 +147,9 @@ func beyondSlowClock(rs readings) float64 {
 
 // atUsualSpeed compares the figures with the machine's speed taken out of each inference.
 func (l lens) atUsualSpeed(plain []View) []View {
-	between := tune("opm", 0.07)
+	between := adjustedPartNoise
 	if l.Role == Total {
-		between = busyNoise
+		between = adjustedNoise
 	}
 	views := l.typicalAndMean(l.calm(l.measure, true), between)
 	for i := range views {
@@ -191,21 +193,20 @@ func (l lens) byRound(plain View, sides levels) View {
 	return v
 }
 
-// againstPeers compares a row's time with each inference's pace taken out.
-func (l lens) againstPeers() View {
+// againstPeers compares a row's time with each inference's pace taken out. absolute is how much the
+// row slowed down by itself: on a busy machine, one that only suffers less from load than its peers
+// stands out against them when the load goes.
+func (l lens) againstPeers(absolute float64) View {
 	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
 	own := l.own(l.measure)
 	sides := own.levels(medianOf)
 	sides[after] = over(sides[after], func(level float64) float64 { return level + l.gain })
 	guess := square(own.variation(jitterOf)) * (square(carryOver) + medianCost/own.inferences())
-	pmin := 0.0
-	if l.Busy {
-		pmin = square(tune("pmin", 0))
-	}
-	v := l.test(sides, stat.Prior{Guess: max(guess, square(scatterShare*l.scatter), pmin), Floor: l.floor * tune("floor", 1)})
-	v.Statistic, v.Adjusted = result.Typical, result.Peers
-	if tune("rdf", 0) > 0 && v.test != nil {
-		v.df = v.test.DF + tune("rdf", 0)
+	// The scatter does not shrink with more runs, so it is a floor under the standard error.
+	scatter := square(scatterShare*l.scatter) / (1/float64(len(sides[before])) + 1/float64(len(sides[after])))
+	v := l.test(sides, stat.Prior{Guess: guess, Floor: max(l.floor, scatter)})
+	if v.Statistic, v.Adjusted = result.Typical, result.Peers; l.Busy {
+		v.Bound = absolute
 	}
 	return v
 }
@@ -226,7 +227,7 @@ func (l lens) gross(rs readings) View {
 	v := l.figures(stat.Median(means[before]), lowerMedian(means[after]))
 	v.Statistic, v.Adjusted = result.Mean, result.Spikes
 	if n := float64(len(means[after])); n > 1 && (l.Busy || !l.known()) {
-		v = l.figures(stat.Quantile(stat.Sorted(means[before]), tune("bq", 0.25)+tune("bs", 0.5)/(n+1)), slices.Min(means[after]))
+		v = l.figures(stat.Quantile(stat.Sorted(means[before]), 0.25+0.5/(n+1)), slices.Min(means[after]))
 		v.Statistic, v.Adjusted = result.Mean, result.FastestRun
 	}
 	return v

@@ -9,18 +9,18 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-var (
+const (
 	fewestPeers = 5 // with fewer, the median operator may well be the one that changed
 	mostPeers   = 20
 	// quietJitter is the most that a typical operator varies between inferences on a device that
 	// has no one else on it.
 	quietJitter = 0.025
-	// overheadSlope is how far operators follow the time between them when the machine's speed
-	// changes. It is below 1, so slowing a whole inference still raises every adjusted figure.
-	overheadSlope = tune("slope", 0.8)
+	// overheadSlope is how far a model follows the time between its operators when the machine's
+	// speed changes. A model that does more work slows that time a little too, through the caches.
+	overheadSlope = 0.85
 	// overheadSlack is how much further than the operators that time can move, and still be taken
 	// for the machine. Beyond that it is the runtime that changed.
-	overheadSlack = tune("slack", 0.15)
+	overheadSlack = 0.2
 )
 
 // Machine is what a model's operators, taken together, say about the device that ran them.
@@ -222,7 +222,7 @@ func findSpeed(rests, paces byInference, total *measure) (speeds byInference) {
 			speed := make([]float64, len(rest))
 			for i, pace := range paces[side][run] {
 				slower := total.log(rest[i]) - math.Log(usual)
-				speed[i] = overheadSlope * min(max(slower, min(0, pace)-overheadSlack), max(0, pace)+overheadSlack)
+				speed[i] = min(max(slower, min(0, pace)-overheadSlack), max(0, pace)+overheadSlack)
 			}
 			speeds[side] = append(speeds[side], speed)
 		}
@@ -246,7 +246,7 @@ func (mc *machine) findGain() float64 {
 				pace = slices.Clone(pace)
 				if mc.speed[side] != nil {
 					for i, speed := range mc.speed[side][run] {
-						pace[i] -= speed
+						pace[i] -= overheadSlope * speed
 					}
 				}
 				slices.Sort(pace)

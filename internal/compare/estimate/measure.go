@@ -10,7 +10,8 @@ import (
 
 // fastEnd is the quantile that stands for a run on a busy machine. Interference only adds time, so
 // the fast end of the samples is the steadiest.
-const fastEnd = 0.05
+// adjustedFastEnd is the same with the machine's speed taken out.
+const fastEnd, adjustedFastEnd = 0.05, 0.2
 
 // measure is a row with each of its runs read. Its figures are costs: a rate is inverted, so that
 // more is always worse.

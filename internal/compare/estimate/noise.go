@@ -7,22 +7,28 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
-// Few runs say little about the noise between runs, so each test starts from a guess at it. These
-// are standard deviations of a run's figure.
-var (
+// Few runs say little about the noise between runs, so each test starts from a guess at it. The
+// values were chosen on the recordings in study/data.
+const (
 	// carryOver is the share of the jitter within a run that is taken to last through it, and so to
 	// differ from the next run's however many inferences there are.
-	carryOver = tune("carry", 0.6)
-	// busyNoise is for a model on a busy machine, with the machine's speed taken out, and
-	// loadNoise for an operator, or for anything with that speed left in.
-	busyNoise = tune("busy", 0.02)
-	loadNoise = tune("load", 0.05)
-	partNoise = tune("part", 0.07)
-	// scatterShare is the part of the operators' scatter that counts as the noise of each. Most of
+	carryOver = 0.6
+
+	// Standard deviations of a run's figure on a busy machine.
+	adjustedNoise     = 0.025 // a model, with the machine's speed taken out
+	adjustedPartNoise = 0.15  // an operator, which follows that speed less closely
+	loadNoise         = 0.1   // either, with the speed left in
+	aloneNoise        = 0.035 // a model or benchmark whose trace does not show the speed
+	partNoise         = 0.07  // an operator of such a model
+	tailNoise         = 0.05  // a mean or percentile that a rule asks for
+
+	// partMeanNoise is how many times noisier an operator's mean is there than its typical time.
+	partMeanNoise = 3
+	// scatterShare is the part of the operators' scatter that counts as the error of each. Most of
 	// it is how much each suffers under load, which is bounded.
-	scatterShare = tune("scat", 0.3)
+	scatterShare = 0.5
 	// priorDF is the degrees of freedom of a guess that the baseline bears out.
-	priorDF = tune("pdf", 20)
+	priorDF = 25
 )
 
 // levels has one figure for each run of each side, as a logarithm.

@@ -8,14 +8,13 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
-var (
+const (
 	// A part has a spike where it takes so many times its usual time at that inference's pace, and
 	// so much of the whole model more.
-	spikeFactor = tune("sf", 1.5)
-	spikeShare  = tune("ss", 0.02)
+	spikeFactor = 1.5
+	spikeShare  = 0.02
 	// fewestForPreemption is how many peers it takes for one's spike to leave the pace alone.
 	fewestForPreemption = 3
-	partSlope           = tune("ps", 1)
 )
 
 // findPreemption finds the time that other processes took from each row. rests is the time between
@@ -149,15 +148,23 @@ func (mc *machine) calm(m *measure, usualSpeed bool) readings {
 					costs[i] = max(0, costs[i]-lost[side][run][i])
 				}
 				if usualSpeed {
-					s := mc.speed[side][run][i]
-					if m.Role != Total && s > 0 {
-						s *= partSlope / overheadSlope
-					}
-					costs[i] /= math.Exp(s)
+					costs[i] /= math.Exp(m.follows(mc.speed[side][run][i]))
 				}
 			}
-			out[side][run] = m.reread(r, costs)
+			if out[side][run] = m.reread(r, costs); usualSpeed {
+				// The speed has noise of its own, which the very fastest of these costs are made of.
+				out[side][run].fast = m.log(stat.FairQuantile(stat.Sorted(costs), max(adjustedFastEnd, m.quantile)))
+			}
 		}
 	}
 	return out
+}
+
+// follows is the part of the machine's speed that is taken out of a row. Some operators suffer more
+// from load than the model does, so a part is allowed the whole of a slowdown.
+func (m *measure) follows(speed float64) float64 {
+	if m.Role != Total && speed > 0 {
+		return speed
+	}
+	return overheadSlope * speed
 }

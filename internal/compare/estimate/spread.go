@@ -6,13 +6,13 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
-var (
+const (
 	// leastSpread, of the row's time, keeps a ratio to next to nothing meaningful.
 	leastSpread = 0.001
 	// spreadEfficiency is what trimming leaves of the samples' degrees of freedom.
 	spreadEfficiency = 0.7
 	// busySpreadNoise is how much the logarithm of the spread differs between runs on a busy machine.
-	busySpreadNoise = tune("spread", 0.7)
+	busySpreadNoise = 1
 )
 
 // spread is the view of how much more a row varies within the runs of one side than of the other.

@@ -55,7 +55,7 @@ func (l lens) ofStatistic() []View {
 	}
 	between := carryOver * l.runs.variation(jitterOf)
 	if l.Busy {
-		between = loadNoise
+		between = tailNoise
 	}
 	v := l.compare(sides, square(between)+square(l.samplingError()))
 	if v.Statistic = l.Statistic; l.inRounds() && separate {
