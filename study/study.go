@@ -137,7 +137,10 @@ func (s *sampler) warm(recorded []*trace.Run, slow slowdown) (runs []*trace.Run)
 			row := *from
 			row.Value.Samples = make([]float64, run.Inferences)
 			for i, time := range from.Value.Samples {
-				row.Value.Samples[i] = math.Round(time * slow(k, i))
+				row.Value.Samples[i] = time * slow(k, i)
+				if time == math.Round(time) { // the timer counts whole microseconds
+					row.Value.Samples[i] = math.Round(row.Value.Samples[i])
+				}
 			}
 			run.Rows = append(run.Rows, &row)
 		}

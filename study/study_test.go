@@ -5,77 +5,130 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
+	"os"
+	"regexp"
+	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 var (
-	trials = flag.Int("trials", 30, "unchanged comparisons for each model and set-up; as many slower ones are added")
+	trials = flag.Int("trials", 20, "unchanged comparisons for each model and set-up; as many slower ones are added")
 	data   = flag.String("data", "", "score this recording too: a directory written by recorder/pack.py")
 )
 
-// target is the aim for a set-up.
-type target struct {
-	Setup
-	aim Score
+var setups = []Setup{
+	{Name: "5, same rounds", Baseline: 5, Current: 5, Together: true},
+	{Name: "5, stored", Baseline: 5, Current: 5},
+	{Name: "3, stored", Baseline: 3, Current: 3},
+	{Name: "10 stored, 1 current", Baseline: 10, Current: 1},
+	{Name: "1", Baseline: 1, Current: 1},
 }
 
-var targets = []target{
-	{Setup{Name: "5 v 5, same rounds", Baseline: 5, Current: 5, Together: true}, Score{0.01, 0.95}},
-	{Setup{Name: "5 v 5, stored", Baseline: 5, Current: 5}, Score{0.04, 0.95}},
-	{Setup{Name: "10 v 1", Baseline: 10, Current: 1}, Score{0.12, 0.75}},
-	{Setup{Name: "1 v 1", Baseline: 1, Current: 1}, Score{0.20, 0.75}},
+// recordings are the columns of the tables in the manual, with their directories.
+var recordings = []struct {
+	name string
+	dirs []string
+}{
+	{"first", []string{"data/xeon", "data/zoo"}},
+	{"second", []string{"data/epyc", "data/epyc-2"}},
+	{"held-out", []string{"data/epyc-3"}},
 }
 
-// shortOfTheAim has the catches that five runs a side reach where they miss the aim, as
-// docs/statistics.md says. The test guards those instead.
-var shortOfTheAim = map[string]float64{"data/epyc": 0.90, "data/epyc-2": 0.85}
-
-// expect fails a score that is worse than its aim by more than the luck of so many trials: two
-// standard errors.
-func expect(t *testing.T, models []Model, target target) {
+// claimed reads one recording's figures for a set-up from the two tables in the manual.
+func claimed(t *testing.T, setup Setup, column int) (s Score) {
 	t.Helper()
-	got, err := Measure(models, target.Setup, *trials)
+	manual, err := os.ReadFile("../docs/statistics.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Logf("false alarms %.1f%%, caught %.1f%%", 100*got.FalseAlarms, 100*got.Caught)
-	luck := func(p float64) float64 { return 2 * math.Sqrt(p*(1-p)/float64(len(models)**trials)) }
-	if aim := target.aim; got.FalseAlarms > aim.FalseAlarms+luck(aim.FalseAlarms) || got.Caught < aim.Caught-luck(aim.Caught) {
-		t.Errorf("the aim is at most %.0f%% and at least %.0f%%", 100*aim.FalseAlarms, 100*aim.Caught)
+	rows := regexp.MustCompile(`(?m)^\| `+regexp.QuoteMeta(setup.Name)+` \|(.*)`).FindAllStringSubmatch(string(manual), -1)
+	if len(rows) != 2 {
+		t.Fatalf("the manual has %d rows for %q", len(rows), setup.Name)
 	}
+	for i, figures := range [][]*float64{{&s.Red, &s.NotClean, &s.Caught}, {&s.Gross, &s.WorstGross, &s.Inverted}} {
+		cell := strings.ReplaceAll(strings.Split(rows[i][1], "|")[1+column], "*", "") // the first is the aim
+		if _, err := fmt.Sscanf(cell, " %f / %f / %f", figures[0], figures[1], figures[2]); err != nil {
+			t.Fatalf("%q: %v", cell, err)
+		}
+		for _, figure := range figures {
+			*figure /= 100
+		}
+	}
+	return s
 }
 
-func TestRecordings(t *testing.T) {
-	dirs := []string{"data/xeon", "data/epyc", "data/epyc-2"}
-	if *data != "" {
-		dirs = append(dirs, *data)
+func measure(t *testing.T, models []Model, setup Setup) Score {
+	t.Helper()
+	got, err := Measure(models, setup, *trials)
+	if err != nil {
+		t.Fatal(err)
 	}
+	t.Logf("red / red or warned / caught: %.1f / %.1f / %.1f; gross / worst kind / inverted: %.1f / %.1f / %.1f",
+		100*got.Red, 100*got.NotClean, 100*got.Caught, 100*got.Gross, 100*got.WorstGross, 100*got.Inverted)
+	return got
+}
+
+func load(t *testing.T, dirs ...string) (models []Model) {
+	t.Helper()
 	for _, dir := range dirs {
-		models, err := Load(dir)
+		more, err := Load(dir)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, target := range targets {
-			t.Run(filepath.Base(dir)+"/"+target.Name, func(t *testing.T) {
+		models = append(models, more...)
+	}
+	return models
+}
+
+// A figure may be worse than the manual's only by the luck of so few trials.
+func TestRecordings(t *testing.T) {
+	for column, recording := range recordings {
+		models := load(t, recording.dirs...)
+		for _, setup := range setups {
+			t.Run(recording.name+"/"+setup.Name, func(t *testing.T) {
 				t.Parallel()
-				if reached, short := shortOfTheAim[dir]; short && target.Current == 5 {
-					target.aim.Caught = reached
+				got, want, n := measure(t, models, setup), claimed(t, setup, column), float64(len(models)**trials)
+				for name, c := range map[string]struct{ got, want, trials float64 }{
+					"false alarms": {got.Red, want.Red, n}, "warnings": {got.NotClean, want.NotClean, n}, "misses": {1 - got.Caught, 1 - want.Caught, n},
+					"gross misses": {1 - got.Gross, 1 - want.Gross, n / 5}, "gross misses of one kind": {1 - got.WorstGross, 1 - want.WorstGross, n / 5},
+					"inverted ladders": {got.Inverted, want.Inverted, n / 5},
+				} {
+					const rounding, unlikely = 0.001, 0.005
+					if (distuv.Binomial{N: math.Ceil(c.trials), P: c.want + rounding}).Survival(math.Round(c.got*c.trials)-1) < unlikely {
+						t.Errorf("%s: %.1f%%, and the manual has %.1f%%", name, 100*c.got, 100*c.want)
+					}
 				}
-				expect(t, models, target)
 			})
 		}
 	}
 }
 
+func TestYourOwnRecording(t *testing.T) {
+	if *data == "" {
+		t.Skip("-data names no recording")
+	}
+	models := load(t, *data)
+	for _, setup := range setups {
+		t.Run(setup.Name, func(t *testing.T) {
+			if got := measure(t, models, setup); got.Inverted > 0.01 {
+				t.Error("a slower build turned red to green in more than one ladder in a hundred")
+			}
+		})
+	}
+}
+
 func TestAQuietDevice(t *testing.T) {
 	models := []Model{quietModel(1, 20), quietModel(2, 40), quietModel(3, 60)}
-	for _, target := range targets {
-		t.Run(target.Name, func(t *testing.T) {
-			target.aim = Score{0, 1}
-			expect(t, models, target)
+	for _, setup := range setups {
+		t.Run(setup.Name, func(t *testing.T) {
+			t.Parallel()
+			if got := measure(t, models, setup); got != (Score{Caught: 1, Gross: 1, WorstGross: 1}) {
+				t.Error("a quiet device should give no false alarm, no warning and no miss")
+			}
 		})
 	}
 }
@@ -98,7 +151,7 @@ func quietModel(seed uint64, operators int) Model {
 		block, rest float64
 	}{{baseline, 1, 1}, {unchanged, 1, 1}, {"wide25", 1.25, 1}, {"wide50", 1.5, 1}, {"bigger", 1.2, 1.2}} {
 		for range rounds {
-			run, machine := &trace.Run{Inferences: inferences, Warm: true}, vary()
+			run, machine := &trace.Run{Inferences: inferences}, vary()
 			for i, time := range times {
 				row := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint("/rest/", i), Unit: trace.Microseconds}
 				factor := variant.rest

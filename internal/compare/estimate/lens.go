@@ -124,10 +124,6 @@ func (l lens) test(sides levels, prior stat.Prior) View {
 	v.scatter = deviation(sides[before])
 	if len(sides[before])+len(sides[after]) > 2 || l.known() || prior.Floor > 0 {
 		v.test = stat.Unpaired(sides[before], sides[after], prior)
-		k := 1.0
-		if l.Role == Total {
-			k = tune("tk", 1)
-		}
 		v.df = v.test.DF + trust(prior, sides[before], l.fewestRuns())
 	}
 	return v
