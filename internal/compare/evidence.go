@@ -77,6 +77,10 @@ func (c *comparison) weigh(r *row, whole *evidence) evidence {
 		e.doubt, e.likely = doubtAbout(e.view), true
 	case r.exceeds(est.Surest):
 		e.doubt, e.view = doubtAbout(est.Surest), est.Surest
+	case find(func(v estimate.View) bool {
+		return v.Weight == estimate.Hint && v.Statistic == result.Mean && r.exceeds(v)
+	}) && est.Surest.Adjusted != result.Machine:
+		e.doubt = doubtAbout(e.view)
 	default:
 		e.view, e.better, e.harmless = c.weighHarmless(r, views, whole)
 	}

@@ -210,7 +210,7 @@ func examples() map[string]*result.Result {
 		"tail":    compared(layers(4, 250, 250, stalls)...),
 		"shared":  compared(layers(60, 20, 24)...),
 		"ceiling": compared(row(trace.Total, "model_run", 12000, 12000, clock(2, 10))),
-		"unsure":  compared(row(trace.Total, "model_run", 12000, 12000, clock(4, 8))),
+		"unsure":  compared(row(trace.Total, "model_run", 12000, 12000, clock(3, 8))),
 	}
 }
 
