@@ -45,12 +45,13 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	total := len(blamed(trace.Total)) > 0
 	uniform := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Uniform })
 	rows, types := blamed(trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
+	all, most := explained(outcomes)
 	switch {
 	case total && uniform:
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
-	case total && c.tailOnly():
+	case total && most < 1.0/3 && c.tailOnly():
 		return "Typical inferences are as fast as before, and some are much slower: look for work that only some inferences do, or a longer warmup."
-	case len(rows) > 0:
+	case len(rows) > 0 && (!total || all > 1.0/3):
 		return fmt.Sprintf("Look at what changed in %s.", namesInOrder(rows))
 	case total:
 		return c.adviceOnTotal(res, outcomes)
@@ -60,12 +61,22 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	return ""
 }
 
-// tailOnly reports whether the total's typical time stayed within its threshold, and the operators'
-// slow inferences have no one source.
+// explained returns the share of the total's added time that is in failing parts, and in the largest of them.
+func explained(outcomes []outcome) (all, most float64) {
+	total := outcomes[0]
+	for _, o := range outcomes {
+		if o.IsPart() && o.Level == total.Level && o.Row.Unit == total.Row.Unit && total.Added() > 0 {
+			all, most = all+o.Added()/total.Added(), max(most, o.Added()/total.Added())
+		}
+	}
+	return all, most
+}
+
+// tailOnly reports whether the total's median and typical time stayed within its threshold.
 func (c *comparison) tailOnly() bool {
-	views := c.total.estimate.Views
-	typical := slices.IndexFunc(views, func(v estimate.View) bool { return v.Statistic == result.Typical })
-	return typical >= 0 && !c.total.exceeds(views[typical]) && !c.total.exceeds(c.total.estimate.Surest)
+	old, now := c.total.facts.Baseline.Median, c.total.facts.Current.Median
+	slower := func(v estimate.View) bool { return v.Statistic == result.Typical && c.total.exceeds(v) }
+	return old != nil && now != nil && *now <= *old*(1+c.total.rule.threshold) && !slices.ContainsFunc(c.total.estimate.Views, slower)
 }
 
 // adviceOnTotal is for a total that regressed with no operator to blame.
@@ -79,7 +90,9 @@ func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) strin
 	for _, r := range excused {
 		added += *r.facts.Delta
 	}
-	contributors := rowsWhere(outcomes, func(r *result.Row) bool { return r.Contributes })
+	contributors := rowsWhere(outcomes, func(r *result.Row) bool {
+		return r.Contributes || r.Kind == trace.Operator && r.Status == result.Regressed
+	})
 	switch {
 	case len(excused) > 0 && added > account.Total/2:
 		return fmt.Sprintf("The time was added in %s, which a rule excuses but the total still counts. Look there, or raise `total-threshold`.", names(excused))

@@ -91,6 +91,9 @@ func (c *comparison) caveats(judged []*row) []string {
 	} else if len(bare) > 0 {
 		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", result.Count(len(bare), "row")))
 	}
+	if c.total != nil && c.total.isJudged() && c.total.estimate.Surest.Adjusted == result.Machine && !c.policy.Paired {
+		caveats = append(caveats, "The machine was busy, so a slowdown that the time between operators shares is put down to it, up to the ceiling.")
+	}
 	runs := 1
 	for _, r := range judged {
 		runs = max(runs, r.estimate.Runs)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 const (
@@ -44,89 +43,59 @@ func (c *comparison) weigh(r *row, whole *evidence) evidence {
 		return e
 	}
 	e.reportsZero, e.spread = est.Dropouts, c.weighSpread(r)
-	e.overCeiling = c.hasCeiling(r) && est.Gross.Shift > r.ceiling(est.Gross)
+	e.overCeiling = c.hasCeiling(r) && est.Gross.Worse(r.ceiling(est.Gross), nil)
 	views := est.Views
 	if whole != nil {
 		views = likeFirst(views, whole.view)
 	}
-	find := func(test func(estimate.View) bool) bool {
-		i := slices.IndexFunc(views, test)
-		if i >= 0 {
-			e.view = views[i]
-		}
-		return i >= 0
+	find := func(test func(estimate.View) bool) (found bool) {
+		e.view, found = firstOf(views, test)
+		return found
 	}
-	shows := func(weight estimate.Weight, alpha float64) func(estimate.View) bool {
-		return func(v estimate.View) bool { return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, alpha)) }
-	}
-	proves := shows(estimate.Proof, 1)
-	// A typical time can be far milder than what users wait for, so the mean is shown where it is sure too.
-	plainMean := func(v estimate.View) bool { return v.Statistic == result.Mean && v.Adjusted != result.Machine }
-	grossMean := func(v estimate.View) bool { return plainMean(v) && e.overCeiling && v.Shift > r.ceiling(v) }
-	provenMean := func(v estimate.View) bool { return plainMean(v) && whole == nil && proves(v) }
+	slowMean := func(v estimate.View) bool { return v.Weight == estimate.Hint && isPlainMean(v) && r.exceeds(v) }
 	switch {
-	case slices.ContainsFunc(views, proves):
-		e.regression = result.OverThreshold
-		_ = find(grossMean) || find(provenMean) || find(proves)
+	case slices.ContainsFunc(views, c.shows(r, estimate.Proof, 1)):
+		e.regression, e.view = result.OverThreshold, c.viewOfRegression(r, views, e.overCeiling, whole)
 	case e.overCeiling:
-		e.regression, e.view = result.OverCeiling, est.Gross
-		find(grossMean)
-	case find(shows(estimate.Proof, warningAlpha)):
-		e.doubt, e.likely = result.Noise, true
-	case find(shows(estimate.Hint, 1)):
+		e.regression, e.view = result.OverCeiling, c.viewOfRegression(r, views, true, whole)
+	case find(c.shows(r, estimate.Proof, warningAlpha)), find(c.shows(r, estimate.Hint, 1)):
 		e.doubt, e.likely = doubtAbout(e.view), true
+	case c.hasCeiling(r) && est.MedianRun.Worse(r.ceiling(est.MedianRun), nil):
+		e.doubt, e.likely, e.view = result.MachineDoubt, true, est.MedianRun
 	case r.exceeds(est.Surest):
 		e.doubt, e.view = doubtAbout(est.Surest), est.Surest
-	case find(func(v estimate.View) bool {
-		return v.Weight == estimate.Hint && v.Statistic == result.Mean && r.exceeds(v)
-	}) && est.Surest.Adjusted != result.Machine:
+	case est.Surest.Adjusted != result.Machine && find(slowMean):
 		e.doubt = doubtAbout(e.view)
 	default:
-		e.view, e.better, e.harmless = c.weighHarmless(r, views, whole)
+		e.view = c.viewOfHarmless(r, views, whole)
+		e.better, e.harmless = c.weighHarmless(r, e.view, whole)
 	}
 	return e
 }
 
-// weighHarmless is for a row whose surest view is not worse.
-func (c *comparison) weighHarmless(r *row, views []estimate.View, whole *evidence) (v estimate.View, better bool, why result.Reason) {
-	surest := r.estimate.Surest
-	if v = views[0]; whole == nil && v.Weight != estimate.Proof && surest.Adjusted == result.Machine {
-		v = surest
-	}
-	switch {
-	case r.exceeds(v) && whole != nil && (whole.regression != "" || whole.doubt != ""):
-		return v, false, result.Shared
-	case r.exceeds(v):
-		v = surest
-	}
-	// A part that gained with all the others is no better than they are, but is better all the same.
-	gains := func(v estimate.View) bool { return v.Better(r.gainLimit(v), c.critical(r, 1)) }
-	better = gains(v) && r.estimate.Views[0].Shift < 0 && (surest.Shift < 0 || whole != nil && whole.better)
-	_, why = r.floor()
-	switch moved := math.Abs(r.change(v.Shift)) > r.rule.threshold+rounding; {
-	case !moved:
-		why = result.WithinThreshold
-	case v.Shift < -r.gainLimit(v):
-		why = result.Noise
-	}
-	return v, better, why
+// shows returns a test of whether a view of some weight is worse, at so many times the row's alpha.
+func (c *comparison) shows(r *row, weight estimate.Weight, times float64) func(estimate.View) bool {
+	return func(v estimate.View) bool { return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, times)) }
 }
 
-// likeFirst moves the views that are made like another to the front.
-func likeFirst(views []estimate.View, other estimate.View) []estimate.View {
-	distance := func(v estimate.View) (n int) {
-		if (v.Adjusted == result.Machine) != (other.Adjusted == result.Machine) {
-			n += 2
-		}
-		if v.Statistic != other.Statistic {
-			n++
-		}
-		if v.Adjusted == result.Peers || v.Adjusted == result.SlowestRun {
-			n += 4
-		}
-		return n
+func (c *comparison) gains(r *row, v estimate.View) bool {
+	return v.Better(r.gainLimit(v), c.critical(r, 1))
+}
+
+// weighHarmless says whether a row that is not worse has improved, and else why its change does not count.
+func (c *comparison) weighHarmless(r *row, v estimate.View, whole *evidence) (better bool, why result.Reason) {
+	// A part that gained with all the others is no better than they are, but is better all the same.
+	better = c.gains(r, v) && r.estimate.Views[0].Shift < 0 && (r.estimate.Surest.Shift < 0 || whole != nil && whole.better)
+	switch {
+	case r.exceeds(v):
+		return better, result.Shared
+	case math.Abs(r.change(v.Shift)) <= r.rule.threshold+rounding:
+		return better, result.WithinThreshold
+	case v.Shift < -r.gainLimit(v):
+		return better, result.Noise
 	}
-	return slices.SortedStableFunc(slices.Values(views), func(a, b estimate.View) int { return distance(a) - distance(b) })
+	_, why = r.floor()
+	return better, why
 }
 
 func doubtAbout(v estimate.View) result.Reason {
@@ -137,56 +106,6 @@ func doubtAbout(v estimate.View) result.Reason {
 		return result.MachineDoubt
 	}
 	return result.Noise
-}
-
-// hasCeiling reports whether a row is a whole thing that users wait for, and not a part of one.
-func (c *comparison) hasCeiling(r *row) bool {
-	return !c.Model() || r.Kind() == trace.Total || r.Kind() == trace.Metric && r.Latest().Of == ""
-}
-
-// floor is the least difference that counts, in the unit that the row is judged in, and what sets it.
-func (r *row) floor() (float64, result.Reason) {
-	floor, reason := r.estimate.Resolution, result.BelowResolution
-	if minDelta := r.minDelta(); minDelta > floor {
-		floor, reason = minDelta, result.BelowMinDelta
-	}
-	if minShare := r.rule.minShare * r.estimate.ModelSize; minShare > floor {
-		floor, reason = minShare, result.BelowMinShare
-	}
-	return floor, reason
-}
-
-// minDelta is 0 for a row that has no time to hold against the setting.
-func (r *row) minDelta() float64 {
-	if r.facts.Unit != trace.Microseconds {
-		return 0
-	}
-	return r.rule.minDelta / r.scale()
-}
-
-// limit is the shift above which a view is over both the threshold and the floor.
-func (r *row) limit(v estimate.View) float64 { return r.limitOf(v, !r.isRate()) }
-
-// gainLimit is the same for a shift the other way.
-func (r *row) gainLimit(v estimate.View) float64 { return r.limitOf(v, r.isRate()) }
-
-func (r *row) limitOf(v estimate.View, rises bool) float64 {
-	fraction := r.rule.threshold
-	if floor, _ := r.floor(); v.Baseline > 0 {
-		fraction = max(fraction, floor/v.Baseline)
-	} else if v.Current <= floor {
-		return math.Inf(1)
-	}
-	if rises {
-		return math.Log1p(fraction) + rounding
-	}
-	return -math.Log1p(-min(1, fraction)) + rounding
-}
-
-func (r *row) exceeds(v estimate.View) bool { return v.Shift > r.limit(v) }
-
-func (r *row) ceiling(v estimate.View) float64 {
-	return max(r.limit(v), math.Log1p(r.rule.ceiling)+rounding)
 }
 
 // weighSpread compares how much a row varies from one inference to the next.

@@ -25,8 +25,9 @@ func first(n int, factor float64) side { return some(factor, func(i int) bool { 
 
 func TestARealSlowdownIsNeverExcused(t *testing.T) {
 	same := all(1)
-	long, two, given := quiet, quiet, quiet
-	long.inferences, two.inferences, given.warmup = 200, 2, new(2)
+	long, two, three, given := quiet, quiet, quiet, quiet
+	long.inferences, two.inferences, three.inferences, given.warmup = 200, 2, 3, new(2)
+	busy := [2]device{{within: 0.04, between: 0.005}, {within: 0.04, between: 0.005}}
 	failedCounter := side{func(_, op int) float64 { return when(op < 3, 0) }}
 	for _, c := range []struct {
 		name              string
@@ -46,6 +47,15 @@ func TestARealSlowdownIsNeverExcused(t *testing.T) {
 		{name: "1.2x, where one of ten stored runs was at 3x", baseline: slices.Concat(slices.Repeat(same, 9), all(3)), current: all(1.2)},
 		{name: "6x, as the baseline's spikes were", baseline: some(6, func(i int) bool { return i%10 == 7 }), current: all(6)},
 		{name: "1.2x, where the baseline had spikes", baseline: some(6, func(i int) bool { return i%10 == 7 }), current: all(1.2)},
+		{name: "1.3x, below the baseline's frequent spikes", baseline: slices.Repeat(some(1.5, func(i int) bool { return i%6 == 5 }), 5), current: slices.Repeat(all(1.3), 5)},
+		{name: "1.45x, where the baseline throttled", baseline: some(1.5, func(i int) bool { return i >= 24 }), current: all(1.45)},
+		{name: "2.4x, where one of two stored runs was at 3x", baseline: slices.Concat(same, all(3)), current: all(2.4)},
+		{name: "busy: 1.4x, where one of ten stored runs was at 3x", baseline: slices.Concat(slices.Repeat(same, 9), all(3)), current: side{func(_, op int) float64 { return when(op >= 0, 1.4) }}, devices: busy},
+		{name: "busy: runs at 1x, 9x and 9x", baseline: slices.Repeat(same, 3), current: slices.Concat(same, all(9), all(9)), devices: busy},
+		{name: "busy: a stall in every inference, each time elsewhere", baseline: same, current: side{func(i, op int) float64 { return when(op == i%20, 200) }}, devices: busy},
+		{name: "1.3x, and erratic", baseline: same, current: all(1.3), devices: [2]device{quiet, busy[1]}},
+		{name: "a slow tail in two runs of five", baseline: slices.Repeat(same, 5), current: slices.Concat(same, same, same, slices.Repeat(some(3, func(i int) bool { return i%4 == 3 }), 2)), verdict: result.Warned},
+		{name: "one spike in three inferences", baseline: same, current: some(8, func(i int) bool { return i == 1 }), devices: [2]device{three, three}, verdict: result.Passed},
 		{name: "a far longer warmup", baseline: first(1, 5), current: first(14, 5), verdict: result.Warned},
 		{name: "a far slower first inference", baseline: first(1, 5), current: first(1, 200), verdict: result.Warned},
 		{name: "two cold inferences", baseline: first(2, 4), current: all(1.5), devices: [2]device{two, quiet}, verdict: result.Warned},
@@ -71,6 +81,14 @@ func TestARealSlowdownIsNeverExcused(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnEvenSlowdownOnABusyMachineIsNoCleanPass(t *testing.T) {
+	busy, random := device{within: 0.03, between: 0.005, overhead: 500}, seeded(1)
+	res := mustCompare(t, busy.runs(random, mixed(), 3), busy.disturbed(all(1.2)[0]).runs(random, mixed(), 3), DefaultPolicy())
+	if res.Verdict == result.Passed {
+		t.Error(explain(res))
 	}
 }
 
@@ -176,6 +194,9 @@ func TestASuiteThatMostlyFailsIsNotJudged(t *testing.T) {
 	current[0].Failed = []string{"c"}
 	if res := mustCompare(t, baseline, current, DefaultPolicy()); res.Verdict != result.Warned {
 		t.Errorf("one of three:\n%s", explain(res))
+	}
+	if res := mustCompare(t, baseline, slices.Concat(baseline, current), DefaultPolicy()); findingsOf(res) != "unmeasured:warn" {
+		t.Errorf("in one run of two:\n%s", explain(res))
 	}
 	current[0].Rows, current[0].Failed = current[0].Rows[:1], []string{"b", "c"}
 	if _, err := Compare(baseline, current, DefaultPolicy()); err == nil || !strings.Contains(err.Error(), "2 of the baseline's 3 benchmarks") {

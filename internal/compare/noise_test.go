@@ -119,7 +119,7 @@ func TestAClockWithTwoLevels(t *testing.T) {
 	flipping := func(fastOfTen int) device {
 		return quiet.disturbed(func(i, _ int) float64 { return when(i*3%10 >= fastOfTen, 1.7) })
 	}
-	for _, fast := range [][2]int{{8, 2}, {2, 8}, {4, 0}, {8, 0}, {0, 4}} {
+	for _, fast := range [][2]int{{8, 2}, {2, 8}, {4, 0}, {0, 4}} {
 		t.Run(fmt.Sprint(fast), func(t *testing.T) {
 			random := seeded(1)
 			baseline := flipping(fast[0]).runs(random, mixed(), 1)

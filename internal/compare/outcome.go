@@ -106,6 +106,13 @@ func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 	if r.Scaling != match.Unscaled {
 		out.Judged.Adjusted = result.Workload
 	}
+	if e.overBudget { // the row shows the figure that missed the budget
+		figure := func(side int) float64 {
+			return estimate.Figure(r.Columns[side].EachRun(out.Unit == trace.Cycles), out.Budget.Statistic, r.isRate())
+		}
+		v = estimate.View{Baseline: figure(before), Current: figure(after)}
+		out.JudgedIn, out.Judged = out.Unit, &result.Judged{Statistic: out.Budget.Statistic, Baseline: v.Baseline, Current: v.Current}
+	}
 	if v.Baseline > 0 {
 		if out.Change = new(v.Current/v.Baseline - 1); r.isRate() {
 			out.Change = new(1 - v.Current/v.Baseline)
@@ -188,7 +195,7 @@ func (c *comparison) moreRuns(r *row, v estimate.View) int {
 func markContributors(outcomes []outcome) {
 	const most = 5
 	total := outcomes[0]
-	if total.Row.Kind != trace.Total || total.Status != result.Regressed || total.Row.Judged == nil || total.Reason == result.OverBudget {
+	if total.Row.Kind != trace.Total || total.Status != result.Regressed || total.Judged == nil || total.Reason == result.OverBudget {
 		return
 	}
 	unnamed := total.Added() / 2
@@ -198,7 +205,7 @@ func markContributors(outcomes []outcome) {
 		case o.Row.Kind != trace.Operator || o.Row.Unit != total.Row.Unit || o.Added() <= 0:
 		case o.Status == result.Regressed || o.Status == result.Added:
 			unnamed -= o.Added()
-		case o.Row.Judged != nil && o.Added() > total.Added()/1000:
+		case o.Change != nil && total.Change != nil && *o.Change > *total.Change/2:
 			others = append(others, o.Row)
 		}
 	}

@@ -63,13 +63,9 @@ func (c *comparison) checkRules() error {
 
 // checkBenchmarks refuses a suite in which most benchmarks ended in an error.
 func (c *comparison) checkBenchmarks() error {
-	var failed []string
-	for _, run := range c.Sides[after] {
-		failed = append(failed, run.Failed...)
-	}
-	failed = distinct(failed)
+	failed, partly := c.failedBenchmarks()
 	gated := where(c.ofKind(trace.Operator), func(r *row) bool { return r.gates() && r.Columns[before] != nil })
-	lost := min(len(failed), len(where(gated, func(r *row) bool { return r.Columns[after] == nil })))
+	lost := min(len(failed), len(partly)+len(where(gated, func(r *row) bool { return r.Columns[after] == nil })))
 	if 2*lost <= len(gated) {
 		return nil
 	}

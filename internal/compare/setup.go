@@ -79,6 +79,9 @@ func (c *comparison) unmeasured(outcomes []outcome) (findings []finding) {
 	if len(missing) > 0 {
 		findings = append(findings, newFinding(result.Unmeasured, usual, missing, "The current side does not measure %s of the baseline: %s.", result.Count(len(missing), "row"), names(missing)))
 	}
+	if _, partly := c.failedBenchmarks(); len(partly) > 0 {
+		findings = append(findings, newFinding(result.Unmeasured, usual, partly, "Some runs of %s ended in an error: %s.", result.Count(len(partly), "benchmark"), names(partly)))
+	}
 	for _, kind := range partKinds {
 		parts := c.ofKind(kind)
 		for side, name := range [2]string{"baseline", "current side"} {
@@ -118,4 +121,17 @@ func (c *comparison) identical() bool {
 		varies = varies || r.facts.Current.StdDev != nil && *r.facts.Current.StdDev > 0
 	}
 	return varies
+}
+
+// failedBenchmarks names those that ended in an error in a current run, and lists the rows among
+// them that other runs did measure.
+func (c *comparison) failedBenchmarks() (names []string, partly []*row) {
+	for _, run := range c.Sides[after] {
+		names = append(names, run.Failed...)
+	}
+	names = distinct(names)
+	return names, where(c.rows, func(r *row) bool {
+		_, failed := slices.BinarySearch(names, r.facts.Name)
+		return failed && r.gates() && r.Matched()
+	})
 }

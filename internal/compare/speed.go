@@ -30,7 +30,9 @@ func (c *comparison) uniformSlowdown(total *result.Row) []finding {
 		return nil
 	}
 	cause := "The machine may be the cause: its load, clock or temperature. To find out, measure the baseline again on this machine, or both sides in turn with `optrace-gate run`."
-	if c.policy.Paired {
+	if 2*len(c.diffs[trace.Operator].Reworked) > len(c.ofKind(trace.Operator)) {
+		cause = "Most of them also do other work than they did, which is the likely cause."
+	} else if c.policy.Paired {
 		cause = "Both sides ran in the same rounds, so the machine is an unlikely cause; look for a changed input size, thread count or build option."
 	}
 	return []finding{newFinding(result.Uniform, usual, nil, "Nearly every operator slowed down alike, by about %s. %s", percent(math.Expm1(middle)), cause)}
@@ -53,7 +55,7 @@ func (c *comparison) drift() []finding {
 // slowStart returns how many of a median run's dropped inferences were slow, and the time that they
 // lost, in warm inferences.
 func slowStart(runs []*trace.Run) (count, lost float64) {
-	const slow = 1.2
+	const slow = 1.1
 	counts, losses := make([]float64, len(runs)), make([]float64, len(runs))
 	for i, run := range runs {
 		warm := stat.Median(run.InferenceTotals())
@@ -70,7 +72,7 @@ func slowStart(runs []*trace.Run) (count, lost float64) {
 // longerWarmup keeps the search for the warmup from hiding a slow start. A warmup that the user
 // chose is theirs to drop, so it is only noted.
 func (c *comparison) longerWarmup() []finding {
-	const moreInferences, moreLost = 10, 40
+	const moreInferences, moreLost = 10, 30
 	oldCount, oldLost := slowStart(c.Sides[before])
 	count, lost := slowStart(c.Sides[after])
 	if (count < oldCount+moreInferences || count < 2*oldCount) && lost < 3*oldLost+moreLost {

@@ -125,12 +125,23 @@ func (d *digest) blame(worst *result.Row) phrase {
 	return concat(text, words(", and %s %s", count(others, "more "+noun(worst.Kind, d.independent())), verb))
 }
 
-// wholeModel says what the total did.
+// wholeModel says what the total did. Where much of that was put down to the machine, it also says
+// what was measured.
 func (d *digest) wholeModel() phrase {
+	const much = 0.1
 	row := d.total
 	if row == nil {
 		return nil
 	}
+	means := meansOf(row)
+	if row.Judged == nil || row.Judged.Adjusted != result.Machine || row.Change == nil || means[0] <= 0 || means[1]/means[0]-1 < *row.Change+much {
+		return d.wholeModelAsJudged()
+	}
+	return concat(d.wholeModelAsJudged(), words(" That is with the machine's speed taken out; as measured, its mean moved by %s.", signedPercent(means[1]/means[0]-1)))
+}
+
+func (d *digest) wholeModelAsJudged() phrase {
+	row := d.total
 	text := bold("The whole model %s", predicate(row))
 	if row.Change != nil {
 		// The headline or the table gives a missed budget and a grown spread.
@@ -160,12 +171,12 @@ func (d *digest) wholeModel() phrase {
 // tally counts the rows of the main kind by what happened to them.
 func (d *digest) tally() phrase {
 	for _, kind := range []trace.Kind{trace.Operator, trace.Kernel, trace.Metric} {
-		all, by := 0, map[string]int{}
+		all, calm, by := 0, 0, map[string]int{}
 		for _, row := range d.Rows {
 			if row.Kind == kind {
 				all++
-				status := pick(row.Status == result.Unsure && row.Level == "", result.OK, row.Status) // such doubts are in a fold
-				by[pick(status == result.OK && row.Spread == result.Noisier, "noisier", string(status))]++
+				by[pick(row.Status == result.OK && row.Spread == result.Noisier, "noisier", string(row.Status))]++
+				calm += pick(row.Level == "" && (row.Status == result.OK || row.Status == result.Unsure), 1, 0)
 			}
 		}
 		if all == 0 || kind == trace.Metric && d.total != nil {
@@ -178,10 +189,10 @@ func (d *digest) tally() phrase {
 			}
 		}
 		what := count(all, noun(kind, d.independent()))
-		if by["ok"] == all && len(d.contributing) > 0 {
+		if calm == all && len(d.contributing) > 0 {
 			return words("%s compared; none regressed on its own.", what)
 		}
-		if by["ok"] == all {
+		if calm == all {
 			return words("%s compared, none regressed.", what)
 		}
 		return words("%s: %s.", what, strings.Join(parts, ", "))

@@ -87,16 +87,24 @@ func likeMeans(row *result.Row) bool {
 
 // needsBasis reports whether a reader must be told what a row's figures are.
 func needsBasis(row *result.Row) bool {
-	return row.Judged != nil && (!likeMeans(row) || row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
+	return row.Judged != nil && (!likeMeans(row) || isPercentile(row))
 }
 
 // movement words a row's Change and the time that it adds.
 func movement(row *result.Row) string {
+	text := trend(row)
+	if isPercentile(row) {
+		text += " at " + string(row.Judged.Statistic)
+	}
 	// In a report of an earlier release the two can have opposite signs, and would read as a contradiction.
 	if row.Added()*directed(row, *row.Change) <= 0 || percent(math.Abs(*row.Change)) == percent(0) {
-		return trend(row)
+		return text
 	}
-	return trend(row) + inBrackets(deltaOf(row))
+	return text + inBrackets(deltaOf(row))
+}
+
+func isPercentile(row *result.Row) bool {
+	return row.Judged != nil && (row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
 }
 
 func overThreshold(row *result.Row) bool {

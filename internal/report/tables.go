@@ -19,9 +19,7 @@ func (d *digest) table(rows []*result.Row) table {
 	// So it is with what the figures are, where they are not simply the means.
 	var bases []string
 	for _, row := range rows {
-		if row.Judged != nil {
-			bases = append(bases, basis(row))
-		}
+		bases = append(bases, basis(row))
 	}
 	sharedBasis := len(slices.Compact(bases)) == 1
 	t := d.tableOf(rows, columns, func(row *result.Row, m measure, e *entry) {
@@ -39,6 +37,13 @@ func (d *digest) table(rows []*result.Row) table {
 	})
 	if saidOnce && slices.ContainsFunc(rows, judgedInCycles) {
 		t.foot = "An operator's change is judged in cycles. "
+	}
+	if slices.ContainsFunc(rows, func(row *result.Row) bool { return judgedInCycles(row) && needsBasis(row) }) {
+		t.foot += "Cycles are shown as time at the baseline's clock. "
+	}
+	// An earlier release saved no judged figures.
+	if slices.ContainsFunc(rows, func(row *result.Row) bool { return row.Change != nil && row.Judged == nil }) {
+		t.foot += "Change resists spikes and noise, so it can differ from the means beside it. "
 	}
 	if i := slices.IndexFunc(rows, needsBasis); i >= 0 && sharedBasis {
 		t.foot += "Each figure is the " + basis(rows[i]) + "."

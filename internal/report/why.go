@@ -113,6 +113,9 @@ var adjustments = map[result.Adjustment]string{
 
 // basis says what a row's judged figures are: "typical time, against the other operators".
 func basis(row *result.Row) string {
+	if row.Judged == nil {
+		return string(result.Mean)
+	}
 	name := elide(string(row.Judged.Statistic), longestDetail)
 	if row.Judged.Statistic == result.Typical {
 		name += pick(isTime(row.Unit), " time", " value")

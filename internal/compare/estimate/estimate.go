@@ -49,8 +49,9 @@ type Estimate struct {
 	Views []View // the plainest first
 	// Surest is the view that noise moves least.
 	Surest View
-	// Gross is the least that the mean can be said to have grown, with nothing blamed on the machine.
-	Gross View
+	// MedianRun compares the means of the median runs, and Gross is the least that the mean can be
+	// said to have grown. Neither has a test, or takes the machine's speed out.
+	MedianRun, Gross View
 	// Noisier and Steadier compare the spread within runs, each way round. Nil if it is unknown.
 	Noisier, Steadier *View
 
@@ -118,9 +119,11 @@ func (m *measure) estimate(mc *machine, paired bool) *Estimate {
 		e.Drift = [2]float64{m.drift(before), m.drift(after)}
 	}
 	l := lens{m, mc, paired}
-	e.Views, e.Surest, e.Gross = l.views()
+	calm := mc.calm(m, false)
+	e.Views, e.Surest = l.views(calm)
+	e.MedianRun, e.Gross = l.medianRun(calm), l.gross(calm)
 	if adjusted := e.Surest.Adjusted; adjusted == result.Machine || adjusted == result.Peers {
-		e.Own = &e.Surest.scatter
+		e.Own = new(min(e.Between, e.Surest.scatter))
 	}
 	e.Noisier, e.Steadier = l.spread(before, after), l.spread(after, before)
 	return e

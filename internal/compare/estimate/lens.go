@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,7 +12,9 @@ import (
 const (
 	// usualWander is the shift that a busy machine makes every other day. A hint must be that far
 	// beyond its limit.
-	usualWander = 0.22
+	usualWander = 0.2
+	// leastLoadScatter tells load, which hits operators unevenly, from a change that scales them all.
+	leastLoadScatter = 0.015
 	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
 	fewestRounds = 5
 	// leastUnshared is the part of the baseline's deviation that pairing is not trusted to remove.
@@ -26,12 +29,10 @@ type lens struct {
 }
 
 // views lists the views that the row's data allows.
-func (l lens) views() (views []View, surest, gross View) {
-	calm := l.calm(l.measure, false)
-	gross = l.gross(calm)
+func (l lens) views(calm readings) (views []View, surest View) {
 	if l.Statistic != "" && l.Statistic != result.Typical {
 		views = l.ofStatistic()
-		return views, views[0], gross
+		return views, views[0]
 	}
 	plain := l.plain(calm)
 	views, surest = plain, plain[0]
@@ -50,12 +51,15 @@ func (l lens) views() (views []View, surest, gross View) {
 		views = append(views, surest)
 	}
 	if !l.Busy && len(calm[after]) > 1 {
-		views = append(views, l.slowestRun(calm))
+		views = append(views, l.slowestRun(calm, result.Typical, medianOf, noiseOf))
+		if len(plain) > 1 {
+			views = append(views, l.slowestRun(calm, result.Mean, meanOf, tailOf))
+		}
 	}
 	if l.Role == Total && l.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
-		views = append(views, hint(plain[1]))
+		views = append(views, hint(plain[1], usualWander))
 	}
-	return slices.DeleteFunc(views, func(v View) bool { return l.Statistic != "" && v.Statistic != l.Statistic }), surest, gross
+	return slices.DeleteFunc(views, func(v View) bool { return l.Statistic != "" && v.Statistic != l.Statistic }), surest
 }
 
 // plain compares the figures as they were measured.
@@ -101,9 +105,7 @@ func (l lens) typicalAndMean(rs readings, between float64) []View {
 
 // compare tests two sides' levels, given a guess at the variance of one.
 func (l lens) compare(sides levels, guess float64) View {
-	if !l.Busy {
-		sides = sides.withoutOddRuns()
-	}
+	sides = sides.withoutOddRuns(l.Busy)
 	floor := l.floorOfRow()
 	if l.speed[before] != nil && l.isPart() {
 		floor = max(floor, guess/4) // a few runs under one load agree better than the sides will
@@ -135,10 +137,15 @@ func (l lens) figures(baseline, current float64) View {
 }
 
 // beyondSlowClock allows for a device with two clock levels. Where the baseline shows both, more
-// time at the slow level is no regression, and only a shift of that level is.
+// time at the slow level is no regression, and only a shift of that level is. A baseline that is
+// seldom slow may just have spikes, so there the fast level must stay as it was too.
 func beyondSlowClock(rs readings) float64 {
-	slow := stat.Sorted(rs.each(before, func(r reading) float64 { return r.slowClock }))[len(rs[before])/2]
-	return stat.Mean(rs.each(after, func(r reading) float64 { return r.slowEnd })) - slow
+	usual := slices.SortedFunc(slices.Values(rs[before]), func(a, b reading) int { return cmp.Compare(a.slowClock, b.slowClock) })[len(rs[before])/2]
+	beyond := stat.Mean(rs.each(after, func(r reading) float64 { return r.slowEnd })) - usual.slowClock
+	if usual.seldomSlow {
+		return max(beyond, rs.levels(typical(true)).shift())
+	}
+	return beyond
 }
 
 // atUsualSpeed compares the figures with the machine's speed taken out of each inference.
@@ -161,8 +168,10 @@ func (l lens) leftToTheMachine(plain []View) []View {
 	return over(plain, func(v View) View {
 		switch {
 		case l.paired:
+		case l.Role == Total && len(l.peers) >= fewestPeers && l.scatter < leastLoadScatter:
+			v = hint(v, 0)
 		case l.Role == Total:
-			v = hint(v)
+			v = hint(v, usualWander)
 		default:
 			v.Weight = Display
 		}
@@ -171,8 +180,8 @@ func (l lens) leftToTheMachine(plain []View) []View {
 }
 
 // hint makes a view a sign of a shift that is too large to put down to the machine without a word.
-func hint(v View) View {
-	v.Weight, v.Bound, v.test = Hint, v.Shift-usualWander, nil
+func hint(v View, wander float64) View {
+	v.Weight, v.Bound, v.test = Hint, v.Shift-wander, nil
 	return v
 }
 
@@ -208,23 +217,34 @@ func (l lens) againstPeers(absolute float64) View {
 }
 
 // slowestRun shows a slowdown that only some of a quiet device's runs have.
-func (l lens) slowestRun(rs readings) View {
-	sides := rs.levels(medianOf)
+func (l lens) slowestRun(rs readings, statistic result.Statistic, figure, noise func(reading) float64) View {
+	sides := rs.levels(figure)
 	sides[after] = []float64{slices.Max(sides[after])}
-	v := l.compare(sides, square(carryOver*rs.variation(jitterOf)))
-	v.Statistic, v.Adjusted, v.Weight, v.Bound = result.Typical, result.SlowestRun, Hint, beyondSlowClock(rs)
+	v := l.compare(sides, square(carryOver*rs.variation(jitterOf))+square(rs.variation(noise))/rs.inferences())
+	v.Statistic, v.Adjusted, v.Weight, v.Bound = statistic, result.SlowestRun, Hint, beyondSlowClock(rs)
 	return v
 }
 
-// gross compares the means of a quiet device's median runs. A busy machine can slow most runs of a
-// side, so there it takes the fastest current run, and a baseline run that is as lucky.
-func (l lens) gross(rs readings) View {
-	means := rs.levels(meanOf)
+// medianRun compares the means of the median runs.
+func (l lens) medianRun(rs readings) View {
+	means := rs.levels(meanOf).withoutOddRuns(true)
 	v := l.figures(stat.Median(means[before]), lowerMedian(means[after]))
-	v.Statistic, v.Adjusted = result.Mean, result.Spikes
-	if n := float64(len(means[after])); n > 1 && (l.Busy || !l.known()) {
-		v = l.figures(stat.Quantile(stat.Sorted(means[before]), 0.25+0.5/(n+1)), slices.Min(means[after]))
-		v.Statistic, v.Adjusted = result.Mean, result.FastestRun
+	v.Statistic, v.Adjusted, v.Weight = result.Mean, result.Spikes, Hint
+	return v
+}
+
+// gross is the median runs' view on a quiet device. A busy machine can slow most runs of a side, by
+// up to twice, so there it takes the fastest current run and a baseline run that is as lucky.
+func (l lens) gross(rs readings) View {
+	median, means := l.medianRun(rs), rs.levels(meanOf).withoutOddRuns(true)
+	n := float64(len(means[after]))
+	if n == 1 || !l.Busy && l.known() {
+		return median
+	}
+	v := l.figures(stat.Quantile(stat.Sorted(means[before]), 0.25+0.5/(n+1)), slices.Min(means[after]))
+	if v.Statistic, v.Adjusted = result.Mean, result.FastestRun; v.Shift < median.Shift-math.Ln2 {
+		median.Bound = median.Shift - math.Ln2
+		return median
 	}
 	return v
 }

@@ -23,7 +23,8 @@ const (
 	overheadSlack = 0.2
 )
 
-// Machine is what a model's operators, taken together, say about the device that ran them.
+// Machine is what a model's operators, taken together, say about the device that ran them. Only the
+// baseline decides whether it is busy, or a build could earn its excuses by being erratic.
 type Machine struct {
 	Busy   bool      // it has other work, or changes its speed
 	Jitter float64   // the relative deviation of a typical operator from one inference to the next
@@ -36,8 +37,7 @@ type byInference [2][][]float64
 // machine is what the views need to know of the rows beside the one that they look at.
 type machine struct {
 	Machine
-	busyBaseline bool
-	floor        float64 // the variance between runs that like rows have
+	floor float64 // the variance between runs that like rows have
 
 	peers []*measure // the heaviest operators
 	// pace is the logarithm of how much slower than usual the median peer was. A summary counts as
@@ -55,7 +55,7 @@ type machine struct {
 // alone is the machine of a row that has only its own samples to show it.
 func alone(m *measure, floor float64) *machine {
 	jitter := m.runs.variation(jitterOf)
-	return &machine{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, busyBaseline: jitter > quietJitter, floor: floor}
+	return &machine{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, floor: floor}
 }
 
 func studyMachine(measures []*measure) *machine {
@@ -68,14 +68,13 @@ func studyMachine(measures []*measure) *machine {
 	}
 	mc := &machine{peers: peers, pace: findPace(peers)}
 	mc.Jitter = stat.Median(over(peers, func(m *measure) float64 { return m.runs.variation(jitterOf) }))
-	mc.busyBaseline = mc.Jitter > quietJitter
+	mc.Busy = mc.Jitter > quietJitter
 	if len(peers) >= fewestPeers {
 		own := over(peers, mc.own)
-		mc.Jitter = max(mc.Jitter, stat.Median(over(own, func(rs readings) float64 { return stat.Median(rs.each(after, jitterOf)) })))
 		mc.scatter = stat.MedianDeviation(over(own, func(rs readings) float64 { return rs.levels(medianOf).shift() }))
 		mc.floor = pooledVariance(own, medianOf)
 	}
-	if mc.Busy = mc.Jitter > quietJitter; mc.Busy {
+	if mc.Busy {
 		var rest byInference
 		if total >= 0 {
 			rest = overhead(measures, measures[total])
@@ -164,7 +163,7 @@ func (mc *machine) own(m *measure) (own readings) {
 				logs[k] = m.at(r, i) - pace[i]
 			}
 			slices.Sort(logs)
-			paced := reading{index: r.index, n: r.n, known: r.known, median: stat.Quantile(logs, 0.5)}
+			paced := reading{index: r.index, n: r.n, known: r.known, median: stat.Quantile(logs, middle(len(logs)))}
 			if paced.jitter = stat.IQRDeviation(stat.Quantile(logs, 0.25), stat.Quantile(logs, 0.75)); r.samples == nil {
 				paced.jitter = r.jitter
 			}

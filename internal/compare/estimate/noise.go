@@ -12,7 +12,7 @@ import (
 const (
 	// carryOver is the share of the jitter within a run that is taken to last through it, and so to
 	// differ from the next run's however many inferences there are.
-	carryOver = 0.6
+	carryOver = 0.65
 
 	// Standard deviations of a run's figure on a busy machine.
 	adjustedNoise     = 0.025 // a model, with the machine's speed taken out
@@ -26,7 +26,7 @@ const (
 	partMeanNoise = 3
 	// scatterShare is the part of the operators' scatter that counts as the error of each. Most of
 	// it is how much each suffers under load, which is bounded.
-	scatterShare = 0.5
+	scatterShare = 0.55
 	// priorDF is the degrees of freedom of a guess that the baseline bears out.
 	priorDF = 25
 )
@@ -36,14 +36,15 @@ type levels [2][]float64
 
 func (l levels) shift() float64 { return stat.Mean(l[after]) - stat.Mean(l[before]) }
 
-// withoutOddRuns drops the baseline's runs that something disturbed from start to end. On a quiet
-// device they are no guide to the noise, and would hide a regression.
-func (l levels) withoutOddRuns() levels {
+// withoutOddRuns drops the baseline's runs that something disturbed from start to end. They are no
+// guide to the noise, and would hide a regression. On a busy machine, or among few runs, only one
+// that is slower than a clock could make it counts as odd.
+func (l levels) withoutOddRuns(busy bool) levels {
 	const least, deviations = 0.2, 4
-	if len(l[before]) < SeveralRuns {
-		return l
+	limit := lowerMedian(l[before]) + math.Log(clockRange)
+	if !busy && len(l[before]) >= SeveralRuns {
+		limit = min(limit, stat.Median(l[before])+max(least, deviations*stat.MedianDeviation(l[before])))
 	}
-	limit := stat.Median(l[before]) + max(least, deviations*stat.MedianDeviation(l[before]))
 	return levels{slices.DeleteFunc(slices.Clone(l[before]), func(level float64) bool { return level > limit }), l[after]}
 }
 
@@ -89,7 +90,8 @@ func pooledVariance(rows []readings, figure func(reading) float64) float64 {
 		}
 		if df > 0 {
 			// The median of such variances falls short of the true one by this much (Wilson and Hilferty).
-			variances = append(variances, squares/df/math.Pow(1-2/(9*df), 3))
+			root := 1 - 2/(9*df)
+			variances = append(variances, squares/df/(root*root*root))
 		}
 	}
 	return stat.Median(variances)

@@ -13,6 +13,8 @@ const (
 	// so much of the whole model more.
 	spikeFactor = 1.5
 	spikeShare  = 0.02
+	// mostPreempted is the largest share of a model's time that is forgiven.
+	mostPreempted = 0.5
 	// fewestForPreemption is how many peers it takes for one's spike to leave the pace alone.
 	fewestForPreemption = 3
 )
@@ -142,10 +144,13 @@ func (mc *machine) calm(m *measure, usualSpeed bool) readings {
 			if !preempted && !usualSpeed {
 				continue
 			}
-			costs := slices.Clone(r.samples)
+			costs, forgiven := slices.Clone(r.samples), 1.0
+			if preempted && m.Role == Total {
+				forgiven = min(1, mostPreempted*stat.Mean(costs)/max(stat.Mean(lost[side][run]), m.zero))
+			}
 			for i := range costs {
 				if preempted {
-					costs[i] = max(0, costs[i]-lost[side][run][i])
+					costs[i] = max(0, costs[i]-forgiven*lost[side][run][i])
 				}
 				if usualSpeed {
 					costs[i] /= math.Exp(m.follows(mc.speed[side][run][i]))

@@ -32,6 +32,7 @@ type reading struct {
 	mean         float64 // without the slowest sample, if trimmed
 	slowEnd      float64 // the mean of the slowest tenth, without the slowest sample
 	slowClock    float64 // the same without spikes, if the run has two distinct speeds; else -Inf
+	seldomSlow   bool    // under a third of the samples are at that speed
 	trimmed      bool
 
 	// Relative standard deviations, if known.
@@ -77,7 +78,7 @@ func (m *measure) read(costs []float64) reading {
 	kept := sorted[:max(1, n-1)]
 	mean := stat.Mean(kept)
 	r := reading{
-		samples: costs, n: n, fast: at(m.quantile), median: at(0.5), mean: m.log(mean), trimmed: true,
+		samples: costs, n: n, fast: at(m.quantile), median: at(middle(n)), mean: m.log(mean), trimmed: true,
 		slowEnd: m.log(slowestTenth(kept)), slowClock: math.Inf(-1), known: n > 1,
 		jitter: stat.IQRDeviation(at(0.25), at(0.75)), tail: deviation(kept) / math.Exp(m.log(mean)),
 	}
@@ -86,10 +87,19 @@ func (m *measure) read(costs []float64) reading {
 	// noise would put it.
 	const apart, deviations = 0.1, 6
 	level := kept[:sort.SearchFloat64s(kept, clockRange*math.Exp(r.fast))]
-	if len(level) >= fewestForSpread && m.log(stat.Quantile(level, 0.87))-r.fast > max(apart, deviations*r.noise) {
-		r.slowClock = m.log(slowestTenth(level))
+	isSlow := func(q float64) bool { return m.log(stat.Quantile(level, q))-r.fast > max(apart, deviations*r.noise) }
+	if len(level) >= fewestForSpread && isSlow(0.87) {
+		r.slowClock, r.seldomSlow = m.log(slowestTenth(level)), !isSlow(0.67)
 	}
 	return r
+}
+
+// middle is the quantile that serves as the median of n samples. That of two would be half a spike.
+func middle(n int) float64 {
+	if n == 2 {
+		return 0
+	}
+	return 0.5
 }
 
 func slowestTenth(sorted []float64) float64 { return stat.Mean(sorted[len(sorted)*9/10:]) }
@@ -118,17 +128,17 @@ func (m *measure) readSummary(series trace.Series, byMedian bool) reading {
 	if r.n == 0 {
 		r.n = assumedCount
 	}
-	middle := sum.Mean
+	centre := sum.Mean
 	if byMedian {
-		middle = *sum.Median
+		centre = *sum.Median
 	}
-	r.median = m.log(m.cost(middle))
+	r.median = m.log(m.cost(centre))
 	r.fast = r.median
 	if byMedian && sum.Max != nil && sum.N > 1 && !m.Rate {
 		// Rounded figures can put this below the least sample.
-		r.mean, r.trimmed = m.log(max(meanWithoutMax(sum), middle/2)), true
+		r.mean, r.trimmed = m.log(max(meanWithoutMax(sum), centre/2)), true
 	}
-	size := max(middle, m.tick, m.zero) // a figure of about 0 must not make the noise look endless
+	size := max(centre, m.tick, m.zero) // a figure of about 0 must not make the noise look endless
 	if sum.StdDev != nil {
 		r.known, r.noise, r.tail, r.spread = true, *sum.StdDev/size, *sum.StdDev/size, *sum.StdDev
 	}

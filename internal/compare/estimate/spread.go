@@ -36,7 +36,7 @@ func (l lens) spread(from, to int) *View {
 	// A row that takes twice as long varies twice as much, and is no noisier for that.
 	sides[1] = over(sides[1], func(spread float64) float64 { return spread - max(0, sizes[1]-sizes[0]) })
 	guess := 1 / (2 * spreadEfficiency * (l.runs.inferences() - 1))
-	if l.busyBaseline {
+	if l.Busy {
 		guess += square(busySpreadNoise)
 	}
 	v := l.test(sides, stat.Prior{Guess: guess, Floor: guess})

@@ -38,28 +38,26 @@ func Figure(runs []trace.Series, statistic result.Statistic, rate bool) float64 
 	return sum.Mean
 }
 
-// ofStatistic compares the mean or the percentile that a rule asks for, with nothing left out.
-// Runs that are too short for a percentile count as one.
+// ofStatistic compares the mean or the percentile that a rule asks for, over all samples of a side.
+// The baseline's runs show its noise, if each has the samples for it.
 func (l lens) ofStatistic() []View {
-	var sides levels
-	separate := true
+	var byRun, sides levels
+	level := func(runs ...trace.Series) float64 { return l.log(l.cost(Figure(runs, l.Statistic, l.Rate))) }
 	for side, runs := range l.Runs {
 		runs = slices.DeleteFunc(slices.Clone(runs), trace.Series.Empty)
-		size := 1
-		if slices.ContainsFunc(runs, func(s trace.Series) bool { return len(s.Samples) < SamplesFor(l.Statistic) }) {
-			size, separate = len(runs), false
-		}
-		for group := range slices.Chunk(runs, size) {
-			sides[side] = append(sides[side], l.log(l.cost(Figure(group, l.Statistic, l.Rate))))
+		sides[side] = []float64{level(runs...)}
+		if !slices.ContainsFunc(runs, func(s trace.Series) bool { return len(s.Samples) < SamplesFor(l.Statistic) }) {
+			byRun[side], sides[side] = over(runs, func(s trace.Series) float64 { return level(s) }), slices.Repeat(sides[side], len(runs))
 		}
 	}
 	between := carryOver * l.runs.variation(jitterOf)
 	if l.Busy {
 		between = tailNoise
 	}
-	v := l.compare(sides, square(between)+square(l.samplingError()))
-	if v.Statistic = l.Statistic; l.inRounds() && separate {
-		return []View{v, l.byRound(v, sides)}
+	variance := square(between) + square(l.samplingError())
+	v := l.test(sides, stat.Prior{Floor: max(variance, stat.Variance(byRun[before]), l.floorOfRow())})
+	if v.Statistic = l.Statistic; l.inRounds() && byRun[before] != nil && byRun[after] != nil {
+		return []View{v, l.byRound(v, byRun)}
 	}
 	return []View{v}
 }

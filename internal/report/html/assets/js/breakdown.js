@@ -42,7 +42,8 @@ export function sumsBy(list, property) {
  */
 function groupDelta([before, now], unit, judged) {
   const text = signedAmount(now - before, unit, Math.max(before, now));
-  return judged ? marked(judged, text) : text;
+  // These are averages, which noise can move against the change that was judged.
+  return judged && (judged.change ?? 0) * (now - before) >= 0 ? marked(judged, text) : text;
 }
 
 /**

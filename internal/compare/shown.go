@@ -1,0 +1,77 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+)
+
+// viewOfRegression chooses the figures to show for a row that regressed. A part of a regressed total
+// is shown like the total, so that the two add up. A typical time can be far milder than what users
+// wait for, so otherwise the mean is preferred where it is sure too.
+func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling bool, whole *evidence) estimate.View {
+	proves := c.shows(r, estimate.Proof, 1)
+	for _, wanted := range []func(estimate.View) bool{
+		func(v estimate.View) bool { return overCeiling && isPlainMean(v) && v.Shift > r.ceiling(v) },
+		func(v estimate.View) bool {
+			return whole != nil && whole.regression != "" && distance(v, whole.view) == 0 && r.exceeds(v)
+		},
+		func(v estimate.View) bool { return whole == nil && isPlainMean(v) && proves(v) },
+		proves,
+	} {
+		if v, found := firstOf(views, wanted); found {
+			if !proves(v) {
+				v.Weight = estimate.Display // its interval is not what the verdict rests on
+			}
+			return v
+		}
+	}
+	return r.estimate.Gross
+}
+
+// viewOfHarmless chooses the figures to show for a row whose surest view is not worse. A part may
+// show more than its threshold only beside a total that does too.
+func (c *comparison) viewOfHarmless(r *row, views []estimate.View, whole *evidence) estimate.View {
+	v, surest := views[0], r.estimate.Surest
+	mean, found := firstOf(views, func(v estimate.View) bool {
+		return isPlainMean(v) && v.Weight == estimate.Proof && v.Shift < -r.gainLimit(v)
+	})
+	switch {
+	case whole != nil && (!r.exceeds(v) || whole.regression != "" || whole.doubt != ""):
+		return v
+	case whole == nil && found && c.gains(r, v) && mean.Shift > v.Shift:
+		return mean // a gain is announced with the smaller figure
+	case r.exceeds(v) || surest.Adjusted == result.Machine && v.Weight != estimate.Proof:
+		return surest
+	}
+	return v
+}
+
+func isPlainMean(v estimate.View) bool {
+	return v.Statistic == result.Mean && (v.Adjusted == "" || v.Adjusted == result.Spikes)
+}
+
+func firstOf(views []estimate.View, test func(estimate.View) bool) (estimate.View, bool) {
+	i := slices.IndexFunc(views, test)
+	return views[max(0, i)], i >= 0
+}
+
+// likeFirst moves the views that are made like another to the front.
+func likeFirst(views []estimate.View, other estimate.View) []estimate.View {
+	return slices.SortedStableFunc(slices.Values(views), func(a, b estimate.View) int { return distance(a, other) - distance(b, other) })
+}
+
+// distance is 0 for two views that are made alike, and grows with what sets them apart.
+func distance(v, other estimate.View) (n int) {
+	if v.Statistic != other.Statistic {
+		n++
+	}
+	if (v.Adjusted == result.Machine) != (other.Adjusted == result.Machine) {
+		n += 2
+	}
+	if v.Adjusted == result.Peers || (v.Adjusted == result.SlowestRun) != (other.Adjusted == result.SlowestRun) {
+		n += 4
+	}
+	return n
+}
