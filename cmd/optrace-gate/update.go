@@ -48,7 +48,7 @@ func (j *job) adviseOnUpdate(res *result.Result) {
 	case inPlace:
 	case j.settings.Policy.Paired && res.Skipped == "": // such a baseline is measured anew each time
 		res.UpdateCommand = ""
-	case res.Verdict == result.Failed || res.Skipped != "":
+	case res.Verdict == result.Failed && !res.OnlyBudgetsFail() || res.Skipped != "":
 		res.Advice = append(res.Advice, "The command that updates the baseline writes "+result.Code(filepath.ToSlash(out))+"; give that as `--baseline` afterwards.")
 	}
 }

@@ -47,6 +47,8 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	rows, types := blamed(trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
 	all, most := explained(outcomes)
 	switch {
+	case total && most < 1.0/3 && c.mostlyReworked():
+		return "Most operators do other work than they did: look for a changed input size, batch, precision or provider."
 	case total && uniform:
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
 	case total && most < 1.0/3 && c.tailOnly():

@@ -43,7 +43,7 @@ func (c *comparison) weigh(r *row, whole *evidence) evidence {
 		return e
 	}
 	e.reportsZero, e.spread = est.Dropouts, c.weighSpread(r)
-	e.overCeiling = c.hasCeiling(r) && est.Gross.Worse(r.ceiling(est.Gross), nil)
+	e.overCeiling = c.hasCeiling(r) && est.Gross.Worse(r.ceiling(*est.Gross), nil)
 	views := est.Views
 	if whole != nil {
 		views = likeFirst(views, whole.view)
@@ -60,8 +60,8 @@ func (c *comparison) weigh(r *row, whole *evidence) evidence {
 		e.regression, e.view = result.OverCeiling, c.viewOfRegression(r, views, true, whole)
 	case find(c.shows(r, estimate.Proof, warningAlpha)), find(c.shows(r, estimate.Hint, 1)):
 		e.doubt, e.likely = doubtAbout(e.view), true
-	case c.hasCeiling(r) && est.MedianRun.Worse(r.ceiling(est.MedianRun), nil):
-		e.doubt, e.likely, e.view = result.MachineDoubt, true, est.MedianRun
+	case c.hasCeiling(r) && est.MedianRun.Worse(r.ceiling(*est.MedianRun), nil):
+		e.doubt, e.likely, e.view = result.MachineDoubt, true, *est.MedianRun
 	case r.exceeds(est.Surest):
 		e.doubt, e.view = doubtAbout(est.Surest), est.Surest
 	case est.Surest.Adjusted != result.Machine && find(slowMean):
@@ -123,7 +123,7 @@ func (c *comparison) weighSpread(r *row) result.Spread {
 	switch {
 	case grew(est.Noisier, est.Views[0].Current):
 		return result.Noisier
-	case grew(est.Steadier, est.Views[0].Baseline):
+	case est.Steadier != nil && grew(est.Steadier, est.Views[0].Baseline):
 		return result.Steadier
 	}
 	return result.Steady

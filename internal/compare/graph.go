@@ -137,5 +137,10 @@ func (c *comparison) zeroFinding() (findings []finding, share float64) {
 		return nil, 0
 	}
 	return []finding{newFinding(result.Unmeasured, usual, rows,
-		"The current side reports a time of 0 for %s: %s. That is more likely a failed counter than a gain; profile again.", result.Count(len(rows), "row"), names(rows))}, share
+		"The current side reports a time of 0 for %s: %s. That may be a failed counter, so it does not count as a gain; profile again to check.", result.Count(len(rows), "row"), names(rows))}, share
+}
+
+// mostlyReworked reports whether most operators do other work than they did.
+func (c *comparison) mostlyReworked() bool {
+	return 2*len(c.diffs[trace.Operator].Reworked) > len(c.ofKind(trace.Operator))
 }

@@ -205,7 +205,7 @@ func markContributors(outcomes []outcome) {
 		case o.Row.Kind != trace.Operator || o.Row.Unit != total.Row.Unit || o.Added() <= 0:
 		case o.Status == result.Regressed || o.Status == result.Added:
 			unnamed -= o.Added()
-		case o.Change != nil && total.Change != nil && *o.Change > *total.Change/2:
+		case o.Change != nil && total.Change != nil && *o.Change > *total.Change/2 && o.Added() > total.Added()/500:
 			others = append(others, o.Row)
 		}
 	}

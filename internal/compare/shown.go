@@ -27,7 +27,7 @@ func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling
 			return v
 		}
 	}
-	return r.estimate.Gross
+	return *r.estimate.Gross
 }
 
 // viewOfHarmless chooses the figures to show for a row whose surest view is not worse. A part may

@@ -21,7 +21,7 @@ func (c *comparison) speedFindings(outcomes []outcome) []finding {
 func (c *comparison) uniformSlowdown(total *result.Row) []finding {
 	const fewest = 2
 	shifts := c.machines[trace.Operator].Shifts
-	slower := total.Level != "" && total.Change != nil && *total.Change > *total.Threshold
+	slower := total.Level != "" && total.OverThreshold()
 	if !slower || len(shifts) < fewest {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (c *comparison) uniformSlowdown(total *result.Row) []finding {
 		return nil
 	}
 	cause := "The machine may be the cause: its load, clock or temperature. To find out, measure the baseline again on this machine, or both sides in turn with `optrace-gate run`."
-	if 2*len(c.diffs[trace.Operator].Reworked) > len(c.ofKind(trace.Operator)) {
+	if c.mostlyReworked() {
 		cause = "Most of them also do other work than they did, which is the likely cause."
 	} else if c.policy.Paired {
 		cause = "Both sides ran in the same rounds, so the machine is an unlikely cause; look for a changed input size, thread count or build option."

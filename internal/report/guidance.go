@@ -50,7 +50,7 @@ func (d *digest) updateLead() string {
 		return "To make this the new baseline:"
 	case d.Skipped != "":
 		return "To save these runs as the baseline:"
-	case d.Verdict == result.Failed && !d.onlyBudgetsFail():
+	case d.Verdict == result.Failed && !d.OnlyBudgetsFail():
 		return "If the change is intended, update the baseline:"
 	case d.Error != nil && !strings.Contains(d.Error.Cure, d.UpdateCommand):
 		return "To start afresh with these runs as the baseline:"
@@ -93,9 +93,3 @@ func (d *digest) sensitivity() phrase {
 }
 
 func roughly(fraction float64) string { return fixed(100*fraction, min(1, decimals(100*fraction, 2))) }
-
-// onlyBudgetsFail reports whether the result would fail against any baseline, and for nothing else.
-func (d *digest) onlyBudgetsFail() bool {
-	return !slices.ContainsFunc(d.Rows, func(row *result.Row) bool { return row.Level == result.Fail && (!row.OverBudget || overThreshold(row)) }) &&
-		!slices.ContainsFunc(d.Findings, func(f result.Finding) bool { return f.Level == result.Fail })
-}

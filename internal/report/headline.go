@@ -105,7 +105,7 @@ func (d *digest) reason() phrase {
 func (d *digest) isMinor(row *result.Row) bool {
 	const least = 1.0 / 3
 	total := d.total
-	return total != nil && total.Level == row.Level && overThreshold(total) && row.Kind != trace.Metric && row.Unit == total.Unit &&
+	return total != nil && total.Level == row.Level && total.OverThreshold() && row.Kind != trace.Metric && row.Unit == total.Unit &&
 		(row.Added() < least*total.Added() || row.Kind == trace.Type)
 }
 

@@ -107,10 +107,6 @@ func isPercentile(row *result.Row) bool {
 	return row.Judged != nil && (row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
 }
 
-func overThreshold(row *result.Row) bool {
-	return row.Change != nil && row.Threshold != nil && *row.Change > *row.Threshold
-}
-
 // trend words a row's Change: a time is slower or faster, and anything else rises or falls.
 func trend(row *result.Row) string {
 	change, doubt := directed(row, *row.Change), row.Status == result.Unsure
@@ -118,7 +114,7 @@ func trend(row *result.Row) string {
 	switch {
 	case size == percent(0) && !doubt:
 		return "is unchanged"
-	case row.Status == result.OK || doubt && row.Level == "" || row.OverBudget && !overThreshold(row):
+	case row.Status == result.OK || doubt && row.Level == "" || row.OverBudget && !row.OverThreshold():
 		// Neither slower nor faster: a change of this size may be noise.
 		return "moved by " + signedPercent(change)
 	case isTime(row.Unit) && row.Better == trace.Lower:

@@ -13,7 +13,7 @@ import (
 var fixedReasons = map[result.Reason]string{
 	result.Shared:       "It moved with the whole model, and has no evidence of its own.",
 	result.HiddenWork:   "It is lower because work is missing from the trace, which is no proof of a speed-up.",
-	result.ReportsZero:  "It reports a time of 0, which is more likely a failed counter than a gain.",
+	result.ReportsZero:  "It reports a time of 0, which may be a failed counter.",
 	result.MovedWork:    "It is slower, but by no more than the operators removed nearby, whose work it may have taken on.",
 	result.ModelFaster:  "It is slower, but the graph changed and the whole model is clearly faster.",
 	result.OnlyCurrent:  "The baseline does not have it.",

@@ -1,7 +1,11 @@
 // Package result is a finished comparison as plain data. The renderers import it, and not compare.
 package result
 
-import "github.com/optrace-gate/optrace-gate/internal/trace"
+import (
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
 
 // SchemaVersion is the version of the JSON form of Result and Inspection.
 const SchemaVersion = 1
@@ -98,6 +102,12 @@ func (r *Result) Total() *Row {
 		return r.Rows[0]
 	}
 	return nil
+}
+
+// OnlyBudgetsFail reports whether a new baseline would leave the failure as it is.
+func (r *Result) OnlyBudgetsFail() bool {
+	otherwise := func(row *Row) bool { return row.Level == Fail && (!row.OverBudget || row.OverThreshold()) }
+	return r.Verdict == Failed && !slices.ContainsFunc(r.Rows, otherwise) && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == Fail })
 }
 
 // Side describes the runs of one side.

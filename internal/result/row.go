@@ -104,6 +104,11 @@ func (r *Row) Added() float64 {
 	return 0
 }
 
+// OverThreshold reports whether the row's Change is above its Threshold.
+func (r *Row) OverThreshold() bool {
+	return r.Change != nil && r.Threshold != nil && *r.Change > *r.Threshold
+}
+
 // Statistic names a figure that stands for a row's samples.
 type Statistic string
 

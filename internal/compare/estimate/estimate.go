@@ -50,9 +50,10 @@ type Estimate struct {
 	// Surest is the view that noise moves least.
 	Surest View
 	// MedianRun compares the means of the median runs, and Gross is the least that the mean can be
-	// said to have grown. Neither has a test, or takes the machine's speed out.
-	MedianRun, Gross View
-	// Noisier and Steadier compare the spread within runs, each way round. Nil if it is unknown.
+	// said to have grown. Neither has a test, or takes the machine's speed out. Nil for a part of a model.
+	MedianRun, Gross *View
+	// Noisier compares the spread within runs, and is nil if that is unknown. Steadier compares it
+	// the other way round, if it fell.
 	Noisier, Steadier *View
 
 	Size       float64  // the baseline's typical figure
@@ -121,10 +122,14 @@ func (m *measure) estimate(mc *machine, paired bool) *Estimate {
 	l := lens{m, mc, paired}
 	calm := mc.calm(m, false)
 	e.Views, e.Surest = l.views(calm)
-	e.MedianRun, e.Gross = l.medianRun(calm), l.gross(calm)
+	if !l.isPart() {
+		e.MedianRun, e.Gross = new(l.medianRun(calm)), new(l.gross(calm))
+	}
 	if adjusted := e.Surest.Adjusted; adjusted == result.Machine || adjusted == result.Peers {
 		e.Own = new(min(e.Between, e.Surest.scatter))
 	}
-	e.Noisier, e.Steadier = l.spread(before, after), l.spread(after, before)
+	if e.Noisier = l.spread(before, after); e.Noisier != nil && e.Noisier.Current < e.Noisier.Baseline {
+		e.Steadier = l.spread(after, before)
+	}
 	return e
 }

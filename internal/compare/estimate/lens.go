@@ -89,7 +89,7 @@ func (l lens) typicalAndMean(rs readings, between float64) []View {
 	rounding := square(l.tick/max(l.size(l.Busy), l.tick, l.zero)) / 12
 	usual := l.compare(rs.levels(typical(l.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
 	usual.Statistic = result.Typical
-	if n < 4 || !slices.ContainsFunc(slices.Concat(rs[:]...), func(r reading) bool { return r.samples != nil || r.mean != r.median }) {
+	if n < 4 || !rs.any(func(r reading) bool { return r.samples != nil || r.mean != r.median }) {
 		return []View{usual}
 	}
 	if l.Busy && l.isPart() {

@@ -134,7 +134,7 @@ func (m *measure) size(busy bool) float64 {
 
 // known reports whether any run says how much the row varies.
 func (m *measure) known() bool {
-	return slices.ContainsFunc(slices.Concat(m.runs[:]...), func(r reading) bool { return r.known })
+	return m.runs.any(func(r reading) bool { return r.known })
 }
 
 // resolution allows for the rounding errors of a sum. They mostly cancel, unless a busy machine

@@ -166,6 +166,10 @@ func (rs readings) each(side int, figure func(reading) float64) []float64 {
 	return values
 }
 
+func (rs readings) any(test func(reading) bool) bool {
+	return slices.ContainsFunc(rs[before], test) || slices.ContainsFunc(rs[after], test)
+}
+
 func (rs readings) levels(figure func(reading) float64) levels {
 	return levels{rs.each(before, figure), rs.each(after, figure)}
 }
