@@ -98,7 +98,7 @@ func TestRecordings(t *testing.T) {
 					"inverted ladders": {got.Inverted, want.Inverted, n / 5},
 				} {
 					const rounding, unlikely = 0.001, 0.005
-					if (distuv.Binomial{N: math.Ceil(c.trials), P: c.want + rounding}).Survival(math.Round(c.got*c.trials)-1) < unlikely {
+					if (distuv.Binomial{N: math.Ceil(c.trials), P: min(1, c.want+rounding)}).Survival(math.Round(c.got*c.trials)-1) < unlikely {
 						t.Errorf("%s: %.1f%%, and the manual has %.1f%%", name, 100*c.got, 100*c.want)
 					}
 				}

@@ -44,7 +44,9 @@ func Decide(e evidence, c change, r rule) Decision {
 		d = Decision{result.Regressed, r.unlessSet(worse(r.level, result.Warn)), result.OverCeiling}
 	case e.regression != "":
 		d = Decision{result.Regressed, r.level, e.regression}
-	case e.likely && c.excuse != result.Restated:
+	case e.doubt != "" && (c.excuse == result.Restated || r.level == result.Note):
+		d = Decision{result.Unsure, result.Note, e.doubt}
+	case e.likely:
 		d = Decision{result.Unsure, warn, e.doubt}
 	case e.doubt != "": // an unchanged model raises such a doubt too often for a warning
 		d = Decision{result.Unsure, "", e.doubt}

@@ -29,6 +29,7 @@ func TestDecide(t *testing.T) {
 		{"the host call", gross, change{}, rule{level: result.Note, hostCall: true}, Decision{result.Regressed, result.Warn, result.OverCeiling}},
 		{"a likely regression", evidence{doubt: result.Noise, likely: true}, change{}, gated, Decision{result.Unsure, result.Warn, result.Noise}},
 		{"a weak doubt", evidence{doubt: result.Noise}, change{}, gated, Decision{result.Unsure, "", result.Noise}},
+		{"a doubt about a noted row", evidence{doubt: result.Noise}, change{}, noted, Decision{result.Unsure, result.Note, result.Noise}},
 		{"a gain", evidence{better: true}, change{}, gated, Decision{result.Improved, "", result.Better}},
 		{"a gain from hidden work", evidence{better: true}, change{hiddenWork: true}, gated, Decision{result.OK, "", result.HiddenWork}},
 		{"a gain from a failed counter", evidence{better: true, reportsZero: true}, change{}, gated, Decision{result.OK, "", result.ReportsZero}},

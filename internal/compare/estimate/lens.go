@@ -10,11 +10,6 @@ import (
 )
 
 const (
-	// usualWander is the shift that a busy machine makes every other day. A hint must be that far
-	// beyond its limit.
-	usualWander = 0.2
-	// leastLoadScatter tells load, which hits operators unevenly, from a change that scales them all.
-	leastLoadScatter = 0.015
 	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
 	fewestRounds = 5
 	// leastUnshared is the part of the baseline's deviation that pairing is not trusted to remove.
@@ -148,43 +143,6 @@ func beyondSlowClock(rs readings) float64 {
 	return beyond
 }
 
-// atUsualSpeed compares the figures with the machine's speed taken out of each inference.
-func (l lens) atUsualSpeed(plain []View) []View {
-	between := adjustedPartNoise
-	if l.Role == Total {
-		between = adjustedNoise
-	}
-	views := l.typicalAndMean(l.calm(l.measure, true), between)
-	for i := range views {
-		// The time between operators has noise of its own, so half of the shift must be there without it.
-		views[i].Adjusted, views[i].Bound = result.Machine, 2*plain[i].Shift
-	}
-	return views
-}
-
-// leftToTheMachine lowers the plain views of a busy machine, which may have been slower for one
-// whole side, unless both sides met it in the same rounds.
-func (l lens) leftToTheMachine(plain []View) []View {
-	return over(plain, func(v View) View {
-		switch {
-		case l.paired:
-		case l.Role == Total && len(l.peers) >= fewestPeers && l.scatter < leastLoadScatter:
-			v = hint(v, 0)
-		case l.Role == Total:
-			v = hint(v, usualWander)
-		default:
-			v.Weight = Display
-		}
-		return v
-	})
-}
-
-// hint makes a view a sign of a shift that is too large to put down to the machine without a word.
-func hint(v View, wander float64) View {
-	v.Weight, v.Bound, v.test = Hint, v.Shift-wander, nil
-	return v
-}
-
 func (l lens) inRounds() bool { return l.paired && l.complete && l.fewestRuns() >= fewestRounds }
 
 // byRound tests a view's levels again, by the differences within rounds.
@@ -195,56 +153,5 @@ func (l lens) byRound(plain View, sides levels) View {
 	baseline := stat.Mean(sides[before])
 	v := l.figures(baseline, baseline+test.Value)
 	v.Statistic, v.test, v.df = plain.Statistic, test, test.DF+priorDF
-	return v
-}
-
-// againstPeers compares a row's time with each inference's pace taken out. absolute is how much the
-// row slowed down by itself: on a busy machine, one that only suffers less from load than its peers
-// stands out against them when the load goes.
-func (l lens) againstPeers(absolute float64) View {
-	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
-	own := l.own(l.measure)
-	sides := own.levels(medianOf)
-	sides[after] = over(sides[after], func(level float64) float64 { return level + l.gain })
-	guess := square(own.variation(jitterOf)) * (square(carryOver) + medianCost/own.inferences())
-	// The scatter does not shrink with more runs, so it is a floor under the standard error.
-	scatter := square(scatterShare*l.scatter) / (1/float64(len(sides[before])) + 1/float64(len(sides[after])))
-	v := l.test(sides, stat.Prior{Guess: guess, Floor: max(l.floor, scatter)})
-	if v.Statistic, v.Adjusted = result.Typical, result.Peers; l.Busy {
-		v.Bound = absolute
-	}
-	return v
-}
-
-// slowestRun shows a slowdown that only some of a quiet device's runs have.
-func (l lens) slowestRun(rs readings, statistic result.Statistic, figure, noise func(reading) float64) View {
-	sides := rs.levels(figure)
-	sides[after] = []float64{slices.Max(sides[after])}
-	v := l.compare(sides, square(carryOver*rs.variation(jitterOf))+square(rs.variation(noise))/rs.inferences())
-	v.Statistic, v.Adjusted, v.Weight, v.Bound = statistic, result.SlowestRun, Hint, beyondSlowClock(rs)
-	return v
-}
-
-// medianRun compares the means of the median runs.
-func (l lens) medianRun(rs readings) View {
-	means := rs.levels(meanOf).withoutOddRuns(true)
-	v := l.figures(stat.Median(means[before]), lowerMedian(means[after]))
-	v.Statistic, v.Adjusted, v.Weight = result.Mean, result.Spikes, Hint
-	return v
-}
-
-// gross is the median runs' view on a quiet device. A busy machine can slow most runs of a side, by
-// up to twice, so there it takes the fastest current run and a baseline run that is as lucky.
-func (l lens) gross(rs readings) View {
-	median, means := l.medianRun(rs), rs.levels(meanOf).withoutOddRuns(true)
-	n := float64(len(means[after]))
-	if n == 1 || !l.Busy && l.known() {
-		return median
-	}
-	v := l.figures(stat.Quantile(stat.Sorted(means[before]), 0.25+0.5/(n+1)), slices.Min(means[after]))
-	if v.Statistic, v.Adjusted = result.Mean, result.FastestRun; v.Shift < median.Shift-math.Ln2 {
-		median.Bound = median.Shift - math.Ln2
-		return median
-	}
 	return v
 }

@@ -1,0 +1,73 @@
+package estimate
+
+import (
+	"math"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+)
+
+// The views in this file take the machine's speed out of a row.
+
+const (
+	// usualWander is the shift that a busy machine makes every other day. A hint must be that far
+	// beyond its limit.
+	usualWander = 0.2
+	// leastLoadScatter tells load, which hits operators unevenly, from a change that scales them all.
+	leastLoadScatter = 0.015
+)
+
+// atUsualSpeed compares the figures with the machine's speed taken out of each inference.
+func (l lens) atUsualSpeed(plain []View) []View {
+	between := adjustedPartNoise
+	if l.Role == Total {
+		between = adjustedNoise
+	}
+	views := l.typicalAndMean(l.calm(l.measure, true), between)
+	for i := range views {
+		// The time between operators has noise of its own, so half of the shift must be there without it.
+		views[i].Adjusted, views[i].Bound = result.Machine, 2*plain[i].Shift
+	}
+	return views
+}
+
+// leftToTheMachine lowers the plain views of a busy machine, which may have been slower for one
+// whole side, unless both sides met it in the same rounds.
+func (l lens) leftToTheMachine(plain []View) []View {
+	return over(plain, func(v View) View {
+		switch {
+		case l.paired:
+		case l.Role == Total && len(l.peers) >= fewestPeers && l.scatter < leastLoadScatter:
+			v = hint(v, 0)
+		case l.Role == Total:
+			v = hint(v, usualWander)
+		default:
+			v.Weight = Display
+		}
+		return v
+	})
+}
+
+// hint makes a view a sign of a shift that is too large to put down to the machine without a word.
+func hint(v View, wander float64) View {
+	v.Weight, v.Bound, v.test = Hint, v.Shift-wander, nil
+	return v
+}
+
+// againstPeers compares a row's time with each inference's pace taken out. absolute is how much the
+// row slowed down by itself: on a busy machine, one that only suffers less from load than its peers
+// stands out against them when the load goes.
+func (l lens) againstPeers(absolute float64) View {
+	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
+	own := l.own(l.measure)
+	sides := own.levels(medianOf)
+	sides[after] = over(sides[after], func(level float64) float64 { return level + l.gain })
+	guess := square(own.variation(jitterOf)) * (square(carryOver) + medianCost/own.inferences())
+	// The scatter does not shrink with more runs, so it is a floor under the standard error.
+	scatter := square(scatterShare*l.scatter) / (1/float64(len(sides[before])) + 1/float64(len(sides[after])))
+	v := l.test(sides, stat.Prior{Guess: guess, Floor: max(l.floor, scatter)})
+	if v.Statistic, v.Adjusted = result.Typical, result.Peers; l.Busy {
+		v.Bound = absolute
+	}
+	return v
+}

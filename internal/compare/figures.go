@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"math"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// resultRow puts a decision and the figures behind it into a row of the result.
+func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
+	out := r.facts
+	out.Status, out.Level, out.Reason, out.About = d.status, d.level, d.reason, c.about(r, d.reason)
+	out.Budget, out.OverBudget = r.budget(), e.overBudget
+	if r.estimate == nil || d.status == result.Ignored {
+		return &out
+	}
+	v := e.view
+	out.JudgedIn, out.Threshold, out.Spread = r.Unit(), &r.rule.threshold, e.spread
+	out.Judged = &result.Judged{Statistic: v.Statistic, Adjusted: v.Adjusted, Baseline: v.Baseline * r.scale(), Current: v.Current * r.scale()}
+	if r.Scaling != match.Unscaled {
+		out.Judged.Adjusted = result.Workload
+	}
+	if e.overBudget { // the row shows the figure that missed the budget
+		figure := func(side int) float64 {
+			return estimate.Figure(r.Columns[side].EachRun(out.Unit == trace.Cycles), out.Budget.Statistic, r.isRate())
+		}
+		v = estimate.View{Baseline: figure(before), Current: figure(after)}
+		out.JudgedIn, out.Judged = out.Unit, &result.Judged{Statistic: out.Budget.Statistic, Baseline: v.Baseline, Current: v.Current}
+	}
+	if v.Baseline > 0 {
+		if out.Change = new(v.Current/v.Baseline - 1); r.isRate() {
+			out.Change = new(1 - v.Current/v.Baseline)
+		}
+		out.Interval = c.interval(r, v)
+	}
+	if spread := r.estimate.Noisier; e.spread != "" {
+		out.SpreadChange = new(spread.Current / spread.Baseline)
+	}
+	if d.status == result.Unsure && d.reason == result.Noise {
+		out.MoreRuns = c.moreRuns(r, v)
+	}
+	return &out
+}
+
+// about lists the names that a reason's sentence needs.
+func (c *comparison) about(r *row, reason result.Reason) []string {
+	switch reason {
+	case result.Instrumented:
+		return []string{c.Sides[after][0].Basis}
+	case result.Restated:
+		return []string{r.Latest().Restates}
+	case result.Fused:
+		return []string{r.FusedIn.Latest().Name}
+	case result.ByRule:
+		return []string{r.rule.reason}
+	case result.OtherWorkload:
+		return r.Workloads()
+	case result.OtherUnit:
+		return r.units()
+	}
+	return nil
+}
+
+// scale turns the unit that a row is judged in into the one that it is shown in. Cycles become time
+// at the baseline's clock.
+func (r *row) scale() float64 {
+	for _, stats := range []*result.Stats{r.facts.Baseline, r.facts.Current} {
+		if r.Cycles && stats != nil && stats.MeanCycles != nil && *stats.MeanCycles > 0 && stats.Mean > 0 {
+			return stats.Mean / *stats.MeanCycles
+		}
+	}
+	return 1
+}
+
+// change turns a shift into a fraction that is above 0 when it is worse.
+func (r *row) change(shift float64) float64 {
+	if r.isRate() {
+		return -math.Expm1(-shift)
+	}
+	return math.Expm1(shift)
+}
+
+// interval is nil unless a test produced one that is narrow enough to say something.
+func (c *comparison) interval(r *row, v estimate.View) *[2]float64 {
+	const widest = 5 // the ratio of its ends
+	if !v.Tested() || v.Weight != estimate.Proof || v.Current == 0 {
+		return nil
+	}
+	low, high := v.Interval(c.critical(r, 1))
+	if high-low > math.Log(widest) {
+		return nil
+	}
+	return &[2]float64{r.change(low - rounding), r.change(high + rounding)}
+}
+
+// moreRuns estimates how many further runs a side would prove a change that is real. It is 0 where
+// that would take more than people record.
+func (c *comparison) moreRuns(r *row, v estimate.View) int {
+	for _, runs := range []int{3, 5, 7, 10} {
+		if runs > r.estimate.Runs && v.Reach(0, runs, c.critical(r, 1)) < v.Shift {
+			return runs - r.estimate.Runs
+		}
+	}
+	return 0
+}
