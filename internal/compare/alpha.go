@@ -15,7 +15,7 @@ func (c *comparison) shareAlpha() {
 	}
 	// So few runs cannot hold any error rate, and tests that strict would miss much of what they can see.
 	if c.Model() && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
-		const times, most = 5, 0.1
+		const times, most = 4, 0.1
 		alpha = max(alpha, min(times*alpha, most))
 	}
 	left := alpha

@@ -14,7 +14,7 @@ const (
 	// beyond its limit.
 	usualWander = 0.2
 	// leastLoadScatter tells load, which hits operators unevenly, from a change that scales them all.
-	leastLoadScatter = 0.015
+	leastLoadScatter = 0.007
 )
 
 // atUsualSpeed compares the figures with the machine's speed taken out of each inference.
