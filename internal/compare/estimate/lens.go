@@ -12,8 +12,11 @@ import (
 const (
 	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
 	fewestRounds = 5
-	// leastUnshared is the part of the baseline's deviation that pairing is not trusted to remove.
-	leastUnshared = 0.25
+	// Pairing is not trusted to remove this share of the baseline's deviation, up to mostUnshared.
+	// Otherwise six rounds that were all slower by a hair would be proof, and chance does that once in 64.
+	unshared, mostUnshared = 0.4, 0.04
+	// floorDF is the degrees of freedom that the variance of like rows adds to a test by rounds.
+	floorDF = 4
 )
 
 // lens makes the views of one row.
@@ -147,11 +150,13 @@ func (l lens) inRounds() bool { return l.paired && l.complete && l.fewestRuns() 
 
 // byRound tests a view's levels again, by the differences within rounds.
 func (l lens) byRound(plain View, sides levels) View {
-	const priorDF = 4 // that of the floor
-	floor := max(2*l.floorOfRow(), square(leastUnshared)*stat.Variance(sides[before]))
+	floor := max(2*l.floorOfRow(), square(min(unshared*deviation(sides[before]), mostUnshared)))
 	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(carryOver*l.runs.variation(jitterOf)), Floor: floor})
 	baseline := stat.Mean(sides[before])
 	v := l.figures(baseline, baseline+test.Value)
-	v.Statistic, v.test, v.df = plain.Statistic, test, test.DF+priorDF
+	v.Statistic, v.test, v.df = plain.Statistic, test, test.DF
+	if l.floorOfRow() > 0 {
+		v.df += floorDF
+	}
 	return v
 }
