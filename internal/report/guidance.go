@@ -74,11 +74,14 @@ func (d *digest) sensitivity() phrase {
 	if e == nil {
 		return nil
 	}
+	// Beside a slowdown that is in doubt, a smaller one that "would have been caught" misleads.
+	total := d.Total()
+	clean := d.Verdict == result.Passed && (total == nil || total.Status != result.Unsure)
 	var seen []string
-	if e.Detectable != nil && d.Verdict != result.Failed {
+	if e.Detectable != nil && clean {
 		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.independent())))
 	}
-	if e.DetectableTotal != nil && d.Verdict != result.Failed {
+	if e.DetectableTotal != nil && clean {
 		seen = append(seen, roughly(*e.DetectableTotal)+"% in the whole model")
 	}
 	var text phrase
