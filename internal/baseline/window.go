@@ -24,7 +24,7 @@ func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs
 	if len(stored) == 0 {
 		return runs, nil, nil
 	}
-	res, err := compare.Compare(stored, added, withoutBudgets(policy))
+	res, err := compare.Compare(stored, added, policy.WithoutBudgets())
 	switch {
 	case errors.Is(err, compare.ErrNothingInCommon):
 		return nil, nil, otherModel(added[0], "it has nothing in common with "+stored[0].Source)
@@ -67,15 +67,6 @@ func latest(all, added []*trace.Run, window int) []*trace.Run {
 	}
 	slices.Reverse(kept)
 	return kept
-}
-
-// withoutBudgets leaves only the part of a policy that is about change.
-func withoutBudgets(policy compare.Policy) compare.Policy {
-	policy.Rules = slices.Clone(policy.Rules)
-	for i := range policy.Rules {
-		policy.Rules[i].Budget = nil
-	}
-	return policy
 }
 
 // describeShifts lists what would have failed the gate, and what got better by as much.

@@ -60,11 +60,7 @@ func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
 			Cure:  fmt.Sprintf("profile the unchanged model in separate processes, %d times or more if you can", ampleRuns),
 		}
 	}
-	// A budget that the model misses is no false alarm.
-	options.Policy.Rules = slices.Clone(options.Policy.Rules)
-	for i := range options.Policy.Rules {
-		options.Policy.Rules[i].Budget = nil
-	}
+	options.Policy = options.Policy.WithoutBudgets() // one that the model misses is no false alarm
 	inspection := compare.Inspect(runs)
 	c := &Calibration{SchemaVersion: result.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
 	err := c.measureNoise(runs, options.Policy)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -20,7 +21,7 @@ func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
 	regression := c.adviceOnRegression(res, outcomes)
 	advice = append(advice, regression, c.adviceOnDoubt(res, outcomes))
 	noisier := rowsWhere(outcomes, func(r *result.Row) bool {
-		return r.Spread == result.Noisier && r.Level.Rank() >= result.Warn.Rank() && r.Kind != trace.Type
+		return r.Spread == result.Noisier && r.Level.Counts() && r.Kind != trace.Type
 	})
 	if len(noisier) > 0 && regression == "" {
 		advice = append(advice, fmt.Sprintf("There is more variation in %s: look for other load on the device, or work that only some inferences do.", namesInOrder(noisier)))
@@ -30,9 +31,9 @@ func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
 
 // rowsWhere lists the rows whose results pass a test, those that moved most first.
 func rowsWhere(outcomes []outcome, test func(*result.Row) bool) []*row {
-	chosen := where(outcomes, func(o outcome) bool { return test(o.Row) })
+	chosen := slice.Where(outcomes, func(o outcome) bool { return test(o.Row) })
 	slices.SortStableFunc(chosen, func(a, b outcome) int { return cmp.Compare(math.Abs(b.Added()), math.Abs(a.Added())) })
-	return each(chosen, func(o outcome) *row { return o.row })
+	return slice.Map(chosen, func(o outcome) *row { return o.row })
 }
 
 // adviceOnRegression points at the narrowest rows that are to blame, or is empty.
@@ -88,7 +89,7 @@ func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) strin
 		return "Profile both sides by operator to see where the time went."
 	}
 	added := 0.0
-	excused := where(c.ofKind(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.facts.Delta > 0 })
+	excused := slice.Where(c.ofKind(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.facts.Delta > 0 })
 	for _, r := range excused {
 		added += *r.facts.Delta
 	}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
 // shareAlpha divides the error rate among the rows, so that it holds for all together (weighted
@@ -22,7 +23,7 @@ func (c *comparison) shareAlpha() {
 	if c.total != nil && c.total.estimate != nil {
 		c.total.alpha, left = alpha*2/3, alpha/3
 	}
-	rest := where(c.rows, func(r *row) bool { return r.estimate != nil && r != c.total })
+	rest := slice.Where(c.rows, func(r *row) bool { return r.estimate != nil && r != c.total })
 	weights, sum := make([]float64, len(rest)), 0.0
 	for i, r := range rest {
 		weights[i] = 1 / float64(len(rest))

@@ -27,7 +27,7 @@ func (r *row) budget() *result.Budget {
 }
 
 func (r *row) overBudget() bool {
-	budget := r.budget()
+	budget := r.facts.Budget
 	switch {
 	case budget == nil:
 		return false

@@ -14,6 +14,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -45,7 +46,7 @@ type comparison struct {
 type row struct {
 	*match.Pair
 	rule     rule
-	facts    result.Row         // its label and each side's figures
+	facts    result.Row         // its label, each side's figures and its budget
 	estimate *estimate.Estimate // nil unless the row is compared
 	alpha    float64            // its part of Policy.Alpha
 }
@@ -147,7 +148,7 @@ func (r *row) figures(index map[*match.Pair]int) estimate.Row {
 		figures.Role = estimate.Total
 	case trace.Type:
 		figures.Role = estimate.Sum
-		figures.Members = each(r.Members, func(p *match.Pair) int { return index[p] })
+		figures.Members = slice.Map(r.Members, func(p *match.Pair) int { return index[p] })
 	}
 	for side, column := range r.Judged {
 		if column != nil && r.Obstacle == match.None && r.FusedIn == nil && r.Latest().Better != trace.Neither {
@@ -167,7 +168,7 @@ func (c *comparison) diffGraphs() {
 }
 
 func (c *comparison) ofKind(kind trace.Kind) []*row {
-	return where(c.rows, func(r *row) bool { return r.Kind() == kind })
+	return slice.Where(c.rows, func(r *row) bool { return r.Kind() == kind })
 }
 
 // partKind is the kind of row that the total and the types are made of; any other kind stays.
@@ -181,17 +182,5 @@ func partKind(kind trace.Kind) trace.Kind {
 func (r *row) isRate() bool { return r.Latest().Better == trace.Higher }
 
 func pairsOf(rows []*row) []*match.Pair {
-	return each(rows, func(r *row) *match.Pair { return r.Pair })
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-func each[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
+	return slice.Map(rows, func(r *row) *match.Pair { return r.Pair })
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -20,7 +21,7 @@ func (c *comparison) conclude(outcomes []outcome, findings []finding) *result.Re
 	}
 	for _, f := range findings {
 		if level := decideFinding(f, c.policy); level != "" {
-			ids := each(f.rows, func(r *row) string { return r.facts.ID })
+			ids := slice.Map(f.rows, func(r *row) string { return r.facts.ID })
 			res.Findings, worst = append(res.Findings, result.Finding{Kind: f.kind, Level: level, Message: f.message, Rows: ids}), worse(worst, level)
 		}
 	}
@@ -41,12 +42,12 @@ func (c *comparison) strength(outcomes []outcome) *result.Evidence {
 	e.Detectable, e.DetectableTotal = c.detectable(0)
 	var more []float64
 	for _, o := range outcomes {
-		if o.MoreRuns > 0 && o.Level.Rank() >= result.Warn.Rank() {
+		if o.MoreRuns > 0 && o.Level.Counts() {
 			more = append(more, float64(o.MoreRuns))
 		}
 	}
 	e.MoreRuns = int(math.Ceil(stat.Median(more)))
-	e.Caveats = c.caveats(where(c.rows, func(r *row) bool { return r.isJudged() && r.Kind() != trace.Type }))
+	e.Caveats = c.caveats(slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Kind() != trace.Type }))
 	return e
 }
 
@@ -75,8 +76,8 @@ func (c *comparison) detectable(runs int) (typical, total *float64) {
 		const most = 10 // keeps the figure finite
 		return r.change(min(least, most))
 	}
-	if rows := where(c.rows, (*row).isTypical); len(rows) > 0 {
-		typical = new(stat.Median(each(rows, reach)))
+	if rows := slice.Where(c.rows, (*row).isTypical); len(rows) > 0 {
+		typical = new(stat.Median(slice.Map(rows, reach)))
 	}
 	if c.total != nil && c.total.isJudged() {
 		total = new(reach(c.total))
@@ -86,7 +87,7 @@ func (c *comparison) detectable(runs int) (typical, total *float64) {
 
 func (c *comparison) caveats(judged []*row) []string {
 	var caveats []string
-	if bare := where(judged, func(r *row) bool { return !r.estimate.Surest.Tested() }); len(bare) == len(judged) {
+	if bare := slice.Where(judged, func(r *row) bool { return !r.estimate.Surest.Tested() }); len(bare) == len(judged) {
 		caveats = append(caveats, "The data has no variance, so it was judged on thresholds alone.")
 	} else if len(bare) > 0 {
 		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", result.Count(len(bare), "row")))

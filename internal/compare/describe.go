@@ -8,6 +8,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -18,14 +19,10 @@ func Inspect(runs []*trace.Run) *result.Inspection {
 		return &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
 	})
 	if !out.Independent {
-		setShares(each(out.Rows, func(r *result.InspectedRow) *result.Label { return &r.Label }), each(out.Rows, func(r *result.InspectedRow) *result.Stats { return &r.Stats }))
+		setShares(slice.Map(out.Rows, func(r *result.InspectedRow) *result.Label { return &r.Label }), slice.Map(out.Rows, func(r *result.InspectedRow) *result.Stats { return &r.Stats }))
 	}
-	slices.SortStableFunc(out.Rows, func(a, b *result.InspectedRow) int { return cmp.Compare(kindRank(a.Kind), kindRank(b.Kind)) })
+	slices.SortStableFunc(out.Rows, func(a, b *result.InspectedRow) int { return cmp.Compare(a.Kind.Rank(), b.Kind.Rank()) })
 	return out
-}
-
-func kindRank(kind trace.Kind) int {
-	return slices.Index([]trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric}, kind)
 }
 
 func describeSide(runs []*trace.Run) *result.Side {

@@ -13,7 +13,7 @@ import (
 func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 	out := r.facts
 	out.Status, out.Level, out.Reason, out.About = d.status, d.level, d.reason, c.about(r, d.reason)
-	out.Budget, out.OverBudget = r.budget(), e.overBudget
+	out.OverBudget = e.overBudget
 	if r.estimate == nil || d.status == result.Ignored {
 		return &out
 	}

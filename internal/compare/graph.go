@@ -8,6 +8,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -66,7 +67,7 @@ func (c *comparison) graphFindings() (graphChanges, []finding) {
 var propertyNames = map[result.FindingKind]string{result.ShapeChanged: "shape", result.PrecisionDiff: "precision", result.CallsChanged: "call count"}
 
 func (c *comparison) changeFinding(kind trace.Kind, change graphdiff.Change) finding {
-	rows := each(change.Rows, func(p *match.Pair) *row { return c.rowOf[p] })
+	rows := slice.Map(change.Rows, func(p *match.Pair) *row { return c.rowOf[p] })
 	some := result.Count(len(rows), string(kind))
 	switch change.Kind {
 	case result.Fallback:
@@ -116,14 +117,14 @@ func (c *comparison) newOperators(kind trace.Kind, clearlyFaster bool) []finding
 	if removed > 0 {
 		netOf = " net of what was removed"
 	}
-	rows := where(c.ofKind(kind), func(r *row) bool { return r.Columns[before] == nil && !r.rule.ignore })
+	rows := slice.Where(c.ofKind(kind), func(r *row) bool { return r.Columns[before] == nil && !r.rule.ignore })
 	return []finding{newFinding(result.NewOperators, weight, rows, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
 		kind, percent(added-removed), netOf, percent(c.policy.NewThreshold), names(rows), but)}
 }
 
 // zeroFinding has a finding if rows that took time now report none, and their share of the model.
 func (c *comparison) zeroFinding() (findings []finding, share float64) {
-	rows := where(c.rows, func(r *row) bool {
+	rows := slice.Where(c.rows, func(r *row) bool {
 		return r.estimate != nil && r.estimate.Dropouts && r.Kind() != trace.Type && r.rule.level != result.Note
 	})
 	for _, r := range rows {

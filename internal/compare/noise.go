@@ -4,6 +4,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -36,7 +37,7 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 		return nil, err
 	}
 	noise := &Noise{comparison: c}
-	for _, r := range where(c.rows, func(r *row) bool { return r.isJudged() && r.Kind() != trace.Type }) {
+	for _, r := range slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Kind() != trace.Type }) {
 		est := r.estimate
 		row := &RowNoise{Label: r.facts.Label, Share: r.facts.Baseline.Share, Typical: r.isTypical(), Within: est.Jitter}
 		if est.Runs >= estimate.SeveralRuns {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -19,6 +20,15 @@ type Policy struct {
 // DefaultPolicy returns the settings that apply with no flag and no config.
 func DefaultPolicy() Policy {
 	return Policy{Settings: result.Settings{Threshold: 0.10, Ceiling: 0.5, MinShare: 0.005, NewThreshold: 0.02, Variance: result.Warn, VarianceThreshold: 2, Alpha: 0.01}}
+}
+
+// WithoutBudgets leaves only the part of a policy that is about change.
+func (p Policy) WithoutBudgets() Policy {
+	p.Rules = slices.Clone(p.Rules)
+	for i := range p.Rules {
+		p.Rules[i].Budget = nil
+	}
+	return p
 }
 
 // Rule changes settings for the rows that all of its selectors match.

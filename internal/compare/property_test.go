@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -123,7 +124,7 @@ func slowed(runs []*trace.Run, factor func(run, inference, operator int) float64
 	var out []*trace.Run
 	for k, from := range runs {
 		run := *from
-		run.Rows = each(from.Rows, func(from *trace.Row) *trace.Row {
+		run.Rows = slice.Map(from.Rows, func(from *trace.Row) *trace.Row {
 			row := *from
 			row.Value.Samples = slices.Clone(row.Value.Samples)
 			return &row

@@ -9,6 +9,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -36,7 +37,7 @@ func checkRuns(sides match.Sides, policy Policy) error {
 // checkRules refuses a budget or a statistic that the traces cannot serve.
 func (c *comparison) checkRules() error {
 	for _, r := range c.rows {
-		if budget := r.budget(); budget != nil && budget.Current == nil {
+		if budget := r.facts.Budget; budget != nil && budget.Current == nil {
 			return &trace.Error{
 				File:  c.Sides[after][0].Source,
 				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", trace.Quote(r.facts.Name), trace.Quote(budget.Unit), trace.Quote(r.facts.Unit)),
@@ -49,7 +50,7 @@ func (c *comparison) checkRules() error {
 			if need == 0 || r.rule.ignore || column == nil || !used {
 				continue
 			}
-			if have := len(estimate.Samples(column.EachRun(r.Cycles))); have < need {
+			if have := len(trace.Samples(column.EachRun(r.Cycles))); have < need {
 				return &trace.Error{
 					File:  c.Sides[side][0].Source,
 					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, trace.Quote(r.facts.Name), need, have),
@@ -64,8 +65,8 @@ func (c *comparison) checkRules() error {
 // checkBenchmarks refuses a suite in which most benchmarks ended in an error.
 func (c *comparison) checkBenchmarks() error {
 	failed, partly := c.failedBenchmarks()
-	gated := where(c.ofKind(trace.Operator), func(r *row) bool { return r.gates() && r.Columns[before] != nil })
-	lost := min(len(failed), len(partly)+len(where(gated, func(r *row) bool { return r.Columns[after] == nil })))
+	gated := slice.Where(c.ofKind(trace.Operator), func(r *row) bool { return r.gates() && r.Columns[before] != nil })
+	lost := min(len(failed), len(partly)+len(slice.Where(gated, func(r *row) bool { return r.Columns[after] == nil })))
 	if 2*lost <= len(gated) {
 		return nil
 	}
@@ -83,8 +84,8 @@ func (c *comparison) checkCommonGround() error {
 	}
 	const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
 	// A row that can only be noted leaves the verdict alone, so it is no ground for one.
-	gated := where(c.rows, func(r *row) bool { return r.estimate != nil && r.rule.level != result.Note })
-	unlike := where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })
+	gated := slice.Where(c.rows, (*row).isJudged)
+	unlike := slice.Where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })
 	overlap := c.overlap()
 	switch {
 	case c.policy.TotalsOnly && len(gated) == 0:
@@ -108,8 +109,8 @@ func (c *comparison) checkCommonGround() error {
 // both are models with operators. Rows matched by shape count only when they mirror each other, and
 // the ends of a partition, which every model has, not at all.
 func (c *comparison) overlap() float64 {
-	operators := where(c.ofKind(trace.Operator), func(r *row) bool { return !r.IsBoundary() })
-	byShape := mirrored(where(operators, func(r *row) bool { return r.ByShape }))
+	operators := slice.Where(c.ofKind(trace.Operator), func(r *row) bool { return !r.IsBoundary() })
+	byShape := mirrored(slice.Where(operators, func(r *row) bool { return r.ByShape }))
 	overlap := 0.0
 	for side := range c.Sides {
 		var matched, all float64

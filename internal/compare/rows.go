@@ -8,12 +8,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// describeRows gives every row its label and both sides' figures.
+// describeRows gives every row its label, both sides' figures and its budget.
 func (c *comparison) describeRows() {
 	for i, facts := range parallel.Map(pairsOf(c.rows), describePair) {
+		facts.Budget = c.rows[i].budget()
 		c.rows[i].facts = facts
 	}
 	ids := make(trace.IDs, len(c.rows))
@@ -23,8 +25,8 @@ func (c *comparison) describeRows() {
 				r.facts.ID = ids.Next(column.Kind, column.Name)
 			}
 		}
-		if present := where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.Model() {
-			setShares(each(present, func(r *row) *result.Label { return &r.facts.Label }), each(present, func(r *row) *result.Stats { return r.stats(side) }))
+		if present := slice.Where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.Model() {
+			setShares(slice.Map(present, func(r *row) *result.Label { return &r.facts.Label }), slice.Map(present, func(r *row) *result.Stats { return r.stats(side) }))
 		}
 	}
 }
@@ -74,7 +76,7 @@ func sortRows(rows []*result.Row) {
 	keys := make([]keyed, len(rows))
 	for i, r := range rows {
 		const kinds = 8
-		keys[i] = keyed{group: kindRank(r.Kind) - kinds*r.Level.Rank(), at: i, row: r}
+		keys[i] = keyed{group: r.Kind.Rank() - kinds*r.Level.Rank(), at: i, row: r}
 		switch {
 		case r.Kind == trace.Total:
 			keys[i].group = math.MinInt

@@ -9,6 +9,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -105,7 +106,7 @@ func (r *row) obstacle() string {
 }
 
 func (r *row) units() []string {
-	return each(r.Columns[:], func(c *trace.Column) string {
+	return slice.Map(r.Columns[:], func(c *trace.Column) string {
 		_, unit := c.Shown()
 		return unit
 	})
@@ -130,7 +131,7 @@ func (c *comparison) failedBenchmarks() (names []string, partly []*row) {
 		names = append(names, run.Failed...)
 	}
 	names = distinct(names)
-	return names, where(c.rows, func(r *row) bool {
+	return names, slice.Where(c.rows, func(r *row) bool {
 		_, failed := slices.BinarySearch(names, r.facts.Name)
 		return failed && r.gates() && r.Matched()
 	})

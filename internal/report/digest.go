@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -34,7 +35,7 @@ func digestOf(res *result.Result) *digest {
 		switch {
 		case row == d.total || row.Host && d.total != nil && len(d.whole) == 1:
 			d.whole = append(d.whole, row)
-		case counts(row.Level) && !repeated[row]:
+		case row.Level.Counts() && !repeated[row]:
 			d.flagged = append(d.flagged, row)
 		case row.Contributes && len(d.contributing) < openRows:
 			d.contributing = append(d.contributing, row)
@@ -62,7 +63,7 @@ func digestOf(res *result.Result) *digest {
 	slices.SortStableFunc(d.flagged, func(a, b *result.Row) int {
 		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), byKind(a, b))
 	})
-	if operators := where(d.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
+	if operators := slice.Where(d.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
 		d.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
 	}
 	for _, rows := range [][]*result.Row{d.improved, d.added, d.removed, d.ignored} {
@@ -92,18 +93,8 @@ func echoes(rows []*result.Row) map[*result.Row]bool {
 	return found
 }
 
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-// counts reports whether a level has a bearing on the verdict.
-func counts(level result.Level) bool { return level == result.Fail || level == result.Warn }
-
-// kinds lists the kinds of row in the order in which reports show them.
-var kinds = []trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Type, trace.Metric}
-
 func byKind(a, b *result.Row) int {
-	return cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind))
+	return cmp.Compare(a.Kind.Rank(), b.Kind.Rank())
 }
 
 // sortBy puts the largest first within each kind.

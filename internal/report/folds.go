@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -34,8 +35,8 @@ func (d *digest) foldOf(title string, rows []*result.Row) block {
 	var contents []string
 	var tables []block
 	matters := false
-	for _, kind := range kinds {
-		alike := where(rows, func(row *result.Row) bool { return row.Kind == kind })
+	for _, kind := range trace.Kinds {
+		alike := slice.Where(rows, func(row *result.Row) bool { return row.Kind == kind })
 		if len(alike) == 0 {
 			continue
 		}
@@ -52,7 +53,7 @@ func (d *digest) foldOf(title string, rows []*result.Row) block {
 
 // reasons gives the whole name of each row that fails or warns, and why it does.
 func (d *digest) reasons() block {
-	rows := where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool { return counts(row.Level) })
+	rows := slice.Where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool { return row.Level.Counts() })
 	if len(rows) == 0 {
 		return nil
 	}

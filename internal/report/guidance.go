@@ -75,8 +75,7 @@ func (d *digest) sensitivity() phrase {
 		return nil
 	}
 	// Beside a slowdown that is in doubt, a smaller one that "would have been caught" misleads.
-	total := d.Total()
-	clean := d.Verdict == result.Passed && (total == nil || total.Status != result.Unsure)
+	clean := d.Verdict == result.Passed && (d.total == nil || d.total.Status != result.Unsure)
 	var seen []string
 	if e.Detectable != nil && clean {
 		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.independent())))

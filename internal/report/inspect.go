@@ -26,7 +26,7 @@ func outlineInspection(in *result.Inspection) document {
 		kind := pick(row.Host && len(byKind[trace.Total]) > 0, trace.Total, row.Kind)
 		byKind[kind] = append(byKind[kind], row)
 	}
-	for _, kind := range kinds {
+	for _, kind := range trace.Kinds {
 		rows, what := byKind[kind], noun(kind, in.Independent)
 		if len(rows) == 0 {
 			continue

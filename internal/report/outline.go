@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -66,7 +67,7 @@ func failure(err *trace.Error) []block {
 
 // findings lists either those that bear on the verdict or those that do not.
 func (d *digest) findings(counting bool) list {
-	chosen := where(d.Findings, func(f result.Finding) bool { return counts(f.Level) == counting })
+	chosen := slice.Where(d.Findings, func(f result.Finding) bool { return f.Level.Counts() == counting })
 	return list{len(chosen), func(i int) entry {
 		return entry{tone: toneOf(chosen[i].Level), text: fullSentence(chosen[i].Message)}
 	}}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -80,7 +81,7 @@ func TestRowSummary(t *testing.T) {
 		"a is new (+500 ns); absent → 500.0 ns":                                         op("a", -1, 0.5, meansOnly),
 	} {
 		rows := scene{specs: []spec{s, op("b", 10, 10)}, edit: separate}.compare().Rows
-		if got := RowSummary(where(rows, func(r *result.Row) bool { return r.Name == "a" })[0]); got != want {
+		if got := RowSummary(slice.Where(rows, func(r *result.Row) bool { return r.Name == "a" })[0]); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -189,9 +190,9 @@ func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
 		if err := xml.Unmarshal([]byte(rendered(t, JUnit, res)), &got); err != nil {
 			t.Fatal(err)
 		}
-		want := len(where(res.Rows, func(r *result.Row) bool { return r.Level == result.Fail })) +
-			len(where(res.Findings, func(f result.Finding) bool { return f.Level == result.Fail }))
-		failures := len(where(got.Suite.Cases, func(c junitCase) bool { return c.Failure != nil }))
+		want := len(slice.Where(res.Rows, func(r *result.Row) bool { return r.Level == result.Fail })) +
+			len(slice.Where(res.Findings, func(f result.Finding) bool { return f.Level == result.Fail }))
+		failures := len(slice.Where(got.Suite.Cases, func(c junitCase) bool { return c.Failure != nil }))
 		if failures != want || got.Failures != want || (want > 0) != (res.Verdict == result.Failed) {
 			t.Errorf("%s: %d failures, counted as %d; want %d", name, failures, got.Failures, want)
 		}

@@ -225,7 +225,7 @@ func remarks(row *result.Row) []phrase {
 	add(row.Contributes, "contributes")
 	add(row.Level == result.Note && (row.Host || row.Kind == trace.Total), "not gated")
 	add(row.Status == result.Ignored && row.Better != trace.Neither, "ignored")
-	add(row.Status == result.Unsure, "unsure"+pick(row.MoreRuns > 0 && counts(row.Level), ": needs "+moreRuns(row.MoreRuns), ""))
+	add(row.Status == result.Unsure, "unsure"+pick(row.MoreRuns > 0 && row.Level.Counts(), ": needs "+moreRuns(row.MoreRuns), ""))
 	add(row.Spread == result.Noisier, "noisier"+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
 	if row.Budget != nil {
 		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))

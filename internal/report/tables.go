@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -23,7 +24,7 @@ func (d *digest) table(rows []*result.Row) table {
 	}
 	sharedBasis := len(slices.Compact(bases)) == 1
 	t := d.tableOf(rows, columns, func(row *result.Row, m measure, e *entry) {
-		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: counts(row.Level)}
+		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: row.Level.Counts()}
 		var added cell
 		// A metric or a benchmark that one side lacks adds to nothing.
 		adds := row.Kind != trace.Metric && row.Kind != trace.Total && !d.independent()
@@ -60,7 +61,7 @@ func basisNote(row *result.Row, saidOnce bool) phrase {
 
 // weight is the time that a flagged operator added, against the most that any did.
 func (d *digest) weight(row *result.Row) float64 {
-	if d.mostAdded == nil || row.Kind != trace.Operator || !counts(row.Level) || row.Unit != d.mostAdded.Unit || row.Added() <= 0 {
+	if d.mostAdded == nil || row.Kind != trace.Operator || !row.Level.Counts() || row.Unit != d.mostAdded.Unit || row.Added() <= 0 {
 		return 0
 	}
 	return row.Added() / d.mostAdded.Added()
@@ -157,14 +158,14 @@ func (d *digest) sumUp(rows []*result.Row) string {
 
 // tails shows how the mean, the spread and the slowest inferences of the rows that matter moved.
 func (d *digest) tails() block {
-	rows := where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool {
+	rows := slice.Where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool {
 		return row.Baseline != nil && row.Current != nil && (row.SpreadChange != nil || row.Baseline.P95 != nil && row.Current.P95 != nil)
 	})
 	if len(rows) == 0 {
 		return nil
 	}
 	noisier := func(row *result.Row) bool { return row.Spread == result.Noisier }
-	rows = slices.Concat(where(rows, noisier), slices.DeleteFunc(rows, noisier))
+	rows = slices.Concat(slice.Where(rows, noisier), slices.DeleteFunc(rows, noisier))
 	tails := d.tableOf(rows, []string{"Spread", "Mean", "Median", "p95", "p99"}, func(row *result.Row, m measure, e *entry) {
 		pair := func(before, after *float64) cell {
 			if before == nil || after == nil {

@@ -20,10 +20,7 @@ func Describe(parts []trace.Series) *Stats {
 		return nil
 	}
 	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
-	samples := make([]float64, 0, min(sum.N, len(parts)*trace.MaxSamples))
-	for _, part := range parts {
-		samples = append(samples, part.Samples...)
-	}
+	samples := trace.Samples(parts)
 	slices.Sort(samples)
 	if len(samples) > 0 {
 		stats.Median = new(stat.Quantile(samples, 0.5))

@@ -32,6 +32,9 @@ const (
 	Off  Level = "off"
 )
 
+// Counts reports whether a level has a bearing on the verdict.
+func (l Level) Counts() bool { return l == Fail || l == Warn }
+
 // Rank orders levels: the higher, the worse. No level ranks 0.
 func (l Level) Rank() int {
 	switch l {

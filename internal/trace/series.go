@@ -2,8 +2,11 @@ package trace
 
 import (
 	"math"
+	"slices"
 
 	"github.com/montanaflynn/stats"
+
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
 // Series is what a run knows of one row in one unit: samples, a summary, or after Thin both.
@@ -145,4 +148,9 @@ func PoolSeries(parts []Series) (sum Summary, ok bool) {
 		}
 	}
 	return Pool(summaries), len(summaries) > 0
+}
+
+// Samples lists the samples of all series together, in a new slice.
+func Samples(parts []Series) []float64 {
+	return slices.Concat(slice.Map(parts, func(s Series) []float64 { return s.Samples })...)
 }

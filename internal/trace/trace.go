@@ -3,6 +3,8 @@
 // It imports nothing of ours.
 package trace
 
+import "slices"
+
 // Kind says what a row measures.
 type Kind string
 
@@ -14,6 +16,12 @@ const (
 	Type     Kind = "type"
 	Metric   Kind = "metric"
 )
+
+// Kinds lists the kinds in the order in which results and reports show them.
+var Kinds = []Kind{Total, Operator, Kernel, Type, Metric}
+
+// Rank is the kind's place in Kinds.
+func (k Kind) Rank() int { return slices.Index(Kinds, k) }
 
 // The units of time. Readers convert every other one.
 const (

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
@@ -34,7 +35,7 @@ func (l lens) atUsualSpeed(plain []View) []View {
 // leftToTheMachine lowers the plain views of a busy machine, which may have been slower for one
 // whole side, unless both sides met it in the same rounds.
 func (l lens) leftToTheMachine(plain []View) []View {
-	return over(plain, func(v View) View {
+	return slice.Map(plain, func(v View) View {
 		switch {
 		case l.paired:
 		case l.Role == Total && len(l.peers) >= fewestPeers && l.scatter < leastLoadScatter:
@@ -61,7 +62,7 @@ func (l lens) againstPeers(absolute float64) View {
 	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
 	own := l.own(l.measure)
 	sides := own.levels(medianOf)
-	sides[after] = over(sides[after], func(level float64) float64 { return level + l.gain })
+	sides[after] = slice.Map(sides[after], func(level float64) float64 { return level + l.gain })
 	guess := square(own.variation(jitterOf)) * (square(carryOver) + medianCost/own.inferences())
 	// The scatter does not shrink with more runs, so it is a floor under the standard error.
 	scatter := square(scatterShare*l.scatter) / (1/float64(len(sides[before])) + 1/float64(len(sides[after])))

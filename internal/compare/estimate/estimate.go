@@ -123,7 +123,9 @@ func (m *measure) estimate(mc *machine, paired bool) *Estimate {
 	calm := mc.calm(m, false)
 	e.Views, e.Surest = l.views(calm)
 	if !l.isPart() {
-		e.MedianRun, e.Gross = new(l.medianRun(calm)), new(l.gross(calm))
+		means := calm.levels(meanOf).withoutOddRuns(true)
+		median := l.medianRun(means)
+		e.MedianRun, e.Gross = &median, new(l.gross(means, median))
 	}
 	if adjusted := e.Surest.Adjusted; adjusted == result.Machine || adjusted == result.Peers {
 		e.Own = new(min(e.Between, e.Surest.scatter))

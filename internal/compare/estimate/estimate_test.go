@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 func runs(samples ...[]float64) []trace.Series {
-	return over(samples, func(s []float64) trace.Series { return trace.Series{Samples: s} })
+	return slice.Map(samples, func(s []float64) trace.Series { return trace.Series{Samples: s} })
 }
 
 // steady is n samples of one value, with others in its first places.

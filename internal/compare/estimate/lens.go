@@ -71,9 +71,9 @@ func (l lens) plain(rs readings) []View {
 	case l.Busy:
 		between = aloneNoise
 	}
-	views := l.typicalAndMean(rs, between)
+	views, bound := l.typicalAndMean(rs, between), beyondSlowClock(rs)
 	for i := range views {
-		views[i].Bound = beyondSlowClock(rs)
+		views[i].Bound = bound
 	}
 	return views
 }

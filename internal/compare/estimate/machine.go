@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -67,11 +68,11 @@ func studyMachine(measures []*measure) *machine {
 		return &machine{}
 	}
 	mc := &machine{peers: peers, pace: findPace(peers)}
-	mc.Jitter = stat.Median(over(peers, func(m *measure) float64 { return m.runs.variation(jitterOf) }))
+	mc.Jitter = stat.Median(slice.Map(peers, func(m *measure) float64 { return m.runs.variation(jitterOf) }))
 	mc.Busy = mc.Jitter > quietJitter
 	if len(peers) >= fewestPeers {
-		own := over(peers, mc.own)
-		mc.scatter = stat.MedianDeviation(over(own, func(rs readings) float64 { return rs.levels(medianOf).shift() }))
+		own := slice.Map(peers, mc.own)
+		mc.scatter = stat.MedianDeviation(slice.Map(own, func(rs readings) float64 { return rs.levels(medianOf).shift() }))
 		mc.floor = pooledVariance(own, medianOf)
 	}
 	if mc.Busy {
@@ -83,16 +84,8 @@ func studyMachine(measures []*measure) *machine {
 		mc.preempted = mc.findPreemption(measures, rest)
 	}
 	mc.gain = mc.findGain()
-	mc.Shifts = stat.Sorted(over(peers, func(m *measure) float64 { return m.runs.levels(typical(mc.Busy)).shift() }))
+	mc.Shifts = stat.Sorted(slice.Map(peers, func(m *measure) float64 { return m.runs.levels(typical(mc.Busy)).shift() }))
 	return mc
-}
-
-func over[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
 }
 
 // choosePeers takes the heaviest operators of the baseline that can be timed well. No setting bears
@@ -105,8 +98,8 @@ func choosePeers(measures []*measure) []*measure {
 	}
 	var timed []sized
 	for _, m := range measures {
-		if m.Role == Part && m.complete && m.size(false) > fewestTicks*m.tick && !m.hasDropouts() {
-			timed = append(timed, sized{m, m.size(false)})
+		if size := m.size(false); m.Role == Part && m.complete && size > fewestTicks*m.tick && !m.hasDropouts() {
+			timed = append(timed, sized{m, size})
 		}
 	}
 	slices.SortStableFunc(timed, func(a, b sized) int { return cmp.Compare(b.size, a.size) })
@@ -134,7 +127,7 @@ func (m *measure) at(r reading, inference int) float64 {
 }
 
 func findPace(peers []*measure) (paces byInference) {
-	usual := over(peers, func(m *measure) float64 { return stat.Median(m.runs.each(before, medianOf)) })
+	usual := slice.Map(peers, func(m *measure) float64 { return stat.Median(m.runs.each(before, medianOf)) })
 	slowness := make([]float64, len(peers))
 	for side := range paces {
 		for run, first := range peers[0].runs[side] {
@@ -209,7 +202,7 @@ func findSpeed(rests, paces byInference, total *measure) (speeds byInference) {
 	if rests[before] == nil {
 		return speeds
 	}
-	usual := stat.Median(over(rests[before], stat.Median))
+	usual := stat.Median(slice.Map(rests[before], stat.Median))
 	if usual < least*total.size(false) {
 		return speeds
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
@@ -65,7 +66,7 @@ func pooledVariance(rows []readings, figure func(reading) float64) float64 {
 	residuals := func(rs readings, side int) []float64 {
 		values := rs.each(side, figure)
 		mean := stat.Mean(values)
-		return over(values, func(v float64) float64 { return v - mean })
+		return slice.Map(values, func(v float64) float64 { return v - mean })
 	}
 	byRun := map[runKey][]float64{}
 	for _, rs := range rows {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
@@ -86,7 +87,7 @@ type spike struct {
 // hits the same parts again and again. A part is therefore forgiven only as many spikes as the
 // spikes of the others lead one to expect.
 func preemption(parts [][]float64, pace []float64) [][]float64 {
-	factors := over(pace, math.Exp)
+	factors := slice.Map(pace, math.Exp)
 	atUsualPace := func(samples []float64) []float64 {
 		out := make([]float64, len(samples))
 		for i, v := range samples {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -50,10 +51,7 @@ type readings [2][]reading
 func (m *measure) readSamples(series trace.Series) reading {
 	costs := series.Samples
 	if m.Rate {
-		costs = slices.Clone(costs)
-		for i, v := range costs {
-			costs[i] = m.cost(v)
-		}
+		costs = slice.Map(costs, m.cost)
 	}
 	r := m.read(costs)
 	r.spread = spreadOf(costs)
@@ -159,11 +157,7 @@ func (m *measure) readSummary(series trace.Series, byMedian bool) reading {
 
 // each returns one figure of every run of a side.
 func (rs readings) each(side int, figure func(reading) float64) []float64 {
-	values := make([]float64, len(rs[side]))
-	for i, r := range rs[side] {
-		values[i] = figure(r)
-	}
-	return values
+	return slice.Map(rs[side], figure)
 }
 
 func (rs readings) any(test func(reading) bool) bool {

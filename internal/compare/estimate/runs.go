@@ -20,8 +20,7 @@ func (l lens) slowestRun(rs readings, statistic result.Statistic, figure, noise 
 }
 
 // medianRun compares the means of the median runs.
-func (l lens) medianRun(rs readings) View {
-	means := rs.levels(meanOf).withoutOddRuns(true)
+func (l lens) medianRun(means levels) View {
 	v := l.figures(stat.Median(means[before]), lowerMedian(means[after]))
 	v.Statistic, v.Adjusted, v.Weight = result.Mean, result.Spikes, Hint
 	return v
@@ -29,8 +28,7 @@ func (l lens) medianRun(rs readings) View {
 
 // gross is the median runs' view on a quiet device. A busy machine can slow most runs of a side, by
 // up to twice, so there it takes the fastest current run and a baseline run that is as lucky.
-func (l lens) gross(rs readings) View {
-	median, means := l.medianRun(rs), rs.levels(meanOf).withoutOddRuns(true)
+func (l lens) gross(means levels, median View) View {
 	n := float64(len(means[after]))
 	if n == 1 || !l.Busy && l.known() {
 		return median

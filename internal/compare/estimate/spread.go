@@ -3,6 +3,7 @@ package estimate
 import (
 	"math"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
@@ -34,7 +35,7 @@ func (l lens) spread(from, to int) *View {
 		sizes[i], figures[i] = level, math.Exp(stat.Mean(sides[i])-level)*l.figure(level)
 	}
 	// A row that takes twice as long varies twice as much, and is no noisier for that.
-	sides[1] = over(sides[1], func(spread float64) float64 { return spread - max(0, sizes[1]-sizes[0]) })
+	sides[1] = slice.Map(sides[1], func(spread float64) float64 { return spread - max(0, sizes[1]-sizes[0]) })
 	guess := 1 / (2 * spreadEfficiency * (l.runs.inferences() - 1))
 	if l.Busy {
 		guess += square(busySpreadNoise)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -16,11 +17,6 @@ func SamplesFor(statistic result.Statistic) int {
 	return map[result.Statistic]int{result.P95: result.SamplesForP95, result.P99: result.SamplesForP99}[statistic]
 }
 
-// Samples lists the samples of all runs together.
-func Samples(runs []trace.Series) []float64 {
-	return slices.Concat(over(runs, func(s trace.Series) []float64 { return s.Samples })...)
-}
-
 // Figure is a statistic of all runs together. A percentile of a rate is taken from its slow end, and
 // the typical figure is the median wherever that is known.
 func Figure(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
@@ -29,7 +25,7 @@ func Figure(runs []trace.Series, statistic result.Statistic, rate bool) float64 
 	if rate {
 		q = 1 - q
 	}
-	switch samples := Samples(runs); {
+	switch samples := trace.Samples(runs); {
 	case isQuantile && len(samples) > 0:
 		return stat.Quantile(stat.Sorted(samples), q)
 	case isQuantile && sum.Median != nil:
@@ -47,7 +43,7 @@ func (l lens) ofStatistic() []View {
 		runs = slices.DeleteFunc(slices.Clone(runs), trace.Series.Empty)
 		sides[side] = []float64{level(runs...)}
 		if !slices.ContainsFunc(runs, func(s trace.Series) bool { return len(s.Samples) < SamplesFor(l.Statistic) }) {
-			byRun[side], sides[side] = over(runs, func(s trace.Series) float64 { return level(s) }), slices.Repeat(sides[side], len(runs))
+			byRun[side], sides[side] = slice.Map(runs, func(s trace.Series) float64 { return level(s) }), slices.Repeat(sides[side], len(runs))
 		}
 	}
 	between := carryOver * l.runs.variation(jitterOf)
@@ -70,7 +66,7 @@ func (l lens) samplingError() float64 {
 	if !isQuantile {
 		return l.runs.variation(tailOf) / math.Sqrt(n)
 	}
-	costs := stat.Sorted(over(Samples(l.Runs[before]), l.cost))
+	costs := stat.Sorted(slice.Map(trace.Samples(l.Runs[before]), l.cost))
 	if len(costs) == 0 {
 		return 0
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -44,7 +45,7 @@ func MorePartitions(sides match.Sides) bool {
 // fallback finds operators that left an accelerator for the CPU. One that came out of an opaque
 // partition has no earlier row, and shows as a new CPU operator where the partition was cut.
 func (g *graph) fallback() Change {
-	moved := where(g.matched, func(p *match.Pair) bool { return accelerated(p, before) && device(p, after) == trace.CPU })
+	moved := slice.Where(g.matched, func(p *match.Pair) bool { return accelerated(p, before) && device(p, after) == trace.CPU })
 	left, wasOnCPU := map[int]bool{}, map[string]int{}
 	for _, p := range g.removed {
 		if left[p.Place] = left[p.Place] || accelerated(p, before); device(p, before) == trace.CPU {
@@ -76,10 +77,10 @@ func (g *graph) vanished() Change {
 			balance[p.Place] += g.share(after, p)
 		}
 	}
-	removed := where(g.removed, func(p *match.Pair) bool { return !converts(p) && device(p, before) != trace.CPU })
+	removed := slice.Where(g.removed, func(p *match.Pair) bool { return !converts(p) && device(p, before) != trace.CPU })
 	for _, p := range removed {
 		balance[p.Place] -= standIn * g.share(before, p)
 	}
-	vanished := where(removed, func(p *match.Pair) bool { return balance[p.Place] < 0 })
+	vanished := slice.Where(removed, func(p *match.Pair) bool { return balance[p.Place] < 0 })
 	return Change{Kind: result.Vanished, Rows: vanished, Share: g.share(before, vanished...)}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -78,7 +79,7 @@ func Find(sides match.Sides, pairs []*match.Pair, ignored func(*match.Pair) bool
 	d.Changes = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Rows) == 0 })
 	d.Reworked = g.reworked(d.Changes)
 	if d.Rewritten || MorePartitions(sides) {
-		remade := where(g.matched, g.isRemade)
+		remade := slice.Where(g.matched, g.isRemade)
 		d.added, d.removed = g.share(after, g.added...), g.share(before, g.removed...)
 		d.remade = [2]float64{g.share(before, remade...), g.share(after, remade...)}
 		d.Freed, d.New = g.freed(), map[*match.Pair]float64{}
@@ -116,7 +117,7 @@ func (g *graph) freed() map[*match.Pair]float64 {
 		if !p.Matched() || !g.Ordered() {
 			continue
 		}
-		removed := where(slices.Collect(match.Neighbours(g.all, i, before)), func(p *match.Pair) bool { return p.FusedIn == nil })
+		removed := slice.Where(slices.Collect(match.Neighbours(g.all, i, before)), func(p *match.Pair) bool { return p.FusedIn == nil })
 		if len(removed) > 0 {
 			freed[p] = max(0, g.share(before, removed...)-g.share(after, slices.Collect(match.Neighbours(g.all, i, after))...))
 		}
@@ -130,7 +131,7 @@ func (g *graph) share(side int, pairs ...*match.Pair) float64 {
 		return 0
 	}
 	if g.size == 0 {
-		g.size = g.time(before, where(g.all, func(p *match.Pair) bool { return p.FusedIn == nil }))
+		g.size = g.time(before, slice.Where(g.all, func(p *match.Pair) bool { return p.FusedIn == nil }))
 	}
 	return g.time(side, pairs) / max(g.size, 1e-9)
 }
@@ -153,8 +154,4 @@ func (g *graph) time(side int, pairs []*match.Pair) (sum float64) {
 		sum += stat.Median(runs)
 	}
 	return sum
-}
-
-func where(pairs []*match.Pair, keep func(*match.Pair) bool) []*match.Pair {
-	return slices.DeleteFunc(slices.Clone(pairs), func(p *match.Pair) bool { return !keep(p) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -44,7 +45,7 @@ func converts(p *match.Pair) bool {
 }
 
 func (g *graph) conversions() Change {
-	added, removed := where(g.added, converts), where(g.removed, converts)
+	added, removed := slice.Where(g.added, converts), slice.Where(g.removed, converts)
 	if share := g.share(after, added...); len(added) > len(removed) && share > g.share(before, removed...) {
 		return Change{Kind: result.NewConversions, Rows: added, Share: share}
 	}
@@ -57,10 +58,10 @@ func (g *graph) properties() []Change {
 		return nil // two formats spell the same shapes differently
 	}
 	// Another type has other inputs.
-	sameType := where(g.matched, func(p *match.Pair) bool { return !match.Differ(p.Columns[before].Type, p.Columns[after].Type) })
+	sameType := slice.Where(g.matched, func(p *match.Pair) bool { return !match.Differ(p.Columns[before].Type, p.Columns[after].Type) })
 	calls := func(c *trace.Column) float64 { return greatest(c, func(r *trace.Row) float64 { return r.Calls }) }
 	// A loop that depends on its data has an average count, which wavers.
-	recounted := where(sameType, func(p *match.Pair) bool {
+	recounted := slice.Where(sameType, func(p *match.Pair) bool {
 		a, b := calls(p.Columns[before]), calls(p.Columns[after])
 		return a > 0 && b > 0 && math.Abs(a-b) > max(0.5, 0.02*a)
 	})

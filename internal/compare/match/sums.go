@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -106,7 +107,7 @@ func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
 }
 
 func ofKind(columns []*trace.Column, kind trace.Kind) []*trace.Column {
-	return slices.DeleteFunc(slices.Clone(columns), func(c *trace.Column) bool { return c.Kind != kind })
+	return slice.Where(columns, func(c *trace.Column) bool { return c.Kind == kind })
 }
 
 // Types sums the operators of each type, for those that include accepts. A type is shown with all

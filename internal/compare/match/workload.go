@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -60,16 +62,11 @@ func scaleToWorkload(pairs []*Pair) {
 func meanRatio(count *Pair, f func(float64) float64) float64 {
 	var means [2]float64
 	for side, column := range count.Columns {
-		n := 0
-		for _, series := range column.EachRun(false) {
-			for _, v := range series.Samples {
-				means[side], n = means[side]+f(v), n+1
-			}
-		}
-		if n == 0 {
+		samples := trace.Samples(column.EachRun(false))
+		if len(samples) == 0 {
 			return 1
 		}
-		means[side] /= float64(n)
+		means[side] = stat.Mean(slice.Map(samples, f))
 	}
 	return means[after] / means[before]
 }
