@@ -43,6 +43,15 @@ func uniform(n int, time float64) model {
 	return m
 }
 
+// tiny has n operators of a microsecond each, whose names no other model has.
+func tiny(n int) model {
+	m := make(model, n)
+	for i := range m {
+		m[i] = newOp(fmt.Sprint("tiny", i), "Shape", 1)
+	}
+	return m
+}
+
 // edit returns a copy in which change has seen the operators at the indices, or all of them.
 func (m model) edit(change func(*op), indices ...int) model {
 	m = slices.Clone(m)

@@ -158,6 +158,38 @@ func TestTheOverheadTellsTheMachineFromTheModel(t *testing.T) {
 	}
 }
 
+func TestTheOverheadOfAnotherGraphIsNotTheMachine(t *testing.T) {
+	const perOperator = 10
+	for _, c := range []struct {
+		name              string
+		baseline, current model
+		total             result.Status
+	}{
+		{"more operators, and a slower model", mixed(), mixed().scaled(1.2).with(0, tiny(10)...), result.Regressed},
+		{"more operators that cost little", mixed(), mixed().with(0, tiny(10)...), result.OK},
+		{"fewer operators, and a machine that is a little slower", mixed().with(0, tiny(10)...), mixed().scaled(1.08), result.OK},
+	} {
+		random := seeded(1)
+		runs := func(m model) []*trace.Run {
+			return device{within: 0.05, between: 0.01, overhead: perOperator * float64(len(m))}.runs(random, m, 5)
+		}
+		if res := mustCompare(t, runs(c.baseline), runs(c.current), DefaultPolicy()); res.Total().Status != c.total {
+			t.Errorf("%s: want a total that is %s:\n%s", c.name, c.total, explain(res))
+		}
+	}
+}
+
+func TestOnlyAMeasuredGainExcusesAnOperatorOfARewrittenGraph(t *testing.T) {
+	busy, random := device{within: 0.05, between: 0.01, overhead: 200}, seeded(1)
+	heavierRuntime := busy
+	heavierRuntime.overhead = 300
+	current := mixed().scaled(2.5, 8).with(0, tiny(1)...)
+	res := mustCompare(t, busy.runs(random, mixed(), 5), heavierRuntime.runs(random, current, 5), DefaultPolicy())
+	if res.Verdict != result.Failed {
+		t.Error(explain(res))
+	}
+}
+
 func TestAStoredBaselineFromAFasterMachineIsNoRegression(t *testing.T) {
 	busy, random := device{within: 0.05, between: 0.01, overhead: 500}, seeded(1)
 	loaded := busy.disturbed(func(_, op int) float64 { return 1.5 - 0.01*float64((op+1)%7) })

@@ -79,7 +79,7 @@ func studyMachine(measures []*measure) *machine {
 		var rest byInference
 		if total >= 0 {
 			rest = overhead(measures, measures[total])
-			mc.speed = findSpeed(rest, mc.pace, measures[total])
+			mc.speed = findSpeed(rest, mc.pace, measures[total], moreParts(measures))
 		}
 		mc.preempted = mc.findPreemption(measures, rest)
 	}
@@ -197,7 +197,23 @@ func overhead(measures []*measure, total *measure) (rests byInference) {
 	return rests
 }
 
-func findSpeed(rests, paces byInference, total *measure) (speeds byInference) {
+// moreParts is the logarithm of how many more operators each side has than the baseline.
+func moreParts(measures []*measure) (more [2]float64) {
+	var parts [2]float64
+	for _, m := range measures {
+		for side, runs := range m.runs {
+			if m.Role == Part && len(runs) > 0 {
+				parts[side] += float64(len(runs)) / float64(len(m.Runs[side]))
+			}
+		}
+	}
+	more[after] = math.Log(parts[after] / parts[before])
+	return more
+}
+
+// findSpeed reads the machine's speed from the time between operators. That time also grows with
+// their number, which says nothing of the machine.
+func findSpeed(rests, paces byInference, total *measure, moreParts [2]float64) (speeds byInference) {
 	const least = 0.002 // of the total; less is rounding
 	if rests[before] == nil {
 		return speeds
@@ -213,7 +229,7 @@ func findSpeed(rests, paces byInference, total *measure) (speeds byInference) {
 			}
 			speed := make([]float64, len(rest))
 			for i, pace := range paces[side][run] {
-				slower := total.log(rest[i]) - math.Log(usual)
+				slower := total.log(rest[i]) - math.Log(usual) - moreParts[side]
 				speed[i] = min(max(slower, min(0, pace)-overheadSlack), max(0, pace)+overheadSlack)
 			}
 			speeds[side] = append(speeds[side], speed)
