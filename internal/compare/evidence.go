@@ -85,7 +85,7 @@ func (c *comparison) gains(r *row, v estimate.View) bool {
 // weighHarmless says whether a row that is not worse has improved, and else why its change does not count.
 func (c *comparison) weighHarmless(r *row, v estimate.View, whole *evidence) (better bool, why result.Reason) {
 	// A part that gained with all the others is no better than they are, but is better all the same.
-	better = c.gains(r, v) && r.estimate.Views[0].Shift < 0 && (r.estimate.Surest.Shift < 0 || whole != nil && whole.better)
+	better = c.gains(r, v) && r.estimate.BetterAsMeasured() && (r.estimate.Surest.Shift < 0 || whole != nil && whole.better)
 	switch {
 	case r.exceeds(v):
 		return better, result.Shared

@@ -49,7 +49,7 @@ func (c *comparison) graphFindings() (graphChanges, []finding) {
 		v := c.total.estimate.Surest
 		graph.hiddenWork = hidden > 0 && c.total.change(v.Shift)+hidden > -trifle
 		graph.clearlyFaster = !graph.hiddenWork && !slices.ContainsFunc(c.total.estimate.Views, c.total.exceeds) &&
-			c.total.estimate.Views[0].Shift < 0 && v.Better(-math.Log1p(-trifle), c.critical(c.total, warningAlpha))
+			c.total.estimate.BetterAsMeasured() && v.Better(-math.Log1p(-trifle), c.critical(c.total, warningAlpha))
 	}
 	for _, kind := range partKinds {
 		for _, f := range c.newOperators(kind, graph.clearlyFaster) {

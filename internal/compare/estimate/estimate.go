@@ -69,6 +69,10 @@ type Estimate struct {
 	Drift [2]float64
 }
 
+// BetterAsMeasured reports whether the row gained at all in its plainest view, which leaves the
+// machine's speed in.
+func (e *Estimate) BetterAsMeasured() bool { return e.Views[0].Shift < 0 }
+
 // Model estimates the rows of a model, which share a machine. paired says that the k-th runs of
 // both sides come from one round. A row that a side lacks has a nil estimate.
 func Model(rows []Row, paired bool) ([]*Estimate, Machine) {

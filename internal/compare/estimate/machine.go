@@ -79,7 +79,7 @@ func studyMachine(measures []*measure) *machine {
 		var rest byInference
 		if total >= 0 {
 			rest = overhead(measures, measures[total])
-			mc.speed = findSpeed(rest, mc.pace, measures[total], moreParts(measures))
+			mc.speed = findSpeed(rest, mc.pace, measures[total], countParts(measures))
 		}
 		mc.preempted = mc.findPreemption(measures, rest)
 	}
@@ -197,9 +197,8 @@ func overhead(measures []*measure, total *measure) (rests byInference) {
 	return rests
 }
 
-// moreParts is the logarithm of how many more operators each side has than the baseline.
-func moreParts(measures []*measure) (more [2]float64) {
-	var parts [2]float64
+// countParts is how many operators a run of each side has, on average.
+func countParts(measures []*measure) (parts [2]float64) {
 	for _, m := range measures {
 		for side, runs := range m.runs {
 			if m.Role == Part && len(runs) > 0 {
@@ -207,13 +206,12 @@ func moreParts(measures []*measure) (more [2]float64) {
 			}
 		}
 	}
-	more[after] = math.Log(parts[after] / parts[before])
-	return more
+	return parts
 }
 
 // findSpeed reads the machine's speed from the time between operators. That time also grows with
 // their number, which says nothing of the machine.
-func findSpeed(rests, paces byInference, total *measure, moreParts [2]float64) (speeds byInference) {
+func findSpeed(rests, paces byInference, total *measure, parts [2]float64) (speeds byInference) {
 	const least = 0.002 // of the total; less is rounding
 	if rests[before] == nil {
 		return speeds
@@ -223,13 +221,14 @@ func findSpeed(rests, paces byInference, total *measure, moreParts [2]float64) (
 		return speeds
 	}
 	for side := range rests {
+		expected := math.Log(usual) + math.Log(parts[side]/parts[before])
 		for run, rest := range rests[side] {
 			if len(paces[side][run]) != len(rest) {
 				return byInference{}
 			}
 			speed := make([]float64, len(rest))
 			for i, pace := range paces[side][run] {
-				slower := total.log(rest[i]) - math.Log(usual) - moreParts[side]
+				slower := total.log(rest[i]) - expected
 				speed[i] = min(max(slower, min(0, pace)-overheadSlack), max(0, pace)+overheadSlack)
 			}
 			speeds[side] = append(speeds[side], speed)
