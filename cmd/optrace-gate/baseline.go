@@ -11,6 +11,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -69,7 +70,7 @@ func (a *app) saveBaseline(line commandLine) error {
 func (a *app) writeBaseline(path string, choose func() ([]*trace.Run, error)) error {
 	if !a.isStdout(path) {
 		err := baseline.Save(path, choose)
-		if _, explained := errors.AsType[*trace.Error](err); err != nil && !explained {
+		if _, explained := errors.AsType[*diag.Error](err); err != nil && !explained {
 			return unwritable(path, err)
 		}
 		return err
@@ -87,10 +88,10 @@ func (a *app) writeBaseline(path string, choose func() ([]*trace.Run, error)) er
 
 func (a *app) checkOut(s *config.Settings, paths []string) error {
 	if s.Out == "" || len(paths) == 0 {
-		return &trace.Error{Cause: "a file to write and the traces to save are needed", Cure: "run optrace-gate baseline --out FILE PATH..."}
+		return &diag.Error{Cause: "a file to write and the traces to save are needed", Cure: "run optrace-gate baseline --out FILE PATH..."}
 	}
 	if target, exists := atomicfile.Stat(s.Out); s.Append && (a.isStdout(s.Out) || exists && !target.Mode().IsRegular()) {
-		return &trace.Error{File: s.Out, Cause: "only a file can be appended to", Cure: "give --out a file"}
+		return &diag.Error{File: s.Out, Cause: "only a file can be appended to", Cure: "give --out a file"}
 	}
 	if s.Out == "-" {
 		return nil

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/report"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 func (a *app) commentCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func (a *app) comment(line commandLine) error {
 		return err
 	}
 	if len(line.args) == 0 {
-		return &trace.Error{Cause: "no report was given", Cure: "give the files that optrace-gate wrote with --json"}
+		return &diag.Error{Cause: "no report was given", Cure: "give the files that optrace-gate wrote with --json"}
 	}
 	results, failures := github.ReadReports(line.args, a.stdin)
 	// With no report at all there is nothing to start a comment for, but an old pass must still go.

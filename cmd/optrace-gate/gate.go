@@ -11,6 +11,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -54,7 +55,7 @@ func (a *app) gateCommand(command config.Command, cmd *cobra.Command, judge func
 func (j *job) guarded(judge func(*job) (*result.Result, error)) (_ *result.Result, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = &trace.Error{Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the traces"}
+			err = &diag.Error{Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the traces"}
 		}
 	}()
 	return judge(j)
@@ -78,7 +79,7 @@ func (j *job) announceConfig() {
 func (j *job) judgeFiles() (*result.Result, error) {
 	s := j.settings
 	if len(s.Baseline) == 0 || len(s.Current) == 0 {
-		return nil, &trace.Error{Cause: "both --baseline and --current are needed", Cure: "give a PATH for each, or see optrace-gate --help"}
+		return nil, &diag.Error{Cause: "both --baseline and --current are needed", Cure: "give a PATH for each, or see optrace-gate --help"}
 	}
 	update := j.updateCommand(s.Current)
 	baseline, missing, err := j.findBaseline(update)
@@ -113,7 +114,7 @@ func (j *job) findBaseline(update string) (paths []load.Path, missing bool, err 
 	if out, inPlace := j.saveTo(); !inPlace {
 		what = "one for --baseline " + quotePath(out)
 	}
-	return nil, true, &trace.Error{
+	return nil, true, &diag.Error{
 		File:  strings.Join(j.settings.Baseline, ", "),
 		Cause: "the baseline does not exist",
 		Cure:  "let a first run through with --on-missing-baseline pass, or make " + what + " with: " + update,

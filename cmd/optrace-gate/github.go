@@ -8,11 +8,11 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // hub is the gate's view of git and GitHub. A job calls readConfig, baselinePaths, review, publish
@@ -49,7 +49,7 @@ func (h *hub) warn(what string, err error) {
 }
 
 // readConfig returns the config at path. Empty data is a config that sets nothing. An error that
-// is fs.ErrNotExist is forgiven for the default path only, and a *trace.Error is reported as it is.
+// is fs.ErrNotExist is forgiven for the default path only, and a *diag.Error is reported as it is.
 func (h *hub) readConfig(path string) ([]byte, error) {
 	err := h.openRevision()
 	if h.revision != nil {
@@ -74,7 +74,7 @@ func (h *hub) previewConfig(path string) {
 	data, _ := config.ReadFile(path) // one that cannot be read shows no mistake
 	_, mistakes := config.Resolve(config.Judge, h.flags, &config.File{Name: path, Data: data})
 	for _, err := range split(mistakes) {
-		if mistake, ok := errors.AsType[*trace.Error](err); ok && mistake.File == path {
+		if mistake, ok := errors.AsType[*diag.Error](err); ok && mistake.File == path {
 			h.notices = append(h.notices, "The new config has a mistake that will stop the gate once it is merged: "+mistake.Error())
 			return
 		}

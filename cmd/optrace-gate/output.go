@@ -10,7 +10,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/config"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // renderer writes a report in the named format.
@@ -131,11 +131,11 @@ func (a *app) print(render func(io.Writer) error) error {
 
 func (a *app) writeStdout(data []byte) error {
 	if _, err := a.stdout.Write(data); err != nil {
-		return &trace.Error{File: "standard output", Cause: "cannot be written: " + trace.Reason(err), Cure: "check the pipe or the disk that it goes to", Err: err}
+		return &diag.Error{File: "standard output", Cause: "cannot be written: " + diag.Reason(err), Cure: "check the pipe or the disk that it goes to", Err: err}
 	}
 	return nil
 }
 
 func unwritable(path string, err error) error {
-	return &trace.Error{File: path, Cause: "cannot be written: " + trace.Reason(err), Cure: "check the path, its permissions and the free space", Err: err}
+	return &diag.Error{File: path, Cause: "cannot be written: " + diag.Reason(err), Cure: "check the path, its permissions and the free space", Err: err}
 }

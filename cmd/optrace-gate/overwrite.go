@@ -8,8 +8,8 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // checkOutput refuses a path that is, under any name, one of the inputs or the config. It also
@@ -37,5 +37,5 @@ func (a *app) checkOutput(s *config.Settings, flag, path string, inputs []string
 }
 
 func overwrites(flag, path, what string) error {
-	return &trace.Error{File: path, Cause: fmt.Sprintf("--%s would overwrite %s", flag, what), Cure: "give --" + flag + " a file of its own"}
+	return &diag.Error{File: path, Cause: fmt.Sprintf("--%s would overwrite %s", flag, what), Cure: "give --" + flag + " a file of its own"}
 }

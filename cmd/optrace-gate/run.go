@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/measure"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -78,18 +79,18 @@ func usesStoredBaseline(s *config.Settings) (bool, error) {
 	hasPath, hasCommand := len(s.Baseline) > 0, strings.TrimSpace(s.BaselineCmd) != ""
 	switch {
 	case !hasPath && !hasCommand:
-		return false, &trace.Error{Cause: "there is no baseline", Cure: "give --baseline-cmd CMD to measure it, or --baseline PATH for a stored one"}
+		return false, &diag.Error{Cause: "there is no baseline", Cure: "give --baseline-cmd CMD to measure it, or --baseline PATH for a stored one"}
 	case !hasPath || !hasCommand:
 		return hasPath, nil
 	case s.FromConfig("baseline") || s.FromConfig("baseline-cmd"):
 		return !s.FromConfig("baseline"), nil
 	}
-	return false, &trace.Error{Cause: "--baseline and --baseline-cmd both give the baseline", Cure: "leave one out; measuring it gives the steadier verdict"}
+	return false, &diag.Error{Cause: "--baseline and --baseline-cmd both give the baseline", Cure: "leave one out; measuring it gives the steadier verdict"}
 }
 
 func checkCommands(s *config.Settings, stored bool) error {
 	if strings.TrimSpace(s.CurrentCmd) == "" {
-		return &trace.Error{Cause: "--current-cmd is needed", Cure: "give the command that profiles the current model, or see optrace-gate run --help"}
+		return &diag.Error{Cause: "--current-cmd is needed", Cure: "give the command that profiles the current model, or see optrace-gate run --help"}
 	}
 	err := measure.CheckCommand(measure.Current, s.CurrentCmd)
 	if !stored {

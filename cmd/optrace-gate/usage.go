@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // isFlag tells a flag from a value. The parser would take one for the other after an unset
@@ -17,15 +17,15 @@ import (
 func isFlag(arg string) bool { return len(arg) > len("--") && strings.HasPrefix(arg, "--") }
 
 func lacksValue(name, next string) error {
-	return &trace.Error{
-		Cause: fmt.Sprintf("--%s has no value before %s", name, trace.Quote(next)),
+	return &diag.Error{
+		Cause: fmt.Sprintf("--%s has no value before %s", name, diag.Quote(next)),
 		Cure:  "give it one, or check the variable that should hold it",
 	}
 }
 
 // usageError adds the cure to the flag parser's error.
 func usageError(cmd *cobra.Command, command config.Command, err error) error {
-	if ours, ok := errors.AsType[*trace.Error](err); ok {
+	if ours, ok := errors.AsType[*diag.Error](err); ok {
 		return ours
 	}
 	help := fmt.Sprintf("see %s --help", cmd.CommandPath())
@@ -35,12 +35,12 @@ func usageError(cmd *cobra.Command, command config.Command, err error) error {
 		flag, _, _ = strings.Cut(flag, "=")
 	}
 	if !unknown {
-		return &trace.Error{Cause: err.Error(), Cure: help}
+		return &diag.Error{Cause: err.Error(), Cure: help}
 	}
 	if hint := flagHint(cmd, command, strings.TrimLeft(flag, "-")); hint != "" {
 		help = hint + " " + help
 	}
-	return &trace.Error{Cause: "unknown flag " + trace.Quote(flag), Cure: help}
+	return &diag.Error{Cause: "unknown flag " + diag.Quote(flag), Cure: help}
 }
 
 // flagHint names the flag that was probably meant, or else the one command that has this one.
@@ -70,7 +70,7 @@ func (a *app) strayArgument(cmd *cobra.Command, command config.Command, arg stri
 		names = append(names, sub.Name())
 	}
 	if nearest, ok := config.Nearest(arg, names); ok && arg == a.args[0] {
-		return &trace.Error{Cause: "unknown command " + trace.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
+		return &diag.Error{Cause: "unknown command " + diag.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
 	}
 	cure := "put --baseline or --current before each path, and quote a glob so that the shell leaves it alone"
 	before := a.args[max(slices.Index(a.args, arg)-1, 0)]
@@ -80,7 +80,7 @@ func (a *app) strayArgument(cmd *cobra.Command, command config.Command, arg stri
 	case command == config.Run:
 		cure = "quote each command as a whole, as in --current-cmd \"python record.py new.onnx\""
 	}
-	return &trace.Error{Cause: "unexpected argument " + trace.Quote(arg), Cure: cure}
+	return &diag.Error{Cause: "unexpected argument " + diag.Quote(arg), Cure: cure}
 }
 
 // salvage reads on where the flag parser gave up.

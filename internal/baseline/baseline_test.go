@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -320,7 +321,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		runs, err := Decode("b.json", bytes.NewReader(data))
 		if err != nil {
-			if trace.AsError(err).File != "b.json" {
+			if diag.AsError(err).File != "b.json" {
 				t.Errorf("no place in %v", err)
 			}
 			return

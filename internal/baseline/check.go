@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -30,13 +31,13 @@ func (s *storedRun) fault() string {
 func (s *storedRow) fault(mean float64) string {
 	switch {
 	case !slices.Contains([]trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric}, s.Kind):
-		return "the unknown kind " + trace.Quote(string(s.Kind))
+		return "the unknown kind " + diag.Quote(string(s.Kind))
 	case !slices.Contains([]trace.Direction{trace.Lower, trace.Higher, trace.Neither}, s.Better):
-		return "the unknown direction " + trace.Quote(string(s.Better))
+		return "the unknown direction " + diag.Quote(string(s.Better))
 	case !slices.Contains([]trace.Role{trace.Gated, trace.Advisory, trace.Informative}, s.Role):
-		return "the unknown role " + trace.Quote(string(s.Role))
+		return "the unknown role " + diag.Quote(string(s.Role))
 	case !slices.Contains([]trace.Device{"", trace.CPU, trace.GPU, trace.NPU, trace.Accelerator}, s.Device):
-		return "the unknown device " + trace.Quote(string(s.Device))
+		return "the unknown device " + diag.Quote(string(s.Device))
 	case !isFigure(s.Calls) || !s.Value.counted() || !s.Cycles.counted():
 		return "a count that is out of range"
 	case !(math.Abs(s.Mean-mean) <= 0.001*math.Abs(mean)): // it has four digits

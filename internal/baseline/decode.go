@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -26,7 +27,7 @@ func Is(head []byte) bool {
 }
 
 // Decode reads the runs of a baseline, oldest first. The path names it in errors, which are
-// *trace.Error, and becomes the runs' Source.
+// *diag.Error, and becomes the runs' Source.
 func Decode(path string, r io.Reader) ([]*trace.Run, error) {
 	d := &decoder{path: path, meter: meter{r: r}}
 	d.json = jsontext.NewDecoder(&d.meter)
@@ -76,7 +77,7 @@ func (d *decoder) version(dec *jsontext.Decoder, v *version) error {
 }
 
 func (d *decoder) newer(v version) error {
-	return &trace.Error{
+	return &diag.Error{
 		File:  d.path,
 		Cause: fmt.Sprintf("the baseline has format version %d, which is newer than the version %d that this optrace-gate reads", v, Version),
 		Cure:  "upgrade optrace-gate, or save the baseline again with this one",
@@ -111,7 +112,7 @@ func (d *decoder) run(dec *jsontext.Decoder, run *trace.Run) error {
 		return d.damaged("a run has " + fault)
 	}
 	if err := run.Validate(); err != nil {
-		return d.damaged(trace.AsError(err).Cause)
+		return d.damaged(diag.AsError(err).Cause)
 	}
 	return d.meter.charge(len(run.Dropped)+len(run.Kept), len(run.Facts)+len(run.Warnings))
 }
@@ -123,7 +124,7 @@ func (d *decoder) row(dec *jsontext.Decoder, row *trace.Row) error {
 	}
 	*row = stored.row()
 	if fault := stored.fault(shownMean(row)); fault != "" {
-		return d.damaged(fmt.Sprintf("the row %s has %s", trace.Quote(row.Name), fault))
+		return d.damaged(fmt.Sprintf("the row %s has %s", diag.Quote(row.Name), fault))
 	}
 	return d.meter.charge(len(row.Value.Samples)+len(row.Cycles.Samples)+len(row.Starts), len(row.Attrs))
 }
@@ -153,7 +154,7 @@ func (n *numbers) UnmarshalJSON(array []byte) error {
 
 // explain puts the JSON library's error into the user's terms.
 func (d *decoder) explain(err error) error {
-	if ours, ok := errors.AsType[*trace.Error](err); ok {
+	if ours, ok := errors.AsType[*diag.Error](err); ok {
 		ours.File = d.path
 		return ours
 	}
@@ -166,10 +167,10 @@ func (d *decoder) explain(err error) error {
 		case bytes.HasPrefix(rest, []byte("<")):
 			return d.damagedBefore(rest, "it has an unresolved merge conflict")
 		}
-		return d.damagedBefore(rest, "it is not valid JSON at "+trace.Quote(rest))
+		return d.damagedBefore(rest, "it is not valid JSON at "+diag.Quote(rest))
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		member := trace.Quote(semantic.JSONPointer.LastToken())
+		member := diag.Quote(semantic.JSONPointer.LastToken())
 		if errors.Is(err, json.ErrUnknownName) {
 			return d.damaged("it has the unknown member " + member)
 		}
@@ -182,7 +183,7 @@ func (d *decoder) explain(err error) error {
 func (d *decoder) damaged(cause string) error { return d.damagedBefore(d.json.UnreadBuffer(), cause) }
 
 func (d *decoder) damagedBefore(unread []byte, cause string) error {
-	return &trace.Error{
+	return &diag.Error{
 		File:  d.path,
 		Line:  1 + d.meter.lines - bytes.Count(unread, []byte("\n")),
 		Cause: "the baseline is damaged: " + cause,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // The limits allow several runs of 100,000 operators, and keep a small archive from filling the memory.
@@ -30,7 +30,7 @@ type meter struct {
 func (m *meter) Read(p []byte) (int, error) {
 	const chunk = 64 << 10 // so that pending is never far ahead of the decoder
 	if m.pending > maxRowBytes {
-		return 0, &trace.Error{
+		return 0, &diag.Error{
 			Cause: fmt.Sprintf("a row of the baseline is longer than the limit of %d MiB", maxRowBytes>>20),
 			Cure:  "check that this is the file that optrace-gate wrote",
 		}
@@ -45,7 +45,7 @@ func (m *meter) Read(p []byte) (int, error) {
 func (m *meter) charge(numbers, texts int) error {
 	m.weight += m.pending + rowWeight + numbers*numberWeight + texts*textWeight
 	if m.pending = 0; m.weight > maxWeight {
-		return &trace.Error{
+		return &diag.Error{
 			Cause: fmt.Sprintf("the baseline is past the limit of %d GiB of memory", maxWeight>>30),
 			Cure:  "keep fewer runs in it, with --window",
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -19,7 +20,7 @@ func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs
 	runs = latest(all, added, window)
 	// Reading a baseline checks its runs against the oldest, which the window may have changed.
 	if err := cmp.Or(trace.Alike(all), trace.Alike(runs)); err != nil {
-		return nil, nil, otherModel(added[0], trace.AsError(err).Cause)
+		return nil, nil, otherModel(added[0], diag.AsError(err).Cause)
 	}
 	if len(stored) == 0 {
 		return runs, nil, nil
@@ -35,7 +36,7 @@ func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs
 }
 
 func otherModel(run *trace.Run, why string) error {
-	return &trace.Error{
+	return &diag.Error{
 		File:  run.Source,
 		Cause: "a different model cannot be appended: " + why,
 		Cure:  "save it without --append to start afresh, or to a baseline of its own",

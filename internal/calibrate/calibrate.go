@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -55,7 +56,7 @@ type Calibration struct {
 // Calibrate studies warm runs of one unchanged model, given in the order in which they were taken.
 func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
 	if len(runs) < fewestRuns {
-		return nil, &trace.Error{
+		return nil, &diag.Error{
 			Cause: fmt.Sprintf("calibrating takes at least %d runs, and these paths hold %d", fewestRuns, len(runs)),
 			Cure:  fmt.Sprintf("profile the unchanged model in separate processes, %d times or more if you can", ampleRuns),
 		}

@@ -3,6 +3,7 @@ package compare
 import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -28,7 +29,7 @@ type RowNoise struct {
 // MeasureNoise studies warm runs of an unchanged model, three or more.
 func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 	if len(runs) < estimate.SeveralRuns {
-		return nil, &trace.Error{Cause: "too few runs to measure the noise between them", Cure: "record more runs"}
+		return nil, &diag.Error{Cause: "too few runs to measure the noise between them", Cure: "record more runs"}
 	}
 	// Against themselves the runs differ by nothing, and each view's variance is theirs.
 	policy.Paired = false

@@ -8,6 +8,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -24,9 +25,9 @@ func checkRuns(sides match.Sides, policy Policy) error {
 	a, b := len(sides[before]), len(sides[after])
 	switch {
 	case a == 0 || b == 0:
-		return &trace.Error{Cause: "a side has no run", Cure: "give both --baseline and --current a trace"}
+		return &diag.Error{Cause: "a side has no run", Cure: "give both --baseline and --current a trace"}
 	case policy.Paired && a != b:
-		return &trace.Error{
+		return &diag.Error{
 			Cause: fmt.Sprintf("--paired needs as many runs on each side, but the baseline has %d and the current side %d", a, b),
 			Cure:  "give each round's two runs, or drop --paired",
 		}
@@ -38,9 +39,9 @@ func checkRuns(sides match.Sides, policy Policy) error {
 func (c *comparison) checkRules() error {
 	for _, r := range c.rows {
 		if budget := r.facts.Budget; budget != nil && budget.Current == nil {
-			return &trace.Error{
+			return &diag.Error{
 				File:  c.Sides[after][0].Source,
-				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", trace.Quote(r.facts.Name), trace.Quote(budget.Unit), trace.Quote(r.facts.Unit)),
+				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", diag.Quote(r.facts.Name), diag.Quote(budget.Unit), diag.Quote(r.facts.Unit)),
 				Cure:  "write the budget in the row's unit; --clock turns cycles into time",
 			}
 		}
@@ -51,9 +52,9 @@ func (c *comparison) checkRules() error {
 				continue
 			}
 			if have := len(trace.Samples(column.EachRun(r.Cycles))); have < need {
-				return &trace.Error{
+				return &diag.Error{
 					File:  c.Sides[side][0].Source,
-					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, trace.Quote(r.facts.Name), need, have),
+					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, diag.Quote(r.facts.Name), need, have),
 					Cure:  "record more inferences, or choose another statistic in the rule",
 				}
 			}
@@ -70,9 +71,9 @@ func (c *comparison) checkBenchmarks() error {
 	if 2*lost <= len(gated) {
 		return nil
 	}
-	return &trace.Error{
+	return &diag.Error{
 		File:  c.Sides[after][0].Source,
-		Cause: fmt.Sprintf("%d of the baseline's %s now end in an error or are skipped, such as %s", lost, result.Count(len(gated), "benchmark"), trace.Quote(failed[0])),
+		Cause: fmt.Sprintf("%d of the baseline's %s now end in an error or are skipped, such as %s", lost, result.Count(len(gated), "benchmark"), diag.Quote(failed[0])),
 		Cure:  "fix them, or ignore them with a rule",
 	}
 }
@@ -80,7 +81,7 @@ func (c *comparison) checkBenchmarks() error {
 // checkCommonGround refuses sides that share too little for a pass to mean anything.
 func (c *comparison) checkCommonGround() error {
 	refuse := func(cause, cure string) error {
-		return &trace.Error{File: c.Sides[after][0].Source, Cause: cause, Cure: cure, Err: ErrNothingInCommon}
+		return &diag.Error{File: c.Sides[after][0].Source, Cause: cause, Cure: cure, Err: ErrNothingInCommon}
 	}
 	const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
 	// A row that can only be noted leaves the verdict alone, so it is no ground for one.
@@ -97,10 +98,10 @@ func (c *comparison) checkCommonGround() error {
 	case len(gated) > 0:
 		return nil
 	case len(unlike) > 0:
-		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", trace.Quote(unlike[0].facts.Name), unlike[0].obstacle()),
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(unlike[0].facts.Name), unlike[0].obstacle()),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
-		return &trace.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
+		return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
 	}
 	return refuse("the two sides have nothing in common: no row that can be judged is in both", otherModel)
 }

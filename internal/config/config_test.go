@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -242,7 +243,7 @@ func FuzzConfig(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := resolve(Run, nil, text)
 		if err != nil {
-			if trace.AsError(err).File != "gate.yml" {
+			if diag.AsError(err).File != "gate.yml" {
 				t.Errorf("no place in %v", err)
 			}
 			return

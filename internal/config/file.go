@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // MaxFileSize bounds a config, and maxMistakes the list of what is wrong with one.
@@ -50,7 +50,7 @@ func (s *Settings) readFile(command Command, flags Flags, file *File) []error {
 }
 
 func (d *document) fail(line int, cause, cure string) {
-	d.add(&trace.Error{File: d.name, Line: line, Cause: cause, Cure: cure})
+	d.add(&diag.Error{File: d.name, Line: line, Cause: cause, Cure: cure})
 }
 
 func (d *document) add(mistake error) {
@@ -83,7 +83,7 @@ func (d *document) pairs(node *yaml.Node, what, example string) func(func(key, v
 		for pair := range slices.Chunk(node.Content, 2) {
 			key := resolved(pair[0])
 			if line, repeated := lines[key.Value]; repeated {
-				d.fail(key.Line, fmt.Sprintf("%s was already set on line %d", trace.Quote(key.Value), line), "keep one of the two")
+				d.fail(key.Line, fmt.Sprintf("%s was already set on line %d", diag.Quote(key.Value), line), "keep one of the two")
 				continue
 			}
 			lines[key.Value] = key.Line
@@ -99,9 +99,9 @@ func (d *document) scalar(name string, node *yaml.Node, set func(text string) er
 	var err error
 	switch {
 	case isNull(node):
-		err = &trace.Error{Cause: "has no value", Cure: "give it one, or remove the line"}
+		err = &diag.Error{Cause: "has no value", Cure: "give it one, or remove the line"}
 	case node.Kind != yaml.ScalarNode:
-		err = &trace.Error{Cause: "takes a single value", Cure: "give only one, in quotes if it begins with [ or {"}
+		err = &diag.Error{Cause: "takes a single value", Cure: "give only one, in quotes if it begins with [ or {"}
 	default:
 		err = set(node.Value)
 	}
@@ -126,7 +126,7 @@ func (d *document) lookUp(key *yaml.Node, command Command) (Setting, bool) {
 	if flagOnly {
 		d.fail(key.Line, key.Value+" cannot be set in the config", "give it as the flag --"+key.Value)
 	} else {
-		d.fail(key.Line, "unknown key "+trace.Quote(key.Value), suggest(key.Value, keys))
+		d.fail(key.Line, "unknown key "+diag.Quote(key.Value), suggest(key.Value, keys))
 	}
 	return Setting{}, false
 }
@@ -139,8 +139,8 @@ func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
 	for _, value := range values {
 		d.scalar(setting.Name, resolved(value), func(text string) error {
 			if setting.writes && text != "" && !confined(text) {
-				return &trace.Error{
-					Cause: trace.Quote(text) + " is not a place that a config may write to",
+				return &diag.Error{
+					Cause: diag.Quote(text) + " is not a place that a config may write to",
 					Cure:  "give a path below the working directory, without hidden names, ~ or links, or use the flag --" + setting.Name,
 				}
 			}
@@ -152,12 +152,12 @@ func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
 func (d *document) renames(node *yaml.Node) map[string]string {
 	renames, sources := map[string]string{}, map[string]string{}
 	for key, value := range d.pairs(node, "rename", "/old/name: /new/name") {
-		d.scalar("rename of "+trace.Quote(key.Value), value, func(name string) error {
+		d.scalar("rename of "+diag.Quote(key.Value), value, func(name string) error {
 			if key.Value == "" || name == "" {
-				return &trace.Error{Cause: "has an empty name", Cure: "write /old/name: /new/name"}
+				return &diag.Error{Cause: "has an empty name", Cure: "write /old/name: /new/name"}
 			}
 			if other, taken := sources[name]; taken {
-				return &trace.Error{Cause: "gives the same name as that of " + trace.Quote(other), Cure: "rename only one of them"}
+				return &diag.Error{Cause: "gives the same name as that of " + diag.Quote(other), Cure: "rename only one of them"}
 			}
 			renames[key.Value], sources[name] = name, key.Value
 			return nil
@@ -171,7 +171,7 @@ func (d *document) findings(node *yaml.Node) map[result.FindingKind]result.Level
 	for key, value := range d.pairs(node, "findings", "fallback: warn") {
 		kind := result.FindingKind(key.Value)
 		if !slices.Contains(result.FindingKinds, kind) {
-			d.fail(key.Line, "unknown kind of finding "+trace.Quote(key.Value), suggest(key.Value, result.FindingKinds))
+			d.fail(key.Line, "unknown kind of finding "+diag.Quote(key.Value), suggest(key.Value, result.FindingKinds))
 			continue
 		}
 		d.scalar(key.Value, value, func(text string) (err error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -26,7 +27,7 @@ type File struct {
 
 // Resolve returns a command's settings from its flags and the config, which may be nil.
 //
-// The error joins every mistake, each a *trace.Error. The settings are never nil: they hold all
+// The error joins every mistake, each a *diag.Error. The settings are never nil: they hold all
 // that was right, so that the mistakes can be reported in the way that the user asked for.
 func Resolve(command Command, flags Flags, file *File) (*Settings, error) {
 	s := &Settings{given: map[string]place{}}
@@ -57,7 +58,7 @@ func Resolve(command Command, flags Flags, file *File) (*Settings, error) {
 func (s *Settings) reconcile() []error {
 	var mistakes []error
 	conflict := func(name, cause, cure string) {
-		mistakes = append(mistakes, s.given[name].blame(name, &trace.Error{Cause: cause, Cure: cure}))
+		mistakes = append(mistakes, s.given[name].blame(name, &diag.Error{Cause: cause, Cure: cure}))
 	}
 	if s.Iterations > 0 && s.Warmup == trace.AutoWarmup {
 		conflict("iterations", "needs a numeric warmup, as auto drops a number that varies", "add --warmup N")
@@ -79,6 +80,6 @@ func (p place) blame(name string, err error) error {
 	if p.file == "" {
 		name = "--" + name
 	}
-	e := trace.AsError(err)
-	return &trace.Error{File: p.file, Line: p.line, Cause: name + " " + e.Cause, Cure: e.Cure}
+	e := diag.AsError(err)
+	return &diag.Error{File: p.file, Line: p.line, Cause: name + " " + e.Cause, Cure: e.Cure}
 }

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -99,17 +100,17 @@ func (d *document) rule(node *yaml.Node) compare.Rule {
 	for key, value := range d.pairs(node, "a rule", `match: "*Softmax"`) {
 		i := slices.IndexFunc(ruleKeys, func(k ruleKey) bool { return k.name == key.Value })
 		if i < 0 {
-			d.fail(key.Line, "unknown key "+trace.Quote(key.Value)+" in a rule", suggest(key.Value, ruleKeyNames()))
+			d.fail(key.Line, "unknown key "+diag.Quote(key.Value)+" in a rule", suggest(key.Value, ruleKeyNames()))
 			continue
 		}
 		d.scalar(key.Value, value, func(text string) error {
 			if len(text) > maxRuleValue {
-				return &trace.Error{Cause: fmt.Sprintf("is longer than %d bytes", maxRuleValue), Cure: "shorten it"}
+				return &diag.Error{Cause: fmt.Sprintf("is longer than %d bytes", maxRuleValue), Cure: "shorten it"}
 			}
 			return ruleKeys[i].set(&rule, text)
 		})
 		if ruleKeys[i].selects {
-			selectors = append(selectors, key.Value+": "+trace.Quote(value.Value))
+			selectors = append(selectors, key.Value+": "+diag.Quote(value.Value))
 		} else {
 			acts = true
 		}
@@ -122,7 +123,7 @@ func (d *document) rule(node *yaml.Node) compare.Rule {
 	case !acts:
 		d.fail(node.Line, "this rule sets nothing", "add a setting such as threshold, level, ignore or budget")
 	case onlyTimes(rule) && rule.Budget != nil && !slices.Contains([]string{"", trace.Microseconds, trace.Cycles}, rule.Budget.Unit):
-		d.fail(node.Line, "this rule's rows are times, but its budget is in "+trace.Quote(rule.Budget.Unit), "give it in ns, us, ms, s or cycles")
+		d.fail(node.Line, "this rule's rows are times, but its budget is in "+diag.Quote(rule.Budget.Unit), "give it in ns, us, ms, s or cycles")
 	}
 	return rule
 }

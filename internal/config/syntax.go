@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // parse returns the root node, or nil for a config that is empty or is not YAML.
@@ -27,7 +27,7 @@ func (d *document) parse(data []byte) *yaml.Node {
 	documents, fault := decodeYAML(data)
 	switch {
 	case fault != "":
-		d.fail(faultLine(data, fault), "this is not valid YAML: "+trace.Quote(fault), syntaxCure(fault))
+		d.fail(faultLine(data, fault), "this is not valid YAML: "+diag.Quote(fault), syntaxCure(fault))
 		return nil
 	case len(documents) == 0:
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -46,7 +47,7 @@ func optional[T any](read reader[T]) reader[*T] {
 }
 
 func refuse(text, what, cure string) error {
-	return &trace.Error{Cause: fmt.Sprintf("%s is not %s", trace.Quote(text), what), Cure: cure}
+	return &diag.Error{Cause: fmt.Sprintf("%s is not %s", diag.Quote(text), what), Cure: cure}
 }
 
 func anyText(text string) (string, error) { return text, nil }

@@ -14,9 +14,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // A fork decides how many reports its artifact holds, and how large they are.
@@ -57,7 +57,7 @@ func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, fai
 	for _, name := range paths {
 		found := findReports(name)
 		if len(found) == 0 {
-			fail(&trace.Error{File: name, Cause: "there is no report here", Cure: "check that the gate ran and that its JSON report was uploaded"})
+			fail(&diag.Error{File: name, Cause: "there is no report here", Cure: "check that the gate ran and that its JSON report was uploaded"})
 		}
 		files = append(files, found...)
 	}
@@ -66,7 +66,7 @@ func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, fai
 	rows, size := 0, int64(0)
 	for i, file := range files {
 		if i == maxReports || rows > maxRows || size > maxBytes {
-			fail(&trace.Error{Cause: fmt.Sprintf("%d reports were left out: one comment takes %d, with %d rows and %d MiB in all", len(files)-i, maxReports, maxRows, maxBytes>>20), Cure: "post them under several values of --comment-key"})
+			fail(&diag.Error{Cause: fmt.Sprintf("%d reports were left out: one comment takes %d, with %d rows and %d MiB in all", len(files)-i, maxReports, maxRows, maxBytes>>20), Cure: "post them under several values of --comment-key"})
 			break
 		}
 		if info, err := os.Stat(file); err == nil {
@@ -126,7 +126,7 @@ func readReport(name string, stdin io.Reader) (*result.Result, error) {
 	}
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, &trace.Error{Cause: "a report cannot be read: " + err.Error(), Cure: "check the path and its permissions"}
+		return nil, &diag.Error{Cause: "a report cannot be read: " + err.Error(), Cure: "check the path and its permissions"}
 	}
 	defer file.Close()
 	return report.Load(name, file)

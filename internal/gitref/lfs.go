@@ -9,7 +9,7 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 const maxPointerSize = 1024
@@ -38,7 +38,7 @@ func (r *Revision) resolveLFS(ctx context.Context, copied, checkedOut string) er
 			return nil
 		}
 	}
-	return &trace.Error{
+	return &diag.Error{
 		Cause: "it is a Git LFS pointer whose content could not be fetched",
 		Cure:  "install git-lfs and check out with lfs: true, or commit a small baseline from optrace-gate baseline",
 	}

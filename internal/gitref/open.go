@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/github"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // The values of --baseline-ref that are not revisions.
@@ -47,7 +47,7 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 		}
 	}
 	if strings.HasPrefix(rev, "-") {
-		return nil, &trace.Error{Cause: "--baseline-ref " + trace.Quote(rev) + " looks like an option", Cure: "give a branch, a tag or a commit"}
+		return nil, &diag.Error{Cause: "--baseline-ref " + diag.Quote(rev) + " looks like an option", Cure: "give a branch, a tag or a commit"}
 	}
 
 	var s *snapshot
@@ -71,7 +71,7 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	return newRevision(ctx, s, o)
 }
 
-func unreadable(rev string, err error, noCheckout bool) *trace.Error {
+func unreadable(rev string, err error, noCheckout bool) *diag.Error {
 	if isCommitID(rev) {
 		rev = rev[:7]
 	}
@@ -79,8 +79,8 @@ func unreadable(rev string, err error, noCheckout bool) *trace.Error {
 	if noCheckout {
 		cure = "run in a checkout that git can read, or give the job a token with `contents: read`"
 	}
-	return &trace.Error{
-		Cause: fmt.Sprintf("cannot read the baseline and config from revision %s: %v", trace.Quote(rev), err),
+	return &diag.Error{
+		Cause: fmt.Sprintf("cannot read the baseline and config from revision %s: %v", diag.Quote(rev), err),
 		Cure:  cure + ", or use the files on disk with --baseline-ref none",
 	}
 }
@@ -95,7 +95,7 @@ func baseOf(ctx context.Context, o Options, checkout git) (string, error) {
 		defer cancel()
 		var err error
 		if pull, err = o.API.CurrentPull(ctx); err != nil && !errors.Is(err, github.ErrNoPull) {
-			failure := &trace.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "give the job `pull-requests: read`, or set --baseline-ref"}
+			failure := &diag.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "give the job `pull-requests: read`, or set --baseline-ref"}
 			if o.Job.Pull.Number == 0 {
 				failure.Err = ErrNoBase
 			}
@@ -128,7 +128,7 @@ func newRevision(ctx context.Context, s *snapshot, o Options) (*Revision, error)
 	}
 	var err error
 	if r.mirror, err = os.MkdirTemp("", "optrace-gate-"); err != nil {
-		return nil, &trace.Error{Cause: "cannot make a directory for the files of --baseline-ref: " + err.Error(), Cure: "set TMPDIR"}
+		return nil, &diag.Error{Cause: "cannot make a directory for the files of --baseline-ref: " + err.Error(), Cure: "set TMPDIR"}
 	}
 	return r, nil
 }

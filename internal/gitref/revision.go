@@ -16,9 +16,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Revision is a commit to judge by, beside the checkout that is being judged.
@@ -152,8 +152,8 @@ func (r *Revision) extract(ctx context.Context, files []file) error {
 			continue
 		}
 		if err := r.extractFile(ctx, f); err != nil {
-			e := trace.AsError(err)
-			return &trace.Error{File: f.path, Cause: fmt.Sprintf("cannot be read from commit %.7s: %s", r.commit, e.Cause), Cure: e.Cure}
+			e := diag.AsError(err)
+			return &diag.Error{File: f.path, Cause: fmt.Sprintf("cannot be read from commit %.7s: %s", r.commit, e.Cause), Cure: e.Cure}
 		}
 	}
 	return nil

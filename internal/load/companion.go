@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // isCompanion reports whether a file that failed to read merely lies beside the traces.
@@ -23,7 +23,7 @@ func doubtful(err error) error {
 	if errors.Is(err, parse.ErrNotATrace) {
 		return err
 	}
-	marked := *trace.AsError(err)
+	marked := *diag.AsError(err)
 	marked.Err = errDoubtful
 	return &marked
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // IsGlob reports whether a PATH that names no file is taken as a pattern.
@@ -52,7 +52,7 @@ func (p Path) glob() ([]entry, error) {
 	}
 	names, err := doublestar.Glob(os.DirFS(dir.onDisk()), pattern, options...)
 	if errors.Is(err, doublestar.ErrBadPattern) {
-		return nil, &trace.Error{File: p.Name, Cause: "this is neither a file nor a valid pattern", Cure: "close every [ and {"}
+		return nil, &diag.Error{File: p.Name, Cause: "this is neither a file nor a valid pattern", Cure: "close every [ and {"}
 	} else if err != nil {
 		return nil, p.unreadable(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -53,7 +54,7 @@ func IsOtherThanBaseline(name string) (other bool) {
 func Baseline(name string) ([]*trace.Run, error) {
 	runs, saved, err := new(loader).read(entry{Path: Path{Name: name}})
 	if err == nil && !saved || errors.Is(err, parse.ErrNotATrace) {
-		return nil, &trace.Error{File: name, Cause: "this is not a saved baseline", Cure: "check the path, or save without --append to replace the file"}
+		return nil, &diag.Error{File: name, Cause: "this is not a saved baseline", Cure: "check the path, or save without --append to replace the file"}
 	}
 	return runs, err
 }

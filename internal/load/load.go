@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -79,7 +80,7 @@ func checkStdin(sides [][]Path) error {
 		}
 	}
 	if users > 1 {
-		return &trace.Error{Cause: "both sides are -, but standard input can be read only once", Cure: "give one side as a file"}
+		return &diag.Error{Cause: "both sides are -, but standard input can be read only once", Cure: "give one side as a file"}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -107,7 +108,7 @@ func TestTheEarliestErrorIsReported(t *testing.T) {
 		write(t, filepath.Join(root, fmt.Sprint("run-", i)), text)
 	}
 	for range 20 {
-		if _, err := Sides(Options{}, below(root, "run-*"), below(root, "run-39")); err == nil || trace.AsError(err).File != "run-17" {
+		if _, err := Sides(Options{}, below(root, "run-*"), below(root, "run-39")); err == nil || diag.AsError(err).File != "run-17" {
 			t.Fatalf("got %v", err)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // Stdin is the PATH that stands for standard input.
@@ -88,11 +88,11 @@ func (p Path) isLink() bool {
 }
 
 func (p Path) missing(cause, cure string) error {
-	return &trace.Error{File: p.Name, Cause: cause, Cure: cure, Err: errMissing}
+	return &diag.Error{File: p.Name, Cause: cause, Cure: cure, Err: errMissing}
 }
 
 func (p Path) unreadable(err error) error {
-	return &trace.Error{File: p.Name, Cause: "cannot be read: " + trace.Reason(err), Cure: "check the path and its permissions", Err: err}
+	return &diag.Error{File: p.Name, Cause: "cannot be read: " + diag.Reason(err), Cure: "check the path and its permissions", Err: err}
 }
 
 // list returns what a directory holds, but for hidden names.

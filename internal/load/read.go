@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -16,7 +17,7 @@ import (
 func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	defer func() { // no caller could recover for this goroutine, or name the file
 		if fault := recover(); fault != nil {
-			err = &trace.Error{File: e.Name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
+			err = &diag.Error{File: e.Name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
 		}
 	}()
 	runs, saved, err = l.decode(e, l.Parse)
@@ -69,7 +70,7 @@ func (l *loader) prepare(run *trace.Run) error {
 			return err
 		}
 		if l.Iterations > 0 && run.Inferences != l.Iterations {
-			return &trace.Error{
+			return &diag.Error{
 				File:  run.Source,
 				Cause: fmt.Sprintf("%d inferences remain after a warmup of %d, but --iterations is %d", run.Inferences, run.Warmup, l.Iterations),
 				Cure:  fmt.Sprintf("record %d inferences, or correct --warmup and --iterations", run.Warmup+l.Iterations),

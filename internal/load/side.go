@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -35,7 +36,7 @@ type side struct {
 	skipped []string // companion files
 	passed  []string // directories that were not entered
 
-	companion *trace.Error // why the first file of the path at hand that is no trace is none
+	companion *diag.Error // why the first file of the path at hand that is no trace is none
 }
 
 // stamp narrows the search for a file that is already known under another name.
@@ -50,7 +51,7 @@ func (e entry) stamp() stamp {
 
 func (l *loader) newSide(paths []Path) (*side, error) {
 	if len(paths) == 0 {
-		return nil, &trace.Error{Cause: "no trace was given", Cure: "give a file, a directory, a glob or -"}
+		return nil, &diag.Error{Cause: "no trace was given", Cure: "give a file, a directory, a glob or -"}
 	}
 	s := &side{loader: l, paths: paths, files: map[stamp][]*file{}}
 	for _, path := range paths {
@@ -158,7 +159,7 @@ func (s *side) take(entries []entry) (found bool, err error) {
 		case f.err != nil && !isCompanion(e, f.err), errors.Is(f.err, errDoubtful) && s.namedLikeATrace(e, entries):
 			return false, f.err
 		case f.err != nil:
-			s.companion = cmp.Or(s.companion, trace.AsError(f.err))
+			s.companion = cmp.Or(s.companion, diag.AsError(f.err))
 		case f.saved:
 			saved = e.Name
 		default:
@@ -174,7 +175,7 @@ func (s *side) take(entries []entry) (found bool, err error) {
 		}
 	}
 	if saved != "" && raw != "" { // its runs would count twice, or water down the current ones
-		return false, &trace.Error{
+		return false, &diag.Error{
 			File:  saved,
 			Cause: "this saved baseline lies among traces, such as " + raw,
 			Cure:  "move it, or choose the files with a narrower pattern",
@@ -186,9 +187,9 @@ func (s *side) take(entries []entry) (found bool, err error) {
 // noTrace explains a directory or a glob without a trace by the first file in it.
 func (s *side) noTrace(path Path) error {
 	if why := s.companion; why != nil {
-		return &trace.Error{File: path.Name, Cause: fmt.Sprintf("no file here is a trace (%s: %s)", why.Place(), why.Cause), Cure: why.Cure}
+		return &diag.Error{File: path.Name, Cause: fmt.Sprintf("no file here is a trace (%s: %s)", why.Place(), why.Cause), Cure: why.Cure}
 	}
-	return &trace.Error{File: path.Name, Cause: "no file here is a trace", Cure: "check that the profiler wrote its trace there"}
+	return &diag.Error{File: path.Name, Cause: "no file here is a trace", Cure: "check that the profiler wrote its trace there"}
 }
 
 // noteShared remarks on files that are on both sides, unless a side is simply judged against itself.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -31,7 +32,7 @@ type Profiler struct {
 // CommandError is a command that failed or left no trace that could be read.
 type CommandError struct {
 	Side Side
-	Err  *trace.Error
+	Err  *diag.Error
 	// Output is the last lines that it printed, made inert. They are kept apart from Err because
 	// reports are published, and a command may print anything.
 	Output []string
@@ -45,7 +46,7 @@ var errTimeout = errors.New("timed out")
 // CheckCommand refuses a command line that the shell would not run whole.
 func CheckCommand(side Side, line string) error {
 	if runtime.GOOS == "windows" && strings.ContainsAny(strings.TrimSpace(line), "\r\n") {
-		return &trace.Error{
+		return &diag.Error{
 			Cause: fmt.Sprintf("--%s-cmd has several lines, and cmd.exe would run only the first", side),
 			Cure:  "join them with && or move them into a script",
 		}
@@ -71,7 +72,7 @@ func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
 	}
 	runs, err := p.read(step, dir)
 	if err != nil {
-		return nil, p.failed(step, trace.AsError(err), &output)
+		return nil, p.failed(step, diag.AsError(err), &output)
 	}
 	return runs, nil
 }
@@ -104,14 +105,14 @@ func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *t
 
 func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 	if !hasFiles(dir) {
-		return nil, &trace.Error{
+		return nil, &diag.Error{
 			Cause: step.command() + " left no trace",
 			Cure:  "make it write its trace into the directory " + outReference + ", quoted so that your own shell does not expand that first",
 		}
 	}
 	runs, err := p.Load(dir)
 	if err != nil {
-		unreadable := *trace.AsError(err)
+		unreadable := *diag.AsError(err)
 		unreadable.Cause = step.command() + " left no trace that can be judged: " + unreadable.Cause
 		return nil, &unreadable
 	}
@@ -127,18 +128,18 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 func (s Step) command() string { return fmt.Sprintf("in round %d the %s command", s.Round, s.Side) }
 
 // explain turns the failure of a step's shell into a message.
-func (p *Profiler) explain(step Step, err error) *trace.Error {
+func (p *Profiler) explain(step Step, err error) *diag.Error {
 	what, cure := "could not be started: "+err.Error(), "check that the system's shell works"
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		what, cure = "failed with "+exit.Error(), "see the end of its output on standard error, and try it alone with "+outVariable+" set to an empty directory"
 	} else if errors.Is(err, errTimeout) {
 		what, cure = fmt.Sprintf("timed out after %s and was stopped", p.Timeout), "raise --timeout, or see the end of its output on standard error for where it hangs"
 	}
-	return &trace.Error{Cause: step.command() + " " + what, Cure: cure, Err: err}
+	return &diag.Error{Cause: step.command() + " " + what, Cure: cure, Err: err}
 }
 
 // failed sets the step's files aside, and points the error at their new place.
-func (p *Profiler) failed(step Step, err *trace.Error, output *tail) error {
+func (p *Profiler) failed(step Step, err *diag.Error, output *tail) error {
 	if dir := p.Store.setAside(step); err.File != "" {
 		err.File = filepath.Join(dir, err.File)
 	}
@@ -150,5 +151,5 @@ func (p *Profiler) interrupted(step Step) error {
 	if p.Store.keep {
 		cure = "the finished traces are in " + p.Store.root
 	}
-	return &trace.Error{Cause: fmt.Sprintf("measuring was interrupted in round %d", step.Round), Cure: cure, Err: context.Canceled}
+	return &diag.Error{Cause: fmt.Sprintf("measuring was interrupted in round %d", step.Round), Cure: cure, Err: context.Canceled}
 }

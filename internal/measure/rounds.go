@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -127,7 +128,7 @@ func (runs sides) add(ctx context.Context, take Take, step Step, order []Side) e
 		}
 	}
 	if len(order) > 1 && taken[Baseline] != taken[Current] {
-		return &trace.Error{
+		return &diag.Error{
 			Cause: fmt.Sprintf("the runs of round %d cannot be paired: the baseline command left %d and the current command %d",
 				step.Round, taken[Baseline], taken[Current]),
 			Cure: "make each command write one trace into " + outVariable,

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -35,7 +36,7 @@ func OpenStore(keep string, stored []*trace.Run) (*Store, error) {
 	if keep == "" {
 		root, err := os.MkdirTemp("", "optrace-gate-")
 		if err != nil {
-			return nil, &trace.Error{Cause: "there is nowhere to write the traces: " + err.Error(), Cure: "name a directory with --keep", Err: err}
+			return nil, &diag.Error{Cause: "there is nowhere to write the traces: " + err.Error(), Cure: "name a directory with --keep", Err: err}
 		}
 		return &Store{root: root}, nil
 	}
@@ -49,7 +50,7 @@ func OpenStore(keep string, stored []*trace.Run) (*Store, error) {
 			if name == string(Baseline) {
 				continue // it is the baseline, and no command will write there
 			}
-			return nil, &trace.Error{File: dir, Cause: "--keep would replace the baseline's traces in this directory", Cure: "give --keep another directory"}
+			return nil, &diag.Error{File: dir, Cause: "--keep would replace the baseline's traces in this directory", Cure: "give --keep another directory"}
 		}
 		rounds, err := earlierRounds(dir)
 		if err != nil {
@@ -77,9 +78,9 @@ func earlierRounds(dir string) ([]string, error) {
 		case entry.IsDir() && roundDir.MatchString(entry.Name()):
 			rounds = append(rounds, filepath.Join(dir, entry.Name()))
 		case entry.Name() != ".DS_Store":
-			return nil, &trace.Error{
+			return nil, &diag.Error{
 				File:  dir,
-				Cause: trace.Quote(entry.Name()) + " was not put here by --keep, and would be mixed with the new traces",
+				Cause: diag.Quote(entry.Name()) + " was not put here by --keep, and would be mixed with the new traces",
 				Cure:  "move it away, or give --keep another directory",
 			}
 		}
@@ -115,7 +116,7 @@ func discard(dir string) error {
 }
 
 func unusable(dir string, err error) error {
-	return &trace.Error{File: dir, Cause: "cannot write traces here: " + trace.Reason(err), Cure: "give --keep a directory that can be written", Err: err}
+	return &diag.Error{File: dir, Cause: "cannot write traces here: " + diag.Reason(err), Cure: "give --keep a directory that can be written", Err: err}
 }
 
 // Close removes the traces unless they are kept.

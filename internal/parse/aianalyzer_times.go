@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -38,7 +39,7 @@ func (a *analyzerReader) finish(s *sheet) (*trace.Run, error) {
 			averaged = averaged || row.Value.Summary != nil || row.Cycles.Summary != nil
 		}
 		if row.Value.Empty() && row.Cycles.Empty() {
-			return nil, a.t.in.fail(a.t.headerLine, "nothing shows whether the Average of "+trace.Quote(row.Name)+" is in microseconds or cycles",
+			return nil, a.t.in.fail(a.t.headerLine, "nothing shows whether the Average of "+diag.Quote(row.Name)+" is in microseconds or cycles",
 				"export the table with its µs or Cycles column shown, or give --columns time=Average,unit=us")
 		}
 		timeline.deriveTime(row.Row)

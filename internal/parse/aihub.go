@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -93,7 +94,7 @@ func (f *aihubFile) addLayers(in *input, run *trace.Run) error {
 		case layer.Name == "":
 			return in.lacks(fmt.Sprintf("layer %d", i+1), "name")
 		case row.Value.Empty() && row.Cycles.Empty():
-			return in.lacks("layer "+trace.Quote(layer.Name), "execution_time")
+			return in.lacks("layer "+diag.Quote(layer.Name), "execution_time")
 		}
 		run.Rows = append(run.Rows, row)
 	}

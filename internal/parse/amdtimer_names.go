@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -93,7 +94,7 @@ func readAMDMap(in *input, name string) ([]amdMapEvent, error) {
 	path := filepath.Join(filepath.Dir(in.path), name)
 	r, err := in.options.Beside(name)
 	if err != nil {
-		return nil, &trace.Error{File: path, Cause: "the name map cannot be opened", Cure: "check that it is a file that you may read", Err: err}
+		return nil, &diag.Error{File: path, Cause: "the name map cannot be opened", Cure: "check that it is a file that you may read", Err: err}
 	}
 	defer r.Close()
 	var file struct {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"hash/crc32"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -76,7 +77,7 @@ func (t *timeline) readEvent() (err error) {
 		s.dur = spanEnd
 	default:
 		if len(t.phase) == 0 && t.dur != nil {
-			return t.fail("event "+trace.Quote(t.name)+` has a duration and no "ph"`, checkFile)
+			return t.fail("event "+diag.Quote(t.name)+` has a duration and no "ph"`, checkFile)
 		}
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // event is one record of the Trace Event Format. Its fields are the text of the file, without
@@ -196,7 +196,7 @@ func (f *eventFile) pickArgs(keys []string, values [][]byte) error {
 		return nil
 	}
 	cause, cure := f.inner.explain()
-	return f.fail("in the args of "+trace.Quote(f.name)+", "+cause, cure)
+	return f.fail("in the args of "+diag.Quote(f.name)+", "+cause, cure)
 }
 
 // span returns the start and duration of the event. Thread time stands in for a missing duration.
@@ -225,9 +225,9 @@ func (f *eventFile) start() (int64, error) {
 
 func (f *eventFile) badTime(field string, text []byte) error {
 	if text == nil {
-		return f.fail(fmt.Sprintf("event %s has no %q", trace.Quote(f.name), field), recordAgain)
+		return f.fail(fmt.Sprintf("event %s has no %q", diag.Quote(f.name), field), recordAgain)
 	}
-	return f.fail(fmt.Sprintf("event %s has the %q %s, which cannot be a time in microseconds", trace.Quote(f.name), field, trace.Quote(text)), recordAgain)
+	return f.fail(fmt.Sprintf("event %s has the %q %s, which cannot be a time in microseconds", diag.Quote(f.name), field, diag.Quote(text)), recordAgain)
 }
 
 // maxTimestamp, in microseconds, is the year 2112. Two of them in nanoseconds add up within an int64.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -39,8 +40,8 @@ func checkRead(t *testing.T, data, companion []byte, format string) {
 	beside := func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(companion)), nil }
 	runs, err := Read("f", bytes.NewReader(data), Options{Format: format, Beside: beside})
 	if err != nil {
-		if e, ok := errors.AsType[*trace.Error](err); !ok || e.Cause == "" || e.Cure == "" || len(e.Error()) > 4000 {
-			t.Fatalf("not a short *trace.Error with a cause and a cure: %#v", err)
+		if e, ok := errors.AsType[*diag.Error](err); !ok || e.Cause == "" || e.Cure == "" || len(e.Error()) > 4000 {
+			t.Fatalf("not a short *diag.Error with a cause and a cure: %#v", err)
 		}
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -113,7 +114,7 @@ func (f *genieFile) calls(in *input, run *trace.Run) ([]*genieCall, error) {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("%d of the calls generated at most one token or have a rate of 0, and were left out as not measured", failed))
 	}
 	for _, key := range slices.Sorted(maps.Keys(zeros)) {
-		run.Warnings = append(run.Warnings, trace.Quote(key)+" was left out where it is 0, which means not measured")
+		run.Warnings = append(run.Warnings, diag.Quote(key)+" was left out where it is 0, which means not measured")
 	}
 	return calls, nil
 }
@@ -145,9 +146,9 @@ func checkGenieEvent(in *input, event string, members map[string]any, metrics ma
 		_, written := members[key]
 		switch m, usable := metrics[key]; {
 		case !usable && (written || slices.Contains(genieRequired[event], key)):
-			return in.lacks("event "+trace.Quote(event), key)
+			return in.lacks("event "+diag.Quote(event), key)
 		case usable && !strings.HasPrefix(key, "num-") && m.direction() == trace.Neither:
-			return in.fail(0, fmt.Sprintf("%s has the unit %s", key, trace.Quote(m.unit)), "a time must be in ns, us, ms or s, and a rate in toks/sec")
+			return in.fail(0, fmt.Sprintf("%s has the unit %s", key, diag.Quote(m.unit)), "a time must be in ns, us, ms or s, and a rate in toks/sec")
 		}
 	}
 	return nil

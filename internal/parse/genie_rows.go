@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -185,7 +186,7 @@ func genieFunctions(in *input, events []genieSlice, query *genieCall) ([]*trace.
 			continue
 		}
 		if event.Dur == nil {
-			return nil, in.lacks("trace event "+trace.Quote(event.Name), "dur")
+			return nil, in.lacks("trace event "+diag.Quote(event.Name), "dur")
 		}
 		name := fmt.Sprintf("%s (depth %d)", event.Name, event.Args.Depth)
 		if byName[name] == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -57,7 +58,7 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 		case name == "":
 			return nil, in.lacks(fmt.Sprintf("benchmark %d", i+1), "name")
 		case item.Failed || item.Skipped:
-			in.warn("benchmark " + trace.Quote(name) + " failed or was skipped, and those repetitions were left out")
+			in.warn("benchmark " + diag.Quote(name) + " failed or was skipped, and those repetitions were left out")
 			run.Failed = append(run.Failed, name)
 			continue
 		case statistic != "" && statistic != "mean" && statistic != "median" && statistic != "stddev":
@@ -74,7 +75,7 @@ func readGoogleBenchmark(in *input) ([]*trace.Run, error) {
 		if len(row.Value.Samples) > 0 {
 			row.Value.Summary = nil
 		} else if row.Value.Summary.Mean < 0 {
-			return nil, in.lacks("benchmark "+trace.Quote(row.Name), "mean")
+			return nil, in.lacks("benchmark "+diag.Quote(row.Name), "mean")
 		}
 	}
 	return []*trace.Run{run}, nil
@@ -94,7 +95,7 @@ func (item *gbenchItem) identity() (name, statistic string) {
 
 // addTo adds a sample or a statistic. A summary's mean is negative until the file gives it.
 func (item *gbenchItem) addTo(in *input, row *trace.Row, statistic string) error {
-	owner := "benchmark " + trace.Quote(item.Name)
+	owner := "benchmark " + diag.Quote(item.Name)
 	if statistic != "" && len(row.Value.Samples) > 0 {
 		return nil
 	}

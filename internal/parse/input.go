@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // ErrNotATrace marks a file that holds no timings to judge, such as a profiler's companion file.
@@ -67,12 +67,12 @@ func (in *input) stop(err error) error {
 
 // fail returns an error about a line of the file, or about all of it for line 0.
 func (in *input) fail(line int, cause, cure string) error {
-	return &trace.Error{File: in.path, Line: line, Cause: cause, Cure: cure}
+	return &diag.Error{File: in.path, Line: line, Cause: cause, Cure: cure}
 }
 
 // notATrace returns an error that wraps ErrNotATrace.
 func (in *input) notATrace(cause, cure string) error {
-	return &trace.Error{File: in.path, Cause: cause, Cure: cure, Err: ErrNotATrace}
+	return &diag.Error{File: in.path, Cause: cause, Cure: cure, Err: ErrNotATrace}
 }
 
 // warn adds a warning to every run of the file.

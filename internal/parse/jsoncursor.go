@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // cursor walks the not-quite-JSON that profilers write, in memory and without allocating:
@@ -66,7 +66,7 @@ func (c *cursor) explain() (cause, cure string) {
 		return fmt.Sprintf("the JSON nests deeper than the limit of %d levels", maxDepth), checkFile
 	}
 	found, _, _ := bytes.Cut(c.text[c.fault.at:], []byte("\n"))
-	return fmt.Sprintf("the JSON is broken: found %s where %s should be", trace.Quote(bytes.TrimSuffix(found, []byte("\r"))), c.fault.want), recordAgain
+	return fmt.Sprintf("the JSON is broken: found %s where %s should be", diag.Quote(bytes.TrimSuffix(found, []byte("\r"))), c.fault.want), recordAgain
 }
 
 // attempt runs read and, if that fails, runs it again loosely. A second failure leaves the

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 const unclosedWarning = "the file lacks its last bracket, so it may have been cut short"
@@ -39,13 +39,13 @@ func (in *input) decodeJSON(v any) error {
 	if err == nil {
 		return nil
 	}
-	if own, ok := errors.AsType[*trace.Error](err); ok {
+	if own, ok := errors.AsType[*diag.Error](err); ok {
 		return own
 	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		return r.misfit(wrong)
 	}
-	return in.fail(0, "the JSON cannot be read: "+trace.Quote(err.Error()), recordAgain)
+	return in.fail(0, "the JSON cannot be read: "+diag.Quote(err.Error()), recordAgain)
 }
 
 // repairer rewrites a text as strict JSON.
@@ -121,7 +121,7 @@ func (r *repairer) misfit(wrong *json.SemanticError) error {
 	r.repair(r.text, int(wrong.ByteOffset))
 	r.position = position{at: r.found}
 	found, _, _ := bytes.Cut(r.value(), []byte("\n"))
-	cause := fmt.Sprintf("%s is %s, which is not %s", trace.Quote(string(wrong.JSONPointer)), trace.Quote(unquoted(bytes.TrimSpace(found))), wanted(wrong.GoType))
+	cause := fmt.Sprintf("%s is %s, which is not %s", diag.Quote(string(wrong.JSONPointer)), diag.Quote(unquoted(bytes.TrimSpace(found))), wanted(wrong.GoType))
 	return r.failAt(r.found, cause, checkFile)
 }
 

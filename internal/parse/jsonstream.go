@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // streamSize keeps the window in the processor's cache.
@@ -135,7 +135,7 @@ func (s *stream) fail(cause, cure string) error {
 // failAt names the line of a place in the window or, in a file of one long line, its offset.
 func (s *stream) failAt(at int, cause, cure string) error {
 	const shortLine = 200
-	err := &trace.Error{File: s.in.path, Cause: cause, Cure: cure}
+	err := &diag.Error{File: s.in.path, Cause: cause, Cure: cure}
 	line := s.lines + bytes.Count(s.text[:at], []byte("\n")) + 1
 	if offset := s.offset + int64(at); line == 1 && offset > shortLine {
 		err.Offset = offset

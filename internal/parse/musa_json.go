@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -44,11 +45,11 @@ func readMusaJSON(in *input) ([]*trace.Run, error) {
 	run.SetFact(trace.FactSoftware, strings.Join(musaVersions("", stack), ", "))
 	for _, group := range file.Groups {
 		for _, c := range group.Cases {
-			owner := "case " + trace.Quote(c.Name)
+			owner := "case " + diag.Quote(c.Name)
 			figures, ok := c.figures()
 			switch {
 			case c.Name == "":
-				return nil, in.lacks("a case of "+trace.Quote(group.Op), "test_name")
+				return nil, in.lacks("a case of "+diag.Quote(group.Op), "test_name")
 			case c.Backward == nil:
 				return nil, in.lacks(owner, "backward")
 			case !ok:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -83,7 +84,7 @@ func (r *ortReader) readEvent() (err error) {
 		err = r.readKernel()
 	case string(r.cat) != "Api" && (string(r.name) == ortRun || bytes.HasSuffix(r.name, []byte(ortNodeSuffix))):
 		// Skipping it would lose its time without a sign.
-		err = r.fail(fmt.Sprintf("event %s has the category %s and the phase %s", trace.Quote(r.name), trace.Quote(r.cat), trace.Quote(r.phase)), checkFile)
+		err = r.fail(fmt.Sprintf("event %s has the category %s and the phase %s", diag.Quote(r.name), diag.Quote(r.cat), diag.Quote(r.phase)), checkFile)
 	}
 	r.session.events++
 	return err

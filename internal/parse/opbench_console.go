@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -84,11 +85,11 @@ func (l *opbenchLog) measure(direction, unit, number string) error {
 	factor, known := microsecondsIn(unit)
 	switch {
 	case err != nil || !known || !(value >= 0 && value <= trace.MaxValue):
-		return l.fail(trace.Quote(l.line)+" does not give a time", recordAgain)
+		return l.fail(diag.Quote(l.line)+" does not give a time", recordAgain)
 	case l.current.name == "":
 		return l.fail("no \"# Name:\" line comes before this time", "save the benchmark's whole output")
 	case l.unended && !opbenchWhole().MatchString(number):
-		return l.fail("the file ends inside the number "+trace.Quote(number), "save the benchmark's whole output")
+		return l.fail("the file ends inside the number "+diag.Quote(number), "save the benchmark's whole output")
 	}
 	if backward := direction == "Backward"; backward != l.current.backward && len(l.times) > 0 {
 		same := l.current
@@ -106,7 +107,7 @@ func (l *opbenchLog) endCase() {
 	if len(l.times) > 0 {
 		l.rows = append(l.rows, l.current.row(medians(l.times...)))
 	} else if name := cmp.Or(l.current.name, l.current.op); name != "" {
-		l.in.warn("case " + trace.Quote(name) + " has no time, so it failed or the output was cut short")
+		l.in.warn("case " + diag.Quote(name) + " has no time, so it failed or the output was cut short")
 		l.failed = append(l.failed, name)
 	}
 	l.current, l.times = opbenchCase{}, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -67,7 +68,7 @@ func readOpbenchItems[T opbenchItem](in *input) ([]*trace.Run, error) {
 		if c.name == "" {
 			return nil, in.lacks(fmt.Sprintf("item %d", i+1), "test_name")
 		}
-		owner := "case " + trace.Quote(c.name)
+		owner := "case " + diag.Quote(c.name)
 		times, err := in.required(values, owner, "latency")
 		if err != nil {
 			return nil, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -46,11 +47,11 @@ func Names() []string {
 	return names
 }
 
-// Read reads one file, which path names in messages. Its errors are *trace.Error.
+// Read reads one file, which path names in messages. Its errors are *diag.Error.
 func Read(path string, r io.Reader, options Options) ([]*trace.Run, error) {
 	if options.Format != "" && !slices.Contains(Names(), options.Format) {
-		return nil, &trace.Error{
-			Cause: "--input-format " + trace.Quote(options.Format) + " is not a format",
+		return nil, &diag.Error{
+			Cause: "--input-format " + diag.Quote(options.Format) + " is not a format",
 			Cure:  "leave it out, or use one of " + strings.Join(Names(), ", "),
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -25,7 +26,7 @@ type plainReader struct {
 func newPlainReader(t *table, choice columnChoice) (*plainReader, error) {
 	p := &plainReader{t: t, sheets: newSheets(t.in), summaries: map[*trace.Row][]trace.Summary{}, units: map[string]measure{}}
 	if p.plainColumns, _ = findPlainColumns(t.tableHeader, choice); p.rival >= 0 {
-		return nil, t.in.fail(t.headerLine, fmt.Sprintf("both %s and %s may be the column of times", trace.Quote(t.names[p.time.index]), trace.Quote(t.names[p.rival])),
+		return nil, t.in.fail(t.headerLine, fmt.Sprintf("both %s and %s may be the column of times", diag.Quote(t.names[p.time.index]), diag.Quote(t.names[p.rival])),
 			"choose one with --columns time=NAME")
 	}
 	return p, nil
@@ -38,7 +39,7 @@ func (p *plainReader) add() error {
 	case len(name) == 0 && isTotalName(p.t.cell(0)):
 		return nil
 	case len(name) == 0:
-		return p.t.fail("the row has no name in column "+trace.Quote(p.t.names[p.name]), "name the row, or remove it")
+		return p.t.fail("the row has no name in column "+diag.Quote(p.t.names[p.name]), "name the row, or remove it")
 	case isTotalName(name) && (isMissing(p.t.cell(p.time.index)) || p.iteration >= 0 && isMissing(p.t.cell(p.iteration))):
 		return nil
 	case p.iteration >= 0 && len(p.t.cell(p.iteration)) == 0:
@@ -59,7 +60,7 @@ func (p *plainReader) add() error {
 	if row.Kind == "" {
 		p.describe(row.Row)
 	} else if _, unit := row.Shown(); unit != m.unit {
-		return p.t.fail(fmt.Sprintf("%s is in %s here and was in %s before", trace.Quote(name), m.unit, unit), "give all its samples in time, or all in cycles")
+		return p.t.fail(fmt.Sprintf("%s is in %s here and was in %s before", diag.Quote(name), m.unit, unit), "give all its samples in time, or all in cycles")
 	}
 	row.set(iteration, m.unit, value)
 	if m.unit != trace.Cycles && !isMissing(p.t.cell(p.cycles.index)) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -18,7 +19,7 @@ const columnsExample = "--columns name=Layer,time=Elapsed,unit=ms"
 func parseColumnChoice(text string) (columnChoice, error) {
 	choice, last := columnChoice{}, ""
 	fail := func(cause string) error {
-		return &trace.Error{Cause: "--columns " + cause, Cure: "write it as in " + columnsExample + "; the keys are " + strings.Join(columnRoles, ", ")}
+		return &diag.Error{Cause: "--columns " + cause, Cure: "write it as in " + columnsExample + "; the keys are " + strings.Join(columnRoles, ", ")}
 	}
 	for part := range strings.SplitSeq(text, ",") {
 		role, column, ok := strings.Cut(part, "=")
@@ -28,9 +29,9 @@ func parseColumnChoice(text string) (columnChoice, error) {
 		case !ok && last != "" && last != "unit": // a comma in a column's name
 			choice[last] += "," + part
 		case !ok || column == "":
-			return nil, fail("has " + trace.Quote(part) + " where key=column should be")
+			return nil, fail("has " + diag.Quote(part) + " where key=column should be")
 		case !slices.Contains(columnRoles, role):
-			return nil, fail("has the unknown key " + trace.Quote(role))
+			return nil, fail("has the unknown key " + diag.Quote(role))
 		case choice[role] != "":
 			return nil, fail("gives " + role + " twice")
 		default:
@@ -213,9 +214,9 @@ func (choice columnChoice) refusal(h tableHeader) (cause, cure string) {
 	lacks := "no column of names"
 	switch {
 	case absent == "unit":
-		return fmt.Sprintf("--columns unit=%s is neither a unit nor a column of this table: %s", trace.Quote(choice[absent]), seen), "use ns, us, ms, s, cycles or a column's name"
+		return fmt.Sprintf("--columns unit=%s is neither a unit nor a column of this table: %s", diag.Quote(choice[absent]), seen), "use ns, us, ms, s, cycles or a column's name"
 	case absent != "":
-		return fmt.Sprintf("the table has no column %s: %s", trace.Quote(choice[absent]), seen), "correct " + absent + "= in --columns"
+		return fmt.Sprintf("the table has no column %s: %s", diag.Quote(choice[absent]), seen), "correct " + absent + "= in --columns"
 	case c.name >= 0:
 		lacks = "no column of times"
 	}

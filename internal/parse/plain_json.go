@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -71,7 +72,7 @@ func readPlainJSON(in *input) ([]*trace.Run, error) {
 			return nil
 		}
 		if err := p.add(); err != nil {
-			e := trace.AsError(err)
+			e := diag.AsError(err)
 			return s.fail(e.Cause, e.Cure)
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -96,7 +97,7 @@ func isComment(t *table) bool {
 // passTitle moves past a note, or past a titled table of something else than times.
 func (p *plainReader) passTitle(choice columnChoice) error {
 	t := p.t
-	leftOut := fmt.Sprintf("line %d, %s, is not a row of the table and was left out, with any other table under it", t.lineNumber, trace.Quote(t.cell(0)))
+	leftOut := fmt.Sprintf("line %d, %s, is not a row of the table and was left out, with any other table under it", t.lineNumber, diag.Quote(t.cell(0)))
 	if len(t.warnings) >= 20 {
 		return t.fail("too many lines are not rows of the table", "check that every row has the same separator")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -83,7 +84,7 @@ func (p *torchTrace) roleOfOther(e *event) role {
 		return roleIgnored
 	}
 	if p.unread == "" && string(e.phase) == "X" && !bytes.HasPrefix(e.name, []byte(torchStep)) {
-		p.unread = trace.Quote(e.cat)
+		p.unread = diag.Quote(e.cat)
 	}
 	return roleOther
 }

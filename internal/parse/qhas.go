@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -69,7 +70,7 @@ func readQHAS(in *input) ([]*trace.Run, error) {
 	})
 	for _, op := range operators {
 		if op.Cycles == nil {
-			return nil, in.lacks("operator "+trace.Quote(op.Label), "cycles")
+			return nil, in.lacks("operator "+diag.Quote(op.Label), "cycles")
 		}
 		if op.Label == "" {
 			return nil, in.lacks("an operator", "qnn_op")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // parseRow returns no event for a row that begins another file, and a negative value for an event
@@ -37,7 +37,7 @@ func (c *qnnCSV) parseRow() (*qnnEvent, float64, error) {
 }
 
 func (c *qnnCSV) notAnEvent() error {
-	return c.fail("this is not a row of a QNN profile: "+trace.Quote(c.row), "remove the line, or "+recordAgain)
+	return c.fail("this is not a row of a QNN profile: "+diag.Quote(c.row), "remove the line, or "+recordAgain)
 }
 
 // findLabelEnd deals with commas in a label, which neither writer quotes.
@@ -129,7 +129,7 @@ func (c *qnnCSV) newEvent() (*qnnEvent, error) {
 
 func (c *qnnCSV) checkNewEvent(e *qnnEvent, f qnnFields) error {
 	if e.role == qnnIgnored && !f.hasKnownUnit() && (f.message == "node" || f.message == "execute") {
-		return c.fail(fmt.Sprintf("%s has the unknown unit %s", trace.Quote(f.label), trace.Quote(f.unit)), recordAgain)
+		return c.fail(fmt.Sprintf("%s has the unknown unit %s", diag.Quote(f.label), diag.Quote(f.unit)), recordAgain)
 	}
 	if !c.unended {
 		return nil

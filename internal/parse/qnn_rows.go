@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -92,7 +93,7 @@ func (b *qnnRows) totalInWords() string {
 	if b.total.Name == "" {
 		return "time for the whole graph"
 	}
-	return trace.Quote(b.total.Name)
+	return diag.Quote(b.total.Name)
 }
 
 func (b *qnnRows) onHTP() bool { return strings.HasSuffix(b.total.Name, qnnTotalLabel) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -106,7 +107,7 @@ func (t *qnnText) readLine() error {
 	if e.role != qnnAttribute && e.role != qnnLintNote {
 		n := readNumber(value)
 		if v = n.withPoint; n.marks&decimalPoint == 0 || v < 0 {
-			return t.fail(fmt.Sprintf("%s has the value %s, which is not a measurement", trace.Quote(label), trace.Quote(figure)), recordAgain)
+			return t.fail(fmt.Sprintf("%s has the value %s, which is not a measurement", diag.Quote(label), diag.Quote(figure)), recordAgain)
 		}
 	}
 	return t.add(e, v)
@@ -183,7 +184,7 @@ func (t *qnnText) event(label, unit, value []byte) (*qnnEvent, error) {
 	}
 	e := t.interpret(string(label), string(unit), string(value), indent)
 	if e.role == qnnIgnored && t.section >= qnnInAverage && !(qnnFields{unit: string(unit)}).hasKnownUnit() && (t.unended || len(unit)+len(value) > 0 && isQNNFigure(value, unit)) {
-		return nil, t.fail(fmt.Sprintf("%s has no known unit: %s", trace.Quote(label), trace.Quote(trimPadding(trimPadding(t.line)[len(label):]))), recordAgain)
+		return nil, t.fail(fmt.Sprintf("%s has no known unit: %s", diag.Quote(label), diag.Quote(trimPadding(trimPadding(t.line)[len(label):]))), recordAgain)
 	}
 	if e.role == qnnAttribute {
 		t.key = append(append(t.key, 0), value...)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -173,7 +174,7 @@ func (s *sheet) finish(independent bool) *trace.Run {
 	run.Warm = 2*repeated <= len(run.Rows)
 	if len(ragged) > 0 && !independent {
 		s.warnings = append(s.warnings, fmt.Sprintf("%d of the names, such as %s, have fewer than the %d samples of others, and are judged on those that they have; "+
-			"check that the file is whole and that no two operators share a name", len(ragged), trace.Quote(ragged[0].Name), len(order)))
+			"check that the file is whole and that no two operators share a name", len(ragged), diag.Quote(ragged[0].Name), len(order)))
 	}
 	// Without named iterations, nothing says which samples of ragged rows belong together.
 	summable := len(ragged) == 0 || len(s.byText) > 0 && !run.Warm

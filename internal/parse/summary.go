@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -83,7 +84,7 @@ func (in *input) lacks(owner, field string) error {
 func (in *input) inMicroseconds(series trace.Series, unit, owner string) (trace.Series, error) {
 	factor, ok := microsecondsIn(unit)
 	if !ok {
-		return series, in.fail(0, fmt.Sprintf("%s has the time unit %s", owner, trace.Quote(unit)), "the unit must be ns, us, ms or s")
+		return series, in.fail(0, fmt.Sprintf("%s has the time unit %s", owner, diag.Quote(unit)), "the unit must be ns, us, ms or s")
 	}
 	return series.Scale(factor), nil
 }

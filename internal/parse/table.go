@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // table reads delimited text as people save it: with any line end; with commas, semicolons, tabs,
@@ -236,10 +236,10 @@ func (t *table) width() int {
 func (t *table) checkWidth() error {
 	switch {
 	case t.width() > len(t.names) && len(t.cells) > t.span:
-		return t.fail(fmt.Sprintf("the row has %d cells and the header %d: %s", t.width(), len(t.names), trace.Quote(t.row)),
+		return t.fail(fmt.Sprintf("the row has %d cells and the header %d: %s", t.width(), len(t.names), diag.Quote(t.row)),
 			"put quotes around a name or number that holds the separator")
 	case len(t.cells) < len(t.names) && (t.unended || t.separator == alignedColumns):
-		return t.fail(fmt.Sprintf("the row has only %d of %d cells: %s", len(t.cells), len(t.names), trace.Quote(t.row)),
+		return t.fail(fmt.Sprintf("the row has only %d of %d cells: %s", len(t.cells), len(t.names), diag.Quote(t.row)),
 			"check that the file is whole, and that every cell is filled")
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // tableHeader is the row that names a table's columns.
@@ -49,7 +49,7 @@ func (h tableHeader) describeColumns() string {
 	const most = 12
 	var shown []string
 	for _, name := range h.names[:min(len(h.names), most)] {
-		shown = append(shown, trace.Quote(name))
+		shown = append(shown, diag.Quote(name))
 	}
 	if len(h.names) > most {
 		shown = append(shown, fmt.Sprintf("and %d more", len(h.names)-most))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -63,9 +64,9 @@ func (t *table) numberIn(column int, text []byte) (float64, error) {
 func (t *table) failCell(column int, fault, cure string) error {
 	name := "a column that the table lacks"
 	if column >= 0 && column < len(t.names) {
-		name = "column " + trace.Quote(t.names[column])
+		name = "column " + diag.Quote(t.names[column])
 	}
-	return t.fail(fmt.Sprintf("%s in %s %s", trace.Quote(t.cell(column)), name, fault), cure)
+	return t.fail(fmt.Sprintf("%s in %s %s", diag.Quote(t.cell(column)), name, fault), cure)
 }
 
 // markFor chooses the decimal mark by which to read n. A cell that can be read in two ways follows

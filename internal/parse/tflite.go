@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -107,13 +108,13 @@ func (l *tfliteLog) takeRow(line string) error {
 	if l.layout == nil {
 		l.layout = tfliteLayout(line)
 		if l.layout == nil {
-			return l.fail(trace.Quote(strings.TrimSpace(line))+" is not the header of an operator table", tfliteCure)
+			return l.fail(diag.Quote(strings.TrimSpace(line))+" is not the header of an operator table", tfliteCure)
 		}
 		return nil
 	}
 	node, ok := parseTFLiteNode(l.layout, line)
 	if !ok {
-		return l.fail(trace.Quote(strings.Join(strings.Fields(line), " "))+" is not a row of the operator table", tfliteCure)
+		return l.fail(diag.Quote(strings.Join(strings.Fields(line), " "))+" is not a row of the operator table", tfliteCure)
 	}
 	l.nodes = append(l.nodes, node)
 	return l.in.checkSize(len(l.nodes), 1)

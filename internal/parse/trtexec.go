@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -37,7 +38,7 @@ func readTrtexec(in *input) ([]*trace.Run, error) {
 		case item.Name == "":
 			return nil, in.lacks(fmt.Sprintf("item %d", i+1), "name")
 		case item.Average == nil:
-			return nil, in.lacks("layer "+trace.Quote(item.Name), "averageMs")
+			return nil, in.lacks("layer "+diag.Quote(item.Name), "averageMs")
 		}
 		run.Rows = append(run.Rows, item.row(run.Inferences))
 		sum, percent = sum+*item.Average, percent+item.Percent

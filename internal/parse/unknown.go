@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 const unknownCure = "for a table of times, name its columns, as in " + columnsExample
@@ -48,7 +48,7 @@ func (in *input) explain() error {
 		return in.explainJSON()
 	}
 	line, _, _ := bytes.Cut(bytes.TrimSpace(in.head), []byte("\n"))
-	return in.notATrace("this is not a trace in a known format: its first line is "+trace.Quote(bytes.TrimSpace(line)), unknownCure)
+	return in.notATrace("this is not a trace in a known format: its first line is "+diag.Quote(bytes.TrimSpace(line)), unknownCure)
 }
 
 // explainJSON lists the keys of an object, or of an array's first element. JSON that is cut or
@@ -85,7 +85,7 @@ func (s *stream) outline() (keys []string, items int) {
 			keys, _ = s.outline()
 			return nil
 		case bracket == '{' && items <= most:
-			keys = append(keys, trace.Quote(key))
+			keys = append(keys, diag.Quote(key))
 		case bracket == '{' && items == most+1:
 			keys = append(keys, "and more")
 		}

@@ -3,6 +3,7 @@ package parse
 import (
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -77,7 +78,7 @@ func (t *winmlTrace) checkUsable(in *input) error {
 	const cure = "run `winml perf --op-tracing basic` again, and check what it prints"
 	switch {
 	case t.Status != "" && t.Status != "ok" && t.Status != "basic_fallback" && (t.Metadata.Level != "" || t.Operators != nil):
-		return in.fail(0, "winml-cli gives the op trace the status "+trace.Quote(t.Status)+winmlReason(t.Error), cure)
+		return in.fail(0, "winml-cli gives the op trace the status "+diag.Quote(t.Status)+winmlReason(t.Error), cure)
 	case t.Metadata.Level == "" && t.Operators == nil:
 		return in.notATrace("this winml-cli report holds no op trace", "add --op-tracing basic to `winml perf`; earlier versions write the trace to NAME_op_trace.json")
 	case len(t.Operators) == 0:
@@ -90,7 +91,7 @@ func winmlReason(reason string) string {
 	if reason == "" {
 		return ""
 	}
-	return ": " + trace.Quote(reason)
+	return ": " + diag.Quote(reason)
 }
 
 // isQNN tells QNN's traces, which early versions leave unlabelled, from the other providers'.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -57,14 +58,14 @@ func (t *winmlTrace) addOperators(in *input, run *trace.Run) error {
 
 func (t *winmlTrace) operator(in *input, op winmlOperator, inferences int) (*trace.Row, error) {
 	if op.Path == "" {
-		return nil, in.lacks("operator "+trace.Quote(op.Name), "op_path")
+		return nil, in.lacks("operator "+diag.Quote(op.Name), "op_path")
 	}
 	row := &trace.Row{Kind: trace.Operator, Name: op.Path, Device: deviceNamed(t.Metadata.Device)}
 	if t.isQNN() {
 		row = qnnOperator(op.Path)
 	}
 	op.describe(row)
-	owner := "operator " + trace.Quote(op.Path)
+	owner := "operator " + diag.Quote(op.Path)
 	if len(op.Samples) == 0 {
 		if op.Mean == nil {
 			return nil, in.lacks(owner, "duration_us")

@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -172,7 +173,7 @@ func keyed(key string, r *result.Result) *result.Result {
 }
 
 func unjudged() *result.Result {
-	return result.Unjudgeable(&trace.Error{File: "traces/current.csv", Line: 41, Cause: `duration "12,5" is not a number`, Cure: "export with a decimal point"})
+	return result.Unjudgeable(&diag.Error{File: "traces/current.csv", Line: 41, Cause: `duration "12,5" is not a number`, Cure: "export with a decimal point"})
 }
 
 func examples() map[string]*result.Result {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -37,14 +38,14 @@ func Load(name string, r io.Reader) (*result.Result, error) {
 	return res, nil
 }
 
-func load(r io.Reader) (*result.Result, *trace.Error) {
+func load(r io.Reader) (*result.Result, *diag.Error) {
 	// A PowerShell redirect saves UTF-16 with a byte order mark.
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
 	if err != nil {
-		return nil, &trace.Error{Cause: "cannot read the report: " + err.Error(), Cure: saveAgain, Err: err}
+		return nil, &diag.Error{Cause: "cannot read the report: " + err.Error(), Cure: saveAgain, Err: err}
 	}
 	if len(text) > mostBytes || bytes.Count(text, []byte("{")) > mostObjects || bytes.Count(text, []byte(",")) > mostValues {
-		return nil, &trace.Error{Cause: "the report is too large: the limit is 128 MiB, or about 100,000 rows", Cure: saveAgain}
+		return nil, &diag.Error{Cause: "the report is too large: the limit is 128 MiB, or about 100,000 rows", Cure: saveAgain}
 	}
 	// The version is read first, since another version's fields may have other types.
 	var head struct {
@@ -57,31 +58,31 @@ func load(r io.Reader) (*result.Result, *trace.Error) {
 	switch {
 	case head.SchemaVersion > result.SchemaVersion:
 		cause := fmt.Sprintf("the report has schema version %d, and this optrace-gate reads version %d", head.SchemaVersion, result.SchemaVersion)
-		return nil, &trace.Error{Cause: cause, Cure: "use the optrace-gate that wrote it, or a newer one"}
+		return nil, &diag.Error{Cause: cause, Cure: "use the optrace-gate that wrote it, or a newer one"}
 	case head.SchemaVersion != result.SchemaVersion || head.Verdict == "":
-		return nil, &trace.Error{Cause: "this is not the report of a comparison: it lacks a schema_version or a verdict", Cure: saveAgain}
+		return nil, &diag.Error{Cause: "this is not the report of a comparison: it lacks a schema_version or a verdict", Cure: saveAgain}
 	}
 	res := new(result.Result)
 	if err := json.Unmarshal(text, res); err != nil {
 		return nil, malformed(text, err)
 	}
 	if err := validate(res); err != nil {
-		return nil, &trace.Error{Cause: err.Error(), Cure: saveAgain}
+		return nil, &diag.Error{Cause: err.Error(), Cure: saveAgain}
 	}
 	return res, nil
 }
 
-func malformed(text []byte, err error) *trace.Error {
+func malformed(text []byte, err error) *diag.Error {
 	var offset int64
 	cause := "the report is not JSON"
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset, cause = syntax.Offset, cause+": "+syntax.Error()
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+pick(mismatch.Field == "", "it is no JSON object", trace.Quote(mismatch.Field)+" has the wrong type of value")
+		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+pick(mismatch.Field == "", "it is no JSON object", diag.Quote(mismatch.Field)+" has the wrong type of value")
 	}
 	before := text[:min(int(offset), len(text))]
-	return &trace.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: saveAgain, Err: err}
+	return &diag.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: saveAgain, Err: err}
 }
 
 func validate(res *result.Result) error {
@@ -128,5 +129,5 @@ func oneOf[T ~string](field string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return fmt.Errorf("unknown %s %s", field, trace.Quote(string(value)))
+	return fmt.Errorf("unknown %s %s", field, diag.Quote(string(value)))
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // openRows is how many flagged rows stand in the open. More would push the advice off the screen.
@@ -47,7 +47,7 @@ func labelled(label, text string) paragraph {
 	return paragraph{text: concat(bold("%s:", label), words(" "), fullSentence(text))}
 }
 
-func failure(err *trace.Error) []block {
+func failure(err *diag.Error) []block {
 	blocks := []block{paragraph{text: words("Nothing was compared, so this says nothing about performance.")}}
 	if place := err.Place(); place != "" {
 		blocks = append(blocks, paragraph{text: concat(bold("Where:"), words(" "), code(place, longestName))})

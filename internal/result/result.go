@@ -4,6 +4,7 @@ package result
 import (
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -55,10 +56,10 @@ func (l Level) Rank() int {
 // In its sentences (Why, Message, Advice, Caveats, Notices) a name from a trace stands between
 // backticks, as written by Code. All of its text is untrusted.
 type Result struct {
-	SchemaVersion int          `json:"schema_version"`
-	Verdict       Verdict      `json:"verdict"`
-	Accepted      bool         `json:"accepted"`        // a label let a failure through
-	Error         *trace.Error `json:"error,omitempty"` // why the verdict is Unjudged
+	SchemaVersion int         `json:"schema_version"`
+	Verdict       Verdict     `json:"verdict"`
+	Accepted      bool        `json:"accepted"`        // a label let a failure through
+	Error         *diag.Error `json:"error,omitempty"` // why the verdict is Unjudged
 	// Skipped says why nothing was compared although the user asked that this pass.
 	Skipped string `json:"skipped,omitempty"`
 
@@ -83,7 +84,7 @@ type Result struct {
 // Unjudgeable returns the result that stands for an error.
 func Unjudgeable(err error) *Result {
 	result := New(Unjudged)
-	result.Error = trace.AsError(err)
+	result.Error = diag.AsError(err)
 	return result
 }
 

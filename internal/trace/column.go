@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // Column is one row followed through all the runs of a side.
@@ -97,7 +99,7 @@ func (used IDs) Next(kind Kind, name string) string {
 func Alike(runs []*Run) error {
 	for _, run := range runs[min(1, len(runs)):] {
 		if why := unlike(runs[0], run); why != "" {
-			return &Error{
+			return &diag.Error{
 				File:  run.Source,
 				Cause: fmt.Sprintf("this is not a run of the same model as %s: %s", runs[0].Source, why),
 				Cure:  "give each side the runs of one build of one model, profiled the same way",
@@ -136,7 +138,7 @@ func unlike(a, b *Run) string {
 			}
 		}
 		if both && units[0] != units[1] {
-			return fmt.Sprintf("%s is in %s in one and in %s in the other", Quote(column.Name), Quote(units[0]), Quote(units[1]))
+			return fmt.Sprintf("%s is in %s in one and in %s in the other", diag.Quote(column.Name), diag.Quote(units[0]), diag.Quote(units[1]))
 		}
 	}
 	if !common {

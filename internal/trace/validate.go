@@ -3,6 +3,8 @@ package trace
 import (
 	"fmt"
 	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // MaxValue bounds every figure, so that sums of squares stay finite. As a time it is 30,000 years.
@@ -11,13 +13,13 @@ const MaxValue = 1e18
 // Validate checks a run once, after reading: something was measured, and every figure is a finite
 // number that is not negative. A NaN would otherwise pass, as it is over no threshold.
 func (r *Run) Validate() error {
-	fail := func(cause, cure string) error { return &Error{File: r.Source, Cause: cause, Cure: cure} }
+	fail := func(cause, cure string) error { return &diag.Error{File: r.Source, Cause: cause, Cure: cure} }
 	const again = "record the trace again"
 	gated := slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Role != Informative && row.Better != Neither })
 	measured, totals := false, 0
 	for _, row := range r.Rows {
 		if row.Value.Empty() && row.Cycles.Empty() {
-			return fail(fmt.Sprintf("%s %s has no measurement", row.Kind, Quote(row.Name)), again)
+			return fail(fmt.Sprintf("%s %s has no measurement", row.Kind, diag.Quote(row.Name)), again)
 		}
 		if row.Kind == Total {
 			totals++
@@ -26,7 +28,7 @@ func (r *Run) Validate() error {
 			for _, figures := range [2][]float64{series.Samples, series.Summary.figures()} {
 				largest, ok := largestOf(figures)
 				if !ok {
-					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Kind, Quote(row.Name), largest), again)
+					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Kind, diag.Quote(row.Name), largest), again)
 				}
 				measured = measured || largest > 0 && row.Better != Neither && (row.Role != Informative || !gated)
 			}

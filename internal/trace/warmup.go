@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/montanaflynn/stats"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // AutoWarmup asks DropWarmup to find the slow start in the data.
@@ -21,7 +23,7 @@ func (r *Run) DropWarmup(n int) error {
 		n = slowStart(totals)
 	}
 	if n >= r.Inferences {
-		return &Error{
+		return &diag.Error{
 			File:  r.Source,
 			Cause: fmt.Sprintf("no inference is left after a warmup of %d: the run has %d", n, r.Inferences),
 			Cure:  "lower --warmup or record more inferences",
@@ -35,7 +37,7 @@ func (r *Run) DropWarmup(n int) error {
 		row.Starts = after(row.Starts, n)
 		gone := row.Value.Empty() && row.Cycles.Empty()
 		if gone {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s has no sample after warmup and was left out; lower --warmup to keep it", Quote(row.Name)))
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s has no sample after warmup and was left out; lower --warmup to keep it", diag.Quote(row.Name)))
 		}
 		return gone
 	})

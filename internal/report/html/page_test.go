@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -191,7 +192,7 @@ func TestBrowserThemesAndNarrowWindow(t *testing.T) {
 }
 
 func TestBrowserPagesWithoutRows(t *testing.T) {
-	b := open(t, comparisonPage(t, result.Unjudgeable(&trace.Error{File: "<b>.csv", Line: 41, Cause: "the cause", Cure: "the cure"})))
+	b := open(t, comparisonPage(t, result.Unjudgeable(&diag.Error{File: "<b>.csv", Line: 41, Cause: "the cause", Cure: "the cure"})))
 	b.sees(".verdict", "Could not judge", "Where <b>.csv:41 Cause the cause Cure the cure")
 	b.lacks("#table, #waiting, nav")
 

@@ -1,4 +1,6 @@
-package trace
+// Package diag holds the one error type that the user sees: the file, the place in it, the cause
+// and the cure. It imports nothing of ours.
+package diag
 
 import (
 	"errors"
