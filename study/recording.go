@@ -65,13 +65,13 @@ func (m *Model) load(path string) error {
 func (v recordedVariant) run(round int) *trace.Run {
 	run := &trace.Run{Inferences: len(v.Runs[round])}
 	for _, operator := range v.Operators {
-		row := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint(operator[0]), Type: fmt.Sprint(operator[1]), Unit: trace.Microseconds}
+		row := &trace.Row{Scope: trace.Operator, Name: fmt.Sprint(operator[0]), Node: trace.Node{Type: fmt.Sprint(operator[1])}, Unit: trace.Microseconds}
 		if args, ok := operator[len(operator)-1].(map[string]any); ok {
 			row.Shape = fmt.Sprint(args["input_type_shape"], args["output_type_shape"])
 		}
 		run.Rows = append(run.Rows, row)
 	}
-	run.Rows = append(run.Rows, &trace.Row{Kind: trace.Total, Name: "model_run", Unit: trace.Microseconds})
+	run.Rows = append(run.Rows, &trace.Row{Scope: trace.Total, Name: "model_run", Unit: trace.Microseconds})
 	for _, inference := range v.Runs[round] {
 		for i, row := range run.Rows {
 			row.Value.Samples = append(row.Value.Samples, inference[i])

@@ -153,7 +153,7 @@ func quietModel(seed uint64, operators int) Model {
 		for range rounds {
 			run, machine := &trace.Run{Inferences: inferences}, vary()
 			for i, time := range times {
-				row := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint("/rest/", i), Unit: trace.Microseconds}
+				row := &trace.Row{Scope: trace.Operator, Name: fmt.Sprint("/rest/", i), Unit: trace.Microseconds}
 				factor := variant.rest
 				if i < 2 {
 					row.Name, factor = fmt.Sprint("/block/", i), variant.block

@@ -23,10 +23,10 @@ import (
 // model returns a warm run of a total and the named operators, of 100 us each times the scale.
 func model(seed uint64, inferences int, scale float64, names ...string) *trace.Run {
 	random := rand.New(rand.NewPCG(seed, 0))
-	total := &trace.Row{Kind: trace.Total, Name: "model_run", Unit: "us", Value: trace.Series{Samples: make([]float64, inferences)}}
+	total := &trace.Row{Scope: trace.Total, Name: "model_run", Unit: "us", Value: trace.Series{Samples: make([]float64, inferences)}}
 	run := &trace.Run{Format: "test", Source: "b.json", Warm: true, Inferences: inferences, Rows: []*trace.Row{total}}
 	for _, name := range names {
-		row := &trace.Row{Kind: trace.Operator, Name: name, Unit: "us"}
+		row := &trace.Row{Scope: trace.Operator, Name: name, Unit: "us"}
 		for i := range inferences {
 			row.Starts = append(row.Starts, total.Value.Samples[i])
 			row.Value.Samples = append(row.Value.Samples, scale*(100+random.NormFloat64()))
@@ -66,6 +66,8 @@ func fill(t *testing.T, v reflect.Value, next *int) {
 		v.SetBool(true)
 	case reflect.Int:
 		v.SetInt(int64(*next))
+	case reflect.Uint8:
+		v.SetUint(uint64(*next))
 	case reflect.Float64:
 		v.SetFloat(float64(*next) / 7)
 	case reflect.String:
@@ -94,11 +96,23 @@ func TestEveryFieldSurvives(t *testing.T) {
 	row := run.Rows[0]
 	run.Source, run.Kept = "b.json", []int{1}
 	run.WarmupFound, run.Failed = false, nil // they matter only in a current side
-	row.Kind, row.Device, row.Better, row.Role = trace.Metric, trace.NPU, trace.Higher, trace.Advisory
+	row.Scope, row.Device, row.Better, row.Gating = trace.Metric, trace.NPU, trace.Higher, trace.Advisory
+	run.Case, run.Basis = trace.Case{}, trace.ColdInference
+	row.Role, row.Measure = trace.Opaque|trace.HostCall, trace.Number // the other roles follow from names
+	row.Workload = trace.Workload{PromptTokens: trace.NewAmount(3, 9, 5.55), GeneratedTokens: trace.NewAmount(0, 0, 0)}
+	row.Scaling.Law = trace.RateOver
 	if got := decode(t, encode(t, &run))[0]; !reflect.DeepEqual(got, &run) {
 		have, _ := json.Marshal(got)
 		want, _ := json.Marshal(run)
 		t.Errorf("add the missing field to format.go:\n got %s\nwant %s", have, want)
+	}
+}
+
+func TestACaseIsNotDroppedInSilence(t *testing.T) {
+	run := model(1, 3, 1, "a")
+	run.Case.Phase = "prefill"
+	if _, err := Encode([]*trace.Run{run}); err == nil || !strings.Contains(err.Error(), "prefill") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -110,8 +124,8 @@ func TestVersion1(t *testing.T) {
 	}
 	runs := decode(t, data)
 	want := &trace.Row{
-		Kind: trace.Operator, Name: "/stem/Conv_3", Key: "/stem/Conv", Unit: "us", Type: "Conv", Provider: "QNN", Device: trace.NPU,
-		Partition: "graph 1", Shape: "1x8", Precision: "uint8", Calls: 2, Opaque: true, Attrs: map[string]string{"fused": "Relu"},
+		Scope: trace.Operator, Name: "/stem/Conv_3", Key: "/stem/Conv", Unit: "us", Node: trace.Node{Type: "Conv", Provider: "QNN", Device: trace.NPU, Partition: "graph 1", Shape: "1x8", Precision: "uint8", Calls: 2, Attrs: map[string]string{"fused": "Relu"}},
+		Role: trace.Opaque, Measure: trace.DeviceTime,
 		Derived: true, Starts: []float64{0, 1.5}, Value: trace.Series{Samples: []float64{10, 10.5, 11}},
 		Cycles: trace.Series{Samples: []float64{10000, 10500, 11000}},
 	}
@@ -175,6 +189,7 @@ func TestRefusals(t *testing.T) {
 		{`[10,10.5,11]`, `[10,20.5,11]`, `b.json:7: the baseline is damaged: the row "/stem/Conv_3" has a mean that is not`},
 		{`[10000,`, `[-10000,`, "cannot be a measurement"},
 		{`"kind":"operator"`, `"kind":"type"`, `unknown kind "type"`},
+		{`21 prompt tokens`, `21 apples`, `unknown workload "21 apples"`},
 		{`"opaque"`, `"opaqe"`, `b.json:7: the baseline is damaged: it has the unknown member "opaqe"`},
 		{`"opaque":true`, `"opaque":true,"opaque":true`, "b.json:7: "},
 		{`"kept":[0,2,4]`, `"kept":[0,2,5]`, `"kept" that does not fit`},

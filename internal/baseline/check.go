@@ -29,12 +29,15 @@ func (s *storedRun) fault() string {
 
 // fault says what is wrong with a row whose figures have the given mean.
 func (s *storedRow) fault(mean float64) string {
+	_, knownWorkload := workloadOf(s.Workload)
 	switch {
-	case !slices.Contains([]trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric}, s.Kind):
+	case !knownWorkload:
+		return "the unknown workload " + diag.Quote(s.Workload)
+	case !slices.Contains([]trace.Scope{trace.Total, trace.Operator, trace.Kernel, trace.Metric}, s.Kind):
 		return "the unknown kind " + diag.Quote(string(s.Kind))
 	case !slices.Contains([]trace.Direction{trace.Lower, trace.Higher, trace.Neither}, s.Better):
 		return "the unknown direction " + diag.Quote(string(s.Better))
-	case !slices.Contains([]trace.Role{trace.Gated, trace.Advisory, trace.Informative}, s.Role):
+	case !slices.Contains([]trace.Gating{trace.Gated, trace.Advisory, trace.Informative}, s.Role):
 		return "the unknown role " + diag.Quote(string(s.Role))
 	case !slices.Contains([]trace.Device{"", trace.CPU, trace.GPU, trace.NPU, trace.Accelerator}, s.Device):
 		return "the unknown device " + diag.Quote(string(s.Device))

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -114,6 +115,7 @@ func (d *decoder) run(dec *jsontext.Decoder, run *trace.Run) error {
 	if err := run.Validate(); err != nil {
 		return d.damaged(diag.AsError(err).Cause)
 	}
+	classify.Run(run)
 	return d.meter.charge(len(run.Dropped)+len(run.Kept), len(run.Facts)+len(run.Warnings))
 }
 

@@ -16,6 +16,9 @@ func Encode(runs []*trace.Run) ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "{\n\"format\": %q,\n\"schema_version\": %d,\n\"runs\": [", signature, Version)
 	for i, run := range runs {
+		if run.Case != (trace.Case{}) {
+			return nil, fmt.Errorf("baseline format %d has no place for the case %q", Version, run.Case)
+		}
 		run = thinned(run)
 		if err := writeItem(&out, i, storeRun(run)); err != nil {
 			return nil, err

@@ -42,8 +42,8 @@ type storedRun struct {
 }
 
 type storedRow struct {
-	Kind trace.Kind `json:"kind"`
-	Name string     `json:"name"`
+	Kind trace.Scope `json:"kind"`
+	Name string      `json:"name"`
 	// Mean is rounded, and stands early in the line, for whoever reviews a changed baseline.
 	Mean      float64           `json:"mean"`
 	Unit      string            `json:"unit,omitzero"`
@@ -58,7 +58,7 @@ type storedRow struct {
 	Opaque    bool              `json:"opaque,omitzero"`
 	Attrs     map[string]string `json:"attributes,omitempty"`
 	Better    trace.Direction   `json:"better,omitzero"`
-	Role      trace.Role        `json:"role,omitzero"`
+	Role      trace.Gating      `json:"role,omitzero"`
 	Once      bool              `json:"once,omitzero"`
 	Host      bool              `json:"host,omitzero"`
 	Of        string            `json:"of,omitzero"`
@@ -90,7 +90,7 @@ type storedSummary struct {
 func storeRun(r *trace.Run) storedRun {
 	return storedRun{
 		Format: r.Format, Inferences: r.Inferences, Warmup: r.Warmup, Independent: r.Independent,
-		AcceleratorOnly: r.AcceleratorOnly, Basis: r.Basis, Partitions: r.Partitions, ClockHz: r.ClockHz,
+		AcceleratorOnly: r.AcceleratorOnly, Basis: basisText(r.Basis), Partitions: r.Partitions, ClockHz: r.ClockHz,
 		Facts: r.Facts, Warnings: r.Warnings, Dropped: first(r.Dropped, MaxSamples), Kept: r.Kept,
 	}
 }
@@ -99,28 +99,37 @@ func (s *storedRun) run(source string) trace.Run {
 	return trace.Run{
 		Source: source, Warm: true, Rows: s.Rows,
 		Format: s.Format, Inferences: s.Inferences, Warmup: s.Warmup, Independent: s.Independent,
-		AcceleratorOnly: s.AcceleratorOnly, Basis: s.Basis, Partitions: s.Partitions, ClockHz: s.ClockHz,
+		AcceleratorOnly: s.AcceleratorOnly, Basis: basisOf(s.Basis), Partitions: s.Partitions, ClockHz: s.ClockHz,
 		Facts: s.Facts, Warnings: s.Warnings, Dropped: s.Dropped, Kept: s.Kept,
 	}
 }
 
 func storeRow(r *trace.Row) storedRow {
 	return storedRow{
-		Kind: r.Kind, Name: r.Name, Unit: r.Unit, Key: r.Key, Type: r.Type, Provider: r.Provider, Device: r.Device,
-		Partition: r.Partition, Shape: r.Shape, Precision: r.Precision, Calls: r.Calls, Opaque: r.Opaque, Attrs: r.Attrs,
-		Better: r.Better, Role: r.Role, Once: r.Once, Host: r.Host, Of: r.Of, Workload: r.Workload, Restates: r.Restates,
+		Kind: r.Scope, Name: r.Name, Unit: r.Unit, Key: r.Key, Type: r.Type, Provider: r.Provider, Device: r.Device,
+		Partition: r.Partition, Shape: r.Shape, Precision: r.Precision, Calls: r.Calls, Opaque: r.Is(trace.Opaque), Attrs: r.Attributes(),
+		Better: r.Better, Role: r.Gating, Once: r.Once, Host: r.Is(trace.HostCall), Of: r.Of, Workload: r.Workload.String(), Restates: r.Restates,
 		Derived: r.Derived, Value: storeSeries(r.Value), Cycles: storeSeries(r.Cycles), Starts: first(r.Starts, maxStarts),
 		Mean: rounded(shownMean(r)),
 	}
 }
 
 func (s *storedRow) row() trace.Row {
-	return trace.Row{
-		Kind: s.Kind, Name: s.Name, Unit: s.Unit, Key: s.Key, Type: s.Type, Provider: s.Provider, Device: s.Device,
-		Partition: s.Partition, Shape: s.Shape, Precision: s.Precision, Calls: s.Calls, Opaque: s.Opaque, Attrs: s.Attrs,
-		Better: s.Better, Role: s.Role, Once: s.Once, Host: s.Host, Of: s.Of, Workload: s.Workload, Restates: s.Restates,
-		Derived: s.Derived, Value: s.Value.series(), Cycles: s.Cycles.series(), Starts: s.Starts,
+	workload, _ := workloadOf(s.Workload) // fault reports an unknown one
+	scaling, attrs := scalingOf(s.Attrs)
+	row := trace.Row{
+		Scope: s.Kind, Name: s.Name, Key: s.Key,
+		Node: trace.Node{
+			Type: s.Type, Provider: s.Provider, Device: s.Device, Partition: s.Partition,
+			Shape: s.Shape, Precision: s.Precision, Calls: s.Calls, Attrs: attrs,
+		},
+		Unit: s.Unit, Value: s.Value.series(), Cycles: s.Cycles.series(), Derived: s.Derived, Starts: s.Starts, Once: s.Once,
+		Better: s.Better, Gating: s.Role,
+		Links: trace.Links{Of: s.Of, Restates: s.Restates, Workload: workload, Scaling: scaling},
 	}
+	row.SetRole(trace.Opaque, s.Opaque)
+	row.SetRole(trace.HostCall, s.Host)
+	return row
 }
 
 func storeSeries(s trace.Series) storedSeries {

@@ -75,7 +75,7 @@ func describeShifts(res *result.Result) []string {
 	var shifts []string
 	for _, row := range res.Rows {
 		worse := row.Status == result.Regressed && row.Level == result.Fail
-		better := row.Status == result.Improved && row.Current.Column.Role == trace.Gated
+		better := row.Status == result.Improved && row.Current.Column.Gating == trace.Gated
 		if !worse && !better {
 			continue
 		}

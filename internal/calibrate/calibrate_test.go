@@ -25,10 +25,10 @@ func record(t *testing.T, n int, name string, own, usual float64) []*trace.Run {
 	random := rand.New(rand.NewPCG(1, 2))
 	runs := make([]*trace.Run, n)
 	for k := range runs {
-		total := &trace.Row{Kind: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
+		total := &trace.Row{Scope: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
 		runs[k] = &trace.Run{Format: "synthetic", Inferences: inferences, Rows: []*trace.Row{total}}
 		for i := range 8 {
-			row, between := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}, usual
+			row, between := &trace.Row{Scope: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}, usual
 			if i == 0 {
 				row.Name, between = name, own
 			}

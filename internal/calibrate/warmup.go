@@ -21,7 +21,7 @@ func findWarmup(runs []*trace.Run) *Warmup {
 			continue
 		}
 		totals := slices.Concat(run.Dropped, run.InferenceTotals())
-		raw := trace.Run{Inferences: len(totals), Rows: []*trace.Row{{Kind: trace.Total, Value: trace.Series{Samples: totals}}}}
+		raw := trace.Run{Inferences: len(totals), Rows: []*trace.Row{{Scope: trace.Total, Value: trace.Series{Samples: totals}}}}
 		if raw.DropWarmup(trace.AutoWarmup) == nil {
 			found = append(found, raw.Warmup)
 		}

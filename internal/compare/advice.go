@@ -38,7 +38,7 @@ func rowsWhere(outcomes []outcome, test func(*result.Row) bool) []*row {
 
 // adviceOnRegression points at the narrowest rows that are to blame, or is empty.
 func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) string {
-	blamed := func(kinds ...trace.Kind) []*row {
+	blamed := func(kinds ...trace.Scope) []*row {
 		return rowsWhere(outcomes, func(r *result.Row) bool {
 			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(res.Verdict) && !r.OverBudget && slices.Contains(kinds, r.Kind)
 		})
@@ -89,7 +89,7 @@ func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) strin
 		return "Profile both sides by operator to see where the time went."
 	}
 	added := 0.0
-	excused := slice.Where(c.ofKind(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.facts.Delta > 0 })
+	excused := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.facts.Delta > 0 })
 	for _, r := range excused {
 		added += *r.facts.Delta
 	}

@@ -33,7 +33,7 @@ func (c *comparison) shareAlpha() {
 		sum += weights[i]
 	}
 	for i, r := range rest {
-		if r.alpha = left * weights[i] / sum; c.diffs[r.Kind()].Reworked[r.Pair] {
+		if r.alpha = left * weights[i] / sum; c.diffs[r.Scope()].Reworked[r.Pair] {
 			r.alpha = alpha
 		}
 	}

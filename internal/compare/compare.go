@@ -25,8 +25,8 @@ const (
 	after  = 1
 )
 
-// partKinds are the kinds of row that each add up to a model.
-var partKinds = []trace.Kind{trace.Operator, trace.Kernel}
+// partScopes are the kinds of row that each add up to a model.
+var partScopes = []trace.Scope{trace.Operator, trace.Kernel}
 
 // comparison is what the stages found, before anything is decided.
 type comparison struct {
@@ -36,8 +36,8 @@ type comparison struct {
 	rows      []*row
 	total     *row // nil if neither side has one
 	rowOf     map[*match.Pair]*row
-	machines  map[trace.Kind]estimate.Machine
-	diffs     map[trace.Kind]graphdiff.Diff
+	machines  map[trace.Scope]estimate.Machine
+	diffs     map[trace.Scope]graphdiff.Diff
 	warnings  []string
 	criticals stat.Criticals
 }
@@ -103,7 +103,7 @@ func (c *comparison) matchRows() {
 	if add(pairs); c.Model() {
 		add(c.Types(pairs, func(p *match.Pair) bool { return !c.rowOf[p].rule.ignore && !c.rowOf[p].rule.custom }))
 	}
-	if len(c.rows) > 0 && c.rows[0].Kind() == trace.Total {
+	if len(c.rows) > 0 && c.rows[0].Scope() == trace.Total {
 		c.total = c.rows[0]
 	}
 	c.warnings = slices.Concat(inputWarnings(slices.Concat(c.Sides[:]...)), rules.idleWarnings(pairs))
@@ -112,11 +112,11 @@ func (c *comparison) matchRows() {
 // estimateRows estimates each group of rows that share a machine. Ignored rows feed the estimate
 // of the noise, but keep no estimate of their own.
 func (c *comparison) estimateRows() {
-	groups := map[trace.Kind][]*row{}
+	groups := map[trace.Scope][]*row{}
 	for _, r := range c.rows {
-		groups[partKind(r.Kind())] = append(groups[partKind(r.Kind())], r)
+		groups[partScope(r.Scope())] = append(groups[partScope(r.Scope())], r)
 	}
-	c.machines = map[trace.Kind]estimate.Machine{}
+	c.machines = map[trace.Scope]estimate.Machine{}
 	for kind, rows := range groups {
 		index := make(map[*match.Pair]int, len(rows))
 		for i, r := range rows {
@@ -143,7 +143,7 @@ func (c *comparison) estimateRows() {
 // figures is the row as package estimate sees it. index gives the place of a type's members.
 func (r *row) figures(index map[*match.Pair]int) estimate.Row {
 	figures := estimate.Row{Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic}
-	switch r.Kind() {
+	switch r.Scope() {
 	case trace.Total:
 		figures.Role = estimate.Total
 	case trace.Type:
@@ -159,20 +159,20 @@ func (r *row) figures(index map[*match.Pair]int) estimate.Row {
 }
 
 func (c *comparison) diffGraphs() {
-	c.diffs = map[trace.Kind]graphdiff.Diff{}
-	for _, kind := range partKinds {
+	c.diffs = map[trace.Scope]graphdiff.Diff{}
+	for _, kind := range partScopes {
 		if c.Model() && !c.policy.TotalsOnly {
-			c.diffs[kind] = graphdiff.Find(c.Sides, pairsOf(c.ofKind(kind)), func(p *match.Pair) bool { return c.rowOf[p].rule.ignore })
+			c.diffs[kind] = graphdiff.Find(c.Sides, pairsOf(c.ofScope(kind)), func(p *match.Pair) bool { return c.rowOf[p].rule.ignore })
 		}
 	}
 }
 
-func (c *comparison) ofKind(kind trace.Kind) []*row {
-	return slice.Where(c.rows, func(r *row) bool { return r.Kind() == kind })
+func (c *comparison) ofScope(kind trace.Scope) []*row {
+	return slice.Where(c.rows, func(r *row) bool { return r.Scope() == kind })
 }
 
-// partKind is the kind of row that the total and the types are made of; any other kind stays.
-func partKind(kind trace.Kind) trace.Kind {
+// partScope is the kind of row that the total and the types are made of; any other kind stays.
+func partScope(kind trace.Scope) trace.Scope {
 	if kind == trace.Total || kind == trace.Type {
 		return trace.Operator
 	}

@@ -47,7 +47,7 @@ func (c *comparison) strength(outcomes []outcome) *result.Evidence {
 		}
 	}
 	e.MoreRuns = int(math.Ceil(stat.Median(more)))
-	e.Caveats = c.caveats(slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Kind() != trace.Type }))
+	e.Caveats = c.caveats(slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Scope() != trace.Type }))
 	return e
 }
 
@@ -55,7 +55,7 @@ func (r *row) isJudged() bool { return r.estimate != nil && r.rule.level != resu
 
 // isTypical reports whether a row is one whose usual slowdowns can count.
 func (r *row) isTypical() bool {
-	return r.isJudged() && r.Kind() != trace.Total && r.Kind() != trace.Type && r.estimate.Size > r.rule.minShare*r.estimate.ModelSize
+	return r.isJudged() && r.Scope() != trace.Total && r.Scope() != trace.Type && r.estimate.Size > r.rule.minShare*r.estimate.ModelSize
 }
 
 // detectable estimates the smallest regression that would fail four times in five: of the typical
@@ -113,7 +113,7 @@ func (c *comparison) caveats(judged []*row) []string {
 // account splits the change of the total's mean. It is nil unless the operators are in its unit
 // and ran one after another.
 func (c *comparison) account() *result.Account {
-	operators := c.ofKind(trace.Operator)
+	operators := c.ofScope(trace.Operator)
 	if c.total == nil || !c.total.Comparable() || c.total.facts.Delta == nil || len(operators) == 0 || !c.Ordered() {
 		return nil
 	}

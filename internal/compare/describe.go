@@ -72,15 +72,15 @@ func inputWarnings(runs []*trace.Run) []string {
 func labelOf(c *trace.Column) result.Label {
 	_, unit := c.Shown()
 	return result.Label{
-		ID: c.ID, Kind: c.Kind, Name: c.Name, Type: c.Type, Provider: c.Provider, Partition: c.Partition,
-		Shape: c.Shape, Precision: c.Precision, Attrs: c.Attrs, Unit: unit, Better: c.Better, Host: c.Host, Of: c.Of,
+		ID: c.ID, Kind: c.Scope, Name: c.Name, Type: c.Type, Provider: c.Provider, Partition: c.Partition,
+		Shape: c.Shape, Precision: c.Precision, Attrs: c.Attributes(), Unit: unit, Better: c.Better, Host: c.Is(trace.HostCall), Of: c.Of,
 	}
 }
 
 // setShares relates each operator, kernel and type of a model to the summed time of its kind.
 func setShares(labels []*result.Label, stats []*result.Stats) {
 	type group struct {
-		kind trace.Kind
+		kind trace.Scope
 		unit string
 	}
 	sums := map[group]float64{}
@@ -90,7 +90,7 @@ func setShares(labels []*result.Label, stats []*result.Stats) {
 		}
 	}
 	for i, label := range labels {
-		if sum := sums[group{partKind(label.Kind), label.Unit}]; sum > 0 && label.Kind != trace.Total {
+		if sum := sums[group{partScope(label.Kind), label.Unit}]; sum > 0 && label.Kind != trace.Total {
 			stats[i].Share = new(stats[i].Mean / sum)
 		}
 	}

@@ -8,12 +8,12 @@ import (
 
 // excuse says what, other than a slower model, could have made a row slower.
 func (c *comparison) excuse(r *row, e evidence, graph graphChanges, judgedMetrics map[string]bool) result.Reason {
-	diff := c.diffs[partKind(r.Kind())]
+	diff := c.diffs[partScope(r.Scope())]
 	switch {
 	case r.estimate == nil:
-	case r.Kind() == trace.Metric && judgedMetrics[r.Latest().Restates] && r.Latest().Restates != "" && !r.rule.levelByRule:
+	case r.Scope() == trace.Metric && judgedMetrics[r.Latest().Restates] && r.Latest().Restates != "" && !r.rule.levelByRule:
 		return result.Restated
-	case !c.SameBasis() && c.Sides[after][0].Basis != "": // a special way of measuring adds cost
+	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // a special way of measuring adds cost
 		return result.Instrumented
 	case r == c.total || !diff.Rewritten:
 	case graph.clearlyFaster:
@@ -27,7 +27,7 @@ func (c *comparison) excuse(r *row, e evidence, graph graphChanges, judgedMetric
 // tookOnWork reports whether a row grew by no more than the operators that were removed beside it,
 // or beside its members.
 func (c *comparison) tookOnWork(r *row, v estimate.View) bool {
-	freed, slack := c.diffs[r.Kind()].Freed[r.Pair]*r.estimate.ModelSize*(1+r.rule.threshold), 0.0
+	freed, slack := c.diffs[r.Scope()].Freed[r.Pair]*r.estimate.ModelSize*(1+r.rule.threshold), 0.0
 	for _, p := range r.Members {
 		if member := c.rowOf[p].estimate; member != nil {
 			grew := max(0, member.Views[0].Current-member.Views[0].Baseline)

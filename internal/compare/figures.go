@@ -6,6 +6,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -49,7 +50,7 @@ func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 func (c *comparison) about(r *row, reason result.Reason) []string {
 	switch reason {
 	case result.Instrumented:
-		return []string{c.Sides[after][0].Basis}
+		return []string{string(c.Sides[after][0].Basis)}
 	case result.Restated:
 		return []string{r.Latest().Restates}
 	case result.Fused:
@@ -57,7 +58,7 @@ func (c *comparison) about(r *row, reason result.Reason) []string {
 	case result.ByRule:
 		return []string{r.rule.reason}
 	case result.OtherWorkload:
-		return r.Workloads()
+		return slice.Map(r.Workloads(), trace.Workload.String)
 	case result.OtherUnit:
 		return r.units()
 	}

@@ -32,7 +32,7 @@ func (c *comparison) graphFindings() (graphChanges, []finding) {
 			c.described[after].Partitions, c.described[before].Partitions))
 	}
 	zeros, hidden := c.zeroFinding()
-	for _, kind := range partKinds {
+	for _, kind := range partScopes {
 		for _, change := range c.diffs[kind].Changes {
 			if change.Kind == result.Vanished && change.Share < c.policy.MinShare && !graphdiff.MorePartitions(c.Sides) {
 				continue
@@ -51,7 +51,7 @@ func (c *comparison) graphFindings() (graphChanges, []finding) {
 		graph.clearlyFaster = !graph.hiddenWork && !slices.ContainsFunc(c.total.estimate.Views, c.total.exceeds) &&
 			c.total.estimate.BetterAsMeasured() && v.Better(-math.Log1p(-trifle), c.critical(c.total, warningAlpha))
 	}
-	for _, kind := range partKinds {
+	for _, kind := range partScopes {
 		for _, f := range c.newOperators(kind, graph.clearlyFaster) {
 			findings = append(findings, f)
 			for i, r := range heaviest(f.rows) {
@@ -66,7 +66,7 @@ func (c *comparison) graphFindings() (graphChanges, []finding) {
 
 var propertyNames = map[result.FindingKind]string{result.ShapeChanged: "shape", result.PrecisionDiff: "precision", result.CallsChanged: "call count"}
 
-func (c *comparison) changeFinding(kind trace.Kind, change graphdiff.Change) finding {
+func (c *comparison) changeFinding(kind trace.Scope, change graphdiff.Change) finding {
 	rows := slice.Map(change.Rows, func(p *match.Pair) *row { return c.rowOf[p] })
 	some := result.Count(len(rows), string(kind))
 	switch change.Kind {
@@ -92,7 +92,7 @@ func (c *comparison) changeFinding(kind trace.Kind, change graphdiff.Change) fin
 }
 
 // newOperators has a finding if new operators add more than the policy allows.
-func (c *comparison) newOperators(kind trace.Kind, clearlyFaster bool) []finding {
+func (c *comparison) newOperators(kind trace.Scope, clearlyFaster bool) []finding {
 	// The new operators ran on the current machine, and the removed ones on the baseline's.
 	machine, pace := c.machines[kind], 1.0
 	if machine.Busy {
@@ -117,7 +117,7 @@ func (c *comparison) newOperators(kind trace.Kind, clearlyFaster bool) []finding
 	if removed > 0 {
 		netOf = " net of what was removed"
 	}
-	rows := slice.Where(c.ofKind(kind), func(r *row) bool { return r.Columns[before] == nil && !r.rule.ignore })
+	rows := slice.Where(c.ofScope(kind), func(r *row) bool { return r.Columns[before] == nil && !r.rule.ignore })
 	return []finding{newFinding(result.NewOperators, weight, rows, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
 		kind, percent(added-removed), netOf, percent(c.policy.NewThreshold), names(rows), but)}
 }
@@ -125,7 +125,7 @@ func (c *comparison) newOperators(kind trace.Kind, clearlyFaster bool) []finding
 // zeroFinding has a finding if rows that took time now report none, and their share of the model.
 func (c *comparison) zeroFinding() (findings []finding, share float64) {
 	rows := slice.Where(c.rows, func(r *row) bool {
-		return r.estimate != nil && r.estimate.Dropouts && r.Kind() != trace.Type && r.rule.level != result.Note
+		return r.estimate != nil && r.estimate.Dropouts && r.Scope() != trace.Type && r.rule.level != result.Note
 	})
 	for _, r := range rows {
 		if r.estimate.ModelSize == 0 {
@@ -143,5 +143,5 @@ func (c *comparison) zeroFinding() (findings []finding, share float64) {
 
 // mostlyReworked reports whether most operators do other work than they did.
 func (c *comparison) mostlyReworked() bool {
-	return 2*len(c.diffs[trace.Operator].Reworked) > len(c.ofKind(trace.Operator))
+	return 2*len(c.diffs[trace.Operator].Reworked) > len(c.ofScope(trace.Operator))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -16,8 +17,8 @@ func TestGraphChanges(t *testing.T) {
 	hidden := func(partitions int) trace.Run { return trace.Run{AcceleratorOnly: true, Partitions: partitions} }
 	fused := m.edit(func(o *op) { o.Type = "FusedConv" }, 4)
 	relu := newOp("relu", "Relu", 300)
-	partition := op{trace.Row{Kind: trace.Operator, Name: "partition", Unit: trace.Microseconds, Device: trace.NPU, Opaque: true}, 1000}
-	onCPU := op{trace.Row{Kind: trace.Operator, Name: "gelu", Type: "Gelu", Unit: trace.Microseconds, Device: trace.CPU}, 10}
+	partition := op{trace.Row{Scope: trace.Operator, Name: "partition", Unit: trace.Microseconds, Node: trace.Node{Device: trace.NPU}, Role: trace.Opaque}, 1000}
+	onCPU := op{trace.Row{Scope: trace.Operator, Name: "gelu", Node: trace.Node{Type: "Gelu", Device: trace.CPU}, Unit: trace.Microseconds}, 10}
 	half := model{partition}.scaled(0.5)[0]
 	for _, c := range []struct {
 		name              string
@@ -89,7 +90,7 @@ func TestAFallbackInAnyRunCounts(t *testing.T) {
 }
 
 func TestAColdTraceIsJudgedInCyclesAndFailsOnlyAsTheBaseline(t *testing.T) {
-	inCycles := func(m model, basis string) []*trace.Run {
+	inCycles := func(m model, basis trace.Basis) []*trace.Run {
 		runs := quiet.runs(seeded(1), m, 1)
 		runs[0].Basis = basis
 		for _, row := range runs[0].Rows {
@@ -97,7 +98,7 @@ func TestAColdTraceIsJudgedInCyclesAndFailsOnlyAsTheBaseline(t *testing.T) {
 		}
 		return runs
 	}
-	for bases, want := range map[[2]string]result.Verdict{{"", "cold"}: result.Warned, {"cold", ""}: result.Failed, {"cold", "cold"}: result.Failed} {
+	for bases, want := range map[[2]trace.Basis]result.Verdict{{"", "cold"}: result.Warned, {"cold", ""}: result.Failed, {"cold", "cold"}: result.Failed} {
 		res := mustCompare(t, inCycles(mixed(), bases[0]), inCycles(mixed().scaled(1.5, 2), bases[1]), DefaultPolicy())
 		if res.Verdict != want || rowByID(t, res, "operator:op2").JudgedIn != trace.Cycles || (res.Total().Status == result.Ignored) != (bases[0] != bases[1]) {
 			t.Errorf("%q:\n%s", bases, explain(res))
@@ -116,7 +117,7 @@ func TestMatching(t *testing.T) {
 	m := mixed()
 	rename := func(o *op) { o.Name = "/new/" + o.Name }
 	unnamed := m.edit(func(o *op) { o.Key, o.Shape = o.Type, "" })
-	renumbered := unnamed.edit(rename).with(4, op{trace.Row{Kind: trace.Operator, Name: "extra", Key: "Conv", Type: "Conv", Unit: trace.Microseconds}, 30})
+	renumbered := unnamed.edit(rename).with(4, op{trace.Row{Scope: trace.Operator, Name: "extra", Key: "Conv", Node: trace.Node{Type: "Conv"}, Unit: trace.Microseconds}, 30})
 	moved := m.edit(rename, 3)
 	moved[3], moved[9] = moved[9], moved[3]
 	for _, c := range []struct {
@@ -192,5 +193,16 @@ func BenchmarkHalfRenamed(b *testing.B) {
 				mustCompare(b, baseline, now, DefaultPolicy())
 			}
 		})
+	}
+}
+
+func TestRunsOfDifferentCasesAreNotCompared(t *testing.T) {
+	baseline, current := quiet.runs(seeded(1), mixed(), 2), quiet.runs(seeded(2), mixed(), 1)
+	current[0].Case = trace.Case{Model: "decoder", Phase: "prefill"}
+	_, err := Compare(baseline, current, DefaultPolicy())
+	for _, err := range []error{err, trace.Alike(append(baseline, current...))} {
+		if err == nil || !strings.Contains(err.Error(), "decoder, prefill") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

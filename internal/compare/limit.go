@@ -10,7 +10,7 @@ import (
 
 // hasCeiling reports whether a row is a whole thing that users wait for, and not a part of one.
 func (c *comparison) hasCeiling(r *row) bool {
-	return !c.Model() || r.Kind() == trace.Total || r.Kind() == trace.Metric && r.Latest().Of == ""
+	return !c.Model() || r.Scope() == trace.Total || r.Scope() == trace.Metric && r.Latest().Of == ""
 }
 
 // floor is the least difference that counts, in the unit that the row is judged in, and what sets it.

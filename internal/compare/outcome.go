@@ -14,12 +14,12 @@ func (c *comparison) decideRows(graph graphChanges) []outcome {
 	var total *evidence
 	outcomes := make([]outcome, len(c.rows))
 	judgedMetrics := map[string]bool{}
-	for _, r := range c.ofKind(trace.Metric) {
+	for _, r := range c.ofScope(trace.Metric) {
 		judgedMetrics[r.facts.Name] = r.estimate != nil
 	}
 	for i, r := range c.rows {
 		var whole *evidence
-		if c.Model() && partKind(r.Kind()) == trace.Operator {
+		if c.Model() && partScope(r.Scope()) == trace.Operator {
 			whole = total
 		}
 		e := c.weigh(r, whole)

@@ -38,7 +38,7 @@ type Rule struct {
 
 	Names []*regexp.Regexp // each must match the row's name
 	Type  *regexp.Regexp
-	Kind  trace.Kind
+	Kind  trace.Scope
 
 	Threshold         *float64
 	Statistic         result.Statistic // what Threshold and Budget are held against

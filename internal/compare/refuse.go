@@ -31,6 +31,11 @@ func checkRuns(sides match.Sides, policy Policy) error {
 			Cause: fmt.Sprintf("--paired needs as many runs on each side, but the baseline has %d and the current side %d", a, b),
 			Cure:  "give each round's two runs, or drop --paired",
 		}
+	case sides[before][0].Case != sides[after][0].Case:
+		return &diag.Error{
+			Cause: fmt.Sprintf("the baseline measured %s and the current side %s", diag.Quote(sides[before][0].Case.String()), diag.Quote(sides[after][0].Case.String())),
+			Cure:  "run the same workload on both sides",
+		}
 	}
 	return nil
 }
@@ -66,7 +71,7 @@ func (c *comparison) checkRules() error {
 // checkBenchmarks refuses a suite in which most benchmarks ended in an error.
 func (c *comparison) checkBenchmarks() error {
 	failed, partly := c.failedBenchmarks()
-	gated := slice.Where(c.ofKind(trace.Operator), func(r *row) bool { return r.gates() && r.Columns[before] != nil })
+	gated := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return r.gates() && r.Columns[before] != nil })
 	lost := min(len(failed), len(partly)+len(slice.Where(gated, func(r *row) bool { return r.Columns[after] == nil })))
 	if 2*lost <= len(gated) {
 		return nil
@@ -110,7 +115,7 @@ func (c *comparison) checkCommonGround() error {
 // both are models with operators. Rows matched by shape count only when they mirror each other, and
 // the ends of a partition, which every model has, not at all.
 func (c *comparison) overlap() float64 {
-	operators := slice.Where(c.ofKind(trace.Operator), func(r *row) bool { return !r.IsBoundary() })
+	operators := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return !r.Is(trace.Boundary) })
 	byShape := mirrored(slice.Where(operators, func(r *row) bool { return r.ByShape }))
 	overlap := 0.0
 	for side := range c.Sides {

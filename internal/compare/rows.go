@@ -22,7 +22,7 @@ func (c *comparison) describeRows() {
 	for side := after; side >= before; side-- {
 		for _, r := range c.rows {
 			if column := r.Columns[side]; column != nil && column == r.Latest() {
-				r.facts.ID = ids.Next(column.Kind, column.Name)
+				r.facts.ID = ids.Next(column.Scope, column.Name)
 			}
 		}
 		if present := slice.Where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.Model() {

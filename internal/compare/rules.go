@@ -48,15 +48,15 @@ func newRulebook(policy Policy) *rulebook {
 	return &rulebook{Policy: policy, used: make([]bool, len(policy.Rules))}
 }
 
-var levelOfRole = map[trace.Role]result.Level{trace.Gated: result.Fail, trace.Advisory: result.Warn, trace.Informative: result.Note}
+var levelOfGating = map[trace.Gating]result.Level{trace.Gated: result.Fail, trace.Advisory: result.Warn, trace.Informative: result.Note}
 
 func (b *rulebook) ruleFor(p *match.Pair) rule {
 	s := rule{
 		threshold: b.Threshold, ceiling: b.Ceiling, minShare: b.MinShare, minDelta: b.MinDelta,
-		variance: b.Variance, varianceThreshold: b.VarianceThreshold, level: levelOfRole[p.Latest().Role],
-		skipped: b.TotalsOnly && p.Kind() != trace.Total, hostCall: p.Latest().Host,
+		variance: b.Variance, varianceThreshold: b.VarianceThreshold, level: levelOfGating[p.Latest().Gating],
+		skipped: b.TotalsOnly && p.Scope() != trace.Total, hostCall: p.Is(trace.HostCall),
 	}
-	if p.Kind() == trace.Total {
+	if p.Scope() == trace.Total {
 		set(&s.threshold, b.TotalThreshold)
 	}
 	var variance result.Level
@@ -75,7 +75,7 @@ func (b *rulebook) ruleFor(p *match.Pair) rule {
 		s.statistic = cmp.Or(rule.Statistic, s.statistic)
 		s.reason = cmp.Or(rule.Reason, s.reason)
 		// A budget for each operator of a type is not one for their sum.
-		if p.Kind() != trace.Type || rule.Kind == trace.Type {
+		if p.Scope() != trace.Type || rule.Kind == trace.Type {
 			s.budget = cmp.Or(rule.Budget, s.budget)
 		}
 		s.custom = s.custom || rule.Threshold != nil || rule.MinShare != nil || rule.MinDelta != nil
@@ -113,7 +113,7 @@ func worse(a, b result.Level) result.Level {
 }
 
 func (r *Rule) matches(c *trace.Column) bool {
-	if c == nil || r.Kind != "" && r.Kind != c.Kind || r.Type != nil && (c.Type == "" || !r.Type.MatchString(c.Type)) {
+	if c == nil || r.Kind != "" && r.Kind != c.Scope || r.Type != nil && (c.Type == "" || !r.Type.MatchString(c.Type)) {
 		return false
 	}
 	return !slices.ContainsFunc(r.Names, func(name *regexp.Regexp) bool { return !name.MatchString(c.Name) })

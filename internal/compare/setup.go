@@ -54,7 +54,7 @@ func difference(a, b string) string {
 
 // gates reports whether a row can fail the build.
 func (r *row) gates() bool {
-	return !r.rule.ignore && r.Kind() != trace.Type && r.Latest().Better != trace.Neither && (r.rule.level == result.Fail || r.rule.budget != nil)
+	return !r.rule.ignore && r.Scope() != trace.Type && r.Latest().Better != trace.Neither && (r.rule.level == result.Fail || r.rule.budget != nil)
 }
 
 // unmeasured finds rows that would gate the build and were not compared.
@@ -83,8 +83,8 @@ func (c *comparison) unmeasured(outcomes []outcome) (findings []finding) {
 	if _, partly := c.failedBenchmarks(); len(partly) > 0 {
 		findings = append(findings, newFinding(result.Unmeasured, usual, partly, "Some runs of %s ended in an error: %s.", result.Count(len(partly), "benchmark"), names(partly)))
 	}
-	for _, kind := range partKinds {
-		parts := c.ofKind(kind)
+	for _, kind := range partScopes {
+		parts := c.ofScope(kind)
 		for side, name := range [2]string{"baseline", "current side"} {
 			if c.Model() && len(parts) > 0 && !slices.ContainsFunc(parts, func(r *row) bool { return r.Columns[side] != nil }) {
 				findings = append(findings, newFinding(result.Unmeasured, usual, nil, "The %s has no %ss, so none was judged. Profile both sides at the same level.", name, kind))
@@ -98,7 +98,7 @@ func (c *comparison) unmeasured(outcomes []outcome) (findings []finding) {
 func (r *row) obstacle() string {
 	switch r.Obstacle {
 	case match.OtherWorkload:
-		return fmt.Sprintf("It was measured on different work: %s and %s", result.Code(r.Workloads()[0]), result.Code(r.Workloads()[1]))
+		return fmt.Sprintf("It was measured on different work: %s and %s", result.Code(r.Workloads()[0].String()), result.Code(r.Workloads()[1].String()))
 	case match.OtherUnit:
 		return fmt.Sprintf("The baseline has it in %s and the current trace in %s", result.Code(r.units()[before]), result.Code(r.units()[after]))
 	}

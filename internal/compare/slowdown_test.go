@@ -117,7 +117,7 @@ func TestTheCeiling(t *testing.T) {
 func TestAHostCallWarnsOnlyAboveTheCeiling(t *testing.T) {
 	withHost := func(factor float64) []*trace.Run {
 		runs := quiet.runs(seeded(int(factor*10)), mixed(), 1)
-		call := &trace.Row{Kind: trace.Metric, Name: "call", Unit: trace.Microseconds, Host: true, Role: trace.Informative}
+		call := &trace.Row{Scope: trace.Metric, Name: "call", Unit: trace.Microseconds, Role: trace.HostCall, Gating: trace.Informative}
 		call.Value = runs[0].Total().Value.Scale(2 * factor)
 		runs[0].Rows = append(runs[0].Rows, call)
 		return runs

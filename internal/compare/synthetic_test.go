@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -32,7 +33,7 @@ func mixed() model {
 }
 
 func newOp(name, opType string, time float64) op {
-	return op{trace.Row{Kind: trace.Operator, Name: name, Type: opType, Unit: trace.Microseconds}, time}
+	return op{trace.Row{Scope: trace.Operator, Name: name, Node: trace.Node{Type: opType}, Unit: trace.Microseconds}, time}
 }
 
 func uniform(n int, time float64) model {
@@ -96,7 +97,7 @@ func (d device) runs(random *rand.Rand, m model, n int) []*trace.Run {
 		run := d.template
 		run.Inferences = inferences
 		common := factor(d.common)
-		total := &trace.Row{Kind: trace.Total, Name: "total", Unit: trace.Microseconds}
+		total := &trace.Row{Scope: trace.Total, Name: "total", Unit: trace.Microseconds}
 		for i := range inferences {
 			total.Value.Samples = append(total.Value.Samples, d.overhead*common*factor(d.within)*d.slowness(i, -1))
 		}
@@ -113,6 +114,7 @@ func (d device) runs(random *rand.Rand, m model, n int) []*trace.Run {
 			run.Rows = append(run.Rows, &row)
 		}
 		run.Rows = append(run.Rows, total)
+		classify.Run(&run)
 		if err := run.DropWarmup(warmup); err != nil {
 			panic(err)
 		}

@@ -283,7 +283,7 @@ func summary(rows ...*trace.Row) []*trace.Run {
 }
 
 func bench(name string, mean float64, stddev *float64) *trace.Row {
-	return &trace.Row{Kind: trace.Operator, Name: name, Unit: trace.Microseconds, Value: trace.Series{Summary: &trace.Summary{Mean: mean, StdDev: stddev, N: 20}}}
+	return &trace.Row{Scope: trace.Operator, Name: name, Unit: trace.Microseconds, Value: trace.Series{Summary: &trace.Summary{Mean: mean, StdDev: stddev, N: 20}}}
 }
 
 func TestSummaries(t *testing.T) {

@@ -36,7 +36,7 @@ var ruleKeys = []ruleKey{
 	{"match", true, addName(glob)},
 	{"regex", true, addName(regex)},
 	{"type", true, store(glob, func(r *compare.Rule) **regexp.Regexp { return &r.Type })},
-	{"kind", true, store(oneOf(trace.Kinds...), func(r *compare.Rule) *trace.Kind { return &r.Kind })},
+	{"kind", true, store(oneOf(trace.Scopes...), func(r *compare.Rule) *trace.Scope { return &r.Kind })},
 	{"threshold", false, store(optional(percent), func(r *compare.Rule) **float64 { return &r.Threshold })},
 	{"statistic", false, store(oneOf(result.Typical, result.Mean, result.P95, result.P99), func(r *compare.Rule) *result.Statistic { return &r.Statistic })},
 	{"min-share", false, store(optional(share), func(r *compare.Rule) **float64 { return &r.MinShare })},

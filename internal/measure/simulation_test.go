@@ -52,7 +52,7 @@ func (d device) gate(t *testing.T, seed int, policy compare.Policy) *result.Resu
 func (d device) run(random *rand.Rand, side Side, commandsBefore int) *trace.Run {
 	const inferences, jitter = 8, 0.01
 	noise := func(sd float64) float64 { return math.Exp(sd * random.NormFloat64()) }
-	total := &trace.Row{Kind: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
+	total := &trace.Row{Scope: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
 	run := &trace.Run{Format: "synthetic", Warm: true, Inferences: inferences, Rows: []*trace.Row{total}}
 	speed := (1 + d.heat*float64(commandsBefore)) * noise(d.machine)
 	for i := range d.operators {
@@ -63,7 +63,7 @@ func (d device) run(random *rand.Rand, side Side, commandsBefore int) *trace.Run
 		if side == Current && i == 0 {
 			level *= 1 + d.first
 		}
-		row := &trace.Row{Kind: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}
+		row := &trace.Row{Scope: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}
 		for k := range inferences {
 			row.Value.Samples = append(row.Value.Samples, level*noise(jitter))
 			total.Value.Samples[k] += row.Value.Samples[k]

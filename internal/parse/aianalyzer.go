@@ -130,7 +130,7 @@ func (a *analyzerReader) add() error {
 	if err != nil {
 		return err
 	}
-	if row.Kind == "" {
+	if row.Scope == "" {
 		a.describe(row.Row, line, isTotal)
 	}
 	for u, v := range line.shown {
@@ -138,7 +138,7 @@ func (a *analyzerReader) add() error {
 			row.set(iteration, analyzerUnits[u], *v)
 		}
 	}
-	if row.Kind != trace.Operator {
+	if row.Scope != trace.Operator {
 		return nil
 	}
 	return a.addMetrics(s, row.Row, iteration)
@@ -155,7 +155,7 @@ func (a *analyzerReader) iterationOf(s *sheet, isTotal bool) int {
 	if isTotal {
 		a.inferences++
 	}
-	if len(s.rows) == 0 || s.rows[0].Kind == trace.Total { // they open their inferences
+	if len(s.rows) == 0 || s.rows[0].Scope == trace.Total { // they open their inferences
 		return max(a.inferences-1, 0)
 	}
 	if isTotal {
@@ -209,13 +209,13 @@ func (l *analyzerLine) empty() bool {
 func (a *analyzerReader) describe(row *trace.Row, line *analyzerLine, isTotal bool) {
 	name := a.t.cell(a.name)
 	line.timeline, a.lines[row] = a.t.text(a.timeline), line
-	row.Kind, row.Name = trace.Operator, vaipCounter().ReplaceAllString(string(name), "")
+	row.Scope, row.Name = trace.Operator, vaipCounter().ReplaceAllString(string(name), "")
 	switch {
 	case isTotal:
-		row.Kind, row.Name = trace.Total, "Inference"
+		row.Scope, row.Name = trace.Total, "Inference"
 		return
 	case analyzerNotALayer().Match(name):
-		row.Kind, row.Role = trace.Metric, trace.Informative
+		row.Scope, row.Gating = trace.Metric, trace.Informative
 		return
 	case bytes.EqualFold(a.t.cell(a.timeline), []byte("CPU")):
 		row.Device = trace.CPU
@@ -246,8 +246,8 @@ func (a *analyzerReader) addMetrics(s *sheet, layer *trace.Row, iteration int) e
 		if err != nil {
 			return err
 		}
-		if row.Kind == "" {
-			*row.Row = trace.Row{Kind: trace.Metric, Name: layer.Name + ": " + metric.name, Of: layer.Name, Better: metric.better, Role: trace.Informative}
+		if row.Scope == "" {
+			*row.Row = trace.Row{Scope: trace.Metric, Name: layer.Name + ": " + metric.name, Links: trace.Links{Of: layer.Name}, Better: metric.better, Gating: trace.Informative}
 		}
 		row.set(iteration, metric.unit, value)
 	}

@@ -144,12 +144,12 @@ func (a *analyzerReader) setStarts(run *trace.Run) {
 	for _, row := range run.Rows {
 		if line := a.lines[row]; line != nil && line.start[unit] != nil {
 			origin = min(origin, *line.start[unit])
-		} else if row.Kind == trace.Operator {
+		} else if row.Scope == trace.Operator {
 			return
 		}
 	}
 	for _, row := range run.Rows {
-		if row.Kind == trace.Operator {
+		if row.Scope == trace.Operator {
 			row.Starts = []float64{*a.lines[row].start[unit] - origin}
 		}
 	}
@@ -162,7 +162,7 @@ func describePartitions(run *trace.Run) {
 		if row.Partition != "" {
 			partitions[row.Partition] = true
 		}
-		if row.Kind == trace.Operator && row.Device != trace.NPU {
+		if row.Scope == trace.Operator && row.Device != trace.NPU {
 			run.AcceleratorOnly = false
 		}
 	}

@@ -53,7 +53,7 @@ func readAIHub(in *input) ([]*trace.Run, error) {
 // wholeModel returns the run with its total.
 func (f *aihubFile) wholeModel(in *input) (*trace.Run, error) {
 	const name = "inference time"
-	run := &trace.Run{Warm: true, Basis: "the fastest inference alone"}
+	run := &trace.Run{Warm: true, Basis: trace.FastestInference}
 	total := timed(trace.Total, name, trace.Series{})
 	if fastest := f.Summary.Fastest; len(f.Summary.Times) == 0 && fastest > 0 {
 		total.Value = figure(float64(fastest))
@@ -82,7 +82,7 @@ func (f *aihubFile) addLayers(in *input, run *trace.Run) error {
 		return nil
 	}
 	for i, layer := range f.Layers {
-		row := &trace.Row{Kind: trace.Operator, Name: layer.Name, Provider: layer.Unit, Device: deviceNamed(layer.Unit), Once: true}
+		row := &trace.Row{Scope: trace.Operator, Name: layer.Name, Node: trace.Node{Provider: layer.Unit, Device: deviceNamed(layer.Unit)}, Once: true}
 		if hasTimes && layer.Time != nil {
 			row.Type, row.Unit, row.Value = layer.Type, trace.Microseconds, figure(*layer.Time)
 		}

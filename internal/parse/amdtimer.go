@@ -140,7 +140,7 @@ func (m *amdMarks) rows(in *input, inferences [][]amdStamp) ([]*trace.Row, error
 	if err := in.checkSize(len(m.layers), len(inferences)); err != nil {
 		return nil, err
 	}
-	total := &trace.Row{Kind: trace.Total, Name: "NPU time"}
+	total := &trace.Row{Scope: trace.Total, Name: "NPU time"}
 	var rows []*trace.Row
 	for n, stamps := range inferences {
 		began, origin := map[uint32]int64{}, stamps[0].cycle

@@ -148,7 +148,7 @@ func (m *amdMarks) learn(events []amdMapEvent, recorded map[uint32]bool) {
 }
 
 func (e *amdMapEvent) row() *trace.Row {
-	row := &trace.Row{Kind: trace.Operator, Name: vaipCounter().ReplaceAllString(e.Name, ""), Type: e.OpType, Device: trace.NPU}
+	row := &trace.Row{Scope: trace.Operator, Name: vaipCounter().ReplaceAllString(e.Name, ""), Node: trace.Node{Type: e.OpType, Device: trace.NPU}}
 	row.Partition, _ = e.Parent.(string)
 	for _, property := range e.Properties {
 		switch property.Name {

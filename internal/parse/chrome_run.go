@@ -133,9 +133,9 @@ func (t *timeline) addTo(step int, steps []span, s span, dur int64) {
 	}
 	l := t.labels[s.label]
 	if l.row == nil {
-		l.row = t.newRow(trace.Row{Kind: trace.Operator, Name: l.name})
+		l.row = t.newRow(trace.Row{Scope: trace.Operator, Name: l.name})
 		if l.role == roleKernel {
-			l.row.Kind, l.row.Device = trace.Kernel, trace.GPU
+			l.row.Scope, l.row.Device = trace.Kernel, trace.GPU
 		}
 	}
 	t.add(l.row, step, s.start, dur)
@@ -186,9 +186,9 @@ func byLink(a, b launch) int { return cmp.Compare(a.link, b.link) }
 // keptSteps lists all the steps but those at the end that ran no operator: the profiler opens a
 // new step just before it stops.
 func (t *timeline) keptSteps(steps int) []int {
-	worked := map[trace.Kind]int{}
+	worked := map[trace.Scope]int{}
 	for _, row := range t.rows {
-		worked[row.Kind] = max(worked[row.Kind], len(row.sums))
+		worked[row.Scope] = max(worked[row.Scope], len(row.sums))
 	}
 	kept := make([]int, cmp.Or(worked[trace.Operator], worked[trace.Kernel], steps))
 	for i := range kept {

@@ -70,7 +70,7 @@ func (t *tally) finish(inferences []int) []*trace.Row {
 		return nil
 	}
 	slices.SortStableFunc(t.rows, func(a, b *tallied) int {
-		return cmp.Or(-cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.first, b.first))
+		return cmp.Or(-cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.first, b.first))
 	})
 	placed := inferences
 	if i := slices.IndexFunc(inferences, func(i int) bool { return i >= t.placed() }); i >= 0 {

@@ -41,8 +41,8 @@ func (c *genieCall) rows(name func(*genieCall, string) string, inferences int) [
 	for _, key := range keys {
 		m := c.metrics[key]
 		row := &trace.Row{
-			Kind: trace.Metric, Name: name(c, key), Key: c.component + " " + c.event + " " + key, Type: c.event,
-			Better: m.direction(), Role: c.role(key), Once: !c.hasTokens() || len(m.samples) != inferences,
+			Scope: trace.Metric, Name: name(c, key), Key: c.component + " " + c.event + " " + key, Node: trace.Node{Type: c.event},
+			Better: m.direction(), Gating: c.role(key), Once: !c.hasTokens() || len(m.samples) != inferences,
 		}
 		if m.unit == trace.Cycles {
 			row.Cycles = samplesOf(m.samples...)
@@ -52,8 +52,8 @@ func (c *genieCall) rows(name func(*genieCall, string) string, inferences int) [
 		if row.Better != trace.Neither {
 			row.Workload = c.workloadOf(key)
 		}
-		if attr, count := c.dependence(key); c.metrics[count] != nil {
-			row.Attrs = map[string]string{attr: name(c, count)}
+		if law, count := c.dependence(key); c.metrics[count] != nil {
+			row.Scaling = trace.Scaling{Law: law, Count: name(c, count)}
 		}
 		if other := c.restated(key); other != "" {
 			row.Restates = name(c, other)
@@ -69,7 +69,7 @@ func (c *genieCall) hasTokens() bool {
 
 // role lets loading and freeing only warn, as they happen once and depend on the file cache.
 // So does the bare duration of any other call that processes no tokens.
-func (c *genieCall) role(key string) trace.Role {
+func (c *genieCall) role(key string) trace.Gating {
 	if strings.HasSuffix(c.event, "_create") || strings.HasSuffix(c.event, "_free") || key == genieDuration && !c.hasTokens() {
 		return trace.Advisory
 	}
@@ -78,45 +78,41 @@ func (c *genieCall) role(key string) trace.Role {
 
 // workloadOf says which token counts a metric depends on. Prompts run in fixed blocks, so their
 // rate depends on their length, while the rate of generation hardly depends on the answer's.
-func (c *genieCall) workloadOf(key string) string {
+func (c *genieCall) workloadOf(key string) trace.Workload {
 	switch {
 	case key == genieFirstToken || key == geniePromptRate:
-		return c.tokens(geniePromptTokens, "prompt")
+		return trace.Workload{PromptTokens: c.tokens(geniePromptTokens)}
 	case key == genieGenerationTime:
-		return c.tokens(genieAnswerTokens, "generated")
+		return trace.Workload{GeneratedTokens: c.tokens(genieAnswerTokens)}
 	case c.metrics[key].direction() == trace.Higher:
-		return ""
+		return trace.Workload{}
 	}
 	return c.workload()
 }
 
 // dependence says how a gated metric follows a token count, and which. The first token is the
 // prompt's work, so the rate of generation counts one token more than it times.
-func (c *genieCall) dependence(key string) (attr, count string) {
+func (c *genieCall) dependence(key string) (law trace.Law, count string) {
 	switch {
 	case key == genieFirstToken, key == genieDuration && c.metrics[genieAnswerTokens] == nil:
-		return trace.AttrGrowsWith, geniePromptTokens
+		return trace.GrowsWith, geniePromptTokens
 	case key == genieGenerationRate:
-		return trace.AttrRateOver, genieAnswerTokens
+		return trace.RateOver, genieAnswerTokens
 	}
 	return "", ""
 }
 
-func (c *genieCall) workload() string {
-	parts := []string{c.tokens(geniePromptTokens, "prompt"), c.tokens(genieAnswerTokens, "generated")}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " + ")
+func (c *genieCall) workload() trace.Workload {
+	return trace.Workload{PromptTokens: c.tokens(geniePromptTokens), GeneratedTokens: c.tokens(genieAnswerTokens)}
 }
 
-// tokens describes a token count over the calls, whatever their order and number.
-func (c *genieCall) tokens(key, kind string) string {
+// tokens summarises a token count over the calls.
+func (c *genieCall) tokens(key string) trace.Amount {
 	if c.metrics[key] == nil {
-		return ""
+		return trace.Amount{}
 	}
 	counts := samplesOf(c.metrics[key].samples...).Describe()
-	if *counts.Min == *counts.Max {
-		return fmt.Sprintf("%.0f %s tokens", counts.Mean, kind)
-	}
-	return fmt.Sprintf("%.0f to %.0f %s tokens (%.1f on average)", *counts.Min, *counts.Max, kind, counts.Mean)
+	return trace.NewAmount(*counts.Min, *counts.Max, counts.Mean)
 }
 
 // restated returns the key of the metric that this one repeats, so that one change is reported

@@ -68,6 +68,9 @@ func compact(tb testing.TB, value any) string {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	if row, ok := value.(*trace.Row); ok {
+		fields["Role"], fields["Workload"] = row.Role.String(), row.Workload.String()
+	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -52,12 +52,12 @@ var (
 func describeORTNode(event string, args *ortNodeArgs) *ortNode {
 	n := &ortNode{event: event, opName: jsonString(args[ortOpName])}
 	name, index := strings.TrimSuffix(event, ortNodeSuffix), cmp.Or(jsonString(args[ortNodeIndex]), jsonString(args[ortGraphIndex]))
-	n.Kind, n.Name, n.Type, n.Provider = trace.Operator, qnnToken().ReplaceAllString(name, ""), n.opName, jsonString(args[ortProvider])
+	n.Scope, n.Name, n.Type, n.Provider = trace.Operator, qnnToken().ReplaceAllString(name, ""), n.opName, jsonString(args[ortProvider])
 	n.Device, n.hasBody = ortDevice(n.Provider), slices.Contains(ortBodies, n.opName)
 	n.Shape, n.Precision = ortSignature(args[ortInputs], args[ortOutputs])
 	switch {
 	case n.Provider != "" && strings.HasPrefix(name, n.Provider+"_") || ortCompiled().MatchString(n.opName):
-		n.Name, n.Type, n.Opaque = ortHash().ReplaceAllString(n.Name, ""), strings.TrimPrefix(ortHash().ReplaceAllString(n.Type, ""), "_"), true
+		n.Name, n.Type, n.Role = ortHash().ReplaceAllString(n.Name, ""), strings.TrimPrefix(ortHash().ReplaceAllString(n.Type, ""), "_"), trace.Opaque
 	case name == "":
 		n.Key, n.nameless = cmp.Or(n.opName, "node"), index == ""
 		n.Name = n.Key + "_" + index
@@ -68,7 +68,7 @@ func describeORTNode(event string, args *ortNodeArgs) *ortNode {
 }
 
 func describeORTKernel(name, opType string, onGPU bool) *ortNode {
-	n := &ortNode{Row: trace.Row{Kind: trace.Kernel, Name: name, Type: opType, Device: trace.Accelerator}}
+	n := &ortNode{Row: trace.Row{Scope: trace.Kernel, Name: name, Node: trace.Node{Type: opType, Device: trace.Accelerator}}}
 	switch {
 	case opType != "" || strings.HasPrefix(name, "subgraph_"): // a VitisAI layer
 		n.Name, n.Device = vaipCounter().ReplaceAllString(name, ""), trace.NPU

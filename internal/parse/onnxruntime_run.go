@@ -61,7 +61,7 @@ func (s *ortSession) settleAll(incomplete bool) (shared bool) {
 // isCounted reports whether the event's node has already run in the inference of that time.
 func (s *ortSession) isCounted(event span) bool {
 	row, at := s.nodes[event.label].row, spanAt(s.runs, event.start, tick)
-	if row == nil || row.Kind != trace.Operator || at < 0 {
+	if row == nil || row.Scope != trace.Operator || at < 0 {
 		return false
 	}
 	inference := int(s.runs[at].label)
@@ -81,7 +81,7 @@ func (s *ortSession) withNodes(runs []span, warn func(string, ...any)) []span {
 		return busy
 	}
 	warn("only %d of %d inferences have node events, so operators are left out; turn off graph capture to see them", len(busy), len(runs))
-	s.rows = slices.DeleteFunc(s.rows, func(row *tallied) bool { return row.Kind == trace.Operator })
+	s.rows = slices.DeleteFunc(s.rows, func(row *tallied) bool { return row.Scope == trace.Operator })
 	return runs
 }
 
@@ -97,12 +97,12 @@ func (s *ortSession) fill(run *trace.Run, runs []span) {
 		}
 	}
 	run.Inferences, run.Rows = len(runs), append([]*trace.Row{spanTotal(ortRun, runs)}, s.tally.finish(order)...)
-	kernels := slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Kind == trace.Kernel })
+	kernels := slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Scope == trace.Kernel })
 	launchesOnly := false
 	for _, row := range run.Rows {
-		if row.Opaque && row.Device != trace.CPU {
+		if row.Is(trace.Opaque) && row.Device != trace.CPU {
 			run.Partitions++
-			row.Opaque = !kernels
+			row.SetRole(trace.Opaque, !kernels)
 		}
 		launchesOnly = launchesOnly || row.Device == trace.GPU && !kernels
 	}

@@ -120,13 +120,13 @@ func (s *ortSession) settle(events, runs []span) {
 			at = spanAt(runs, event.start, max(tick-event.dur, -1))
 		}
 		if at < 0 {
-			if node.Kind == trace.Operator {
+			if node.Scope == trace.Operator {
 				s.strays++
 			}
 			continue
 		}
 		run := runs[at]
-		if node.Kind == trace.Kernel {
+		if node.Scope == trace.Kernel {
 			s.add(s.rowOf(node, nil, 0), int(run.label), event.start, event.dur)
 			continue
 		}

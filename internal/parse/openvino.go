@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -50,7 +51,7 @@ func readOpenVINO(in *input) ([]*trace.Run, error) {
 	if t.err != nil || len(r.totals) == 0 {
 		return nil, t.err
 	}
-	run := &trace.Run{Warm: true, Rows: append(r.rows, timed(trace.Total, layerSum, samplesOf(r.totals...))), Warnings: t.warnings}
+	run := &trace.Run{Warm: true, Rows: append(r.rows, timed(trace.Total, classify.LayerSum, samplesOf(r.totals...))), Warnings: t.warnings}
 	if len(r.totals) > 1 {
 		run.Inferences = len(r.totals)
 	}

@@ -95,7 +95,7 @@ func (p *optraceProcess) operator() (label string, ok bool) {
 func (r *optraceReader) finish() (*trace.Run, error) {
 	processes := slices.DeleteFunc(r.processes.all, func(p *optraceProcess) bool { return p.kernels == 0 })
 	slices.SortStableFunc(processes, func(a, b *optraceProcess) int { return cmp.Compare(a.start, b.start) })
-	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: coldInference}
+	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: trace.ColdInference}
 	byLabel := map[string]*trace.Row{}
 	var first, last int64
 	unnamed := 0
@@ -129,7 +129,7 @@ func (r *optraceReader) finish() (*trace.Run, error) {
 	if r.inference != nil {
 		timeline = r.inference.dur
 	}
-	total := &trace.Row{Kind: trace.Total, Name: qhasTotal, Cycles: samplesOf(float64(timeline) / 1000)}
+	total := &trace.Row{Scope: trace.Total, Name: qhasTotal, Cycles: samplesOf(float64(timeline) / 1000)}
 	run.Rows = append(mergeSystemServices(run.Rows), total)
 	return run, nil
 }

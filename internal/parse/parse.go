@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -99,6 +100,7 @@ func (in *input) read() ([]*trace.Run, error) {
 		if err := run.Validate(); err != nil {
 			return nil, err
 		}
+		classify.Run(run)
 	}
 	return runs, nil
 }

@@ -57,7 +57,7 @@ func (p *plainReader) add() error {
 	if err != nil {
 		return err
 	}
-	if row.Kind == "" {
+	if row.Scope == "" {
 		p.describe(row.Row)
 	} else if _, unit := row.Shown(); unit != m.unit {
 		return p.t.fail(fmt.Sprintf("%s is in %s here and was in %s before", diag.Quote(name), m.unit, unit), "give all its samples in time, or all in cycles")
@@ -99,9 +99,9 @@ func (p *plainReader) sheetFor(name []byte) *sheet {
 }
 
 func (p *plainReader) describe(row *trace.Row) {
-	row.Kind, row.Name = trace.Operator, p.t.text(p.name)
+	row.Scope, row.Name = trace.Operator, p.t.text(p.name)
 	if isTotalName(p.t.cell(p.name)) {
-		row.Kind = trace.Total
+		row.Scope = trace.Total
 		return
 	}
 	if !isMissing(p.t.cell(p.kind)) {

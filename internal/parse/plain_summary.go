@@ -82,7 +82,7 @@ func (p *plainReader) summarise(s *sheet) bool {
 func commonCount(run *trace.Run) int {
 	count := -1
 	for _, row := range run.Rows {
-		if series, _ := row.Shown(); row.Kind == trace.Operator {
+		if series, _ := row.Shown(); row.Scope == trace.Operator {
 			if n := series.Describe().N; count < 0 || n == count {
 				count = n
 			} else {

@@ -51,7 +51,7 @@ func readQHAS(in *input) ([]*trace.Run, error) {
 	if err := in.decodeJSON(&file); err != nil {
 		return nil, err
 	}
-	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: coldInference}
+	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: trace.ColdInference}
 	var timeline, time, execute, percent detail
 	for _, core := range file.Tables.Cores.Rows {
 		timeline, time, execute = max(timeline, core.Timeline), max(time, core.Time), max(execute, core.Execute)
@@ -78,7 +78,7 @@ func readQHAS(in *input) ([]*trace.Run, error) {
 		run.Rows = append(run.Rows, op.rows()...)
 		percent += op.Percent
 	}
-	run.Rows = append(mergeSystemServices(run.Rows), &trace.Row{Kind: trace.Total, Name: qhasTotal, Cycles: samplesOf(float64(timeline))})
+	run.Rows = append(mergeSystemServices(run.Rows), &trace.Row{Scope: trace.Total, Name: qhasTotal, Cycles: samplesOf(float64(timeline))})
 	addAside(run, "time with start-up", time, trace.Microseconds)
 	addAside(run, qhasExecute, execute, trace.Microseconds)
 	warnOfMissingShare(run, percent)
@@ -94,7 +94,7 @@ func (op *qhasOperator) rows() []*trace.Row {
 		return rows
 	}
 	metric := func(name string) *trace.Row {
-		rows = append(rows, &trace.Row{Kind: trace.Metric, Name: row.Name + ": " + name, Of: row.Name, Role: trace.Informative})
+		rows = append(rows, &trace.Row{Scope: trace.Metric, Name: row.Name + ": " + name, Links: trace.Links{Of: row.Name}, Gating: trace.Informative})
 		return rows[len(rows)-1]
 	}
 	path, cores := 0.0, 0
@@ -128,8 +128,8 @@ func mergeSystemServices(rows []*trace.Row) []*trace.Row {
 			merged, row.Name = row, systemService
 			return false
 		}
-		addSamples(merged.Value.Samples, row.Value.Samples)
-		addSamples(merged.Cycles.Samples, row.Cycles.Samples)
+		trace.AddSamples(merged.Value.Samples, row.Value.Samples)
+		trace.AddSamples(merged.Cycles.Samples, row.Cycles.Samples)
 		return true
 	})
 }

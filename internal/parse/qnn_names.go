@@ -40,7 +40,7 @@ var (
 // qnnOperator returns the row, without figures, of an operator that ran on the NPU. The label may
 // be an event's ("Conv_token_1_2:OpId_24 (cycles)") or a name that a tool took from one.
 func qnnOperator(label string) *trace.Row {
-	row := &trace.Row{Kind: trace.Operator, Name: qnnOperatorName(label), Device: trace.NPU}
+	row := &trace.Row{Scope: trace.Operator, Name: qnnOperatorName(label), Node: trace.Node{Device: trace.NPU}}
 	if row.Name == "" {
 		// Operators without a name pair by order.
 		row.Name, _, _ = strings.Cut(strings.TrimLeft(label, ": "), " ")

@@ -52,7 +52,7 @@ func (r *qnnRun) build(in *input) (*trace.Run, error) {
 		return nil, err
 	}
 	b := &qnnRows{
-		qnnRun: r, in: in, inferences: inferences, total: &trace.Row{Kind: trace.Total, Name: r.totalName()},
+		qnnRun: r, in: in, inferences: inferences, total: &trace.Row{Scope: trace.Total, Name: r.totalName()},
 		partitions: map[*qnnGraph]*qnnPartition{}, metricRows: map[[2]string]*trace.Row{},
 	}
 	for _, g := range graphs {
@@ -133,7 +133,8 @@ func (b *qnnRows) metric(e *qnnEvent) *trace.Row {
 	}
 	row := b.metricRows[key]
 	if row == nil {
-		row = &trace.Row{Kind: trace.Metric, Name: e.name, Role: trace.Informative, Host: e.role == qnnCall || e.name == qnnHostLabel}
+		row = &trace.Row{Scope: trace.Metric, Name: e.name, Gating: trace.Informative}
+		row.SetRole(trace.HostCall, e.role == qnnCall || e.name == qnnHostLabel)
 		b.metrics, b.metricRows[key] = append(b.metrics, row), row
 		b.rows++
 	}

@@ -60,7 +60,7 @@ func (r *qnnRun) recordOnce(e *qnnEvent, value float64) {
 	key := [2]string{e.name, e.unit}
 	row := r.onceRows[key]
 	if row == nil {
-		row = &trace.Row{Kind: trace.Metric, Name: e.name, Role: trace.Informative, Once: true}
+		row = &trace.Row{Scope: trace.Metric, Name: e.name, Gating: trace.Informative, Once: true}
 		if e.unit == qnnRateUnit {
 			row.Better = trace.Higher
 		}

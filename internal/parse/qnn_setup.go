@@ -90,7 +90,7 @@ func (b *qnnRows) checkOperators() {
 // chooseHost falls back on qnn-net-run's time where the API call has no row beside the total.
 func (b *qnnRows) chooseHost() {
 	netRun := b.metricRows[[2]string{qnnNetRunLabel, trace.Microseconds}]
-	if netRun != nil && !slices.ContainsFunc(b.metrics, func(row *trace.Row) bool { return row.Host }) {
-		netRun.Host = true
+	if netRun != nil && !slices.ContainsFunc(b.metrics, func(row *trace.Row) bool { return row.Is(trace.HostCall) }) {
+		netRun.Role = trace.HostCall
 	}
 }

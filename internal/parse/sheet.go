@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -161,13 +162,13 @@ func (s *sheet) finish(independent bool) *trace.Run {
 		if row.Value.Summary != nil || row.Cycles.Summary != nil {
 			n = len(order)
 		}
-		if row.Kind == trace.Total && (n < len(order) || independent || run.Total() != nil) || n == 0 && len(value)+len(cycles) > 0 {
+		if row.Scope == trace.Total && (n < len(order) || independent || run.Total() != nil) || n == 0 && len(value)+len(cycles) > 0 {
 			continue // such a total is a spreadsheet's sum of the whole column
 		}
 		if run.Rows = append(run.Rows, row.Row); n > 1 {
 			repeated++
 		}
-		if n < len(order) && row.Kind == trace.Operator && len(order) > 1 {
+		if n < len(order) && row.Scope == trace.Operator && len(order) > 1 {
 			ragged = append(ragged, row.Row)
 		}
 	}
@@ -196,7 +197,7 @@ func (s *sheet) order(independent bool) []int {
 	used := make([]bool, s.iterations)
 	for _, row := range s.rows {
 		for i, has := range row.has {
-			used[i] = used[i] || has && row.Kind != trace.Total
+			used[i] = used[i] || has && row.Scope != trace.Total
 		}
 	}
 	if !independent && s.lastIsCut() {
@@ -232,7 +233,7 @@ func (s *sheet) lastIsCut() bool {
 		}
 		stopped = stopped || before && !last
 	}
-	return stopped && slices.ContainsFunc(s.rows, func(row *sheetRow) bool { return row.Kind != trace.Total && row.hasSample(s.iterations-1) })
+	return stopped && slices.ContainsFunc(s.rows, func(row *sheetRow) bool { return row.Scope != trace.Total && row.hasSample(s.iterations-1) })
 }
 
 func reordered(samples []float64, order []int) []float64 {
@@ -262,10 +263,10 @@ func addLayerSum(run *trace.Run) {
 	if run.Total() != nil {
 		return
 	}
-	total := &trace.Row{Kind: trace.Total, Name: layerSum, Derived: true}
+	total := &trace.Row{Scope: trace.Total, Name: classify.LayerSum, Derived: true}
 	var values, cycles []trace.Series
 	for _, row := range run.Rows {
-		if row.Kind == trace.Operator {
+		if row.Scope == trace.Operator {
 			values, cycles, total.Derived = append(values, row.Value), append(cycles, row.Cycles), total.Derived && row.Derived
 		}
 	}

@@ -11,12 +11,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// coldInference is the Basis of an HTP optrace and of what is made from one.
-const coldInference = "one cold instrumented inference"
-
-// layerSum names the total of a format that has no latency of its own.
-const layerSum = "sum of layers"
-
 // detail is a JSON number that a file can do without. It is 0 where it is absent, null, NaN or
 // otherwise no measurement, so it cannot make the file unreadable.
 type detail float64
@@ -44,21 +38,21 @@ func meanOf(value float64, n int) trace.Series {
 func samplesOf(values ...float64) trace.Series { return trace.Series{Samples: values} }
 
 // timed returns a row in microseconds.
-func timed(kind trace.Kind, name string, value trace.Series) *trace.Row {
-	return &trace.Row{Kind: kind, Name: name, Unit: trace.Microseconds, Value: value}
+func timed(kind trace.Scope, name string, value trace.Series) *trace.Row {
+	return &trace.Row{Scope: kind, Name: name, Unit: trace.Microseconds, Value: value}
 }
 
 // aside returns a time measured apart from the operators, which is shown and fails no build.
 func aside(name string, value trace.Series) *trace.Row {
 	row := timed(trace.Metric, name, value)
-	row.Role, row.Once = trace.Informative, true
+	row.Gating, row.Once = trace.Informative, true
 	return row
 }
 
 // hostCall returns the time of the whole call, as the host saw it.
 func hostCall(value trace.Series) *trace.Row {
 	row := aside("whole inference", value)
-	row.Host = true
+	row.Role = trace.HostCall
 	return row
 }
 
@@ -122,13 +116,6 @@ func addAside(run *trace.Run, name string, value detail, unit string) {
 	if value > 0 {
 		row := aside(name, figure(float64(value)))
 		row.Unit, run.Rows = unit, append(run.Rows, row)
-	}
-}
-
-// addSamples adds each value to the sum at its index, as far as both go.
-func addSamples(sums, values []float64) {
-	for i := range min(len(sums), len(values)) {
-		sums[i] += values[i]
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -36,7 +37,7 @@ type tfliteLog struct {
 	asides []*trace.Row // from the lines before the next title
 	wall   string       // the latest statistics of whole calls
 
-	kind    trace.Kind // of the rows of this report; empty if it is not wanted
+	kind    trace.Scope // of the rows of this report; empty if it is not wanted
 	inTable bool
 	layout  pattern
 	nodes   []tfliteNode
@@ -131,7 +132,7 @@ func (l *tfliteLog) endReport(line string) error {
 	run := l.runs[len(l.runs)-1]
 	if l.kind == trace.Operator {
 		run.Inferences = sum.N
-		run.Rows = append(run.Rows, timed(trace.Total, layerSum, trace.Series{Summary: sum}))
+		run.Rows = append(run.Rows, timed(trace.Total, classify.LayerSum, trace.Series{Summary: sum}))
 	}
 	percent := 0.0
 	for _, node := range l.nodes {

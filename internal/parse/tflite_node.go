@@ -57,7 +57,7 @@ func parseTFLiteNode(layout pattern, line string) (node tfliteNode, ok bool) {
 }
 
 // row names a node by its output tensors, without its index: "[conv/Relu]:3" is "conv/Relu".
-func (n tfliteNode) row(kind trace.Kind, total *trace.Summary) *trace.Row {
+func (n tfliteNode) row(kind trace.Scope, total *trace.Summary) *trace.Row {
 	time := 1000 * n.milliseconds * n.calls
 	if n.calls == 0 { // rounded down: the node ran in only some inferences
 		time = n.percent / 100 * total.Mean
@@ -76,7 +76,7 @@ func (n tfliteNode) row(kind trace.Kind, total *trace.Summary) *trace.Row {
 	case !strings.Contains(typ, "delegate"):
 		row.Device = trace.CPU
 	default:
-		row.Opaque, row.Provider, row.Device = true, n.typ, tfliteDelegateDevice(typ)
+		row.Role, row.Provider, row.Device = trace.Opaque, n.typ, tfliteDelegateDevice(typ)
 	}
 	return row
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -44,7 +45,7 @@ func readTrtexec(in *input) ([]*trace.Run, error) {
 		sum, percent = sum+*item.Average, percent+item.Percent
 	}
 	warnOfMissingShare(run, percent)
-	run.Rows = append(run.Rows, timed(trace.Total, layerSum, meanOf(1000*sum, run.Inferences)))
+	run.Rows = append(run.Rows, timed(trace.Total, classify.LayerSum, meanOf(1000*sum, run.Inferences)))
 	return []*trace.Run{run}, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -60,7 +61,7 @@ func (t *winmlTrace) operator(in *input, op winmlOperator, inferences int) (*tra
 	if op.Path == "" {
 		return nil, in.lacks("operator "+diag.Quote(op.Name), "op_path")
 	}
-	row := &trace.Row{Kind: trace.Operator, Name: op.Path, Device: deviceNamed(t.Metadata.Device)}
+	row := &trace.Row{Scope: trace.Operator, Name: op.Path, Node: trace.Node{Device: deviceNamed(t.Metadata.Device)}}
 	if t.isQNN() {
 		row = qnnOperator(op.Path)
 	}
@@ -109,7 +110,7 @@ func (t *winmlTrace) addTotal(run *trace.Run) {
 	for _, row := range run.Rows {
 		mean += row.Value.Describe().Mean
 	}
-	total := timed(trace.Total, layerSum, samplesOf(run.InferenceTotals()...))
+	total := timed(trace.Total, classify.LayerSum, samplesOf(run.InferenceTotals()...))
 	if slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Value.Summary != nil }) {
 		total.Value = meanOf(mean, run.Inferences)
 	}
@@ -132,7 +133,7 @@ func (t *winmlTrace) addTotal(run *trace.Run) {
 
 // addTimeline recovers QHAS's cycles, which the tool turned into time by one ratio.
 func (t *winmlTrace) addTimeline(run *trace.Run) {
-	run.Basis, run.Rows = coldInference, mergeSystemServices(run.Rows)
+	run.Basis, run.Rows = trace.ColdInference, mergeSystemServices(run.Rows)
 	time, timeline := float64(t.Summary.Inference), float64(t.Summary.Timeline)
 	if time > 0 {
 		run.Rows = append(run.Rows, timed(trace.Total, qhasTotal, samplesOf(time)))

@@ -110,7 +110,7 @@ func sortBy(rows []*result.Row, size func(*result.Row) float64) {
 func (d *digest) independent() bool { return d.Current != nil && d.Current.Independent }
 
 // noun is what to call one row of a kind.
-func noun(kind trace.Kind, independent bool) string {
+func noun(kind trace.Scope, independent bool) string {
 	switch {
 	case kind == trace.Operator && independent:
 		return "benchmark"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -24,8 +25,8 @@ type spec struct {
 
 type option func(*spec)
 
-func row(kind trace.Kind, name string, before, after float64, options ...option) spec {
-	s := spec{Row: trace.Row{Kind: kind, Name: name, Unit: trace.Microseconds}, figures: [2]float64{before, after}, noise: [2]float64{0.008, 0.008}}
+func row(kind trace.Scope, name string, before, after float64, options ...option) spec {
+	s := spec{Row: trace.Row{Scope: kind, Name: name, Unit: trace.Microseconds}, figures: [2]float64{before, after}, noise: [2]float64{0.008, 0.008}}
 	for _, apply := range options {
 		apply(&s)
 	}
@@ -38,8 +39,8 @@ func op(name string, before, after float64, options ...option) spec {
 
 func meansOnly(s *spec) { s.noise = [2]float64{} }
 func inCycles(s *spec)  { s.Derived = true }
-func onlyNoted(s *spec) { s.Role = trace.Informative }
-func host(s *spec)      { s.Host, s.Role = true, trace.Informative }
+func onlyNoted(s *spec) { s.Gating = trace.Informative }
+func host(s *spec)      { s.Role, s.Gating = trace.HostCall, trace.Informative }
 func rate(s *spec)      { s.Unit, s.Better = "tokens/s", trace.Higher }
 
 func unit(name string) option   { return func(s *spec) { s.Unit = name } }
@@ -91,6 +92,7 @@ func (s scene) compare() *result.Result {
 		if sides[side] = []*trace.Run{run}; s.edit != nil {
 			s.edit(side, run)
 		}
+		classify.Run(run)
 	}
 	policy := compare.DefaultPolicy()
 	policy.Rules = s.rules

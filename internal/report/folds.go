@@ -35,7 +35,7 @@ func (d *digest) foldOf(title string, rows []*result.Row) block {
 	var contents []string
 	var tables []block
 	matters := false
-	for _, kind := range trace.Kinds {
+	for _, kind := range trace.Scopes {
 		alike := slice.Where(rows, func(row *result.Row) bool { return row.Kind == kind })
 		if len(alike) == 0 {
 			continue

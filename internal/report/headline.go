@@ -170,7 +170,7 @@ func (d *digest) wholeModelAsJudged() phrase {
 
 // tally counts the rows of the main kind by what happened to them.
 func (d *digest) tally() phrase {
-	for _, kind := range []trace.Kind{trace.Operator, trace.Kernel, trace.Metric} {
+	for _, kind := range []trace.Scope{trace.Operator, trace.Kernel, trace.Metric} {
 		all, calm, by := 0, 0, map[string]int{}
 		for _, row := range d.Rows {
 			if row.Kind == kind {

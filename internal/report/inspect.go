@@ -21,12 +21,12 @@ func outlineInspection(in *result.Inspection) document {
 		title:  words("%s: %s", in.Format, extent(&in.Side)),
 		blocks: []block{paragraph{text: join("; ", facts...)}, sentences(warning, in.Warnings)},
 	}
-	byKind := map[trace.Kind][]*result.InspectedRow{}
+	byKind := map[trace.Scope][]*result.InspectedRow{}
 	for _, row := range in.Rows {
 		kind := pick(row.Host && len(byKind[trace.Total]) > 0, trace.Total, row.Kind)
 		byKind[kind] = append(byKind[kind], row)
 	}
-	for _, kind := range trace.Kinds {
+	for _, kind := range trace.Scopes {
 		rows, what := byKind[kind], noun(kind, in.Independent)
 		if len(rows) == 0 {
 			continue

@@ -56,7 +56,7 @@ func JUnit(w io.Writer, res *result.Result) error {
 	used := trace.IDs{}
 	for i := range suite.Cases {
 		c := &suite.Cases[i]
-		c.Name = strings.TrimPrefix(used.Next(trace.Kind(c.Class), safe.Line(c.Name)), c.Class+":")
+		c.Name = strings.TrimPrefix(used.Next(trace.Scope(c.Class), safe.Line(c.Name)), c.Class+":")
 		c.Class = safe.Line(strings.ReplaceAll(suite.Name, " ", ".") + "." + c.Class)
 		suite.Tests++
 		suite.Failures += pick(c.Failure != nil, 1, 0)

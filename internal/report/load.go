@@ -117,7 +117,7 @@ func validateRow(row *result.Row) error {
 		return errors.New("it is null")
 	}
 	return cmp.Or(
-		oneOf("kind", row.Kind, trace.Kinds...),
+		oneOf("kind", row.Kind, trace.Scopes...),
 		oneOf("status", row.Status, result.OK, result.Regressed, result.Improved, result.Unsure, result.Added, result.Removed, result.Ignored),
 		oneOf("spread", row.Spread, "", result.Steady, result.Noisier, result.Steadier),
 		oneOf("level", row.Level, "", result.Fail, result.Warn, result.Note),

@@ -24,6 +24,11 @@ var fixedReasons = map[result.Reason]string{
 	result.OtherBasis:   "The two sides measure it in different ways.",
 }
 
+var basisNames = map[trace.Basis]string{
+	trace.ColdInference:    "one cold instrumented inference",
+	trace.FastestInference: "the fastest inference alone",
+}
+
 const machineHadAPart = "The machine may have had a part, but it is not blamed for that much."
 
 // Why says in a sentence or two why a row has its status. Names stand between backticks.
@@ -48,7 +53,7 @@ func namedReason(row *result.Row) string {
 	}
 	switch row.Reason {
 	case result.Instrumented:
-		return fmt.Sprintf("It is slower, but that may be because only the current side is %s.", name(0))
+		return fmt.Sprintf("It is slower, but that may be because only the current side is %s.", result.Code(cmp.Or(basisNames[trace.Basis(row.About[0])], row.About[0])))
 	case result.Restated:
 		return fmt.Sprintf("It is worse, and is judged as %s.", name(0))
 	case result.Fused:

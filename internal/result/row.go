@@ -29,7 +29,7 @@ const (
 // Label says what a row is.
 type Label struct {
 	ID        string            `json:"id"`
-	Kind      trace.Kind        `json:"kind"`
+	Kind      trace.Scope       `json:"kind"`
 	Name      string            `json:"name"`
 	Type      string            `json:"type,omitempty"`
 	Provider  string            `json:"provider,omitempty"`

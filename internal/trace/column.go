@@ -39,7 +39,7 @@ func (c *Column) Mean(cycles bool) float64 {
 // Rows of one kind and identity pair by order, and all totals are one column.
 func Columns(runs []*Run) []*Column {
 	type key struct {
-		kind Kind
+		kind Scope
 		name string
 	}
 	type repeats struct {
@@ -50,8 +50,8 @@ func Columns(runs []*Run) []*Column {
 	index := map[key]*repeats{}
 	for i, run := range runs {
 		for _, row := range run.Rows {
-			k := key{row.Kind, row.Identity()}
-			if row.Kind == Total {
+			k := key{row.Scope, row.Identity()}
+			if row.Scope == Total {
 				k.name = ""
 			}
 			same := index[k]
@@ -73,7 +73,7 @@ func Columns(runs []*Run) []*Column {
 	}
 	ids := make(IDs, len(columns))
 	for _, column := range columns {
-		column.ID = ids.Next(column.Kind, column.Name)
+		column.ID = ids.Next(column.Scope, column.Name)
 	}
 	return columns
 }
@@ -82,7 +82,7 @@ func Columns(runs []*Run) []*Column {
 type IDs map[string]int
 
 // Next returns "kind:name", with "#2", "#3" and so on after a repeat.
-func (used IDs) Next(kind Kind, name string) string {
+func (used IDs) Next(kind Scope, name string) string {
 	base := string(kind) + ":" + name
 	id := base
 	for used[id] > 0 {
@@ -113,6 +113,8 @@ func unlike(a, b *Run) string {
 	switch {
 	case a.Independent != b.Independent:
 		return "one holds separate benchmarks and the other a model"
+	case a.Case != b.Case:
+		return fmt.Sprintf("one measured %s and the other %s", diag.Quote(a.Case.String()), diag.Quote(b.Case.String()))
 	case a.Basis != b.Basis:
 		return "they were profiled in different ways"
 	case a.Independent:
@@ -129,7 +131,7 @@ func unlike(a, b *Run) string {
 				continue
 			}
 			var series Series
-			if series, units[i] = row.Shown(); row.Kind != Operator {
+			if series, units[i] = row.Shown(); row.Scope != Operator {
 				continue
 			}
 			mean := series.Describe().Mean

@@ -59,6 +59,18 @@ func (s Series) Describe() Summary {
 	return sum
 }
 
+// Mean returns the mean, or 0 for an empty series. It is quicker than Describe.
+func (s Series) Mean() float64 {
+	switch {
+	case s.Summary != nil:
+		return s.Summary.Mean
+	case len(s.Samples) == 0:
+		return 0
+	}
+	mean, _ := stats.Mean(s.Samples) // fails only without samples
+	return mean
+}
+
 // Scale returns a copy with every figure multiplied by factor.
 func (s Series) Scale(factor float64) Series {
 	out := Series{Samples: scaled(s.Samples, factor)}

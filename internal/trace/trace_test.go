@@ -8,7 +8,7 @@ import (
 )
 
 func runOf(totals ...float64) *Run {
-	return &Run{Inferences: len(totals), Rows: []*Row{{Kind: Total, Name: "total", Unit: Microseconds, Value: Series{Samples: totals}}}}
+	return &Run{Inferences: len(totals), Rows: []*Row{{Scope: Total, Name: "total", Unit: Microseconds, Value: Series{Samples: totals}}}}
 }
 
 func TestAutoWarmup(t *testing.T) {
@@ -37,7 +37,7 @@ func TestWarmupLeavesAnInferenceAndWhatIsWarm(t *testing.T) {
 		t.Error("all inferences were dropped")
 	}
 	run := runOf(3, 2, 1)
-	once := &Row{Kind: Metric, Once: true, Value: Series{Samples: []float64{7}}}
+	once := &Row{Scope: Metric, Once: true, Value: Series{Samples: []float64{7}}}
 	run.Rows = append(run.Rows, once)
 	for range 2 {
 		if err := run.DropWarmup(1); err != nil || run.Inferences != 2 || len(once.Value.Samples) != 1 {
@@ -71,7 +71,7 @@ func TestThinKeepsTheSummaryAndAPeriodicSlowdown(t *testing.T) {
 
 func TestValidate(t *testing.T) {
 	onlyHostSide := runOf(0, 0)
-	onlyHostSide.Rows = append(onlyHostSide.Rows, &Row{Kind: Metric, Role: Informative, Value: Series{Samples: []float64{5}}})
+	onlyHostSide.Rows = append(onlyHostSide.Rows, &Row{Scope: Metric, Gating: Informative, Value: Series{Samples: []float64{5}}})
 	for _, c := range []struct {
 		run  *Run
 		want string
@@ -93,7 +93,7 @@ func TestValidate(t *testing.T) {
 }
 
 func TestSetClockScalesAllThatWasInCycles(t *testing.T) {
-	row := &Row{Kind: Total, Cycles: Series{Samples: []float64{2000}}, Starts: []float64{1000}}
+	row := &Row{Scope: Total, Cycles: Series{Samples: []float64{2000}}, Starts: []float64{1000}}
 	run := &Run{Rows: []*Row{row}, Dropped: []float64{8000}}
 	run.SetClock(1e9)
 	run.SetClock(2e9)
@@ -105,7 +105,7 @@ func TestSetClockScalesAllThatWasInCycles(t *testing.T) {
 func TestColumnsGiveRepeatsUniqueIDs(t *testing.T) {
 	var run Run
 	for _, name := range []string{"a", "a#2", "a"} {
-		run.Rows = append(run.Rows, &Row{Kind: Operator, Name: name})
+		run.Rows = append(run.Rows, &Row{Scope: Operator, Name: name})
 	}
 	var ids []string
 	for _, column := range Columns([]*Run{&run, &run}) {

@@ -15,22 +15,22 @@ const MaxValue = 1e18
 func (r *Run) Validate() error {
 	fail := func(cause, cure string) error { return &diag.Error{File: r.Source, Cause: cause, Cure: cure} }
 	const again = "record the trace again"
-	gated := slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Role != Informative && row.Better != Neither })
+	gated := slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Gating != Informative && row.Better != Neither })
 	measured, totals := false, 0
 	for _, row := range r.Rows {
 		if row.Value.Empty() && row.Cycles.Empty() {
-			return fail(fmt.Sprintf("%s %s has no measurement", row.Kind, diag.Quote(row.Name)), again)
+			return fail(fmt.Sprintf("%s %s has no measurement", row.Scope, diag.Quote(row.Name)), again)
 		}
-		if row.Kind == Total {
+		if row.Scope == Total {
 			totals++
 		}
 		for _, series := range [2]Series{row.Value, row.Cycles} {
 			for _, figures := range [2][]float64{series.Samples, series.Summary.figures()} {
 				largest, ok := largestOf(figures)
 				if !ok {
-					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Kind, diag.Quote(row.Name), largest), again)
+					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Scope, diag.Quote(row.Name), largest), again)
 				}
-				measured = measured || largest > 0 && row.Better != Neither && (row.Role != Informative || !gated)
+				measured = measured || largest > 0 && row.Better != Neither && (row.Gating != Informative || !gated)
 			}
 		}
 	}

@@ -63,7 +63,7 @@ func (r *Run) InferenceTotals() []float64 {
 	}
 	var sums []float64
 	for _, row := range r.Rows {
-		if row.Kind != Operator || row.Once {
+		if row.Scope != Operator || row.Once {
 			continue
 		}
 		series, _ := row.Shown()

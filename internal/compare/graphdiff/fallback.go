@@ -52,7 +52,7 @@ func (g *graph) fallback() Change {
 			wasOnCPU[p.Latest().Type]++
 		}
 	}
-	cut := MorePartitions(g.Sides) && slices.ContainsFunc(g.all, func(p *match.Pair) bool { return p.Columns[before] != nil && p.Columns[before].Opaque })
+	cut := MorePartitions(g.Sides) && slices.ContainsFunc(g.all, func(p *match.Pair) bool { return p.Columns[before] != nil && p.Columns[before].Is(trace.Opaque) })
 	for _, p := range g.added {
 		if device(p, after) != trace.CPU || converts(p) || !left[p.Place] && !cut {
 			continue
@@ -73,7 +73,7 @@ func (g *graph) vanished() Change {
 	}
 	balance := map[int]float64{}
 	for _, p := range g.added {
-		if !converts(p) && !p.IsBoundary() {
+		if !converts(p) && !p.Is(trace.Boundary) {
 			balance[p.Place] += g.share(after, p)
 		}
 	}

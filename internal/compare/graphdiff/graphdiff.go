@@ -108,7 +108,7 @@ func (g *graph) reworked(changes []Change) map[*match.Pair]bool {
 // isRemade reports whether an operator may have handed some of its work to new ones.
 func (g *graph) isRemade(p *match.Pair) bool {
 	from, to := p.Columns[before], p.Columns[after]
-	return p.Absorbed > 0 || match.Differ(from.Type, to.Type) || match.GainedFusion(to.Row, from.Row) || from.Opaque && MorePartitions(g.Sides)
+	return p.Absorbed > 0 || match.Differ(from.Type, to.Type) || match.GainedFusion(to.Row, from.Row) || from.Is(trace.Opaque) && MorePartitions(g.Sides)
 }
 
 func (g *graph) freed() map[*match.Pair]float64 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -30,19 +29,14 @@ func (g *graph) lostFusions() Change {
 		}
 	}
 	for _, p := range g.removed {
-		if match.LooksFused(p.Columns[before].Row) && newAt[p.Place] > 1 {
+		if p.Is(trace.Fusion) && newAt[p.Place] > 1 {
 			lost = append(lost, p)
 		}
 	}
 	return Change{Kind: result.LostFusion, Rows: lost}
 }
 
-var conversion = regexp.MustCompile(`(?i)(^|[^a-z])(transpose|permute|(de|re)?quantiz|cast|convert|reformat|reorder|memcpy)[^/]*$`)
-
-// converts reports whether a row only moves data into another layout, precision or memory.
-func converts(p *match.Pair) bool {
-	return conversion.MatchString(cmp.Or(p.Latest().Type, p.Latest().Name))
-}
+func converts(p *match.Pair) bool { return p.Is(trace.Conversion) }
 
 func (g *graph) conversions() Change {
 	added, removed := slice.Where(g.added, converts), slice.Where(g.removed, converts)

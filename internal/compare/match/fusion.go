@@ -10,23 +10,11 @@ import (
 // fusionReach is how many operators one fusion is taken to join, on each side of its survivor.
 const fusionReach = 8
 
-// LooksFused reports whether a row's type or name says that it is several operators in one.
-func LooksFused(row *trace.Row) bool {
-	for _, text := range [2]string{row.Type, row.Name} {
-		for _, mark := range [...]string{"Fused", "fused", "Fusion", "fusion", " + "} {
-			if strings.Contains(text, mark) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // isFusionOf reports whether whole is a fused operator that has part's name or type in its own.
 func isFusionOf(whole, part *trace.Row) bool {
 	named := whole.Name != part.Name && NamesPart(whole.Name, part.Name)
 	typed := part.Type != "" && whole.Type != part.Type && strings.Contains(whole.Type, part.Type) && !Differ(whole.Shape, part.Shape)
-	return (named || typed) && LooksFused(whole)
+	return (named || typed) && whole.Is(trace.Fusion)
 }
 
 // NamesPart reports whether part stands whole in name: "Conv_1" does not in "Conv_12 + Relu".
@@ -37,8 +25,8 @@ func NamesPart(name, part string) bool {
 
 // GainedFusion reports whether a matched operator has become a fused one from side to side.
 func GainedFusion(from, to *trace.Row) bool {
-	if !LooksFused(from) {
-		return LooksFused(to)
+	if !from.Is(trace.Fusion) {
+		return to.Is(trace.Fusion)
 	}
 	return isFusionOf(to, from)
 }
@@ -48,7 +36,7 @@ func Neighbours(pairs []*Pair, i, side int) iter.Seq[*Pair] {
 	return func(yield func(*Pair) bool) {
 		for _, step := range [2]int{1, -1} {
 			for j := i + step; j >= 0 && j < len(pairs) && j != i+step*(fusionReach+1); j += step {
-				if pairs[j].Matched() || pairs[j].Kind() != pairs[i].Kind() {
+				if pairs[j].Matched() || pairs[j].Scope() != pairs[i].Scope() {
 					break
 				}
 				if pairs[j].Columns[side] != nil && !yield(pairs[j]) {

@@ -39,7 +39,7 @@ func (s Sides) SameFormat() bool {
 
 // Ordered reports whether both sides list their operators as they ran. A trace with a basis of its
 // own is a summary, sorted by name or size.
-func (s Sides) Ordered() bool { return s[before][0].Basis == "" && s[after][0].Basis == "" }
+func (s Sides) Ordered() bool { return s[before][0].Basis == trace.Repeated && s.SameBasis() }
 
 // Rows pairs the rows of the two sides, the total first. rename maps a baseline's name to the
 // current one.

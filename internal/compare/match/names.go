@@ -26,10 +26,10 @@ type matcher [2][]*node
 // with removed rows where they used to be. Only the parts of a model are matched by more than name.
 func pairColumns(sides [2][]*trace.Column, rename map[string]string, model bool) []*Pair {
 	var pairs []*Pair
-	for _, kind := range []trace.Kind{trace.Total, trace.Operator, trace.Kernel, trace.Metric} {
+	for _, kind := range []trace.Scope{trace.Total, trace.Operator, trace.Kernel, trace.Metric} {
 		var m matcher
 		for side, columns := range sides {
-			for i, column := range ofKind(columns, kind) {
+			for i, column := range ofScope(columns, kind) {
 				m[side] = append(m[side], &node{Column: column, name: column.Identity(), index: i})
 			}
 		}

@@ -45,14 +45,14 @@ func (p *Pair) Comparable() bool { return p.Matched() && p.Obstacle == None }
 // Latest is the current column, or the baseline's for a removed row.
 func (p *Pair) Latest() *trace.Column { return cmp.Or(p.Columns[after], p.Columns[before]) }
 
-// Kind is the row's kind.
-func (p *Pair) Kind() trace.Kind { return p.Latest().Kind }
+// Scope is the row's kind.
+func (p *Pair) Scope() trace.Scope { return p.Latest().Scope }
 
 // IsPart reports whether the row is a piece of a model's time, as opposed to the whole or a metric.
-func (p *Pair) IsPart() bool { return p.Kind() == trace.Operator || p.Kind() == trace.Kernel }
+func (p *Pair) IsPart() bool { return p.Scope() == trace.Operator || p.Scope() == trace.Kernel }
 
-// IsBoundary reports whether the row is a pseudo-operator at an end of a partition.
-func (p *Pair) IsBoundary() bool { return p.Latest().Name == "Input" || p.Latest().Name == "Output" }
+// Is reports whether the latest column of the row has a role.
+func (p *Pair) Is(role trace.Role) bool { return p.Latest().Is(role) }
 
 // Unit is the unit in which the row is compared.
 func (p *Pair) Unit() string {
@@ -76,9 +76,9 @@ func (p *Pair) chooseUnit(sameBasis bool) (cycles bool, obstacle Obstacle) {
 	switch {
 	case p.Scaling == Unscaled && len(p.Workloads()) > 1:
 		return false, OtherWorkload
-	case !sameBasis && (p.Kind() == trace.Total || !inCycles):
+	case !sameBasis && (p.Scope() == trace.Total || !inCycles):
 		return false, OtherBasis
-	case p.Kind() == trace.Total && inTime && timed(a) && timed(b):
+	case p.Scope() == trace.Total && inTime && timed(a) && timed(b):
 		return false, None
 	case inCycles || inTime:
 		return inCycles, None

@@ -3,7 +3,6 @@ package match
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -19,17 +18,17 @@ func sumColumns(label trace.Row, parts []*trace.Column) *trace.Column {
 	if len(parts) == 0 {
 		return nil
 	}
-	sum := &trace.Column{ID: string(label.Kind) + ":" + label.Name, Runs: make([]*trace.Row, len(parts[0].Runs))}
+	sum := &trace.Column{ID: string(label.Scope) + ":" + label.Name, Runs: make([]*trace.Row, len(parts[0].Runs))}
+	rows := make([]*trace.Row, 0, len(parts))
 	for run := range sum.Runs {
-		row := label
-		row.Value, row.Cycles = sumSeries(parts, run, false), sumSeries(parts, run, true)
-		if !row.Value.Empty() {
-			row.Unit = parts[0].Unit
-			row.Derived = slices.ContainsFunc(parts, func(c *trace.Column) bool { return c.Derived })
-		} else if row.Cycles.Empty() {
-			continue
+		rows = rows[:0]
+		for _, part := range parts {
+			if part.Runs[run] != nil {
+				rows = append(rows, part.Runs[run])
+			}
 		}
-		sum.Row, sum.Runs[run] = &row, &row
+		sum.Runs[run] = trace.Sum(label, rows)
+		sum.Row = cmp.Or(sum.Runs[run], sum.Row)
 	}
 	if sum.Row == nil {
 		return nil
@@ -37,54 +36,11 @@ func sumColumns(label trace.Row, parts []*trace.Column) *trace.Column {
 	return sum
 }
 
-// sumSeries is empty unless all parts in the run have the series. Parts whose samples do not line
-// up give only a mean.
-func sumSeries(parts []*trace.Column, run int, cycles bool) trace.Series {
-	var all []trace.Series
-	for _, part := range parts {
-		if row := part.Runs[run]; row != nil {
-			all = append(all, row.Series(cycles))
-		}
-	}
-	if len(all) == 0 || slices.ContainsFunc(all, trace.Series.Empty) {
-		return trace.Series{}
-	}
-	if len(all) == 1 {
-		return all[0]
-	}
-	n := len(all[0].Samples)
-	var sum trace.Series
-	if n > 0 && !slices.ContainsFunc(all, func(s trace.Series) bool { return len(s.Samples) != n }) {
-		sum.Samples = make([]float64, n)
-		for _, series := range all {
-			for i, v := range series.Samples {
-				sum.Samples[i] += v
-			}
-		}
-		if all[0].Summary == nil {
-			return sum
-		}
-	}
-	// The kept samples give the spread, and the parts' summaries the exact mean.
-	summary := sum.Describe()
-	summary.Mean, summary.N = 0, all[0].Describe().N
-	for _, series := range all {
-		summary.Mean += series.Describe().Mean
-	}
-	sum.Summary = &summary
-	return sum
-}
+func isTotal(c *trace.Column) bool { return c.Scope == trace.Total }
 
-func isTotal(c *trace.Column) bool { return c.Kind == trace.Total }
-
-// totalIsSum reports whether a side's total, which it must have, is no more than its operators.
+// totalIsSum reports whether a side's total, which it must have, is only the sum of its operators.
 func totalIsSum(columns []*trace.Column) bool {
-	total, rest := columns[slices.IndexFunc(columns, isTotal)], 0.0
-	cycles := total.Value.Empty()
-	for _, operator := range ofKind(columns, trace.Operator) {
-		rest += operator.Mean(cycles)
-	}
-	return math.Abs(rest-total.Mean(cycles)) < 1e-6*rest
+	return columns[slices.IndexFunc(columns, isTotal)].Is(trace.Summed)
 }
 
 // withTotals gives both sides a total of one meaning. Where one has only its summed operators, the
@@ -97,7 +53,7 @@ func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
 	}
 	var summed [2][]*trace.Column
 	for side, columns := range sides {
-		total := sumColumns(trace.Row{Kind: trace.Total, Name: SummedTotal}, ofKind(columns, trace.Operator))
+		total := sumColumns(trace.Row{Scope: trace.Total, Name: SummedTotal}, ofScope(columns, trace.Operator))
 		if total == nil {
 			return sides
 		}
@@ -106,8 +62,8 @@ func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
 	return summed
 }
 
-func ofKind(columns []*trace.Column, kind trace.Kind) []*trace.Column {
-	return slice.Where(columns, func(c *trace.Column) bool { return c.Kind == kind })
+func ofScope(columns []*trace.Column, kind trace.Scope) []*trace.Column {
+	return slice.Where(columns, func(c *trace.Column) bool { return c.Scope == kind })
 }
 
 // Types sums the operators of each type, for those that include accepts. A type is shown with all
@@ -125,7 +81,7 @@ func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
 		if p.Matched() {
 			name = cmp.Or(name, p.Columns[before].Type)
 		}
-		if p.Kind() != trace.Operator || name == "" || !include(p) {
+		if p.Scope() != trace.Operator || name == "" || !include(p) {
 			continue
 		}
 		if groups[name] == nil {
@@ -146,7 +102,7 @@ func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
 	}
 	var types []*Pair
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		g, label := groups[name], trace.Row{Kind: trace.Type, Name: name, Type: name}
+		g, label := groups[name], trace.Row{Scope: trace.Type, Name: name, Node: trace.Node{Type: name}}
 		p := &Pair{Members: g.members}
 		for side := range p.Columns {
 			p.Columns[side] = sumColumns(label, g.shown[side])

@@ -20,10 +20,10 @@ const (
 )
 
 // Workloads lists the distinct workloads of a matched row's runs, the baseline's first.
-func (p *Pair) Workloads() []string {
-	var all []string
+func (p *Pair) Workloads() []trace.Workload {
+	var all []trace.Workload
 	for _, row := range slices.Concat(p.Columns[before].Runs, p.Columns[after].Runs) {
-		if row != nil && row.Workload != "" && !slices.Contains(all, row.Workload) {
+		if row != nil && row.Workload != (trace.Workload{}) && !slices.Contains(all, row.Workload) {
 			all = append(all, row.Workload)
 		}
 	}
@@ -42,15 +42,16 @@ func scaleToWorkload(pairs []*Pair) {
 		if len(counts) == 0 || !p.Matched() {
 			continue
 		}
-		// A baseline that an earlier release saved has no such attributes.
-		countIn := func(attr string) *Pair {
-			return counts[cmp.Or(p.Columns[after].Attrs[attr], p.Columns[before].Attrs[attr])]
-		}
-		if count := countIn(trace.AttrGrowsWith); count != nil && len(p.Workloads()) > 1 {
+		// The first release saved no scaling in its baselines, so either side may supply it.
+		scaling := cmp.Or(p.Columns[after].Scaling, p.Columns[before].Scaling)
+		count := counts[scaling.Count]
+		switch {
+		case count == nil:
+		case scaling.Law == trace.GrowsWith && len(p.Workloads()) > 1:
 			// Work is done in blocks, so less of it need not take less time.
 			growth := meanRatio(count, func(n float64) float64 { return max(1, n) })
 			p.Judged[before], p.Scaling = scaleColumn(p.Columns[before], max(1, growth)), AtMost
-		} else if count := countIn(trace.AttrRateOver); count != nil {
+		case scaling.Law == trace.RateOver:
 			if inflation := meanRatio(count, func(n float64) float64 { return max(2, n) / max(1, n-1) }); inflation != 1 {
 				p.Judged[before], p.Scaling = scaleColumn(p.Columns[before], inflation), Exact
 			}

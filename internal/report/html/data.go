@@ -129,10 +129,10 @@ func (c *cell) shown(r *trace.Row) trace.Series {
 
 func ownProperties(label result.Label, r *trace.Row) *properties {
 	if label.Type == r.Type && label.Provider == r.Provider && label.Partition == r.Partition &&
-		label.Shape == r.Shape && label.Precision == r.Precision && maps.Equal(label.Attrs, r.Attrs) {
+		label.Shape == r.Shape && label.Precision == r.Precision && maps.Equal(label.Attrs, r.Attributes()) {
 		return nil
 	}
-	return &properties{r.Type, r.Provider, r.Partition, r.Shape, r.Precision, r.Attrs}
+	return &properties{r.Type, r.Provider, r.Partition, r.Shape, r.Precision, r.Attributes()}
 }
 
 func setOrder(cells []*cell, runs []*trace.Run) {

@@ -41,8 +41,7 @@ func (m model) run(t testing.TB) *trace.Run {
 	elapsed := make([]float64, m.inferences) // cycles
 	for i := range m.operators {
 		row := &trace.Row{
-			Kind: trace.Operator, Name: operatorName(i), Type: operatorTypes[i%len(operatorTypes)],
-			Provider: "NPU", Partition: fmt.Sprintf("graph_%d", 2*i/m.operators),
+			Scope: trace.Operator, Name: operatorName(i), Node: trace.Node{Type: operatorTypes[i%len(operatorTypes)], Provider: "NPU", Partition: fmt.Sprintf("graph_%d", 2*i/m.operators)},
 		}
 		for k := range m.inferences {
 			cycles := 100_000 * float64(1+i%7) * (1 + 0.004*random.NormFloat64())
@@ -60,7 +59,7 @@ func (m model) run(t testing.TB) *trace.Run {
 		}
 		run.Rows = append(run.Rows, row)
 	}
-	total := &trace.Row{Kind: trace.Total, Name: "execute", Cycles: trace.Series{Samples: elapsed}}
+	total := &trace.Row{Scope: trace.Total, Name: "execute", Cycles: trace.Series{Samples: elapsed}}
 	run.Rows = append(run.Rows, total)
 	if !m.noClock {
 		total.Unit, total.Value, total.Cycles = trace.Microseconds, total.Cycles.Scale(1.0/clockMHz), trace.Series{}
@@ -102,13 +101,13 @@ func summaries(means ...float64) *trace.Run {
 	run := &trace.Run{Format: "synthetic", Warm: true}
 	for i, mean := range means {
 		summary := &trace.Summary{Mean: mean, N: 100, StdDev: new(mean / 100), Q1: new(0.99 * mean), Q3: new(1.01 * mean)}
-		run.Rows = append(run.Rows, &trace.Row{Kind: trace.Operator, Name: operatorName(i), Unit: trace.Microseconds, Value: trace.Series{Summary: summary}})
+		run.Rows = append(run.Rows, &trace.Row{Scope: trace.Operator, Name: operatorName(i), Unit: trace.Microseconds, Value: trace.Series{Summary: summary}})
 	}
 	return run
 }
 
 func metric(name, unit string, better trace.Direction, value float64) *trace.Row {
-	return &trace.Row{Kind: trace.Metric, Name: name, Unit: unit, Better: better, Value: trace.Series{Summary: &trace.Summary{Mean: value}}}
+	return &trace.Row{Scope: trace.Metric, Name: name, Unit: unit, Better: better, Value: trace.Series{Summary: &trace.Summary{Mean: value}}}
 }
 
 // hostileNames try to become markup, script, a formula, a workflow command or invalid XML.

@@ -21,7 +21,7 @@ func withLayerMetrics(runs []*trace.Run) []*trace.Run {
 		for _, layer := range run.Rows {
 			for i := range 5 {
 				row := metric(fmt.Sprintf("%s: metric %d", layer.Name, i), "MB/s", trace.Higher, layer.Value.Samples[i])
-				row.Of, row.Role = layer.Name, trace.Informative
+				row.Of, row.Gating = layer.Name, trace.Informative
 				run.Rows = append(run.Rows, row)
 			}
 		}

@@ -83,7 +83,7 @@ func TestBrowserShapesOfData(t *testing.T) {
 				baseline, current = model{operators: 6, inferences: 8}.run(t), model{operators: 6, inferences: 8, seed: 1}.run(t)
 				for _, run := range []*trace.Run{baseline, current} {
 					kernel := *run.Rows[0]
-					kernel.Kind, kernel.Name = trace.Kernel, "gemm_kernel"
+					kernel.Scope, kernel.Name = trace.Kernel, "gemm_kernel"
 					run.Rows[1].Name, run.Rows[2].Name = "twin", "twin"
 					first, second := metric("twin: efficiency", "%", trace.Higher, 11), metric("twin: efficiency", "%", trace.Higher, 22)
 					first.Of, second.Of = "twin", "twin"

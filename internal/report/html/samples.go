@@ -99,9 +99,9 @@ func timedRow(from *trace.Run) *trace.Row {
 	for _, r := range from.Rows {
 		switch series, _ := r.Shown(); {
 		case len(series.Samples) == 0:
-		case r.Kind == trace.Total:
+		case r.Scope == trace.Total:
 			return r
-		case r.Kind == trace.Operator && first == nil:
+		case r.Scope == trace.Operator && first == nil:
 			first = r
 		}
 	}
@@ -119,7 +119,7 @@ func inferenceNumber(from *trace.Run, sample int) int {
 func keepSamples(to *run, from *trace.Run, index int, cells []*cell, limit int) {
 	count, started := 0, 0
 	for _, r := range from.Rows {
-		if series, _ := r.Shown(); !r.Once && (r.Kind == trace.Operator || r.Kind == trace.Kernel) {
+		if series, _ := r.Shown(); !r.Once && (r.Scope == trace.Operator || r.Scope == trace.Kernel) {
 			count, started = max(count, len(series.Samples)), max(started, len(r.Starts))
 		}
 	}

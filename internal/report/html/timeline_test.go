@@ -60,7 +60,7 @@ func TestBrowserRealStarts(t *testing.T) {
 	run := &trace.Run{Format: "synthetic", Inferences: 1, Warm: true}
 	for i, start := range []float64{0, 300, 320} { // an idle gap, then two at once
 		run.Rows = append(run.Rows, &trace.Row{
-			Kind: trace.Operator, Name: operatorName(i), Unit: trace.Microseconds,
+			Scope: trace.Operator, Name: operatorName(i), Unit: trace.Microseconds,
 			Value: trace.Series{Samples: []float64{100}}, Starts: []float64{start},
 		})
 	}

@@ -1,0 +1,91 @@
+// Package classify is the vocabulary of operator names and units that all readers share. It gives
+// rows the roles and the measure that follow from their names, so no later stage knows a vendor's
+// words. A reader sets the ones that only its format can tell.
+//
+// A baseline of format 1 stores no roles or measures, so its runs are classified when it is opened.
+package classify
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// LayerSum names the total of a format that has no latency of its own.
+const LayerSum = "sum of layers"
+
+// Run adds roles to the rows of a valid run, and sets each measure that the reader left at its default.
+func Run(run *trace.Run) {
+	for _, row := range run.Rows {
+		row.Measure = cmp.Or(row.Measure, measureOf(run, row))
+		switch row.Scope {
+		case trace.Operator, trace.Kernel:
+			row.Role |= rolesOf(row)
+		case trace.Total:
+			row.SetRole(trace.Summed, row.Is(trace.Summed) || row.Name == LayerSum || equalsOperators(run, row))
+		}
+	}
+}
+
+func measureOf(run *trace.Run, row *trace.Row) trace.Measure {
+	switch unit := strings.ToLower(row.Unit); {
+	case row.Value.Empty():
+		return trace.ClockCycles
+	case unit == trace.Microseconds && (row.Derived || row.Scope == trace.Kernel || run.AcceleratorOnly && row.Scope == trace.Operator):
+		return trace.DeviceTime
+	case unit == trace.Microseconds:
+		return trace.HostTime
+	case unit == "bytes":
+		return trace.Bytes
+	case strings.HasSuffix(unit, "/s") || strings.HasSuffix(unit, "/sec"):
+		return trace.Rate
+	}
+	return trace.Number
+}
+
+// equalsOperators reports whether a total is exactly the sum of the operators, as a table's footer is.
+func equalsOperators(run *trace.Run, total *trace.Row) bool {
+	cycles, sum := total.Value.Empty(), 0.0
+	for _, row := range run.Operators() {
+		sum += row.Series(cycles).Mean()
+	}
+	return math.Abs(sum-total.Series(cycles).Mean()) < 1e-6*sum
+}
+
+var (
+	boundaryNames   = []string{"Input", "Output"} // QNN's pseudo-operators
+	conversionWords = []string{"transpose", "permute", "quantiz", "dequantiz", "requantiz", "cast", "convert", "reformat", "reorder", "memcpy"}
+	fusionMarks     = []string{"Fused", "fused", "Fusion", "fusion", " + "}                                    // TensorRT joins layers' names with " + "
+	waitSuffixes    = []string{"DeviceSynchronize", "StreamSynchronize", "EventSynchronize", "CtxSynchronize"} // CUDA's and HIP's calls
+)
+
+func rolesOf(row *trace.Row) (roles trace.Role) {
+	if slices.Contains(boundaryNames, row.Name) {
+		roles |= trace.Boundary
+	}
+	if isConversion(cmp.Or(row.Type, row.Name)) {
+		roles |= trace.Conversion
+	}
+	if slices.ContainsFunc(fusionMarks, func(mark string) bool { return strings.Contains(row.Type, mark) || strings.Contains(row.Name, mark) }) {
+		roles |= trace.Fusion
+	}
+	if slices.ContainsFunc(waitSuffixes, func(suffix string) bool { return strings.HasSuffix(row.Name, suffix) }) {
+		roles |= trace.Wait
+	}
+	return roles
+}
+
+// isConversion looks for a conversion word at the start of a word in the last step of a path, so
+// "/attn/Transpose_1" is one, and neither "ConvTranspose" nor "/cast_block/MatMul" is.
+func isConversion(name string) bool {
+	step := strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
+	for word := range strings.FieldsFuncSeq(step, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if slices.ContainsFunc(conversionWords, func(start string) bool { return strings.HasPrefix(word, start) }) {
+			return true
+		}
+	}
+	return false
+}
