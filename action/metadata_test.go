@@ -46,7 +46,7 @@ func namesIn(text, pattern string) (names []string) {
 
 // documented returns the names in the first column of the tables under a heading of the manual.
 func documented(t *testing.T, heading string) []string {
-	_, section, _ := strings.Cut(readFile(t, "../docs/github.md"), "\n## "+heading+"\n")
+	_, section, _ := strings.Cut(readFile(t, "../docs/reference/action.md"), "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	return namesIn(section, "(?m)^\\| (`[^|]*)")
 }
@@ -86,7 +86,7 @@ func TestInputsMirrorTheSettings(t *testing.T) {
 		}
 	}
 	sameNames(t, "action.yml", slices.Collect(maps.Keys(inputs)), want)
-	sameNames(t, "docs/github.md", documented(t, "Inputs"), want)
+	sameNames(t, "docs/reference/action.md", documented(t, "Inputs"), want)
 	sameNames(t, "inputs.mjs's repeatable", namesIn(launcher, `repeatable = new Set\((.*)\)`), repeated)
 }
 
@@ -96,5 +96,5 @@ func TestOutputsAreDeclared(t *testing.T) {
 		want = append(want, output.Name)
 	}
 	sameNames(t, "action.yml", slices.Collect(maps.Keys(readMetadata(t).Outputs)), want)
-	sameNames(t, "docs/github.md", documented(t, "Outputs"), want)
+	sameNames(t, "docs/reference/action.md", documented(t, "Outputs"), want)
 }

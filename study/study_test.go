@@ -41,7 +41,7 @@ var recordings = []struct {
 // claimed reads one recording's figures for a set-up from the two tables in the manual.
 func claimed(t *testing.T, setup Setup, column int) (s Score) {
 	t.Helper()
-	manual, err := os.ReadFile("../docs/statistics.md")
+	manual, err := os.ReadFile("../docs/reference/verdict.md")
 	if err != nil {
 		t.Fatal(err)
 	}

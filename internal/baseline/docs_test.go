@@ -7,7 +7,7 @@ import (
 )
 
 func TestDocsExampleIsWhatWeWrite(t *testing.T) {
-	page, err := os.ReadFile("../../docs/baselines.md")
+	page, err := os.ReadFile("../../docs/reference/json.md")
 	if err != nil {
 		t.Fatal(err)
 	}

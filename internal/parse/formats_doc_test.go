@@ -7,13 +7,13 @@ import (
 )
 
 func TestEveryFormatIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/formats.md")
+	page, err := os.ReadFile("../../docs/reference/formats.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range Names() {
 		if !strings.Contains(string(page), "| `"+name+"` |") {
-			t.Errorf("docs/formats.md has no row for %s", name)
+			t.Errorf("docs/reference/formats.md has no row for %s", name)
 		}
 	}
 }

@@ -10,33 +10,39 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-const manual = "../../docs/reports.md"
+const (
+	guidePage = "../../docs/guides/reports.md"
+	jsonPage  = "../../docs/reference/json.md"
+)
 
-func readManual(t *testing.T) string {
+func readManual(t *testing.T, path string) string {
 	t.Helper()
-	text, err := os.ReadFile(manual)
+	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(text)
 }
 
+// The guide shows a report from its headline to the end of its first table.
 func TestTheManualShowsRealOutput(t *testing.T) {
-	text := readManual(t)
-	example := "```text\n" + rendered(t, renderers["txt"], introductory()) + "```"
+	const shownParagraphs = 4
+	text := readManual(t, guidePage)
+	paragraphs := strings.Split(rendered(t, renderers["txt"], introductory()), "\n\n")
+	example := "```text\n" + strings.Join(paragraphs[:shownParagraphs], "\n\n") + "\n…\n```"
 	if *update {
 		text = regexp.MustCompile("(?s)```text\n.*?```").ReplaceAllLiteralString(text, example)
-		if err := os.WriteFile(manual, []byte(text), 0o644); err != nil {
+		if err := os.WriteFile(guidePage, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if !strings.Contains(text, example) {
-		t.Errorf("%s has an old example; run with -update", manual)
+		t.Errorf("%s has an old example; run with -update", guidePage)
 	}
 }
 
 func TestTheManualHasEveryJSONField(t *testing.T) {
-	text := readManual(t)
+	text := readManual(t, jsonPage)
 	var visit func(reflect.Type)
 	visit = func(kind reflect.Type) {
 		switch kind.Kind() {
@@ -49,7 +55,7 @@ func TestTheManualHasEveryJSONField(t *testing.T) {
 					continue
 				}
 				if name != "" && !strings.Contains(text, "`"+name+"`") {
-					t.Errorf("%s does not describe %s.%s (%q)", manual, kind.Name(), field.Name, name)
+					t.Errorf("%s does not describe %s.%s (%q)", jsonPage, kind.Name(), field.Name, name)
 				}
 				visit(field.Type)
 			}
