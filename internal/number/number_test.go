@@ -1,0 +1,56 @@
+package number
+
+import (
+	"math"
+	"testing"
+)
+
+func TestFormats(t *testing.T) {
+	for i, test := range []struct{ got, want string }{
+		{Fixed(1234567.891, 2), "1,234,567.89"},
+		{Fixed(-999.96, 1), "-1,000.0"},
+		{Fixed(-0.001, 1), "0.0"},
+		{Fixed(1.234e15, 0), "1.23e+15"},
+		{Fixed(1.234e-9, 11), "1.23e-09"},
+		{Signed(1.5, 1), "+1.5"},
+		{Signed(-1.5, 1), "-1.5"},
+		{Signed(0.01, 1), "0.0"},
+		{Brief(0), "0"},
+		{Brief(0.5), "0.5"},
+		{Brief(12.345), "12.3"},
+		{Brief(100), "100"},
+		{Brief(1234.6), "1,235"},
+		{Brief(1.5e20), "1.5e+20"},
+		{Int(-1200), "-1,200"},
+		{Count(0, "run"), "0 runs"},
+		{Count(1, "run"), "1 run"},
+		{Count(1200, "operator"), "1,200 operators"},
+		{Percent(0.12), "12.0%"},
+		{Percent(0.9996), "100%"},
+		{SignedPercent(-0.0001), "0.0%"},
+		{SignedPercent(-0.034), "-3.4%"},
+		{SignedPercent(12.5), "+1,250%"},
+		{RoughPercent(0), "0%"},
+		{RoughPercent(0.00042), "0.04%"},
+		{RoughPercent(0.004), "0.4%"},
+		{RoughPercent(0.12), "12%"},
+		{RoughPercent(-0.125), "12.5%"},
+		{RoughPercent(0.874), "87%"},
+		{RoughPercent(12.5), "1,250%"},
+		{Setting(0.0025), "0.25%"},
+		{Setting(0.07), "7%"},
+		{Setting(15), "1500%"},
+	} {
+		if test.got != test.want {
+			t.Errorf("case %d: got %q, want %q", i, test.got, test.want)
+		}
+	}
+}
+
+func TestPlaces(t *testing.T) {
+	for value, want := range map[float64]int{0: 0, 0.05: 4, -1.5: 2, 99: 1, 12345: 0, math.Inf(1): 0} {
+		if got := Places(value, 3); got != want {
+			t.Errorf("Places(%v, 3) = %d, want %d", value, got, want)
+		}
+	}
+}
