@@ -1,18 +1,18 @@
 // Package atomicfile writes a file whole or not at all.
+//
+// Write follows symbolic links to the real target, removes the temporary files that killed writes
+// to that target left behind, writes a new temporary file beside it, and renames that over it.
 package atomicfile
 
 import (
 	"errors"
 	"io/fs"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime"
-	"strconv"
 	"time"
 )
 
-// Write replaces the content of the file at path, creating it and its directories if need be.
+// Write replaces the content of the file at path, creating it and its directories if needed.
 // If it fails, or the process dies, the old content stays. A symbolic link is followed and an
 // existing file keeps its permissions. A device or a pipe cannot be replaced, and is written to.
 func Write(path string, data []byte) error {
@@ -27,7 +27,7 @@ func Write(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	// Opening also proves that the file may be written, which renaming over it would not ask.
+	// Opening the file also checks its write permission, which renaming over it would not.
 	file, err := os.OpenFile(target, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func Write(path string, data []byte) error {
 	return replace(target, data, old)
 }
 
-// Check returns the error that Write is bound to meet, as far as that shows without touching the file.
+// Check returns the error that Write would return, as far as that can be known without changing the file.
 func Check(path string) error {
 	target, err := Resolve(path)
 	if err != nil {
@@ -50,7 +50,7 @@ func Check(path string) error {
 	}
 	if old, err := os.Stat(target); err == nil {
 		if !old.IsDir() && (!old.Mode().IsRegular() || isDescriptor(target)) {
-			return nil // closing a pipe would end its reader
+			return nil // opening and closing a pipe would send its reader an end of file
 		}
 		file, err := os.OpenFile(target, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
@@ -58,54 +58,57 @@ func Check(path string) error {
 		}
 		_ = file.Close()
 	}
-	file, err := createBeside(target)
+	file, err := createTemp(target)
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	// RemoveAll does not mind if a concurrent write has removed the file already.
+	return errors.Join(file.Close(), os.RemoveAll(file.Name()))
 }
 
-// createBeside makes a hidden file in the target's directory. Unlike os.CreateTemp, it gives it the
-// permissions that the umask asks for.
-func createBeside(target string) (*os.File, error) {
-	dir := filepath.Dir(target)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	name := ".optrace-gate-" + strconv.FormatUint(rand.Uint64(), 36) + ".tmp"
-	return os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
-
-// replace writes a hidden file beside the target and renames it.
-func replace(target string, data []byte, old fs.FileInfo) (err error) {
-	file, err := createBeside(target)
-	if err != nil {
-		return err
-	}
-	name := file.Name()
-	defer func() {
+// replace writes a temporary file and renames it to the target. old describes the existing target,
+// or is nil.
+//
+// It starts again if a concurrent write took the temporary file for a leftover. Each write removes
+// leftovers only once, before its first attempt, so two writes cannot keep restarting each other.
+func replace(target string, data []byte, old fs.FileInfo) error {
+	const maxAttempts = 1000 // in case something else, such as a virus scanner, removes every file
+	removeLeftovers(target)
+	for attempt := 1; ; attempt++ {
+		file, err := createTemp(target)
 		if err != nil {
-			_ = os.Remove(name)
+			return err
 		}
-	}()
+		if err = writeAndRename(file, target, data, old); err == nil {
+			return nil
+		}
+		if wasRemoved := errors.Is(os.Remove(file.Name()), fs.ErrNotExist); !wasRemoved || attempt == maxAttempts {
+			return err
+		}
+	}
+}
+
+func writeAndRename(file *os.File, target string, data []byte, old fs.FileInfo) error {
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	if _, err = file.Write(data); err == nil {
+	_, err := file.Write(data)
+	if err == nil {
 		err = file.Sync()
 	}
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return rename(name, target)
+	return rename(file.Name(), target)
 }
 
-// rename tries again for a while on Windows, which refuses as long as a reader or a virus scanner
-// has either file open.
+// rename retries for a while on Windows, which refuses as long as a reader or a virus scanner has
+// either file open. Unlike robustio.Rename, it does not wait for a file that is gone.
 func rename(from, to string) error {
 	const longestPause = time.Second
 	for pause := 10 * time.Millisecond; ; pause *= 2 {
-		if err := os.Rename(from, to); err == nil || runtime.GOOS != "windows" || pause > longestPause {
+		err := os.Rename(from, to)
+		if err == nil || runtime.GOOS != "windows" || errors.Is(err, fs.ErrNotExist) || pause > longestPause {
 			return err
 		}
 		time.Sleep(pause)

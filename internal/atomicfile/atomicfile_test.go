@@ -29,7 +29,7 @@ func symlink(t *testing.T, target, name string) {
 	}
 }
 
-func TestCreatesDirectoriesAndLeavesNoLitter(t *testing.T) {
+func TestCreatesDirectoriesAndLeavesNoTemporaryFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, Write("a/b/report", []byte("first")))
 	must(t, Write("a/b/report", []byte("second")))
@@ -81,14 +81,14 @@ func TestFollowsLinks(t *testing.T) {
 	if _, err := os.Readlink("link"); err != nil {
 		t.Errorf("the link was replaced: %v", err)
 	}
-	if runtime.GOOS != "windows" { // which cleans a path before it follows links
+	if runtime.GOOS != "windows" { // Windows cleans a path before it follows links
 		symlink(t, "deep/inner", "shortcut")
 		must(t, Write("shortcut/../beside", []byte("new")))
 		wantContent(t, "deep/beside", "new")
 	}
 }
 
-func TestRefusesWhatIsNoFile(t *testing.T) {
+func TestRefusesAPathThatCannotBeAFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.Mkdir("dir", 0o777))
 	must(t, os.WriteFile("file", []byte("old"), 0o644))

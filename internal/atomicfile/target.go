@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-// Stat describes the file that writing to path would reach, if there is one.
+// ignoresCase is true where names that differ only in letter case usually mean the same file.
+const ignoresCase = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
+
+// Stat describes the file that a write to path would change, if it exists.
 func Stat(path string) (info fs.FileInfo, exists bool) {
 	target, err := Resolve(path)
 	if err != nil {
@@ -19,7 +22,7 @@ func Stat(path string) (info fs.FileInfo, exists bool) {
 	return info, err == nil
 }
 
-// Reaches reports whether writing to path would write to the file.
+// Reaches reports whether writing to path would write to the given file.
 func Reaches(path string, file fs.FileInfo) bool {
 	info, exists := Stat(path)
 	return exists && os.SameFile(info, file)
@@ -32,7 +35,6 @@ func SameTarget(a, b string) bool {
 	}
 	x, errX := Resolve(a)
 	y, errY := Resolve(b)
-	ignoresCase := runtime.GOOS == "windows" || runtime.GOOS == "darwin"
 	return errX == nil && errY == nil && (x == y || ignoresCase && strings.EqualFold(x, y))
 }
 
@@ -41,7 +43,8 @@ func SameTarget(a, b string) bool {
 func Resolve(path string) (string, error) {
 	const maxLinks = 40
 	for range maxLinks {
-		// Split does not clean, which would take link/.. for the link's own directory.
+		// Split, unlike Dir, does not clean the path. Cleaning would turn link/.. into the directory
+		// that holds the link, instead of the parent of the link's target.
 		dir, name := filepath.Split(path)
 		if name == "" {
 			return "", &fs.PathError{Op: "write", Path: path, Err: errors.New("is a directory")}
@@ -51,8 +54,8 @@ func Resolve(path string) (string, error) {
 			return "", err
 		}
 		path = filepath.Join(dir, name)
-		link, isLink := readLink(path)
-		if !isLink || isDescriptor(path) {
+		link, err := os.Readlink(path)
+		if isLink := err == nil; !isLink || isDescriptor(path) {
 			return path, nil
 		}
 		if path = link; !filepath.IsAbs(link) {
@@ -62,12 +65,7 @@ func Resolve(path string) (string, error) {
 	return "", &fs.PathError{Op: "write", Path: path, Err: errors.New("too many levels of symbolic links")}
 }
 
-func readLink(path string) (string, bool) {
-	link, err := os.Readlink(path)
-	return link, err == nil
-}
-
-// resolveDir resolves as much of a directory's path as exists.
+// resolveDir makes a directory's path absolute, and resolves the links in the part that exists.
 func resolveDir(dir string) (string, error) {
 	if !filepath.IsAbs(dir) {
 		if resolved, err := filepath.EvalSymlinks(dir + "."); err == nil && filepath.IsAbs(resolved) {
@@ -94,7 +92,8 @@ func resolveDir(dir string) (string, error) {
 	return filepath.Join(parent, filepath.Base(dir)), err
 }
 
-// absolute is filepath.Abs, but takes a leading .. from where the working directory really is.
+// absolute is like filepath.Abs, but resolves the links in the working directory before it applies
+// a leading "..", as the operating system does.
 func absolute(cwd, dir string) (string, error) {
 	if physical, err := filepath.EvalSymlinks(cwd); err == nil && strings.HasPrefix(dir, "..") {
 		return filepath.Join(physical, dir), nil

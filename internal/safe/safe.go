@@ -1,4 +1,5 @@
-// Package safe keeps untrusted text from acting in a terminal or a workflow log.
+// Package safe makes untrusted text inert, so that it cannot control a terminal or issue commands
+// in a workflow log.
 package safe
 
 import (
@@ -12,7 +13,7 @@ import (
 func Line(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
-		case ' ' <= r && r <= '~': // nearly always, and far quicker than the tables
+		case ' ' <= r && r <= '~': // the common case, and much faster than the Unicode tables
 		case r == '\t' || r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029':
 			return ' '
 		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
