@@ -5,12 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
-)
 
-// ignoresCase is true where names that differ only in letter case usually mean the same file.
-const ignoresCase = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+)
 
 // Stat describes the file that a write to path would change, if it exists.
 func Stat(path string) (info fs.FileInfo, exists bool) {
@@ -35,7 +33,7 @@ func SameTarget(a, b string) bool {
 	}
 	x, errX := Resolve(a)
 	y, errY := Resolve(b)
-	return errX == nil && errY == nil && (x == y || ignoresCase && strings.EqualFold(x, y))
+	return errX == nil && errY == nil && (x == y || pathspec.IgnoresCase && strings.EqualFold(x, y))
 }
 
 // Resolve returns the absolute path, free of symbolic links, that writing to path would reach.

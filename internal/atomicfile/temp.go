@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
 // A temporary file is called .optrace-gate-TAG-RANDOM.tmp, where TAG identifies its target. The
@@ -24,7 +26,7 @@ const untaggedAge = time.Minute
 // tag is a hash of the target's name. The name itself may be too long to add anything to.
 func tag(target string) string {
 	name := filepath.Base(target)
-	if ignoresCase {
+	if pathspec.IgnoresCase {
 		name = strings.ToLower(name)
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(name)))

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
@@ -55,8 +54,10 @@ func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, fai
 	}
 	var files []string
 	for _, name := range paths {
-		found := findReports(name)
-		if len(found) == 0 {
+		found, err := findReports(name)
+		if err != nil {
+			fail(err)
+		} else if len(found) == 0 {
 			fail(&diag.Error{File: name, Cause: "there is no report here", Cure: "check that the gate ran and that its JSON report was uploaded"})
 		}
 		files = append(files, found...)
@@ -88,15 +89,19 @@ func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, fai
 	return results, failures
 }
 
-func findReports(name string) []string {
+// findReports returns the report files that a PATH selects. Unlike the search for traces, it does
+// not follow the symbolic links that it finds, because a fork controls them.
+func findReports(name string) ([]string, error) {
 	info, err := os.Stat(name)
 	switch {
-	case name == "-" || err == nil && !info.IsDir():
-		return []string{filepath.Clean(name)}
+	case name == pathspec.Stdin || err == nil && !info.IsDir():
+		return []string{filepath.Clean(name)}, nil
 	case err == nil:
-		return reportsIn(name)
+		return reportsIn(name), nil
+	case !pathspec.IsGlob(name):
+		return nil, nil
 	}
-	matches, _ := doublestar.FilepathGlob(name, doublestar.WithNoFollow()) // a bad pattern matches nothing
+	matches, err := pathspec.Path{Name: name}.Glob()
 	var files []string
 	for _, match := range matches {
 		if info, err := os.Lstat(match); err == nil && info.Mode().IsRegular() {
@@ -105,23 +110,30 @@ func findReports(name string) []string {
 			files = append(files, reportsIn(match)...)
 		}
 	}
-	return files
+	return files, err
 }
 
-// reportsIn looks at every depth, since each downloaded artifact gets a directory of its own.
+// reportsIn returns the .json files in a directory, without the hidden ones. It searches at every
+// depth, since each downloaded artifact gets a directory of its own.
 func reportsIn(dir string) (files []string) {
-	_ = filepath.WalkDir(dir+string(filepath.Separator), func(name string, entry os.DirEntry, err error) error {
-		// What cannot be listed is kept, so that reading it reports the error.
-		if err != nil || entry.Type().IsRegular() && filepath.Ext(name) == ".json" {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return []string{dir} // reading it as a report gives the error
+	}
+	for _, entry := range entries {
+		switch name := filepath.Join(dir, entry.Name()); {
+		case pathspec.IsHidden(entry.Name()):
+		case entry.IsDir():
+			files = append(files, reportsIn(name)...)
+		case entry.Type().IsRegular() && filepath.Ext(name) == ".json":
 			files = append(files, name)
 		}
-		return nil
-	})
+	}
 	return files
 }
 
 func readReport(name string, stdin io.Reader) (*result.Result, error) {
-	if name == "-" {
+	if name == pathspec.Stdin {
 		return report.Load("standard input", stdin)
 	}
 	file, err := os.Open(name)

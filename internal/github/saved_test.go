@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func TestOnlyAHarmlessUpdateCommandIsKept(t *testing.T) {
@@ -42,5 +43,19 @@ func TestTooManyReportsAreCounted(t *testing.T) {
 	results, failures := ReadReports([]string{dir}, nil)
 	if len(results) != maxReports+1 || !strings.Contains(fmt.Sprint(failures), "3 reports were left out") {
 		t.Errorf("there are %d results, and the failures are %v", len(results), failures)
+	}
+}
+
+func TestHiddenFilesAreReadOnlyByName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	report := &fstest.MapFile{Data: []byte(`{"schema_version": 1, "verdict": "pass"}`)}
+	files := fstest.MapFS{"r[1]/a/report.json": report, "r[1]/.old/report.json": report, "r[1]/a/.optrace-gate-1.tmp": {}}
+	if err := os.CopyFS(".", files); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"r[1]", "r[1]/**", "r[1]/*/*", "r[1]/.old"} {
+		if results, failures := ReadReports([]string{path}, nil); len(results) != 1 || failures != nil {
+			t.Errorf("%s: there are %d results, and the failures are %v", path, len(results), failures)
+		}
 	}
 }

@@ -14,10 +14,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
@@ -47,17 +47,17 @@ type snapshot struct {
 func (r *Revision) Close() error { return os.RemoveAll(r.mirror) }
 
 // Baseline says where to read a --baseline PATH from: the commit if it has any of it, else the disk.
-func (r *Revision) Baseline(ctx context.Context, name string) (load.Path, error) {
-	onDisk := load.Path{Name: name}
+func (r *Revision) Baseline(ctx context.Context, name string) (pathspec.Path, error) {
+	onDisk := pathspec.Path{Name: name}
 	target, inside := r.locate(name)
-	if name == load.Stdin || !inside {
+	if name == pathspec.Stdin || !inside {
 		return onDisk, nil
 	}
-	base, head := r.base.pickTraces(target), r.head.pickTraces(target)
+	base, head := r.base.baselineFiles(target, parse.Companions), r.head.baselineFiles(target, parse.Companions)
 	changed := !sameFiles(base, head)
-	if !slices.ContainsFunc(base, file.readable) {
+	if !anyReadable(base) {
 		untracked := len(base)+len(head) == 0
-		if (changed || untracked && !r.auto) && !load.Missing([]load.Path{onDisk}) {
+		if (changed || untracked && !r.auto) && !pathspec.Missing([]pathspec.Path{onDisk}) {
 			r.note("The baseline %s is not in %s, so the gate took it from this %s.", result.Code(name), r.name(), r.changer)
 		}
 		return onDisk, nil
@@ -71,7 +71,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (load.Path, error)
 	if err != nil {
 		return onDisk, err
 	}
-	return load.Path{Name: relative, Root: filepath.Join(r.mirror, r.prefix)}, r.extract(ctx, base)
+	return pathspec.Path{Name: relative, Root: filepath.Join(r.mirror, r.prefix)}, r.extract(ctx, base)
 }
 
 // Config returns the file to read for the config called name, or "" if none applies. A config
@@ -81,9 +81,9 @@ func (r *Revision) Config(ctx context.Context, name string, named bool) (string,
 	if !inside {
 		return name, nil
 	}
-	base, head := r.base.pick(target), r.head.pick(target)
+	base, head := r.base.lookup(target), r.head.lookup(target)
 	changed := !sameFiles(base, head)
-	if slices.ContainsFunc(base, file.readable) {
+	if anyReadable(base) {
 		if changed {
 			r.noteChange("config", name, head)
 		}

@@ -149,12 +149,16 @@ func TestBaseline(t *testing.T) {
 		"only kept in git":      {files{"runs/.gitkeep": " ", "runs/README.md": "hi"}, nil, runs, "runs", nil, ""},
 		"glob":                  {runs, files{"runs/a.txt": "other"}, nil, "r*/1.*", files{"runs/1.csv": "one"}, ""},
 		"glob of directories":   {runs, files{"runs/2.csv": ""}, nil, "run?", runs, "changes the baseline"},
+		"glob below brackets":   {files{"b[1]/1.csv": "base"}, files{"b[1]/1.csv": "loose"}, nil, "b[1]/*", files{"b[1]/1.csv": "base"}, "changes the baseline"},
+		"hidden directory":      {runs, files{"runs/.old/1.csv": "other"}, nil, "runs", runs, ""},
+		"hidden, but named":     {files{".b/1.csv": "base"}, nil, nil, ".b", files{".b/1.csv": "base"}, ""},
 		"with a companion":      {timer, nil, nil, "d/timer.json", timer, ""},
 		"name like a glob":      {files{"b[1].json": "base", "b1.json": "other"}, nil, nil, "b[1].json", files{"b[1].json": "base"}, ""},
 		"odd name":              {files{"-µ x.json": "base"}, nil, nil, "-µ x.json", files{"-µ x.json": "base"}, ""},
 		"link's target edited":  {files{"d/b.json": "-> ../v1.json", "v1.json": "base"}, files{"v1.json": "loose"}, nil, "d/b.json", files{"d/b.json": "base"}, "changes the baseline"},
 		"linked directory":      {files{"now": "-> v1", "v1/b.json": "base"}, nil, nil, "now/b.json", files{"now/b.json": "base"}, ""},
-		"circle of links":       {files{"a": "-> b", "b": "-> a"}, nil, nil, "a", nil, ""},
+		"glob through a link":   {files{"now": "-> v1", "v1/b.json": "base"}, files{"v1/b.json": "loose"}, nil, "now/*.json", files{"now/b.json": "base"}, "changes the baseline"},
+		"cycle of links":        {files{"a": "-> b", "b": "-> a"}, nil, nil, "a", nil, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepo(t)

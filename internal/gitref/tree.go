@@ -2,17 +2,14 @@ package gitref
 
 import (
 	"path"
-	"runtime"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/optrace-gate/optrace-gate/internal/load"
-	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
-// git's modes for what is not a plain file.
+// git's modes for entries that are not plain files.
 const (
 	modeDirectory = "040000"
 	modeLink      = "120000"
@@ -23,12 +20,14 @@ const (
 type file struct {
 	path string // from the repository's root, with slashes
 	mode string
-	id   string // of its content
+	id   string // the hash of its content; empty if the checkout has modified it
 }
 
-// readable reports whether the repository itself holds the content. A link that pick returns leads
-// out of the tree.
+// readable reports whether the repository itself holds the file's content. Links within the tree
+// are followed during a lookup, so a link in the lookup's result leads out of the tree.
 func (f file) readable() bool { return f.mode != modeLink && f.mode != modeSubmodule }
+
+func anyReadable(files []file) bool { return slices.ContainsFunc(files, file.readable) }
 
 func sameFiles(a, b []file) bool {
 	return slices.EqualFunc(a, b, func(x, y file) bool { return x.path == y.path && x.id == y.id })
@@ -37,36 +36,47 @@ func sameFiles(a, b []file) bool {
 // tree is all the files of a commit or of the checkout.
 type tree struct {
 	files    []file
-	readLink func(f file) string // returns "" if it cannot
+	readLink func(f file) string // returns "" if the link cannot be read
 }
 
-// maxLinks bounds the links that one path may lead through, since they can form a circle.
+// maxLinks limits how many links one path may lead through, since links can form a cycle.
 const maxLinks = 8
 
-// pick returns the files that a PATH would lead to if the tree were checked out, under the names
-// that they would be reached by.
-func (t tree) pick(name string) []file {
-	files := t.below(name, maxLinks)
-	if len(files) == 0 && load.IsGlob(name) { // as on disk, a file that has such a name is meant literally
-		dir, pattern := doublestar.SplitPattern(name)
-		files = slices.DeleteFunc(t.below(dir, maxLinks), func(f file) bool {
-			rest, ok := within(f.path, dir)
-			if !f.readable() { // what lies beyond it is unknown, so only the start can be compared
-				return ok && rest != "." && !doublestar.MatchUnvalidated(firstName(pattern), firstName(rest))
-			}
-			return ok && !matchesOrParent(pattern, rest)
-		})
+// expand returns the files that a PATH would select if the tree were checked out. A file that is
+// reached through a link has the link's name in its path.
+func (t tree) expand(name string) []file {
+	literal := t.matching(name, "*") // a directory selects the same files as dir/*
+	if anyReadable(literal) || !pathspec.IsGlob(name) {
+		return literal
 	}
-	return files
+	dir, pattern := pathspec.Split(name, func(dir string) bool { return anyReadable(t.lookup(filepath.ToSlash(dir))) })
+	if matches := t.matching(filepath.ToSlash(dir), pattern); anyReadable(matches) || len(literal) == 0 {
+		return matches
+	}
+	return literal // it is the link or submodule through which the PATH leaves the tree
 }
 
-// pickTraces is pick for a baseline, in a fixed order. It leaves out what merely keeps a directory
-// in git, and adds the files that a reader may look for beside a trace.
-func (t tree) pickTraces(name string) []file {
-	files := slices.DeleteFunc(t.pick(name), func(f file) bool {
-		_, namedInFull := within(name, f.path)
-		base := path.Base(f.path)
-		return !namedInFull && (strings.HasPrefix(base, ".") && !strings.HasPrefix(path.Base(name), ".") || strings.HasPrefix(base, "README"))
+// matching returns the files below dir that the pattern selects. If dir is a file, it returns that.
+func (t tree) matching(dir, pattern string) []file {
+	return slices.DeleteFunc(t.lookup(dir), func(f file) bool {
+		switch rest, _ := within(f.path, dir); {
+		case rest == ".":
+			return false
+		case !f.readable():
+			return !pathspec.MaySelectBelow(pattern, rest)
+		default:
+			return !pathspec.Selects(pattern, rest)
+		}
+	})
+}
+
+// baselineFiles returns the files that are needed to read a baseline PATH, sorted by path. It adds
+// the companions that a reader may open beside a trace. It leaves out a README unless the PATH
+// names it, so that a directory with nothing else in it does not count as a baseline.
+func (t tree) baselineFiles(name string, companions []string) []file {
+	files := slices.DeleteFunc(t.expand(name), func(f file) bool {
+		_, named := within(name, f.path)
+		return !named && pathspec.IsReadme(path.Base(f.path))
 	})
 	dirs := map[string]bool{}
 	for _, f := range files {
@@ -75,30 +85,19 @@ func (t tree) pickTraces(name string) []file {
 		}
 	}
 	for dir := range dirs {
-		for _, companion := range parse.Companions {
-			files = append(files, t.below(path.Join(dir, companion), maxLinks)...)
+		for _, companion := range companions {
+			files = append(files, t.lookup(path.Join(dir, companion))...)
 		}
 	}
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
 	return slices.Compact(files)
 }
 
-func firstName(name string) string {
-	first, _, _ := strings.Cut(name, "/")
-	return first
-}
+// lookup returns the file called name, or all files below that directory. It follows links.
+func (t tree) lookup(name string) []file { return t.lookupThrough(name, maxLinks) }
 
-func matchesOrParent(pattern, name string) bool {
-	for ; name != "."; name = path.Dir(name) {
-		if doublestar.MatchUnvalidated(pattern, name) {
-			return true
-		}
-	}
-	return false
-}
-
-// below returns the file called name, or all files in that directory, following links.
-func (t tree) below(name string, links int) []file {
+// lookupThrough is lookup with a limit on the number of links that may still be followed.
+func (t tree) lookupThrough(name string, links int) []file {
 	var files []file
 	for _, f := range t.files {
 		if rest, ok := within(f.path, name); ok {
@@ -110,36 +109,34 @@ func (t tree) below(name string, links int) []file {
 	return files
 }
 
-// follow returns what lies at rest beyond f, renamed to as. Where the tree cannot tell, that is f.
-func (t tree) follow(f file, rest, as string, links int) []file {
+// follow returns the files at the path rest below the link f, with paths that start with newPath.
+// If f is not a link, or leads out of the tree, it returns f itself under newPath.
+func (t tree) follow(f file, rest, newPath string, links int) []file {
 	if f.mode == modeLink && links > 0 {
 		target := t.readLink(f)
 		resolved := path.Join(path.Dir(f.path), target, rest)
 		_, circular := within(f.path, resolved)
 		if target != "" && !path.IsAbs(target) && !circular {
-			files := t.below(resolved, links-1)
+			files := t.lookupThrough(resolved, links-1)
 			for i := range files {
 				tail, _ := within(files[i].path, resolved)
-				files[i].path = path.Join(as, tail)
+				files[i].path = path.Join(newPath, tail)
 			}
 			if len(files) > 0 {
 				return files
 			}
 		}
 	}
-	f.path = as
+	f.path = newPath
 	return []file{f}
 }
 
-// ignoresCase holds where a path that differs in letter case usually names the same file.
-const ignoresCase = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
-
-// within returns name as a path from dir, which is "." for dir itself.
+// within returns name relative to dir, which is "." for dir itself. ok is false if it lies outside.
 func within(name, dir string) (rest string, ok bool) {
 	if dir == "." {
 		return name, true
 	}
-	if len(name) < len(dir) || name[:len(dir)] != dir && (!ignoresCase || !strings.EqualFold(name[:len(dir)], dir)) {
+	if len(name) < len(dir) || name[:len(dir)] != dir && (!pathspec.IgnoresCase || !strings.EqualFold(name[:len(dir)], dir)) {
 		return "", false
 	}
 	if len(name) == len(dir) {

@@ -9,29 +9,36 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
-// isCompanion reports whether a file that failed to read merely lies beside the traces.
-func isCompanion(e entry, err error) bool { return e.listed && errors.Is(err, parse.ErrNotATrace) }
+// isCompanion reports whether a file that could not be read is a companion: it was found in a
+// directory or by a glob, and it is not a trace.
+func isCompanion(e pathspec.Entry, err error) bool {
+	return e.Listed && errors.Is(err, parse.ErrNotATrace)
+}
 
-// errDoubtful marks a listed file whose content does not tell a companion from a broken trace. It
-// is empty or a stand-in, as a log or a model may be, or it is of no known format and does not read
-// the way that the user named.
-var errDoubtful = fmt.Errorf("perhaps: %w", parse.ErrNotATrace)
+// errAmbiguous marks a listed file that could be either a companion or a broken trace, going by its
+// content. There are two cases. The file is empty or a placeholder such as a Git LFS pointer, as a
+// log or a model may be. Or it has no known format, and does not fit --input-format or --columns.
+var errAmbiguous = fmt.Errorf("perhaps: %w", parse.ErrNotATrace)
 
-func doubtful(err error) error {
+// markAmbiguous keeps the message of err, and makes it match errAmbiguous.
+func markAmbiguous(err error) error {
 	if errors.Is(err, parse.ErrNotATrace) {
 		return err
 	}
 	marked := *diag.AsError(err)
-	marked.Err = errDoubtful
+	marked.Err = errAmbiguous
 	return &marked
 }
 
-// namedLikeATrace settles a doubt by the extension: a usual one of traces, a run's number, or that
-// of a file beside it that was read.
-func (s *side) namedLikeATrace(e entry, beside []entry) bool {
-	extension := func(e entry) string { return strings.ToLower(strings.Trim(filepath.Ext(e.Name), ".0123456789")) }
+// namedLikeATrace decides by its extension that an ambiguous file is a broken trace. The extension
+// must be missing, a number, a usual one for traces, or that of a readable trace beside the file.
+func (s *side) namedLikeATrace(e pathspec.Entry, beside []pathspec.Entry) bool {
+	extension := func(e pathspec.Entry) string {
+		return strings.ToLower(strings.Trim(filepath.Ext(e.Name), ".0123456789"))
+	}
 	return slices.Contains([]string{"", "json", "csv", "gz", "zst"}, extension(e)) ||
-		slices.ContainsFunc(beside, func(other entry) bool { return extension(other) == extension(e) && s.find(other).err == nil })
+		slices.ContainsFunc(beside, func(other pathspec.Entry) bool { return extension(other) == extension(e) && s.find(other).err == nil })
 }

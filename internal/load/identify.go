@@ -10,23 +10,24 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Content is what a file holds, in the words of a message.
+// Content is the kind of data in a file. Its value is worded for use in a message.
 type Content string
 
-// The contents. A file that cannot be read whole is Other.
+// The kinds of content. A file that cannot be read to its end is Other.
 const (
 	Other Content = ""
 	Trace Content = "a trace"
 	Saved Content = "a saved baseline"
 )
 
-// Identify reads a file to tell what it holds.
+// Identify reads a whole file to find out what kind of data it holds.
 func Identify(options parse.Options, name string) Content {
 	l := &loader{Options: Options{Parse: options}}
-	switch _, saved, err := l.read(entry{Path: Path{Name: name}}); {
+	switch _, saved, err := l.read(pathspec.Entry{Path: pathspec.Path{Name: name}}); {
 	case err != nil:
 		return Other
 	case saved:
@@ -35,8 +36,8 @@ func Identify(options parse.Options, name string) Content {
 	return Trace
 }
 
-// IsOtherThanBaseline reports whether a file begins with something else than a saved baseline.
-// An empty file or a Git LFS pointer does not: it may stand for one.
+// IsOtherThanBaseline reports whether a file clearly is not a saved baseline, going by its start.
+// It is false for an empty file or a Git LFS pointer, which may be a placeholder for a baseline.
 func IsOtherThanBaseline(name string) (other bool) {
 	opened, err := os.Open(name)
 	if err != nil {
@@ -50,42 +51,43 @@ func IsOtherThanBaseline(name string) (other bool) {
 	return other || errors.Is(err, parse.ErrNotATrace)
 }
 
-// Baseline returns the runs in a file that must be a saved baseline, just as they were saved.
+// Baseline returns the runs in a file that must be a saved baseline, exactly as they were saved.
 func Baseline(name string) ([]*trace.Run, error) {
-	runs, saved, err := new(loader).read(entry{Path: Path{Name: name}})
+	runs, saved, err := new(loader).read(pathspec.Entry{Path: pathspec.Path{Name: name}})
 	if err == nil && !saved || errors.Is(err, parse.ErrNotATrace) {
 		return nil, &diag.Error{File: name, Cause: "this is not a saved baseline", Cure: "check the path, or save without --append to replace the file"}
 	}
 	return runs, err
 }
 
-// Reads reports whether reading the paths could take a run from the file. A file that merely
-// lies in one of their directories, such as an earlier report, does not count.
-func Reads(options Options, paths []Path, target fs.FileInfo) bool {
+// Reads reports whether target is one of the inputs that loading the paths could use. A companion
+// file in one of their directories, such as an earlier report, does not count.
+func Reads(options Options, paths []pathspec.Path, target fs.FileInfo) bool {
 	l := &loader{Options: options}
 	l.Progress = nil
-	return slices.ContainsFunc(paths, func(p Path) bool {
-		entries, _ := p.expand() // what cannot be listed is not read
-		return l.reaches(entries, target, 0)
+	return slices.ContainsFunc(paths, func(p pathspec.Path) bool {
+		entries, _ := p.Expand() // a path that cannot be listed has no inputs
+		return l.includes(entries, target, 0)
 	})
 }
 
-func (l *loader) reaches(entries []entry, target fs.FileInfo, depth int) bool {
-	return slices.ContainsFunc(entries, func(e entry) bool {
+// includes is Reads for a list of entries, which lie depth directories below a path.
+func (l *loader) includes(entries []pathspec.Entry, target fs.FileInfo, depth int) bool {
+	return slices.ContainsFunc(entries, func(e pathspec.Entry) bool {
 		switch {
-		case e.info == nil:
+		case e.Info == nil:
 			stdin, ok := l.Stdin.(*os.File)
 			if !ok {
 				return false
 			}
 			info, err := stdin.Stat()
 			return err == nil && os.SameFile(info, target)
-		case e.isDir():
-			inside, _ := e.list()
-			return depth < maxDepth && l.reaches(inside, target, depth+1)
-		case !os.SameFile(e.info, target):
+		case e.IsDir():
+			inside, _ := e.List()
+			return depth < maxDepth && l.includes(inside, target, depth+1)
+		case !os.SameFile(e.Info, target):
 			return false
-		case !e.listed:
+		case !e.Listed:
 			return true
 		}
 		_, _, err := l.read(e)

@@ -1,6 +1,9 @@
-// Package load turns the PATHs of a command line into warm runs. It expands directories and
-// globs, reads the files in parallel, each as a trace or a saved baseline, drops the warmup, and
-// checks that the runs of a side are repeats of one measurement.
+// Package load turns the PATHs of a command line into warm runs, which are runs without their warmup.
+//
+// Sides expands the paths of each side (the baseline or the current one) and reads the files in
+// parallel, each as a trace or a saved baseline. It skips companion files, which lie beside the
+// traces but are not traces themselves. Then it drops the warmup, and checks that the runs of a side
+// are repeats of one measurement.
 package load
 
 import (
@@ -12,41 +15,43 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Options say how files are read.
 type Options struct {
 	Parse      parse.Options
-	Warmup     int     // or trace.AutoWarmup
+	Warmup     int     // inferences to drop from each raw run, or trace.AutoWarmup
 	Iterations int     // how many inferences must remain in each raw run; 0 for any number
 	Clock      float64 // in hertz; 0 for the trace's own
 	Stdin      io.Reader
 	Progress   *Progress // may be nil
-	// Note, if not nil, gets the remarks about which files were read. They are not warnings of a
-	// run: they are about no run in particular, and their paths must stay out of a baseline.
+	// Note, if not nil, receives notes about which files were read. These are not stored as a run's
+	// warnings, because they belong to no single run and their paths must stay out of a baseline.
 	Note func(string)
 }
 
-// maxReaders bounds the files that are read at once, and so the memory: a file's samples are
-// thinned before the next one is opened.
+// maxReaders limits how many files are read at once. That also limits memory, because a reader
+// thins one file's samples before it opens the next file.
 const maxReaders = 4
 
-// loader reads the files of all sides within one bound.
+// loader reads the files of all sides, which share the limit of maxReaders.
 type loader struct {
 	Options
-	slots chan struct{}
+	slots chan struct{} // holds a value for each file that is being read
 }
 
 // Sides reads the sides at the same time, and returns the runs of each in the order of its paths.
-// Of several errors it returns the one of the earliest file.
-func Sides(options Options, paths ...[]Path) ([][]*trace.Run, error) {
+// If several files have errors, it returns the error of the first file.
+func Sides(options Options, paths ...[]pathspec.Path) ([][]*trace.Run, error) {
 	if err := checkStdin(paths); err != nil {
 		return nil, err
 	}
 	l := &loader{options, make(chan struct{}, min(runtime.GOMAXPROCS(0), maxReaders))}
 	sides := make([]*side, len(paths))
-	for i := range sides { // first, so that a mistyped path does not wait for gigabytes on the other side
+	// All paths are expanded first, so that a mistyped one is reported before gigabytes are read.
+	for i := range sides {
 		var err error
 		if sides[i], err = l.newSide(paths[i]); err != nil {
 			return nil, err
@@ -63,8 +68,8 @@ func Sides(options Options, paths ...[]Path) ([][]*trace.Run, error) {
 	}
 	runs := make([][]*trace.Run, len(sides))
 	for i, s := range sides {
-		s.note("skipped what is not a trace of its own: %s", s.skipped)
-		s.note("did not look into %s; end the path in /** to read subdirectories too", s.passed)
+		s.note("skipped what is not a trace of its own: %s", s.skippedFiles)
+		s.note("did not look into %s; end the path in /** to read subdirectories too", s.skippedDirs)
 		if runs[i] = s.runs; i > 0 {
 			s.noteShared(sides[0])
 		}
@@ -72,10 +77,10 @@ func Sides(options Options, paths ...[]Path) ([][]*trace.Run, error) {
 	return runs, nil
 }
 
-func checkStdin(sides [][]Path) error {
+func checkStdin(sides [][]pathspec.Path) error {
 	users := 0
 	for _, paths := range sides {
-		if slices.ContainsFunc(paths, func(p Path) bool { return p.Name == Stdin }) {
+		if slices.ContainsFunc(paths, func(p pathspec.Path) bool { return p.Name == pathspec.Stdin }) {
 			users++
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -34,23 +35,13 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
-func below(root, names string) []Path {
-	paths := Paths(strings.Fields(names)...)
+// pathsIn returns a path relative to root for each of the space-separated names.
+func pathsIn(root, names string) []pathspec.Path {
+	paths := pathspec.Paths(strings.Fields(names)...)
 	for i := range paths {
 		paths[i].Root = root
 	}
 	return paths
-}
-
-func TestNaturalOrder(t *testing.T) {
-	want := []string{"1", "a", "a-1/z", "a-02/a", "a-2/a", "a-2/b", "a-10/a", "a-99999999999999999999998", "a-99999999999999999999999", "a-b", "b"}
-	for i, a := range want {
-		for j, b := range want {
-			if got := naturalOrder(a, b); (got < 0) != (i < j) || (got == 0) != (i == j) {
-				t.Errorf("naturalOrder(%q, %q) = %d", a, b, got)
-			}
-		}
-	}
 }
 
 func TestWhichFilesInWhichOrder(t *testing.T) {
@@ -74,7 +65,7 @@ func TestWhichFilesInWhichOrder(t *testing.T) {
 		"odd[1]":               "odd[1]",
 		"odd[0-9]":             "odd1",
 	} {
-		sides, err := Sides(Options{}, below(root, names))
+		sides, err := Sides(Options{}, pathsIn(root, names))
 		if err != nil {
 			t.Errorf("%s: %v", names, err)
 			continue
@@ -89,15 +80,6 @@ func TestWhichFilesInWhichOrder(t *testing.T) {
 	}
 }
 
-func TestMissing(t *testing.T) {
-	root := tree(t, "here", "empty/.gitkeep")
-	for names, want := range map[string]bool{"gone": true, "gone/*.json": true, "empty": true, "gone empty": true, "gone here": false, "-": false, "[": false} {
-		if got := Missing(below(root, names)); got != want {
-			t.Errorf("Missing(%s) = %v", names, got)
-		}
-	}
-}
-
 func TestTheEarliestErrorIsReported(t *testing.T) {
 	root := t.TempDir()
 	for i := range 40 {
@@ -108,7 +90,7 @@ func TestTheEarliestErrorIsReported(t *testing.T) {
 		write(t, filepath.Join(root, fmt.Sprint("run-", i)), text)
 	}
 	for range 20 {
-		if _, err := Sides(Options{}, below(root, "run-*"), below(root, "run-39")); err == nil || diag.AsError(err).File != "run-17" {
+		if _, err := Sides(Options{}, pathsIn(root, "run-*"), pathsIn(root, "run-39")); err == nil || diag.AsError(err).File != "run-17" {
 			t.Fatalf("got %v", err)
 		}
 	}
@@ -119,7 +101,7 @@ func TestLongRunsAreThinnedAndCounted(t *testing.T) {
 	root := t.TempDir()
 	write(t, filepath.Join(root, "long"), text)
 	progress := &Progress{}
-	sides, err := Sides(Options{Warmup: 3, Iterations: 3 * trace.MaxSamples, Progress: progress}, below(root, "long long"))
+	sides, err := Sides(Options{Warmup: 3, Iterations: 3 * trace.MaxSamples, Progress: progress}, pathsIn(root, "long long"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +119,7 @@ type faultyReader struct{}
 func (faultyReader) Read([]byte) (int, error) { panic("a bug") }
 
 func TestAPanicIsAnError(t *testing.T) {
-	if _, err := Sides(Options{Stdin: faultyReader{}}, Paths(Stdin)); err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
+	if _, err := Sides(Options{Stdin: faultyReader{}}, pathspec.Paths(pathspec.Stdin)); err == nil || !strings.Contains(err.Error(), "internal error: a bug") {
 		t.Errorf("got %v", err)
 	}
 }

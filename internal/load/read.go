@@ -10,20 +10,22 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // read returns the warm, thinned runs of one file, and whether it is a saved baseline.
-func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
-	defer func() { // no caller could recover for this goroutine, or name the file
+func (l *loader) read(e pathspec.Entry) (runs []*trace.Run, saved bool, err error) {
+	defer func() { // read runs in its own goroutine, so no caller could recover or name the file
 		if fault := recover(); fault != nil {
 			err = &diag.Error{File: e.Name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
 		}
 	}()
 	runs, saved, err = l.decode(e, l.Parse)
-	if err != nil && e.listed && (l.Parse.Format != "" || l.Parse.Columns != "") {
+	if err != nil && e.Listed && (l.Parse.Format != "" || l.Parse.Columns != "") {
+		// A forced format makes every companion look like a broken trace, so try without it.
 		if _, _, unforced := l.decode(e, parse.Options{}); errors.Is(unforced, parse.ErrNotATrace) {
-			err = doubtful(err)
+			err = markAmbiguous(err)
 		}
 	}
 	for i := 0; err == nil && i < len(runs); i++ {
@@ -32,20 +34,21 @@ func (l *loader) read(e entry) (runs []*trace.Run, saved bool, err error) {
 	return runs, saved, err
 }
 
-func (l *loader) decode(e entry, options parse.Options) (runs []*trace.Run, saved bool, err error) {
+// decode opens a file and parses it as a saved baseline or, if it is not one, as a trace.
+func (l *loader) decode(e pathspec.Entry, options parse.Options) (runs []*trace.Run, saved bool, err error) {
 	name, input := "standard input", l.Stdin
-	if e.Name != Stdin {
-		opened, err := os.Open(e.onDisk())
+	if e.Name != pathspec.Stdin {
+		opened, err := os.Open(e.OnDisk())
 		if err != nil {
-			return nil, false, e.unreadable(err)
+			return nil, false, e.Unreadable(err)
 		}
 		defer opened.Close()
 		name, input = e.Name, opened
 		options.Beside = func(name string) (io.ReadCloser, error) {
-			return os.Open(filepath.Join(filepath.Dir(e.onDisk()), filepath.Base(name)))
+			return os.Open(filepath.Join(filepath.Dir(e.OnDisk()), filepath.Base(name)))
 		}
 	}
-	hasText := false
+	hasText := false // parse.Read calls Saved only if the file unpacks to some text
 	options.Saved = func(path string, head []byte, text io.Reader) ([]*trace.Run, bool, error) {
 		hasText = true
 		if saved = baseline.Is(head); !saved {
@@ -55,12 +58,13 @@ func (l *loader) decode(e entry, options parse.Options) (runs []*trace.Run, save
 		return runs, true, err
 	}
 	runs, err = parse.Read(name, l.Progress.watch(input), options)
-	if err != nil && e.listed && !hasText {
-		err = doubtful(err)
+	if err != nil && e.Listed && !hasText {
+		err = markAmbiguous(err)
 	}
 	return runs, saved, err
 }
 
+// prepare applies the clock, drops the warmup of a raw run, and thins its samples.
 func (l *loader) prepare(run *trace.Run) error {
 	if l.Clock > 0 {
 		run.SetClock(l.Clock)
@@ -76,7 +80,7 @@ func (l *loader) prepare(run *trace.Run) error {
 				Cure:  fmt.Sprintf("record %d inferences, or correct --warmup and --iterations", run.Warmup+l.Iterations),
 			}
 		}
-		// All that was measured may have been in the warmup.
+		// Validate again, since every measurement may have been in the warmup.
 		if err := run.Validate(); err != nil {
 			return err
 		}

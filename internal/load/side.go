@@ -12,50 +12,52 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// file is the outcome of reading one file, however often it was named.
+// file is the outcome of reading one file. A file with several names is read only once.
 type file struct {
-	entry
+	pathspec.Entry
 	runs  []*trace.Run
 	saved bool // it is a saved baseline
 	err   error
-	seen  bool // its runs, or the note that it has none, are in the side
+	added bool // it is already in the side's used or skippedFiles
 }
 
 // side collects the runs of one side.
 type side struct {
 	*loader
-	paths    []Path
-	listings [][]entry // one for each path
-	files    map[stamp][]*file
+	paths    []pathspec.Path
+	listings [][]pathspec.Entry // one for each path
+	files    map[fileKey][]*file
 
-	used    []*file
-	runs    []*trace.Run
-	skipped []string // companion files
-	passed  []string // directories that were not entered
+	used         []*file
+	runs         []*trace.Run
+	skippedFiles []string // companion files
+	skippedDirs  []string // directories that were not entered
 
-	companion *diag.Error // why the first file of the path at hand that is no trace is none
+	firstSkip *diag.Error // why the current path's first companion file is not a trace
 }
 
-// stamp narrows the search for a file that is already known under another name.
-type stamp struct{ size, time int64 }
+// fileKey is the same for all names of a file, so find has to compare only files with equal keys.
+type fileKey struct{ size, modified int64 }
 
-func (e entry) stamp() stamp {
-	if e.info == nil {
-		return stamp{}
+func keyOf(e pathspec.Entry) fileKey {
+	if e.Info == nil {
+		return fileKey{}
 	}
-	return stamp{e.info.Size(), e.info.ModTime().UnixNano()}
+	return fileKey{e.Info.Size(), e.Info.ModTime().UnixNano()}
 }
 
-func (l *loader) newSide(paths []Path) (*side, error) {
+func (l *loader) newSide(paths []pathspec.Path) (*side, error) {
 	if len(paths) == 0 {
 		return nil, &diag.Error{Cause: "no trace was given", Cure: "give a file, a directory, a glob or -"}
 	}
-	s := &side{loader: l, paths: paths, files: map[stamp][]*file{}}
+	s := &side{loader: l, paths: paths, files: map[fileKey][]*file{}}
 	for _, path := range paths {
-		entries, err := path.expand()
+		entries, err := path.Expand()
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +69,7 @@ func (l *loader) newSide(paths []Path) (*side, error) {
 func (s *side) load() error {
 	s.readAll(slices.Concat(s.listings...))
 	for i, entries := range s.listings {
-		s.companion = nil
+		s.firstSkip = nil
 		found, err := s.collect(entries, 0)
 		if err != nil {
 			return err
@@ -79,25 +81,25 @@ func (s *side) load() error {
 	return trace.Alike(s.runs)
 }
 
-// find returns the one file for all the names of e, or nil if it is new.
-func (s *side) find(e entry) *file {
-	for _, f := range s.files[e.stamp()] {
-		if f.Path == e.Path || f.info != nil && e.info != nil && os.SameFile(f.info, e.info) {
+// find returns the file that e refers to, under this or another name, or nil if it is new.
+func (s *side) find(e pathspec.Entry) *file {
+	for _, f := range s.files[keyOf(e)] {
+		if f.Path == e.Path || f.Info != nil && e.Info != nil && os.SameFile(f.Info, e.Info) {
 			return f
 		}
 	}
 	return nil
 }
 
-// readAll reads the files that are new. It starts them in order, and none after a broken one, so
-// every file before the first broken one has been read.
-func (s *side) readAll(entries []entry) {
+// readAll reads the new files in parallel. It starts them in order and stops starting them after a
+// failure, so every file before the first broken one has been read.
+func (s *side) readAll(entries []pathspec.Entry) {
 	var fresh []*file
 	for _, e := range entries {
-		if !e.isDir() && s.find(e) == nil {
-			f := &file{entry: e}
-			fresh, s.files[e.stamp()] = append(fresh, f), append(s.files[e.stamp()], f)
-			s.Progress.expect(e.info)
+		if !e.IsDir() && s.find(e) == nil {
+			f := &file{Entry: e}
+			fresh, s.files[keyOf(e)] = append(fresh, f), append(s.files[keyOf(e)], f)
+			s.Progress.expect(e.Info)
 		}
 	}
 	group, broken := errgroup.WithContext(context.Background())
@@ -109,7 +111,7 @@ func (s *side) readAll(entries []entry) {
 		}
 		group.Go(func() error {
 			defer func() { <-s.slots }()
-			if f.runs, f.saved, f.err = s.read(f.entry); isCompanion(f.entry, f.err) {
+			if f.runs, f.saved, f.err = s.read(f.Entry); isCompanion(f.Entry, f.err) {
 				return nil
 			}
 			return f.err
@@ -118,25 +120,25 @@ func (s *side) readAll(entries []entry) {
 	_ = group.Wait() // each file keeps its own error
 }
 
-// maxDepth bounds the search for traces below a directory, which links could make endless.
+// maxDepth limits the search for traces below a directory, which a cycle of links could make endless.
 const maxDepth = 4
 
-// collect adds the runs of a listing whose files were read. Only where it has none does it enter
-// the listing's directories, as profilers and CI artifacts often put each run in its own.
-// Otherwise they could be anything, such as older runs.
-func (s *side) collect(entries []entry, depth int) (found bool, err error) {
-	files := slices.DeleteFunc(slices.Clone(entries), entry.isDir)
-	if found, err = s.take(files); err != nil {
+// collect adds the runs of entries whose files have been read. If none of the files is a trace, it
+// searches the directories, since profilers and CI artifacts often put each run in its own. A
+// directory that lies beside traces is skipped: it could hold anything, such as older runs.
+func (s *side) collect(entries []pathspec.Entry, depth int) (found bool, err error) {
+	files := slices.DeleteFunc(slices.Clone(entries), pathspec.Entry.IsDir)
+	if found, err = s.addFiles(files); err != nil {
 		return false, err
 	}
-	var below []entry
+	var below []pathspec.Entry
 	for _, e := range entries {
 		switch {
-		case !e.isDir():
+		case !e.IsDir():
 		case found || depth == maxDepth:
-			s.passed = append(s.passed, e.Name)
+			s.skippedDirs = append(s.skippedDirs, e.Name)
 		default:
-			inside, err := e.list()
+			inside, err := e.List()
 			if err != nil {
 				return false, err
 			}
@@ -150,31 +152,31 @@ func (s *side) collect(entries []entry, depth int) (found bool, err error) {
 	return s.collect(below, depth+1)
 }
 
-// take adds the runs of files that were listed together.
-func (s *side) take(entries []entry) (found bool, err error) {
-	var saved, raw string
+// addFiles adds the runs of files that were listed together, and reports whether there were any.
+func (s *side) addFiles(entries []pathspec.Entry) (found bool, err error) {
+	var saved, raw string // the name of a saved baseline, and of a trace, if there is one
 	for _, e := range entries {
 		f := s.find(e)
 		switch {
-		case f.err != nil && !isCompanion(e, f.err), errors.Is(f.err, errDoubtful) && s.namedLikeATrace(e, entries):
+		case f.err != nil && !isCompanion(e, f.err), errors.Is(f.err, errAmbiguous) && s.namedLikeATrace(e, entries):
 			return false, f.err
 		case f.err != nil:
-			s.companion = cmp.Or(s.companion, diag.AsError(f.err))
+			s.firstSkip = cmp.Or(s.firstSkip, diag.AsError(f.err))
 		case f.saved:
 			saved = e.Name
 		default:
 			raw = e.Name
 		}
-		if f.seen {
+		if f.added {
 			continue
 		}
-		if f.seen = true; f.err != nil {
-			s.skipped = append(s.skipped, e.Name)
+		if f.added = true; f.err != nil {
+			s.skippedFiles = append(s.skippedFiles, e.Name)
 		} else {
 			s.used, s.runs = append(s.used, f), append(s.runs, f.runs...)
 		}
 	}
-	if saved != "" && raw != "" { // its runs would count twice, or water down the current ones
+	if saved != "" && raw != "" { // the baseline's runs would count twice, or be mixed with the current runs
 		return false, &diag.Error{
 			File:  saved,
 			Cause: "this saved baseline lies among traces, such as " + raw,
@@ -184,19 +186,20 @@ func (s *side) take(entries []entry) (found bool, err error) {
 	return saved != "" || raw != "", nil
 }
 
-// noTrace explains a directory or a glob without a trace by the first file in it.
-func (s *side) noTrace(path Path) error {
-	if why := s.companion; why != nil {
+// noTrace returns the error for a directory or a glob without a trace. It says what is wrong with
+// the first file, if there is one.
+func (s *side) noTrace(path pathspec.Path) error {
+	if why := s.firstSkip; why != nil {
 		return &diag.Error{File: path.Name, Cause: fmt.Sprintf("no file here is a trace (%s: %s)", why.Place(), why.Cause), Cure: why.Cure}
 	}
 	return &diag.Error{File: path.Name, Cause: "no file here is a trace", Cure: "check that the profiler wrote its trace there"}
 }
 
-// noteShared remarks on files that are on both sides, unless a side is simply judged against itself.
+// noteShared adds a note about files that are on both sides, unless the sides are identical.
 func (s *side) noteShared(other *side) {
 	var shared []string
 	for _, f := range s.used {
-		if other.find(f.entry) != nil {
+		if other.find(f.Entry) != nil {
 			shared = append(shared, f.Name)
 		}
 	}
@@ -205,7 +208,7 @@ func (s *side) noteShared(other *side) {
 	}
 }
 
-// note makes one remark about some names.
+// note sends one note, with a shortened list of the names in place of the format's %s.
 func (s *side) note(format string, names []string) {
 	const most = 5
 	if len(names) == 0 || s.Note == nil {
@@ -213,7 +216,7 @@ func (s *side) note(format string, names []string) {
 	}
 	list := strings.Join(names[:min(len(names), most)], ", ")
 	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
+		list += fmt.Sprintf(" and %s more", number.Int(len(names)-most))
 	}
 	s.Note(fmt.Sprintf(format, list))
 }
