@@ -12,10 +12,12 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 const (
-	requestTimeout = 20 * time.Second // the server itself gives up after 10
+	requestTimeout = 20 * time.Second // the server itself gives up after 10 seconds
 	maxResponse    = 150 << 20        // the API's largest file, 100 MB, in base64
 	maxPages       = 100
 )
@@ -29,21 +31,21 @@ type Client struct {
 	sleep func(context.Context, time.Duration) error
 }
 
-// NewClient returns a client, or says what the environment lacks for one.
+// NewClient returns a client, or an error that names the missing environment variable.
 func NewClient(job *Job, token string) (*Client, error) {
 	token = strings.TrimSpace(token)
 	switch {
 	case token == "":
-		return nil, errors.New("GITHUB_TOKEN is not set; pass `${{ github.token }}` to the step")
+		return nil, &diag.Error{Cause: "GITHUB_TOKEN is not set", Cure: "pass `${{ github.token }}` to the step"}
 	case job.Repository == "":
-		return nil, errors.New("GITHUB_REPOSITORY is not set; set it to owner/name")
+		return nil, &diag.Error{Cause: "GITHUB_REPOSITORY is not set", Cure: "set it to owner/name"}
 	}
 	client := &http.Client{Timeout: requestTimeout, CheckRedirect: checkRedirect}
 	return &Client{job: job, token: token, http: client, sleep: sleep}, nil
 }
 
-// checkRedirect is stricter than net/http, which would take the token to a subdomain or another
-// port, and turn a redirected POST into a GET that seems to succeed.
+// checkRedirect is stricter than net/http's default, which would send the token to a subdomain or
+// another port, and would turn a redirected POST into a GET that seems to succeed.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
 	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method || len(via) > 5 {
@@ -52,12 +54,12 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// repo returns the address of something in the job's repository.
+// repo returns the API URL of a path in the job's repository.
 func (c *Client) repo(format string, args ...any) string {
 	return c.job.APIURL + "/repos/" + c.job.Repository + fmt.Sprintf(format, args...)
 }
 
-// get decodes the answer into out. It retries.
+// get makes a GET request, with retries, and decodes the response into out.
 func (c *Client) get(ctx context.Context, address string, out any) (header http.Header, err error) {
 	err = c.retry(ctx, func() error {
 		header, err = c.send(ctx, http.MethodGet, address, nil, out)
@@ -66,7 +68,7 @@ func (c *Client) get(ctx context.Context, address string, out any) (header http.
 	return header, err
 }
 
-// send makes one request. With no out, the answer is dropped.
+// send makes one request, with in as its JSON body. It decodes the response into out. Either may be nil.
 func (c *Client) send(ctx context.Context, method, address string, in, out any) (http.Header, error) {
 	request, err := c.newRequest(ctx, method, address, in)
 	if err != nil {
@@ -83,11 +85,11 @@ func (c *Client) send(ctx context.Context, method, address string, in, out any) 
 	}
 	if response.StatusCode >= 300 {
 		var problem struct{ Message string }
-		_ = json.Unmarshal(body, &problem) // a proxy's error page is not JSON; the status will do
+		_ = json.Unmarshal(body, &problem) // a proxy's error page is not JSON, and the status is enough
 		return nil, &apiError{status: response.StatusCode, message: shorten(c.redact(problem.Message), 200), header: response.Header}
 	}
 	if out != nil && json.Unmarshal(body, out) != nil {
-		return nil, fmt.Errorf("the answer to %s %s is not the API's; check GITHUB_API_URL", method, request.URL.Path)
+		return nil, fmt.Errorf("the response to %s %s is not from GitHub's API; check GITHUB_API_URL", method, request.URL.Path)
 	}
 	return response.Header, nil
 }
@@ -118,8 +120,8 @@ func (c *Client) redact(text string) string {
 
 var nextLink = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="next"`)
 
-// list fetches every page of a collection. Of a link to the next page it takes only the query, so
-// that no answer can lead the token elsewhere.
+// list fetches every page of a collection. It uses only the query of the link to the next page, so
+// that a response cannot make it send the token to another address.
 func list[T any](ctx context.Context, c *Client, address string, filter url.Values) ([]T, error) {
 	var all []T
 	query := strings.TrimPrefix(filter.Encode()+"&per_page=100", "&")

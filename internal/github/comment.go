@@ -3,22 +3,24 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
-// MaxCommentBytes satisfies both the documented limit, in characters, and the observed one, in bytes.
+// MaxCommentBytes is within both of GitHub's limits on a comment: the documented one, in characters,
+// and the observed one, in bytes.
 const MaxCommentBytes = 65_000
 
-// ErrStale means that a newer commit has taken over the comment.
+// ErrStale means that the comment was left alone because the pull request has a newer commit.
 var ErrStale = errors.New("the pull request has a newer commit than the one that this run measured")
 
-// Comment is what to say on the pull request.
+// Comment is a comment to post on the pull request.
 type Comment struct {
 	Key        string                 // each key has a comment of its own
 	Render     func(limit int) string // markdown of at most limit bytes
-	UpdateOnly bool                   // start no comment, but do not leave an old one standing
+	UpdateOnly bool                   // update an existing comment, but do not create one
 }
 
 type commentJSON struct {
@@ -28,7 +30,7 @@ type commentJSON struct {
 	User account `json:"user"`
 }
 
-// Post creates or updates the comment, and returns its address if there is one.
+// Post creates or updates the comment, and returns its URL if there is one.
 func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 	number, err := c.FindPull(ctx)
 	if err != nil {
@@ -51,13 +53,17 @@ func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 		return err
 	})
 	if refused(err, http.StatusForbidden, http.StatusNotFound) {
-		err = fmt.Errorf("%w; the job needs `permissions: pull-requests: write`, and a fork's pull request, whose token is read-only, needs a workflow_run workflow", err)
+		err = &diag.Error{
+			Cause: err.Error(),
+			Cure:  "the job needs `permissions: pull-requests: write`, and a fork's pull request, whose token is read-only, needs a workflow_run workflow",
+			Err:   err,
+		}
 	}
 	return posted.URL, err
 }
 
-// write updates the oldest of its own comments, or starts one. Two runs at once can each have
-// started one; the others are deleted, as they would keep an old verdict for ever.
+// write updates the oldest of our comments, or creates one. Two concurrent runs can each have
+// created one. The duplicates are deleted, because they would show an old verdict for ever.
 func (c *Client) write(ctx context.Context, number int, own []commentJSON, body string) (posted commentJSON, err error) {
 	payload := map[string]string{"body": body}
 	for i, comment := range own {
@@ -68,8 +74,8 @@ func (c *Client) write(ctx context.Context, number int, own []commentJSON, body 
 		if err != nil {
 			return posted, err
 		}
-		for _, twin := range own[i+1:] {
-			_, _ = c.send(ctx, http.MethodDelete, c.repo("/issues/comments/%d", twin.ID), nil, nil) // else the next run will
+		for _, duplicate := range own[i+1:] {
+			_, _ = c.send(ctx, http.MethodDelete, c.repo("/issues/comments/%d", duplicate.ID), nil, nil) // if this fails, the next run tries again
 		}
 		return posted, nil
 	}
@@ -77,8 +83,8 @@ func (c *Client) write(ctx context.Context, number int, own []commentJSON, body 
 	return posted, err
 }
 
-// stale reports whether this run measured an old commit. The pull request's present head settles
-// that; failing it, the order of the runs does.
+// stale reports whether this run measured an old commit. It compares the commit with the pull
+// request's current head. If that is unknown, it looks for a comment from a later run on another commit.
 func (c *Client) stale(ctx context.Context, own []commentJSON) bool {
 	measured := c.job.Pull.Head
 	if measured != "" {

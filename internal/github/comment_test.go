@@ -67,7 +67,7 @@ func (f *fixture) want(texts ...string) {
 	}
 }
 
-// intercept hands the first times requests whose "METHOD path" holds match to answer.
+// intercept lets answer handle the next requests whose "METHOD path" contains match, up to times of them.
 func (f *fixture) intercept(match string, times int, answer func(http.ResponseWriter, *http.Request, http.Handler)) {
 	f.api.With(func(s *githubtest.State) {
 		s.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
@@ -136,13 +136,13 @@ func TestLeavesPastedMarkersAlone(t *testing.T) {
 	}
 }
 
-func TestDeletesATwinThatARaceLeft(t *testing.T) {
+func TestDeletesADuplicateFromAConcurrentRun(t *testing.T) {
 	f := newFixture(t)
 	f.api.With(func(s *githubtest.State) {
 		s.Add(s.Self, keyMarker("")+" first")
 		s.Add(s.Self, keyMarker("gpu")+" another key")
 		s.Add(githubtest.User{Login: "stranger", Type: "User"}, keyMarker("")+" pasted")
-		s.Add(s.Self, keyMarker("")+" twin")
+		s.Add(s.Self, keyMarker("")+" duplicate")
 	})
 	f.post("", "update")
 	f.want("update", "another key", "pasted")

@@ -1,8 +1,9 @@
 // Package github publishes a finished comparison in a GitHub Actions job.
 //
-// A Job is what the environment and the event say. A Runner writes the job's annotations, summary
-// and outputs, which need no token. A Client talks to the REST API: it finds the pull request and
-// keeps one comment on it.
+// ReadJob reads the environment and the event into a Job. A Runner writes the job's annotations,
+// summary and outputs, which need no token. A Client calls the REST API: it finds the pull request
+// and keeps one comment on it up to date. ReadReports reads the saved reports of other jobs, so
+// that one comment can cover them all.
 package github
 
 import (
@@ -17,15 +18,15 @@ import (
 
 // Job describes the workflow run that the program is a step of. Outside one, it is nearly empty.
 type Job struct {
-	APIURL     string // keeps its path, which is /api/v3 on Enterprise Server
+	APIURL     string // includes its path, which is /api/v3 on Enterprise Server
 	ServerURL  string
 	Repository string // owner/name
 	Workspace  string
 	Commit     string // what a plain checkout holds; on a pull request, the test merge
-	RunID      int64  // of the run that measured; later runs have higher ones
-	Rerun      bool   // the event is then as old as the first attempt
+	RunID      int64  // of the run that measured the traces; later runs have higher IDs
+	Rerun      bool   // in a re-run, the event is still that of the first attempt
 
-	Pull Pull // as far as the event tells; Client.FindPull completes it
+	Pull Pull // the fields that the event has; Client.FindPull adds the number
 }
 
 // Pull is the pull request that a job is about. Any field may be unknown.
@@ -38,7 +39,8 @@ type Pull struct {
 	branch string // owner:branch, by which a pull request is found when the event has no number
 }
 
-// ReadJob reads the environment and the event's payload. With an error, the Job lacks only its Pull.
+// ReadJob reads the environment and the event's payload. After an error the Job is still usable,
+// but its Pull is empty.
 func ReadJob(getenv func(string) string) (*Job, error) {
 	job := &Job{
 		APIURL:     strings.TrimRight(cmp.Or(getenv("GITHUB_API_URL"), "https://api.github.com"), "/"),
@@ -71,7 +73,7 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 	return job, nil
 }
 
-// RunURL is the page of the run that measured, or empty.
+// RunURL returns the web page of the run that measured the traces, or "" if it is unknown.
 func (j *Job) RunURL() string {
 	if j.RunID == 0 || j.Repository == "" {
 		return ""
@@ -122,6 +124,7 @@ type account struct {
 	Type  string `json:"type"`
 }
 
+// queueBranch finds the pull request's number in the name of a merge queue's branch.
 var queueBranch = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
 
 func (e *event) pull() Pull {
@@ -146,7 +149,7 @@ func (r *workflowRun) pull() Pull {
 	owner, _, _ := strings.Cut(r.HeadRepository.FullName, "/")
 	pull := Pull{Head: r.HeadSHA, branch: cmp.Or(r.HeadRepository.Owner.Login, owner) + ":" + r.HeadBranch}
 	for _, listed := range r.PullRequests {
-		// The list goes by branch, so it can hold pull requests that this run did not measure.
+		// GitHub fills the list by branch, so it can hold pull requests that this run did not measure.
 		if listed.Head.SHA == r.HeadSHA || listed.Head.SHA == "" {
 			pull.Number, pull.Base = listed.Number, listed.Base.SHA
 			break

@@ -7,7 +7,8 @@ import (
 	"strconv"
 )
 
-// A comment opens with two hidden lines: whose it is, and what it last reported on.
+// A comment starts with two hidden lines. The marker has the comment's key, and the stamp has the
+// commit and the run that it last reported on.
 //
 //	<!-- optrace-gate key=npu -->
 //	<!-- commit=4f2a… run=812 -->
@@ -18,7 +19,7 @@ var (
 	stampPattern = regexp.MustCompile(`^.*\n<!-- commit=(\w*) run=(\d+) -->`)
 )
 
-// keyMarker is the first line, without its end, which an edit in the browser turns into CRLF.
+// keyMarker returns the first line. It omits the newline, which an edit in the browser turns into CRLF.
 // A key that is long, or could end an HTML comment, is replaced by its hash.
 func keyMarker(key string) string {
 	if len(key) > 100 || !plainKey.MatchString(key) {
@@ -40,7 +41,7 @@ func readStamp(body string) (commit string, run int64) {
 	return match[1], run
 }
 
-// footer shows readers what the stamp hides.
+// footer returns the comment's last line, which shows the commit and links to the run.
 func footer(job *Job) string {
 	text := "optrace-gate"
 	if commitID.MatchString(job.Pull.Head) {

@@ -13,24 +13,24 @@ type TreeEntry struct {
 	ID   string `json:"sha"`
 }
 
-// Tree lists all that a commit holds.
+// Tree lists every entry of a commit, at any depth.
 func (c *Client) Tree(ctx context.Context, commit string) ([]TreeEntry, error) {
-	var answer struct {
+	var response struct {
 		Tree      []TreeEntry
 		Truncated bool
 	}
-	if _, err := c.get(ctx, c.repo("/git/trees/%s?recursive=1", url.PathEscape(commit)), &answer); err != nil {
+	if _, err := c.get(ctx, c.repo("/git/trees/%s?recursive=1", url.PathEscape(commit)), &response); err != nil {
 		return nil, err
 	}
-	if answer.Truncated || answer.Tree == nil {
+	if response.Truncated || response.Tree == nil {
 		return nil, errors.New("GitHub did not list the whole commit")
 	}
-	return answer.Tree, nil
+	return response.Tree, nil
 }
 
 // Blob returns the content of a TreeEntry.
 func (c *Client) Blob(ctx context.Context, id string) ([]byte, error) {
-	var answer struct{ Content []byte } // base64, in lines
-	_, err := c.get(ctx, c.repo("/git/blobs/%s", url.PathEscape(id)), &answer)
-	return answer.Content, err
+	var response struct{ Content []byte } // base64 with line breaks, which encoding/json decodes
+	_, err := c.get(ctx, c.repo("/git/blobs/%s", url.PathEscape(id)), &response)
+	return response.Content, err
 }

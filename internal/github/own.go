@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// workflowBot is the author of what a workflow's own token writes.
+// workflowBot is the author of comments that are posted with a workflow's own token.
 const workflowBot = "github-actions[bot]"
 
-// ownComments returns, oldest first, the comments that have both the key's marker, which anyone
-// can paste, and the token's owner as their author.
+// ownComments returns our earlier comments for a key, oldest first. Anyone can paste the key's
+// marker, so the author must also be the token's owner.
 func (c *Client) ownComments(ctx context.Context, number int, key string) ([]commentJSON, error) {
 	comments, err := list[commentJSON](ctx, c, c.repo("/issues/%d/comments", number), nil)
 	marked := slices.DeleteFunc(comments, func(comment commentJSON) bool { return !strings.HasPrefix(comment.Body, keyMarker(key)) })
@@ -26,8 +26,8 @@ func (c *Client) ownComments(ctx context.Context, number int, key string) ([]com
 	return slices.DeleteFunc(marked, func(comment commentJSON) bool { return comment.User.Login != self.Login }), err
 }
 
-// ownBot returns the login of a workflow's or an app's token, which REST does not tell. GraphQL is
-// asked only where an app has written one of the comments, and that app may be somebody else's.
+// ownBot returns the login of a workflow's or an app's token, which the REST API does not reveal.
+// It asks GraphQL only if an app wrote one of the marked comments, since that may be another app.
 func (c *Client) ownBot(ctx context.Context, marked []commentJSON) string {
 	app := slices.IndexFunc(marked, func(comment commentJSON) bool {
 		return comment.User.Type == "Bot" && comment.User.Login != workflowBot
@@ -46,8 +46,8 @@ func (c *Client) ownBot(ctx context.Context, marked []commentJSON) string {
 
 // viewer returns the token's login by GraphQL, or "" if that fails.
 func (c *Client) viewer(ctx context.Context) string {
-	var answer struct{ Data struct{ Viewer account } }
+	var response struct{ Data struct{ Viewer account } }
 	address := strings.TrimSuffix(c.job.APIURL, "/v3") + "/graphql" // Enterprise Server has it beside /api/v3
-	_, _ = c.send(ctx, http.MethodPost, address, map[string]string{"query": "{ viewer { login } }"}, &answer)
-	return answer.Data.Viewer.Login
+	_, _ = c.send(ctx, http.MethodPost, address, map[string]string{"query": "{ viewer { login } }"}, &response)
+	return response.Data.Viewer.Login
 }

@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// AnnotateResult annotates the worst of a result. Only a step that fails gets errors.
+// AnnotateResult writes annotations for a result's failures, warnings and notices, as many as fit.
+// Failures are annotated as errors only if the step fails.
 func (r *Runner) AnnotateResult(res *result.Result, stepFails bool) {
 	if !r.inJob {
 		return
@@ -30,14 +32,14 @@ func (r *Runner) AnnotateResult(res *result.Result, stepFails bool) {
 	case res.Skipped != "":
 		messages[Warning] = []string{res.Skipped}
 	}
-	messages[worst] = append(messages[worst], complaints(res, result.Fail)...)
-	messages[Warning] = append(messages[Warning], complaints(res, result.Warn)...)
+	messages[worst] = append(messages[worst], problems(res, result.Fail)...)
+	messages[Warning] = append(messages[Warning], problems(res, result.Warn)...)
 
-	const most = maxAnnotations - 2 // the rest is for trouble with the summary or the comment
+	const most = maxAnnotations - 2 // two are reserved for errors in writing the summary or the comment
 	for _, severity := range []Severity{Error, Warning, Notice} {
 		list := messages[severity]
 		if len(list) > most {
-			list = append(list[:most-1:most-1], fmt.Sprintf("%d more are in the report.", len(list)-most+1))
+			list = append(list[:most-1:most-1], fmt.Sprintf("%s more are in the report.", number.Int(len(list)-most+1)))
 		}
 		for _, message := range list {
 			r.Annotate(severity, title, message)
@@ -45,8 +47,8 @@ func (r *Runner) AnnotateResult(res *result.Result, stepFails bool) {
 	}
 }
 
-// complaints returns a line for each finding and row of a level, the worst first.
-func complaints(res *result.Result, level result.Level) []string {
+// problems returns a line for each finding and row of a level, the worst first.
+func problems(res *result.Result, level result.Level) []string {
 	var lines []string
 	for _, finding := range res.Findings {
 		if finding.Level == level {
@@ -61,16 +63,18 @@ func complaints(res *result.Result, level result.Level) []string {
 	return lines
 }
 
+// verdicts runs from best to worst.
 var verdicts = []result.Verdict{result.Passed, result.Warned, result.Failed, result.Unjudged}
 
-// Outputs describes one or more results: the worst verdict, and the counts over all of them.
+// Outputs returns the step's outputs for one or more results: the worst verdict, and the counts over
+// all of them.
 func Outputs(results []*result.Result) []Output {
 	worst, accepted, counts := 0, false, map[string]int{}
 	for _, res := range results {
 		worst = max(worst, slices.Index(verdicts, res.Verdict))
 		accepted = accepted || res.Accepted
 		for _, row := range res.Rows {
-			if row.Kind != trace.Total && row.Kind != trace.Type { // those are sums of the others
+			if row.Kind != trace.Total && row.Kind != trace.Type { // totals and types are sums of the other rows
 				counts[string(row.Status)]++
 				counts[string(row.Spread)]++
 			}
@@ -87,12 +91,12 @@ func Outputs(results []*result.Result) []Output {
 	return append(outputs, Output{"total-change", change})
 }
 
-// HasNews reports whether a result is worth starting a comment for under --comment on-change.
+// HasNews reports whether a result is worth a new comment under --comment on-change.
 func HasNews(res *result.Result) bool {
 	return res.Verdict != result.Passed || len(res.Notices) > 0 ||
 		slices.ContainsFunc(res.Rows, func(row *result.Row) bool {
-			// Host-side and one-off times move from run to run by themselves.
-			chatty := row.Kind == trace.Metric && res.Total() != nil
-			return !chatty && slices.Contains([]result.Status{result.Improved, result.Added, result.Removed}, row.Status)
+			// Metrics beside a total are host-side or one-off times, which vary from run to run anyway.
+			noisy := row.Kind == trace.Metric && res.Total() != nil
+			return !noisy && slices.Contains([]result.Status{result.Improved, result.Added, result.Removed}, row.Status)
 		})
 }

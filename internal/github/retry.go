@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// Patience bounds one errand, such as posting a comment, with all of its requests and waits.
-// It allows for the minute that a secondary rate limit asks.
+// Patience is the time limit of one operation, such as posting a comment, with all of its requests
+// and waits. It leaves room for the one-minute wait after a secondary rate limit.
 const Patience = 90 * time.Second
 
 const maxTries = 4
@@ -31,6 +31,8 @@ func (e *apiError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("GitHub answered %d %s", e.status, e.message))
 }
 
+// rateLimited reports whether GitHub refused because of a rate limit. A secondary limit can come as
+// a 403 without any header for it, so its message is the only sign.
 func (e *apiError) rateLimited() bool {
 	return e.status == http.StatusTooManyRequests || e.status == http.StatusForbidden &&
 		(e.header.Get("Retry-After") != "" || e.header.Get("X-Ratelimit-Remaining") == "0" ||
@@ -55,7 +57,7 @@ func (e *apiError) delay(try int) (wait time.Duration, ok bool) {
 	return time.Minute << try, true
 }
 
-// refused reports whether err is the server's final word, with one of the given statuses.
+// refused reports whether err is a response with one of the given statuses, and not a rate limit.
 func refused(err error, statuses ...int) bool {
 	e, ok := errors.AsType[*apiError](err)
 	return ok && !e.rateLimited() && slices.Contains(statuses, e.status)

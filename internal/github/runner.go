@@ -11,7 +11,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// What GitHub accepts from one step.
+// GitHub's limits for one step.
 const (
 	maxAnnotations     = 10 // of each severity
 	maxAnnotationBytes = 4000
@@ -29,7 +29,8 @@ const (
 	Notice  Severity = "notice"
 )
 
-// Runner speaks the Actions runner's protocol: commands in the log, and files that it names.
+// Runner implements the Actions runner's protocol: workflow commands in the log, and the files that
+// the runner names in the environment.
 // Outside a job, it writes no files and its annotations are plain lines.
 type Runner struct {
 	log         io.Writer
@@ -40,7 +41,7 @@ type Runner struct {
 }
 
 // NewRunner returns a Runner that writes its commands to log. The runner reads both of a step's
-// streams, so standard error will do, and leaves standard output to the report.
+// streams, so log can be standard error, which leaves standard output to the report.
 func NewRunner(getenv func(string) string, log io.Writer) *Runner {
 	return &Runner{
 		log:         log,
@@ -56,7 +57,8 @@ var (
 	propertyEscaper = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// Annotate shows one line of untrusted text on the run's page. Past GitHub's limit, it only logs it.
+// Annotate shows one line of untrusted text on the run's page. Beyond GitHub's limit on
+// annotations, it prints a plain line instead.
 func (r *Runner) Annotate(severity Severity, title, message string) {
 	message = shorten(safe.Line(message), maxAnnotationBytes)
 	if !r.inJob || r.annotated[severity] >= maxAnnotations {
@@ -116,6 +118,7 @@ func appendTo(path, text string) error {
 	return errors.Join(err, file.Close())
 }
 
+// shorten cuts text to at most limit bytes, including the ellipsis, without splitting a character.
 func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text

@@ -13,28 +13,29 @@ import (
 	"sync"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// A fork decides how many reports its artifact holds, and how large they are.
+// Limits on saved reports, since a fork controls how many its artifact holds and how large they are.
 const (
 	maxReports = 256 // the most jobs that a matrix can have
 	maxRows    = 500_000
 	maxBytes   = 512 << 20
 )
 
-// plainUpdate is a baseline command with nothing in it that a shell would run or expand.
-// It is compiled on demand, as its classes of letters would slow every start of the program.
+// plainUpdate matches a baseline command with nothing in it that a shell would run or expand.
+// It is compiled on first use, because its Unicode classes would slow every start of the program.
 var plainUpdate = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^optrace-gate baseline --out ` + plainWord + `((?: ` + plainWord + `)+)$`)
 })
 
 const plainWord = `([\w./:+=-]+|"[\pL\pN_./:+=,*? -]+")`
 
-// harmless reports whether a maintainer can run an update command, as the comment invites them to.
-// It may write only one JSON file, in the checkout and in no hidden directory.
+// harmless reports whether an update command is safe to run, since the comment invites a maintainer
+// to run it. It may write only one JSON file, inside the checkout and outside any hidden directory.
 func harmless(command string) bool {
 	match := plainUpdate().FindStringSubmatch(command)
 	if match == nil || strings.Contains(match[2], "--out") {
@@ -45,7 +46,7 @@ func harmless(command string) bool {
 }
 
 // ReadReports reads untrusted saved reports from files, directories, globs and "-". Each failure
-// also has a result that stands for it, so that a comment cannot show only the jobs that passed.
+// also gets an entry in results, so that a comment cannot show only the jobs that passed.
 func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, failures []error) {
 	fail := func(err error) {
 		res := result.Unjudgeable(err)
@@ -67,7 +68,11 @@ func ReadReports(paths []string, stdin io.Reader) (results []*result.Result, fai
 	rows, size := 0, int64(0)
 	for i, file := range files {
 		if i == maxReports || rows > maxRows || size > maxBytes {
-			fail(&diag.Error{Cause: fmt.Sprintf("%d reports were left out: one comment takes %d, with %d rows and %d MiB in all", len(files)-i, maxReports, maxRows, maxBytes>>20), Cure: "post them under several values of --comment-key"})
+			fail(&diag.Error{
+				Cause: fmt.Sprintf("%s reports were left out: one comment covers at most %d reports, %s rows and %d MiB",
+					number.Int(len(files)-i), maxReports, number.Int(maxRows), maxBytes>>20),
+				Cure: "post them under several values of --comment-key",
+			})
 			break
 		}
 		if info, err := os.Stat(file); err == nil {

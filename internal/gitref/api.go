@@ -11,8 +11,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/github"
 )
 
-// apiSnapshot stands in for git on a machine without it, and where the checkout kept no credentials
-// to fetch with. Without git, the checkout is taken to be the job's commit, in its workspace.
+// apiSnapshot reads the commit through the API. It is the fallback for a machine without git, and
+// for a checkout that kept no credentials to fetch with. Without git, it assumes that the job's
+// workspace holds the job's commit.
 func apiSnapshot(ctx context.Context, o Options, commit string, checkout git, prefix string) (*snapshot, error) {
 	s := &snapshot{commit: commit, root: checkout.dir, prefix: prefix}
 	s.read = func(ctx context.Context, id string, to io.Writer) error {
@@ -35,10 +36,11 @@ func apiSnapshot(ctx context.Context, o Options, commit string, checkout git, pr
 	if s.head.files, err = apiFiles(ctx, o.API, cmp.Or(o.Job.Commit, o.Job.Pull.Head)); err != nil {
 		return nil, err
 	}
-	return s, s.enterWorkspace(o.Job.Workspace)
+	return s, s.useWorkspace(o.Job.Workspace)
 }
 
-func (s *snapshot) enterWorkspace(workspace string) error {
+// useWorkspace makes the workspace the root of the checkout.
+func (s *snapshot) useWorkspace(workspace string) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// gitTimeout bounds one git command. Fetching a commit of a large repository is the slow one.
+// gitTimeout limits one git command. The slowest is fetching a commit of a large repository.
 const gitTimeout = 5 * time.Minute
 
 // git runs git in a directory.
@@ -33,29 +33,32 @@ func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ..
 	if err := cmd.Run(); errors.Is(err, exec.ErrNotFound) {
 		return errors.New("git is not on PATH")
 	} else if err != nil {
-		said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return fmt.Errorf("git %s: %s", args[0], cmp.Or(urlCredentials.ReplaceAllString(said, "://"), err.Error()))
+		firstLine, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return fmt.Errorf("git %s: %s", args[0], cmp.Or(urlCredentials.ReplaceAllString(firstLine, "://"), err.Error()))
 	}
 	return nil
 }
 
+// urlCredentials matches the user and password in a URL, which must stay out of messages.
 var urlCredentials = regexp.MustCompile(`://[^/@\s]+@`)
 
-// text returns what a command printed, without the last line's end.
+// text returns what a command printed, without the final newline.
 func (g git) text(ctx context.Context, args ...string) (string, error) {
 	var stdout strings.Builder
 	err := g.run(ctx, nil, &stdout, args...)
 	return strings.TrimSuffix(stdout.String(), "\n"), err
 }
 
-// findCheckout returns the root of the working directory's repository, and the way back from there.
+// findCheckout returns the root of the working directory's repository, and the working directory
+// relative to that root.
 func findCheckout(ctx context.Context) (root git, prefix string, err error) {
 	text, err := git{}.text(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
 	top, prefix, _ := strings.Cut(text, "\n")
 	return git{filepath.FromSlash(top)}, path.Clean(prefix), err
 }
 
-// inRepository tells a checkout that git is missing for, or refuses to read, from none at all.
+// inRepository reports whether the working directory is in a checkout. It does not use git, so it
+// also works when git is missing or refuses to read the checkout.
 func inRepository() bool {
 	for dir, _ := os.Getwd(); ; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
@@ -67,7 +70,8 @@ func inRepository() bool {
 	}
 }
 
-// parents returns those of HEAD. Unlike rev-parse, the raw commit has them in a shallow checkout too.
+// parents returns the parents of HEAD. It reads the raw commit, because rev-parse does not know
+// them in a shallow checkout.
 func (g git) parents(ctx context.Context) []string {
 	raw, _ := g.text(ctx, "cat-file", "commit", "HEAD") // with no HEAD there are no parents
 	header, _, _ := strings.Cut(raw, "\n\n")
@@ -82,11 +86,11 @@ func (g git) parents(ctx context.Context) []string {
 
 var (
 	firstParent = regexp.MustCompile(`^HEAD[~^]1?$`)
-	// fetchable is a commit's id or a ref's name, and no refspec, which could write to refs.
+	// fetchable matches a commit's id or a ref's name, but not a refspec, which could write to refs.
 	fetchable = regexp.MustCompile(`^\w[\w./+-]*$`)
 )
 
-// resolve returns the commit that rev names. What the checkout lacks is fetched from origin.
+// resolve returns the commit that rev names. If the checkout lacks it, it is fetched from origin.
 func (g git) resolve(ctx context.Context, rev string) (string, error) {
 	if firstParent.MatchString(rev) {
 		if parents := g.parents(ctx); len(parents) > 0 {
@@ -100,7 +104,7 @@ func (g git) resolve(ctx context.Context, rev string) (string, error) {
 		return "", errors.New("the repository has no such commit")
 	}
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
-	// A depth would cut the history of a full clone.
+	// Only a shallow clone gets a depth, which would cut the history of a full one.
 	if shallow, _ := g.text(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
 		args = append(args, "--depth=1")
 	}
@@ -133,8 +137,8 @@ func (g git) snapshot(ctx context.Context, rev, prefix string) (*snapshot, error
 	return &snapshot{commit: commit, base: tree{files: base}, head: tree{files: head}, root: g.dir, prefix: prefix, read: read}, nil
 }
 
-// checkedOut lists the tracked files. Those that were edited or deleted since they were staged lose
-// their id. Leaving that test to git takes care of line endings and LFS.
+// checkedOut lists the tracked files. A file that was edited or deleted since it was staged gets an
+// empty id. git makes that comparison, so line-ending conversion and LFS are taken into account.
 func (g git) checkedOut(ctx context.Context) ([]file, error) {
 	files, err := g.files(ctx, 1, "ls-files", "-z", "--stage")
 	if err != nil {
@@ -153,7 +157,8 @@ func (g git) checkedOut(ctx context.Context) ([]file, error) {
 	return files, err
 }
 
-// files reads records of three fields, a tab and a path. The mode is the first field.
+// files runs ls-tree or ls-files and parses its records: three fields, a tab and a path. The mode is
+// the first field, and the id is at index idField.
 func (g git) files(ctx context.Context, idField int, args ...string) ([]file, error) {
 	text, err := g.text(ctx, args...)
 	var files []file

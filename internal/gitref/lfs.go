@@ -16,8 +16,9 @@ const maxPointerSize = 1024
 
 var lfsPointer = regexp.MustCompile(`(?s)^version \S+git-lfs\S+\r?\n.*\boid sha256:([0-9a-f]+)\b`)
 
-// resolveLFS replaces an extracted Git LFS pointer by its content: the checkout's file if that is
-// the same one, else what git-lfs can fetch. The pull request controls both, so the hash decides.
+// resolveLFS replaces an extracted Git LFS pointer with the content that it points to. It tries the
+// checkout's file, and then git-lfs. The pull request controls both, so the content is accepted only
+// if it has the hash in the pointer.
 func (r *Revision) resolveLFS(ctx context.Context, copied, checkedOut string) error {
 	if info, err := os.Stat(copied); err != nil || info.Size() > maxPointerSize {
 		return err

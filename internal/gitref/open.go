@@ -24,16 +24,17 @@ type Options struct {
 	API *github.Client // nil if there is no token
 }
 
-// ErrNoBase is Auto's error where nothing is known to depend on a base: the API cannot say whether
-// a pushed branch has a pull request, or cannot stand in for a checkout in a job that has none.
+// ErrNoBase marks a failure of Auto after which the caller may use the files on disk. Either the API
+// cannot say whether a pushed branch has a pull request, or the job has no checkout and the API
+// cannot supply the commit.
 var ErrNoBase = errors.New("the base commit is unknown")
 
 func isCommitID(rev string) bool {
 	return len(rev) >= 40 && strings.Trim(rev, "0123456789abcdef") == ""
 }
 
-// Open returns the revision to judge by, or nil if the files on disk are to be used. A commit that
-// cannot be had is an error: that is not the same as a commit that lacks a file.
+// Open returns the revision to take the baseline and config from, or nil if the files on disk are
+// to be used. A commit that cannot be read is an error, unlike a commit that only lacks a file.
 func Open(ctx context.Context, o Options) (*Revision, error) {
 	if o.Ref == "" || o.Ref == None {
 		return nil, nil
@@ -58,7 +59,7 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	if err != nil && o.API != nil && isCommitID(rev) {
 		gitErr := err
 		if s, err = apiSnapshot(ctx, o, rev, checkout, prefix); err != nil {
-			err = fmt.Errorf("%w, and the API could not stand in (%w)", gitErr, err)
+			err = fmt.Errorf("%w, and reading it through the API failed too (%w)", gitErr, err)
 		}
 	}
 	if err != nil {
@@ -85,11 +86,11 @@ func unreadable(rev string, err error, noCheckout bool) *diag.Error {
 	}
 }
 
-// baseOf returns the commit that a pull request is tested against. Where the checkout is the test
-// merge, that is its first parent; the event's base can be older.
+// baseOf returns the commit that a pull request is tested against. If the checkout is the test merge,
+// that is the merge's first parent, because the base in the event can be older.
 func baseOf(ctx context.Context, o Options, checkout git) (string, error) {
 	pull := o.Job.Pull
-	// A comment's event names no commit, and a push's no pull request.
+	// Ask the API if the event has only a number (a comment) or only a commit (a push).
 	if pull.Base == "" && (pull.Number == 0) != (pull.Head == "") && o.API != nil {
 		ctx, cancel := context.WithTimeout(ctx, github.Patience)
 		defer cancel()
@@ -115,16 +116,16 @@ func newRevision(ctx context.Context, s *snapshot, o Options) (*Revision, error)
 	readLink := func(f file) string {
 		if _, known := targets[f.id]; !known {
 			var target strings.Builder
-			_ = s.read(ctx, f.id, &target) // an unread link is one that leads out of the tree
+			_ = s.read(ctx, f.id, &target) // a link that cannot be read counts as leading out of the tree
 			targets[f.id] = target.String()
 		}
 		return targets[f.id]
 	}
 	s.base.readLink, s.head.readLink = readLink, readLink
 
-	r := &Revision{snapshot: s, auto: o.Ref == Auto, changer: "checkout"}
+	r := &Revision{snapshot: s, auto: o.Ref == Auto, checkoutName: "checkout"}
 	if o.Job.Pull.Number != 0 {
-		r.changer = "pull request"
+		r.checkoutName = "pull request"
 	}
 	var err error
 	if r.mirror, err = os.MkdirTemp("", "optrace-gate-"); err != nil {

@@ -21,20 +21,20 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// Revision is a commit to judge by, beside the checkout that is being judged.
+// Revision is the commit that supplies the baseline and config, and the checkout that is compared with it.
 type Revision struct {
-	// Notices says where the checkout differs from the commit, among the paths asked about.
+	// Notices has a sentence for each requested path at which the checkout differs from the commit.
 	Notices []string
-	// HasBaseline says that a baseline came from the commit, so that the checkout cannot replace it.
+	// HasBaseline is true once a baseline has come from the commit. The checkout cannot replace it.
 	HasBaseline bool
 
 	*snapshot
-	auto    bool   // the user did not name the commit, so it governs tracked files only
-	changer string // what notices call the checkout
-	mirror  string // the temporary directory, laid out like the repository
+	auto         bool   // the user did not name the commit, so it overrides only tracked files
+	checkoutName string // "checkout" or "pull request", for notices
+	mirror       string // the temporary directory, laid out like the repository
 }
 
-// snapshot is what git or the API knows.
+// snapshot is the file lists of the commit (base) and the checkout (head), from git or the API.
 type snapshot struct {
 	commit     string
 	base, head tree
@@ -46,7 +46,8 @@ type snapshot struct {
 // Close removes the files that were taken from the commit.
 func (r *Revision) Close() error { return os.RemoveAll(r.mirror) }
 
-// Baseline says where to read a --baseline PATH from: the commit if it has any of it, else the disk.
+// Baseline returns where to read a --baseline PATH from. That is a copy of the commit's files if the
+// PATH selects any in the commit, and otherwise the disk.
 func (r *Revision) Baseline(ctx context.Context, name string) (pathspec.Path, error) {
 	onDisk := pathspec.Path{Name: name}
 	target, inside := r.locate(name)
@@ -58,7 +59,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (pathspec.Path, er
 	if !anyReadable(base) {
 		untracked := len(base)+len(head) == 0
 		if (changed || untracked && !r.auto) && !pathspec.Missing([]pathspec.Path{onDisk}) {
-			r.note("The baseline %s is not in %s, so the gate took it from this %s.", result.Code(name), r.name(), r.changer)
+			r.note("The baseline %s is not in %s, so the gate took it from this %s.", result.Code(name), r.name(), r.checkoutName)
 		}
 		return onDisk, nil
 	}
@@ -66,7 +67,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (pathspec.Path, er
 	if changed {
 		r.noteChange("baseline", name, head)
 	}
-	// The name has to lead into the mirror, which an absolute one would not.
+	// The name is made relative, because an absolute name would not lead into the mirror.
 	relative, err := filepath.Rel(filepath.FromSlash(r.prefix), filepath.FromSlash(target))
 	if err != nil {
 		return onDisk, err
@@ -75,7 +76,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (pathspec.Path, er
 }
 
 // Config returns the file to read for the config called name, or "" if none applies. A config
-// that the commit lacks does not apply, unless the user named it and git does not govern it.
+// that the commit lacks does not apply, unless the user named it and git does not track it.
 func (r *Revision) Config(ctx context.Context, name string, named bool) (string, error) {
 	target, inside := r.locate(name)
 	if !inside {
@@ -93,7 +94,7 @@ func (r *Revision) Config(ctx context.Context, name string, named bool) (string,
 		return name, nil // reading it gives the usual error
 	}
 	switch {
-	case !changed && len(base) > 0: // in a submodule, or behind a link, that is as it was
+	case !changed && len(base) > 0: // it is in an unchanged submodule, or behind an unchanged link
 		return name, nil
 	case !changed && named && r.auto:
 		r.note("The config %s is not tracked by git, so the gate applied it as it is.", result.Code(name))
@@ -108,13 +109,14 @@ func (r *Revision) noteChange(what, name string, head []file) {
 	if len(head) == 0 {
 		verb = "removes"
 	}
-	r.note("This %s %s the %s %s. The gate used the one in %s.", r.changer, verb, what, result.Code(name), r.name())
+	r.note("This %s %s the %s %s. The gate used the one in %s.", r.checkoutName, verb, what, result.Code(name), r.name())
 }
 
 func (r *Revision) note(format string, args ...any) {
 	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
 }
 
+// name returns what notices call the commit.
 func (r *Revision) name() string {
 	short := result.Code(r.commit[:min(len(r.commit), 7)])
 	if r.auto {
@@ -123,8 +125,8 @@ func (r *Revision) name() string {
 	return "commit " + short
 }
 
-// locate returns a path on disk as one from the repository's root, if it lies below that. Links
-// within the checkout are not followed, since the pull request controls them.
+// locate converts a path on disk to one relative to the repository's root, if it lies below the
+// root. Links within the checkout are not followed, since the pull request controls them.
 func (s *snapshot) locate(name string) (target string, inside bool) {
 	full := filepath.Clean(name)
 	if !filepath.IsAbs(name) {
@@ -134,7 +136,8 @@ func (s *snapshot) locate(name string) (target string, inside bool) {
 	if err != nil {
 		return "", false
 	}
-	// The root can go by several names. The outermost match counts: an inner one is a link.
+	// The root can have several names, so directories are compared by identity. The outermost match
+	// is used, because an inner match is a link within the checkout.
 	for dir, rest := full, "."; ; dir, rest = filepath.Dir(dir), path.Join(filepath.Base(dir), rest) {
 		if info, err := os.Stat(dir); err == nil && os.SameFile(info, root) {
 			target, inside = rest, true

@@ -61,7 +61,7 @@ func (r *repo) write(changes files) {
 		if target, isLink := strings.CutPrefix(text, "-> "); !isLink {
 			r.check(os.WriteFile(name, []byte(text), 0o600))
 		} else if os.Symlink(target, name) != nil {
-			r.Skip("this machine makes no links")
+			r.Skip("this machine cannot create symbolic links")
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (r *repo) commit(changes files) string {
 	return r.git("rev-parse", "HEAD")
 }
 
-// cloneShallow moves to a clone of one commit, as actions/checkout makes.
+// cloneShallow changes directory to a new clone of one commit, like the one actions/checkout makes.
 func (r *repo) cloneShallow(branch string) {
 	clone := r.TempDir()
 	r.git("clone", "-q", "--depth=1", "--branch", branch, "file://"+filepath.ToSlash(r.dir), clone)
@@ -94,7 +94,8 @@ func (r *repo) open(o Options) *Revision {
 	return revision
 }
 
-// wantBaseline checks what is taken from the commit for a PATH (nil: the disk is used), and the notice.
+// wantBaseline checks which files are taken from the commit for a PATH, and the notice. A nil want
+// means that the disk is used.
 func (r *repo) wantBaseline(revision *Revision, name string, want files, notice string) {
 	r.Helper()
 	path, err := revision.Baseline(r.Context(), name)
@@ -200,7 +201,7 @@ func TestConfig(t *testing.T) {
 	}
 }
 
-func TestBelowTheRoot(t *testing.T) {
+func TestFromASubdirectory(t *testing.T) {
 	r := newRepo(t)
 	r.commit(files{"b.json": "top", "sub/b.json": "sub"})
 	t.Chdir("sub")
@@ -224,7 +225,7 @@ func TestAShallowTestMerge(t *testing.T) {
 	}
 }
 
-func TestARevisionThatCannotBeHad(t *testing.T) {
+func TestARevisionThatCannotBeRead(t *testing.T) {
 	r := newRepo(t)
 	r.commit(nil)
 	r.cloneShallow("main")
@@ -238,7 +239,7 @@ func TestARevisionThatCannotBeHad(t *testing.T) {
 	}
 }
 
-func TestASubmoduleIsReadFromDiskAndWatched(t *testing.T) {
+func TestASubmoduleIsReadFromDiskAndItsChangeIsNoticed(t *testing.T) {
 	r := newRepo(t)
 	pin := func(digit string) string {
 		r.git("update-index", "--add", "--cacheinfo", modeSubmodule+","+strings.Repeat(digit, 40)+",data")
@@ -254,7 +255,7 @@ func TestASubmoduleIsReadFromDiskAndWatched(t *testing.T) {
 func TestLFS(t *testing.T) {
 	r := newRepo(t)
 	r.commit(files{"b.json": fmt.Sprintf("version https://git-lfs.invalid/spec/v1\noid sha256:%x\nsize 4\n", sha256.Sum256([]byte("base")))})
-	r.git("update-index", "--assume-unchanged", "b.json") // as the LFS filter makes it seem
+	r.git("update-index", "--assume-unchanged", "b.json") // the LFS filter would make it look unchanged
 	r.write(files{"b.json": "base"})
 	r.wantBaseline(r.open(named("main")), "b.json", files{"b.json": "base"}, "")
 
@@ -323,6 +324,6 @@ func TestAPushToAPullRequest(t *testing.T) {
 		t.Errorf("with no pull request, got %v and %v", revision, err)
 	}
 	if _, err := Open(t.Context(), push(head, "refused")); !errors.Is(err, ErrNoBase) {
-		t.Errorf("with an API that will not say, the error is %v", err)
+		t.Errorf("with an API that refuses the token, the error is %v", err)
 	}
 }

@@ -2,7 +2,8 @@ package measure
 
 import "golang.org/x/sys/unix"
 
-// listProcesses asks the kernel. If it refuses, only the command's own group is ended.
+// listProcesses returns the live processes, from sysctl. If that fails, the list is empty and only
+// the command's own process group is killed.
 func listProcesses() []process {
 	const zombie = 5 // SZOMB in sys/proc.h
 	entries, _ := unix.SysctlKinfoProcSlice("kern.proc.all")

@@ -9,7 +9,8 @@ import (
 	"strconv"
 )
 
-// listProcesses reads Linux's /proc. Where there is none, only the command's own group is ended.
+// listProcesses returns the live processes, from Linux's /proc. Without /proc, the list is empty and
+// only the command's own process group is killed.
 func listProcesses() []process {
 	entries, _ := os.ReadDir("/proc")
 	var table []process

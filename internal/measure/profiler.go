@@ -14,16 +14,16 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Profiler takes runs by running the user's commands.
+// Profiler measures steps by running the user's commands.
 type Profiler struct {
 	Commands map[Side]string
-	Environ  []string      // ours; the commands get it without tokens
+	Environ  []string      // our environment; the commands get it without tokens
 	Cooldown time.Duration // the pause between two commands
 	Timeout  time.Duration // for one command; 0 for none
 	Store    *Store
 	Progress Progress
-	// Load reads a directory into warm runs. It names files from within that directory, so that a
-	// note reads the same in every round and is reported once.
+	// Load reads a directory into warm runs. It names files relative to that directory, so that a
+	// note has the same text in every round and is reported only once.
 	Load func(dir string) ([]*trace.Run, error)
 
 	started bool // a command has run, so the next one waits for Cooldown
@@ -54,7 +54,7 @@ func CheckCommand(side Side, line string) error {
 	return nil
 }
 
-// Take is a Take. Once ctx has ended, it leaves nothing of the step behind.
+// Take runs one step's command and reads its trace. If ctx ends first, the step's files are removed.
 func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
 	if p.coolDown(ctx, step); ctx.Err() != nil {
 		return nil, p.interrupted(step)
@@ -65,7 +65,7 @@ func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
 	}
 	var output tail
 	if err := p.execute(ctx, step, dir, &output); ctx.Err() != nil && err != nil {
-		_ = discard(dir) // the interruption is what to report
+		_ = discard(dir) // the interruption is the error to report
 		return nil, p.interrupted(step)
 	} else if err != nil {
 		return nil, p.failed(step, p.explain(step, err), &output)
@@ -117,7 +117,7 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 		return nil, &unreadable
 	}
 	for _, run := range runs {
-		run.Source = filepath.Join(p.Store.shown(step), run.Source)
+		run.Source = filepath.Join(p.Store.displayPath(step), run.Source)
 	}
 	if !p.Store.keep {
 		_ = discard(dir) // traces can be gigabytes each; Close tries again
@@ -125,9 +125,10 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 	return runs, nil
 }
 
+// command returns the subject of a message about the step's command.
 func (s Step) command() string { return fmt.Sprintf("in round %d the %s command", s.Round, s.Side) }
 
-// explain turns the failure of a step's shell into a message.
+// explain turns an error from running a step's command into a message for the user.
 func (p *Profiler) explain(step Step, err error) *diag.Error {
 	what, cure := "could not be started: "+err.Error(), "check that the system's shell works"
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -138,9 +139,9 @@ func (p *Profiler) explain(step Step, err error) *diag.Error {
 	return &diag.Error{Cause: step.command() + " " + what, Cure: cure, Err: err}
 }
 
-// failed sets the step's files aside, and points the error at their new place.
+// failed moves the step's files away from the finished runs, and updates the path in the error.
 func (p *Profiler) failed(step Step, err *diag.Error, output *tail) error {
-	if dir := p.Store.setAside(step); err.File != "" {
+	if dir := p.Store.moveToFailed(step); err.File != "" {
 		err.File = filepath.Join(dir, err.File)
 	}
 	return &CommandError{Side: step.Side, Err: err, Output: output.lines()}

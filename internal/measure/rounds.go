@@ -1,8 +1,9 @@
-// Package measure runs the user's profiling commands in turn until the verdict is settled.
+// Package measure runs the user's two profiling commands alternately, until no row is unsure or a
+// limit is reached.
 //
 // A Schedule decides which side runs next and when to stop. A Profiler takes one run: it gives
-// the command a fresh directory, runs it through the platform's shell, ends whatever it left
-// running, and reads the trace. A Progress tells the user how far they have got.
+// the command a fresh directory from the Store, runs it through the platform's shell, kills whatever
+// it left running, and reads the trace.
 package measure
 
 import (
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -38,11 +40,12 @@ type Take func(context.Context, Step) ([]*trace.Run, error)
 type Schedule struct {
 	Runs    int           // rounds that are always measured
 	MaxRuns int           // no round is added beyond this many
-	Budget  time.Duration // no rounds are added that would end later than this; 0 for no limit
+	Budget  time.Duration // no rounds are added if the total time would exceed this; 0 for no limit
 	Judge   func(baseline, current []*trace.Run) (*result.Result, error)
-	// Stored stands in for the baseline's command. It comes from other rounds, so Judge must not pair it.
+	// Stored, if not nil, is used instead of running the baseline's command. These runs were measured
+	// at another time, so Judge must not pair them with the current runs.
 	Stored []*trace.Run
-	// Extending, if set, hears that this many rows are unsure and that rounds will be added.
+	// Extending, if set, is called with the number of unsure rows before rounds are added.
 	Extending func(unsure int)
 }
 
@@ -51,9 +54,9 @@ const block = 2
 
 // Measure takes rounds until nothing is unsure or a limit is reached, and returns the last verdict.
 //
-// Looking at the verdict again and again is safe only because a paired comparison spends its error
-// rate by the number of rounds. So no state is kept between looks, and judging the same traces
-// later gives the same verdict.
+// Judging repeatedly would normally raise the false-alarm rate. It is safe here because a paired
+// comparison divides its error rate among the possible numbers of rounds (alpha spending). So no
+// state is kept between judgements, and judging the same traces later gives the same verdict.
 func (s Schedule) Measure(ctx context.Context, take Take) (*result.Result, error) {
 	runs := sides{Baseline: s.Stored}
 	start, planned := time.Now(), s.Runs
@@ -61,7 +64,7 @@ func (s Schedule) Measure(ctx context.Context, take Take) (*result.Result, error
 		if err := runs.add(ctx, take, Step{Round: round, Rounds: planned}, s.order(round)); err != nil {
 			return nil, err
 		}
-		// The first round is judged only so that sides which cannot be compared waste no more.
+		// The first round is judged too, only to fail early if the sides cannot be compared.
 		if round > 1 && round < planned {
 			continue
 		}
@@ -78,7 +81,7 @@ func (s Schedule) Measure(ctx context.Context, take Take) (*result.Result, error
 		}
 		if limit := s.limitReached(round, time.Since(start)); limit != "" {
 			res.Notices = append(res.Notices, fmt.Sprintf(
-				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, result.Count(unsure, "row"), limit))
+				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, number.Count(unsure, "row"), limit))
 			return res, nil
 		}
 		if s.Extending != nil {
@@ -88,7 +91,7 @@ func (s Schedule) Measure(ctx context.Context, take Take) (*result.Result, error
 	}
 }
 
-// MeasureCurrent takes the first rounds of the current side alone, for when there is no baseline yet.
+// MeasureCurrent measures s.Runs rounds of the current side alone, for when there is no baseline yet.
 func (s Schedule) MeasureCurrent(ctx context.Context, take Take) ([]*trace.Run, error) {
 	runs := sides{}
 	for round := 1; round <= s.Runs; round++ {
@@ -99,8 +102,8 @@ func (s Schedule) MeasureCurrent(ctx context.Context, take Take) ([]*trace.Run, 
 	return runs[Current], nil
 }
 
-// order is ABBA: over two rounds both sides have the same mean position in time, so a steady
-// drift, such as a device that heats, adds the same to each.
+// order returns the sides of a round in ABBA order. Over two rounds both sides then have the same
+// mean position in time, so a steady drift, such as a device that heats up, affects both equally.
 func (s Schedule) order(round int) []Side {
 	switch {
 	case s.Stored != nil:
@@ -114,7 +117,7 @@ func (s Schedule) order(round int) []Side {
 // sides holds the runs taken so far, in the order of their rounds.
 type sides map[Side][]*trace.Run
 
-// add takes one round.
+// add measures one round, and checks that its runs match the earlier ones and can be paired.
 func (runs sides) add(ctx context.Context, take Take, step Step, order []Side) error {
 	taken := map[Side]int{}
 	for _, step.Side = range order {
@@ -137,7 +140,7 @@ func (runs sides) add(ctx context.Context, take Take, step Step, order []Side) e
 	return nil
 }
 
-// limitReached names the setting that forbids another block, or is empty.
+// limitReached returns the flag, with its value, that forbids another block of rounds, or "".
 func (s Schedule) limitReached(rounds int, elapsed time.Duration) string {
 	switch {
 	case rounds+block > s.MaxRuns:
@@ -148,8 +151,8 @@ func (s Schedule) limitReached(rounds int, elapsed time.Duration) string {
 	return ""
 }
 
-// countUnsure leaves out rows that are only noted, such as loading time: settling them could not
-// change the verdict, and they are often noisy enough to use up every round.
+// countUnsure counts the unsure rows that could change the verdict. It leaves out rows that are only
+// noted, such as loading time, which are often noisy enough to use up every round.
 func countUnsure(res *result.Result) int {
 	n := 0
 	for _, row := range res.Rows {

@@ -7,15 +7,15 @@ import (
 	"time"
 )
 
-// drainTime is how long output is still read once a command has ended. Only a daemon that
+// drainTime is how long a command's output is still read after it has exited. Only a daemon that
 // detached itself, such as adb's server, can hold the pipe open that long.
 const drainTime = 250 * time.Millisecond
 
 // runShell runs a command line through the platform's shell, with no input and with both of its
-// streams going to output. When ctx ends, so does the command's whole process tree, and the error
-// is the context's cause.
+// streams going to output. If ctx ends first, the command's whole process tree is stopped, and the
+// error is the context's cause.
 func runShell(ctx context.Context, line string, environ []string, output io.Writer) error {
-	// With a pipe of its own making, os/exec would wait for every background child to close it.
+	// If os/exec created the pipe, Wait would block until every background child had closed it.
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ func runShell(ctx context.Context, line string, environ []string, output io.Writ
 	drained, exited := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(drained)
-		_, _ = io.Copy(output, reader) // it fails only when the pipe is closed under it
+		_, _ = io.Copy(output, reader) // it fails only when the deferred Close interrupts it
 	}()
 	var status error
 	go func() {
@@ -47,7 +47,7 @@ func runShell(ctx context.Context, line string, environ []string, output io.Writ
 		processes.stop()
 		err = context.Cause(ctx)
 	}
-	// What the command left running would disturb the next measurement, or go on writing its trace.
+	// Kill what the command left running. It would disturb the next measurement, or keep writing the trace.
 	processes.release()
 	select {
 	case <-drained:

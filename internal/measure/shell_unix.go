@@ -20,8 +20,9 @@ func shellCommand(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", 
 // tree is the processes of one command: a session and a process group, both led by its shell.
 type tree struct{ leader int }
 
-// startTree gives the command a session rather than only a group. A background group that asks
-// the terminal for a password is stopped for ever; a session without a terminal fails and says so.
+// startTree gives the command a session rather than only a group. A command in a background
+// group would be suspended for ever if it asked the terminal for a password. In a session without
+// a terminal, it fails with a message instead.
 func startTree(cmd *exec.Cmd) (*tree, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
@@ -30,8 +31,8 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	return &tree{leader: cmd.Process.Pid}, nil
 }
 
-// stop ends a running command, with the descendants that moved to groups of their own, as those
-// of timeout(1) and setsid(1) do.
+// stop sends a running command SIGTERM, and SIGKILL after graceTime. That includes descendants that
+// moved to process groups of their own, as the children of timeout(1) and setsid(1) do.
 func (t *tree) stop() {
 	groups := t.groups(nil)
 	signalGroups(groups, syscall.SIGTERM)
@@ -41,14 +42,14 @@ func (t *tree) stop() {
 	signalGroups(t.groups(groups), syscall.SIGKILL)
 }
 
-// release kills what is left of the command's own group. A daemon that left it on purpose stays.
+// release kills what is left of the command's own group. A daemon that left the group keeps running.
 func (t *tree) release() { signalGroups([]int{t.leader}, syscall.SIGKILL) }
 
 // process is one live entry of the system's process table.
 type process struct{ id, parent, group, session int }
 
-// groups returns the known groups, the leader's, and those of all their members' descendants.
-// None of them can be ours or a stranger's, since a group never spans sessions.
+// groups returns the process groups to signal: the known ones, the leader's, and those of all their
+// members' descendants. A group never spans sessions, so none can be ours or an unrelated program's.
 func (t *tree) groups(known []int) []int {
 	groups, members := append([]int{t.leader}, known...), map[int]bool{}
 	table := listProcesses()
@@ -64,7 +65,8 @@ func (t *tree) groups(known []int) []int {
 	return slices.Compact(groups)
 }
 
-// anyAlive reads the table, as signal 0 would count the zombies of a container that has no init.
+// anyAlive reports whether any of the groups has a live process. It reads the process table, because
+// sending signal 0 would also count zombies, which remain in a container that has no init.
 func anyAlive(groups []int) bool {
 	return slices.ContainsFunc(listProcesses(), func(p process) bool { return slices.Contains(groups, p.group) })
 }

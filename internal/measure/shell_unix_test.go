@@ -15,7 +15,8 @@ import (
 	"time"
 )
 
-// startChild runs a line that prints the id of one process, and returns it and the outcome to come.
+// startChild starts a command that prints one process id. It returns that id, and a channel that
+// receives the result of runShell.
 func startChild(ctx context.Context, t *testing.T, line string) (int, <-chan error) {
 	t.Helper()
 	reader, writer := io.Pipe()
@@ -48,7 +49,7 @@ func expectEnd(t *testing.T, id int) {
 	}
 }
 
-// Perl, which git brings along, is the one way to change session or group on both Linux and macOS.
+// Perl, which comes with git, is the only tool that can change session or group on both Linux and macOS.
 const (
 	newSession = `perl -MPOSIX -e '$| = 1; setsid; print "$$\n"; sleep 600'`
 	newGroup   = `perl -e '$| = 1; setpgrp; print "$$\n"; sleep 600'`
@@ -63,10 +64,10 @@ func needPerl(t *testing.T) {
 
 func TestStopEndsTheWholeTree(t *testing.T) {
 	for name, line := range map[string]string{
-		"a grandchild":                `sh -c 'sleep 600 & echo $!; wait'; true`,
-		"one that ignores the asking": `trap '' TERM; sleep 600 & echo $!; wait`,
-		"a session of its own":        newSession + "; true",
-		"an orphan in its own group":  "(" + newGroup + " &); sleep 600",
+		"a grandchild":               `sh -c 'sleep 600 & echo $!; wait'; true`,
+		"one that ignores SIGTERM":   `trap '' TERM; sleep 600 & echo $!; wait`,
+		"a session of its own":       newSession + "; true",
+		"an orphan in its own group": "(" + newGroup + " &); sleep 600",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -95,7 +96,7 @@ func TestBackgroundChildIsEnded(t *testing.T) {
 
 func TestDaemonHoldingThePipeIsNotWaitedFor(t *testing.T) {
 	needPerl(t)
-	// The parent leaves only once the child has detached, which the closing of a pipe tells it.
+	// The parent exits only after the child has detached, which the child signals by closing a pipe.
 	id, outcome := startChild(t.Context(), t,
 		`perl -MPOSIX -e 'pipe R, W; if ($id = fork) { close W; <R>; print "$id\n" } else { setsid; close W; sleep 600 }'`)
 	if err := <-outcome; err != nil {

@@ -27,11 +27,11 @@ func shellCommand(line string) *exec.Cmd {
 	return cmd
 }
 
-// tree is the processes of one command: a job object, which ends them even if we are killed.
+// tree is the processes of one command: a job object, which kills them even if we are killed.
 type tree struct{ job windows.Handle }
 
-// startTree starts the shell suspended, so that it can have no child before it is in the job,
-// and in a group of its own, so that Ctrl-C reaches only us.
+// startTree starts the shell suspended, so that it cannot start a child before it is in the job.
+// The shell gets a process group of its own, so that Ctrl-C reaches only us.
 func startTree(cmd *exec.Cmd) (*tree, error) {
 	job, err := newJob()
 	if err != nil {
@@ -99,22 +99,22 @@ func resume(id uint32) error {
 	return err
 }
 
-// stop ends every process in the job, and waits a little for them to go: until they have, their
-// files can be neither moved nor removed.
+// stop kills every process in the job, and waits briefly for them to exit. Until they have exited,
+// their files can be neither moved nor removed.
 func (t *tree) stop() {
-	_ = windows.TerminateJobObject(t.job, 1) // closing the job is the second attempt
+	_ = windows.TerminateJobObject(t.job, 1) // if this fails, closing the job kills them
 	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline) && t.active() > 0; {
 		time.Sleep(20 * time.Millisecond)
 	}
 }
 
-// release ends what is left of the command.
+// release kills what is left of the command.
 func (t *tree) release() {
 	t.stop()
 	_ = windows.CloseHandle(t.job)
 }
 
-// active counts the job's live processes; 0 if that cannot be told.
+// active counts the job's live processes. It returns 0 if the query fails.
 func (t *tree) active() uint32 {
 	var accounts struct { // JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
 		_      [4]int64

@@ -21,14 +21,14 @@ var (
 	alpha = flag.Float64("alpha", 0.2, "the error rate that the simulation must hold")
 )
 
-// device is a simulated machine. Its noises are standard deviations of logarithms.
+// device is a simulated machine. Its noise levels are standard deviations of the logarithm of a time.
 type device struct {
 	operators int
-	machine   float64 // from one process to the next, common to all operators
-	operator  float64 // from one process to the next, each operator's own
-	heat      float64 // what each command adds to all later times, as a part of the first
+	machine   float64 // noise between processes, common to all operators
+	operator  float64 // noise between processes, separate for each operator
+	heat      float64 // what each command adds to all later times, as a fraction of the initial time
 	slower    float64 // the true change of every operator
-	first     float64 // and on top of it, that of the first operator
+	first     float64 // an additional change of the first operator
 }
 
 // gate measures the device through the real schedule and the real comparison.
@@ -73,14 +73,14 @@ func (d device) run(random *rand.Rand, side Side, commandsBefore int) *trace.Run
 	return run
 }
 
-// bareTests is a policy with no threshold and no floor, so that only the tests keep a gate green.
+// bareTests is a policy with no threshold and no floor, so only the statistical tests prevent false alarms.
 func bareTests() compare.Policy {
 	policy := compare.DefaultPolicy()
 	policy.Threshold, policy.MinShare, policy.Alpha = 0, 0, *alpha
 	return policy
 }
 
-// tally counts, of n gates, those that failed and those that added rounds.
+// tally simulates n gates, and counts those that failed and those that added rounds.
 func (d device) tally(t *testing.T, n int, policy compare.Policy) (failed, extended int) {
 	t.Helper()
 	for seed := range n {
@@ -96,7 +96,7 @@ func (d device) tally(t *testing.T, n int, policy compare.Policy) (failed, exten
 	return failed, extended
 }
 
-func TestLookingAgainHoldsAlpha(t *testing.T) {
+func TestJudgingRepeatedlyHoldsAlpha(t *testing.T) {
 	for name, d := range map[string]device{
 		"one operator":   {operators: 1, machine: 0.05},
 		"quiet device":   {operators: 8, machine: 0.005, operator: 0.01},
@@ -111,7 +111,7 @@ func TestLookingAgainHoldsAlpha(t *testing.T) {
 				t.Errorf("%d false alarms in %d gates is more than alpha %g allows", failed, *trials, *alpha)
 			}
 			if extended < *trials/4 {
-				t.Errorf("only %d gates looked again, so this shows little", extended)
+				t.Errorf("only %d gates added rounds, which is too few to test anything", extended)
 			}
 		})
 	}
@@ -127,8 +127,8 @@ func TestHeatingIsNoRegression(t *testing.T) {
 	}
 }
 
-// A gate that never failed would hold any alpha.
-func TestAddedRoundsSettleRegressions(t *testing.T) {
+// A gate that never failed would also hold alpha, so this checks that real regressions are caught.
+func TestAddedRoundsCatchRegressions(t *testing.T) {
 	const n = 40
 	for name, d := range map[string]device{
 		"one operator":       {operators: 8, machine: 0.15, operator: 0.08, first: 0.35},

@@ -13,11 +13,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Store hands out the directories into which the commands write:
+// Store manages the directories into which the commands write:
 //
 //	baseline/round-001/   all that the baseline command wrote in round 1
 //	current/round-001/
-//	failed/round-002/     what a failed command left, out of the way of the finished runs
+//	failed/round-002/     what a failed command left, kept apart from the finished runs
 //
 // Each run has a directory to itself because a trace finds its companion files by their names.
 type Store struct {
@@ -27,7 +27,7 @@ type Store struct {
 
 const failedDir = "failed"
 
-// roundDir matches the names that a Store makes: all that it will ever remove from a user's directory.
+// roundDir matches the directories that a Store creates. It removes nothing else from a user's directory.
 var roundDir = regexp.MustCompile(`^round-\d{3,}$`)
 
 // OpenStore prepares the directory keep or, if that is empty, a temporary one. It removes the rounds
@@ -41,12 +41,12 @@ func OpenStore(keep string, stored []*trace.Run) (*Store, error) {
 		return &Store{root: root}, nil
 	}
 	if err := os.MkdirAll(keep, 0o777); err != nil {
-		return nil, unusable(keep, err)
+		return nil, unwritable(keep, err)
 	}
 	var stale []string
 	for _, name := range []string{string(Baseline), string(Current), failedDir} {
 		dir := filepath.Join(keep, name)
-		if slices.ContainsFunc(stored, func(run *trace.Run) bool { return holds(dir, run.Source) }) {
+		if slices.ContainsFunc(stored, func(run *trace.Run) bool { return isBelow(run.Source, dir) }) {
 			if name == string(Baseline) {
 				continue // it is the baseline, and no command will write there
 			}
@@ -60,7 +60,7 @@ func OpenStore(keep string, stored []*trace.Run) (*Store, error) {
 	}
 	for _, dir := range stale {
 		if err := discard(dir); err != nil {
-			return nil, unusable(dir, err)
+			return nil, unwritable(dir, err)
 		}
 	}
 	return &Store{root: keep, keep: true}, nil
@@ -70,7 +70,7 @@ func OpenStore(keep string, stored []*trace.Run) (*Store, error) {
 func earlierRounds(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, unusable(dir, err)
+		return nil, unwritable(dir, err)
 	}
 	var rounds []string
 	for _, entry := range entries {
@@ -88,8 +88,8 @@ func earlierRounds(dir string) ([]string, error) {
 	return rounds, nil
 }
 
-// holds reports whether path lies under dir, however either is spelled or linked.
-func holds(dir, path string) bool {
+// isBelow reports whether path lies under dir, even if they are spelled differently or use links.
+func isBelow(path, dir string) bool {
 	target, dirErr := os.Stat(dir)
 	path, absErr := filepath.Abs(path)
 	if dirErr != nil || absErr != nil {
@@ -115,7 +115,7 @@ func discard(dir string) error {
 	return err
 }
 
-func unusable(dir string, err error) error {
+func unwritable(dir string, err error) error {
 	return &diag.Error{File: dir, Cause: "cannot write traces here: " + diag.Reason(err), Cure: "give --keep a directory that can be written", Err: err}
 }
 
@@ -139,22 +139,23 @@ func roundPath(group string, round int) string {
 func (s *Store) create(step Step) (string, error) {
 	dir := s.path(string(step.Side), step.Round)
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return "", unusable(dir, err)
+		return "", unwritable(dir, err)
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
-		return "", unusable(dir, err)
+		return "", unwritable(dir, err)
 	}
 	return dir, nil
 }
 
-// setAside takes a failed step's files out of their side, and returns their directory as shown.
-func (s *Store) setAside(step Step) string {
+// moveToFailed moves a failed step's files to the failed directory, or removes them if traces are not
+// kept. It returns the directory to name in messages.
+func (s *Store) moveToFailed(step Step) string {
 	from, to := s.path(string(step.Side), step.Round), s.path(failedDir, step.Round)
 	if s.keep && hasFiles(from) && os.MkdirAll(filepath.Dir(to), 0o777) == nil && os.Rename(from, to) == nil {
 		return to
 	}
 	_ = discard(from) // the step's own failure is the one to report
-	return s.shown(step)
+	return s.displayPath(step)
 }
 
 func hasFiles(dir string) bool {
@@ -162,8 +163,9 @@ func hasFiles(dir string) bool {
 	return len(entries) > 0
 }
 
-// shown is a step's directory as messages give it. A temporary root would tell the user nothing.
-func (s *Store) shown(step Step) string {
+// displayPath returns a step's directory for use in messages. It leaves out a temporary root, which
+// would mean nothing to the user.
+func (s *Store) displayPath(step Step) string {
 	if s.keep {
 		return s.path(string(step.Side), step.Round)
 	}

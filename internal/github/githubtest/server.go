@@ -1,4 +1,4 @@
-// Package githubtest is a stand-in for the parts of GitHub's REST API that optrace-gate uses.
+// Package githubtest is a mock of the parts of GitHub's REST API that optrace-gate uses.
 // It listens on loopback, under the path that Enterprise Server has.
 package githubtest
 
@@ -42,7 +42,7 @@ type Comment struct {
 // State is what a Server holds.
 type State struct {
 	Self     User // the token's owner
-	ReadOnly bool // as a fork's token is
+	ReadOnly bool // like the token of a fork's pull request
 	Head     string
 	Base     string
 	Branch   string // owner:branch
@@ -56,7 +56,7 @@ type State struct {
 	added int
 }
 
-// Server is a running stand-in.
+// Server is a running mock.
 type Server struct {
 	URL   string // the value for GITHUB_API_URL
 	Close func()
@@ -65,7 +65,7 @@ type Server struct {
 	state State
 }
 
-// NewServer starts a Server whose token acts as a workflow's does.
+// NewServer starts a Server whose token behaves like a workflow's token.
 func NewServer() *Server {
 	s := &Server{state: State{Self: User{"github-actions[bot]", "Bot"}}}
 	routes := s.state.routes()
@@ -76,7 +76,7 @@ func NewServer() *Server {
 	return s
 }
 
-// With lets use read or change the state.
+// With calls use with the state, which it may read or change, under the server's lock.
 func (s *Server) With(use func(*State)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
