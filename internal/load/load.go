@@ -16,6 +16,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -26,7 +27,7 @@ type Options struct {
 	Iterations int     // how many inferences must remain in each raw run; 0 for any number
 	Clock      float64 // in hertz; 0 for the trace's own
 	Stdin      io.Reader
-	Progress   *Progress // may be nil
+	Progress   *progress.Bytes // may be nil
 	// Note, if not nil, receives notes about which files were read. These are not stored as a run's
 	// warnings, because they belong to no single run and their paths must stay out of a baseline.
 	Note func(string)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -100,8 +101,8 @@ func TestLongRunsAreThinnedAndCounted(t *testing.T) {
 	text := table + strings.Repeat("conv,5\n", 3*trace.MaxSamples)
 	root := t.TempDir()
 	write(t, filepath.Join(root, "long"), text)
-	progress := &Progress{}
-	sides, err := Sides(Options{Warmup: 3, Iterations: 3 * trace.MaxSamples, Progress: progress}, pathsIn(root, "long long"))
+	counter := &progress.Bytes{}
+	sides, err := Sides(Options{Warmup: 3, Iterations: 3 * trace.MaxSamples, Progress: counter}, pathsIn(root, "long long"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +110,7 @@ func TestLongRunsAreThinnedAndCounted(t *testing.T) {
 	if len(series.Samples) != trace.MaxSamples || series.Describe().N != 3*trace.MaxSamples {
 		t.Errorf("%d samples of %d", len(series.Samples), series.Describe().N)
 	}
-	if done, total := progress.done.Load(), progress.total.Load(); done != total || total != int64(len(text)) {
+	if done, total := counter.Counts(); done != total || total != int64(len(text)) {
 		t.Errorf("read %d of %d bytes, want %d", done, total, len(text))
 	}
 }

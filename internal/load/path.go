@@ -1,6 +1,9 @@
 package load
 
-import "github.com/optrace-gate/optrace-gate/internal/pathspec"
+import (
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
+)
 
 // Path is pathspec.Path.
 type Path = pathspec.Path
@@ -16,3 +19,6 @@ func Missing(paths []Path) bool { return pathspec.Missing(paths) }
 
 // IsGlob is pathspec.IsGlob.
 func IsGlob(name string) bool { return pathspec.IsGlob(name) }
+
+// Progress is progress.Bytes.
+type Progress = progress.Bytes

@@ -57,7 +57,7 @@ func (l *loader) decode(e pathspec.Entry, options parse.Options) (runs []*trace.
 		runs, err := baseline.Decode(path, text)
 		return runs, true, err
 	}
-	runs, err = parse.Read(name, l.Progress.watch(input), options)
+	runs, err = parse.Read(name, l.Progress.Reader(input), options)
 	if err != nil && e.Listed && !hasText {
 		err = markAmbiguous(err)
 	}

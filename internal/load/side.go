@@ -99,7 +99,9 @@ func (s *side) readAll(entries []pathspec.Entry) {
 		if !e.IsDir() && s.find(e) == nil {
 			f := &file{Entry: e}
 			fresh, s.files[keyOf(e)] = append(fresh, f), append(s.files[keyOf(e)], f)
-			s.Progress.expect(e.Info)
+			if e.Info != nil {
+				s.Progress.Expect(e.Info.Size())
+			}
 		}
 	}
 	group, broken := errgroup.WithContext(context.Background())
