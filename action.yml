@@ -4,14 +4,14 @@ branding:
   icon: activity
   color: blue
 
-# The inputs have no defaults here, since an input is a flag and a flag beats the config.
+# The inputs have no defaults here, because each becomes a flag and would override the config file.
 inputs:
   baseline:
-    description: The traces or saved baseline to judge against. A file, a directory or a glob on each line.
+    description: The traces or saved baseline to compare with. One file, directory or glob per line.
   current:
-    description: The traces to judge. A file, a directory or a glob on each line.
+    description: The traces to judge. One file, directory or glob per line.
   on-missing-baseline:
-    description: "With pass, a first run gets through with a warning. If unset: fail."
+    description: "What to do if the baseline does not exist. One of fail, pass (with a warning). If unset: fail."
   baseline-ref:
     description: "The git revision to read the baseline and config from, or none. If unset: auto, the pull request's base commit."
   config:
@@ -19,37 +19,37 @@ inputs:
   baseline-cmd:
     description: The command that profiles the baseline into $OPTRACE_OUT.
   current-cmd:
-    description: The command that profiles the current model into $OPTRACE_OUT. With it, the Action measures both sides in turn.
+    description: The command that profiles the current model into $OPTRACE_OUT. If it is set, the Action runs the profiling itself.
   runs:
-    description: "Rounds to start with. If unset: 6."
+    description: "How many rounds to measure at least. If unset: 6."
   max-runs:
-    description: "Rounds to go up to while a row is unsure. If unset: 16."
+    description: "How many rounds to measure at most, while a row is unsure. If unset: 16."
   time-budget:
-    description: Add no rounds beyond this much time, such as 10m.
+    description: Stop adding rounds when measuring would take longer than this, such as 10m.
   cooldown:
     description: The pause between two commands, such as 5s.
   timeout:
-    description: End a command, and all that it started, after this long.
+    description: Stop a command, and every process that it started, after this long.
   keep:
     description: Keep the traces in this directory.
   out:
     description: Save the current traces as this baseline file, instead of judging them.
   append:
-    description: With out, true adds to the stored runs instead of starting afresh.
+    description: With out, add to the stored runs instead of replacing them. One of true, false.
   window:
-    description: "How many of the latest runs append keeps. If unset: 10."
+    description: "With append, how many of the latest runs to keep. If unset: 10."
   warmup:
-    description: "Inferences to drop from each raw run. If unset: auto."
+    description: "How many inferences to drop from the start of each trace. If unset: auto."
   iterations:
-    description: Exit 2 unless exactly this many inferences remain in each raw run.
+    description: Exit 2 unless exactly this many inferences remain in each trace after the warmup.
   input-format:
-    description: The traces' format, where detection fails.
+    description: The traces' format, if it is not detected correctly.
   columns:
     description: A plain table's columns, such as name=Layer,time=Elapsed,unit=ms.
   independent:
-    description: A plain table's rows are separate benchmarks. One of true, false.
+    description: Whether a plain table's rows are separate benchmarks. One of true, false.
   clock:
-    description: Turn cycles into time at this clock, such as 1.25GHz.
+    description: Convert cycles to time at this clock rate, such as 1.25GHz.
   threshold:
     description: "How much worse a row may get. If unset: 10%."
   total-threshold:
@@ -57,25 +57,25 @@ inputs:
   ceiling:
     description: "A whole model that is this much slower fails, even if the machine may be to blame. If unset: 50%."
   min-share:
-    description: "An operator must add this much of all operator time to count. If unset: 0.5%."
+    description: "The smallest slowdown of an operator that counts, as a share of all operator time. If unset: 0.5%."
   min-delta:
-    description: "An operator must add this much time to count, such as 5us. If unset: 0."
+    description: "The smallest slowdown of an operator that counts, as a time such as 5us. If unset: 0."
   new-threshold:
-    description: "How much new operators may add, net of removed ones. If unset: 2%."
+    description: "How much time new operators may add, after subtracting the removed ones. If unset: 2%."
   variance:
     description: "What a row whose spread has grown does to the verdict. One of warn, fail, off. If unset: warn."
   variance-threshold:
-    description: "How many times a row's standard deviation may grow. If unset: 2."
+    description: "The factor by which a row's standard deviation may grow. If unset: 2."
   alpha:
-    description: "The tests' error rate for the whole comparison. If unset: 0.01."
+    description: "The false-alarm rate of the statistical tests, for the whole comparison. If unset: 0.01."
   paired:
-    description: The k-th run of each side came from the same round. One of true, false.
+    description: Whether the two sides were measured in the same rounds, so that their runs form pairs. One of true, false.
   totals-only:
-    description: Judge only the totals, as for two different models. One of true, false.
+    description: Judge only the totals, for example to compare two different models. One of true, false.
   fail-on:
     description: "Which verdict exits 1. One of fail, warn, never. If unset: fail."
   format:
-    description: "The report in the log. One of text, markdown, json, junit, html. If unset: markdown."
+    description: "The format of the report in the log. One of text, markdown, json, junit, html. If unset: markdown."
   markdown:
     description: "Where to write the markdown report. If unset: a temporary file."
   json:
@@ -85,56 +85,56 @@ inputs:
   html:
     description: Where to write an HTML report.
   comment:
-    description: "Keep one comment on the pull request. One of always, on-change, never. If unset: always."
+    description: "When to post or update the pull request's comment. One of always, on-change, never. If unset: always."
   comment-key:
-    description: A name that gives this job a comment of its own, as in a matrix.
+    description: A name that gives this job a comment of its own, for example in a matrix.
   accept-label:
     description: A pull request with this label passes despite a regression.
 
   # These are not flags.
   reports:
-    description: Post these saved JSON reports as one comment, instead of judging. A file, a directory or a glob on each line.
+    description: Post these saved JSON reports as one comment, instead of judging. One file, directory or glob per line.
   token:
-    description: The token for the comment, the labels and, where git cannot, the base commit.
+    description: The token for posting the comment, reading labels, and reading the base commit if git cannot fetch it.
     default: ${{ github.token }}
   working-directory:
-    description: The directory that paths start from, and that holds the config.
+    description: The directory that paths are relative to, and that holds the config.
   binary:
     description: An optrace-gate binary to use, as a path from the workspace or a name on PATH.
   download-url:
-    description: A mirror of the release's files. The download is checked all the same.
+    description: The URL of a mirror of the release's files. The download's checksum is still verified.
 
 outputs:
   verdict:
     description: pass, warn, fail, or error when the gate could not judge.
   accepted:
-    description: true when the label let a failure through, else false.
+    description: true if the accept label let a failure pass, otherwise false.
   regressed:
     description: How many operators, kernels and metrics regressed.
   unsure:
-    description: How many are unsure.
+    description: How many operators, kernels and metrics are unsure.
   noisier:
-    description: How many became noisier.
+    description: How many operators, kernels and metrics became noisier.
   improved:
-    description: How many improved.
+    description: How many operators, kernels and metrics improved.
   added:
-    description: How many are new.
+    description: How many operators, kernels and metrics are new.
   removed:
-    description: How many are gone.
+    description: How many operators, kernels and metrics were removed.
   total-change:
-    description: The whole model's change as a fraction, above 0 for worse. Empty if unknown.
+    description: The whole model's change as a fraction, where above 0 is worse. Empty if unknown.
   markdown-path:
-    description: The markdown report.
+    description: The path of the markdown report.
   json-path:
-    description: The JSON report.
+    description: The path of the JSON report.
   junit-path:
-    description: The JUnit report, if one was asked for.
+    description: The path of the JUnit report, if one was asked for.
   html-path:
-    description: The HTML report, if one was asked for.
+    description: The path of the HTML report, if one was asked for.
   comment-url:
-    description: The comment, if one was posted or updated.
+    description: The URL of the comment, if one was posted or updated.
   binary:
-    description: The optrace-gate binary, for later steps.
+    description: The path of the optrace-gate binary, for later steps.
 
 runs:
   using: node24

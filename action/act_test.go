@@ -13,7 +13,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/github/githubtest"
 )
 
-// TestUnderAct runs testdata/workflow.yml on a pull request that gets one commit after another. The
+// TestUnderAct runs testdata/workflow.yml on a pull request that gets several commits, one at a time. The
 // Action builds itself from source, in a shallow checkout of the test merge. .ci/action runs this.
 func TestUnderAct(t *testing.T) {
 	p := &project{job: newJob(t), api: githubtest.NewServer()}

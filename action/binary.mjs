@@ -1,4 +1,4 @@
-// Finds the optrace-gate binary: the user's own, else the pinned release, else a fresh build.
+// Finds the optrace-gate binary. It tries the user's own, then the pinned release, then a build from source.
 
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -10,12 +10,12 @@ const exe = process.platform === "win32" ? ".exe" : "";
 
 /**
  * @param {string} root the Action's directory
- * @param {string} temp a directory of this step's own
+ * @param {string} temp this step's temporary directory
  * @param {NodeJS.ProcessEnv} env the environment for a build
  * @returns {Promise<string>} the binary's absolute path
  */
 export async function findBinary(root, temp, env) {
-  if (input("binary")) return named(input("binary"));
+  if (input("binary")) return findNamed(input("binary"));
   return (await fetchRelease(root, temp)) ?? build(root, temp, env);
 }
 
@@ -39,15 +39,15 @@ function pathDirectories() {
  * @param {string} name a path from the workspace, or a name on PATH
  * @returns {string}
  */
-function named(name) {
+function findNamed(name) {
   const found = search(name, name === path.basename(name) ? [...pathDirectories(), "."] : ["."]);
   if (!found) throw new Error(`the binary input names ${name}, which is neither in the workspace nor on PATH`);
   return found;
 }
 
 /**
- * GitHub's own machines keep Go in the tool cache, and not all of them put it on PATH.
- * @returns {string[]} its directories there, the newest version first
+ * GitHub-hosted runners keep Go in the tool cache, and not all of them put it on PATH.
+ * @returns {string[]} the bin directories of the cached versions, newest first
  */
 function cachedGoDirectories() {
   const cache = path.join(process.env.RUNNER_TOOL_CACHE ?? "", "go");
@@ -64,7 +64,7 @@ function cachedGoDirectories() {
  */
 function build(root, temp, env) {
   const go = search("go", [...pathDirectories(), ...cachedGoDirectories()]);
-  if (!go) throw new Error("there is no release to use and no Go to build with; add actions/setup-go before this step, or set the binary input");
+  if (!go) throw new Error("no release could be used, and Go was not found to build from source; add actions/setup-go before this step, or set the binary input");
   const binary = path.join(temp, `optrace-gate${exe}`);
   process.stderr.write("Building optrace-gate from the Action's source.\n");
   const { status, error } = spawnSync(go, ["build", "-mod=readonly", "-trimpath", "-buildvcs=false", "-o", binary, "./cmd/optrace-gate"], {

@@ -3,7 +3,7 @@
 /** The inputs that are not flags. */
 const launcherInputs = new Set(["token", "binary", "download-url", "working-directory", "reports"]);
 
-/** The flags that may be repeated. Their inputs hold a value a line. */
+/** The flags that may be repeated. Their inputs hold one value per line. */
 const repeatable = new Set(["baseline", "current"]);
 
 /**
@@ -23,7 +23,7 @@ function lines(name) {
 }
 
 /**
- * The names under `inputs:` in action.yml, which is thus their only list.
+ * Reads the names under `inputs:` in action.yml, so that they are listed in only one place.
  * @param {string} metadata
  * @returns {string[]}
  */
@@ -33,7 +33,7 @@ function declaredInputs(metadata) {
 }
 
 /**
- * Each value is joined to its flag, so that none can be taken for a flag of its own.
+ * Joins each value to its flag with "=", so that no value can be mistaken for a flag.
  * @param {string[]} names
  * @returns {string[]}
  */

@@ -1,4 +1,4 @@
-// Package action_test runs the Action's launcher under Node, with stand-ins for the binary.
+// Package action_test runs the Action's launcher under Node, with fakes in place of the binary.
 package action_test
 
 import (
@@ -16,18 +16,18 @@ import (
 	"testing"
 )
 
-// TestMain lets the test binary stand in for optrace-gate: it prints how it was started.
+// TestMain lets the test binary act as a fake optrace-gate, which prints how it was started.
 func TestMain(m *testing.M) {
 	if os.Getenv("OPTRACE_GATE_ACTION") == "" {
 		os.Exit(m.Run())
 	}
 	dir, _ := os.Getwd()
 	fmt.Printf("args=%q dir=%s token=%s input=%q\n", os.Args[1:], filepath.Base(dir), os.Getenv("GITHUB_TOKEN"), os.Getenv("INPUT_TOKEN"))
-	status, _ := strconv.Atoi(os.Getenv("STAND_IN_STATUS"))
+	status, _ := strconv.Atoi(os.Getenv("FAKE_STATUS"))
 	os.Exit(status)
 }
 
-// job is a runner's directories, with a copy of the Action whose Go source is a stand-in too.
+// job holds a runner's directories, and a copy of the Action with a tiny program as its Go source.
 type job struct {
 	*testing.T
 	dir, node, self string
@@ -45,7 +45,7 @@ func newJob(t *testing.T) *job {
 	j.check(os.CopyFS(j.path("the action/action"), os.DirFS(".")))
 	j.write("the action/action.yml", readFile(j.T, "../action.yml"))
 	j.write("the action/action/release.json", `{"version": "", "url": "", "sha256": {}}`)
-	j.write("the action/go.mod", "module standin\n")
+	j.write("the action/go.mod", "module fake\n")
 	j.write("the action/cmd/optrace-gate/main.go", `package main; func main() { println("built from source") }`)
 	j.write("workspace/models/keep", "")
 	return j
@@ -84,7 +84,7 @@ func (j *job) launch(status int, want string, env ...string) string {
 	return got
 }
 
-// release pins a release of the stand-in, as the release workflow does, and serves it on loopback.
+// release pins a release of the fake binary, as the release workflow does, and serves it on loopback.
 func (j *job) release(serve http.HandlerFunc) {
 	server := httptest.NewServer(serve)
 	j.Cleanup(server.Close)
@@ -112,7 +112,7 @@ func TestInputsBecomeFlags(t *testing.T) {
 
 func TestANamedBinary(t *testing.T) {
 	j := newJob(t)
-	j.launch(1, "binary="+j.self, "INPUT_BINARY="+j.self, "STAND_IN_STATUS=1")
+	j.launch(1, "binary="+j.self, "INPUT_BINARY="+j.self, "FAKE_STATUS=1")
 	j.launch(0, "args=[]", "INPUT_BINARY="+filepath.Base(j.self), "PATH="+filepath.Dir(j.self)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	j.launch(2, "::error title=optrace-gate::the binary input names ./absent", "INPUT_BINARY=./absent")
 	j.launch(2, "does not exist", "INPUT_BINARY="+j.self, "INPUT_WORKING-DIRECTORY=absent")

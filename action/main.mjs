@@ -1,5 +1,5 @@
 // The Action's entry point. It finds the optrace-gate binary, turns the inputs into flags, and
-// exits with the binary's status. Everything else is the binary's work.
+// exits with the binary's status. The binary does everything else.
 
 import { spawn } from "node:child_process";
 import fs from "node:fs";
@@ -13,7 +13,7 @@ import { annotate, messageOf, reportUnjudged, setOutput } from "./runner.mjs";
 const root = path.dirname(path.dirname(fileURLToPath(import.meta.url)));
 
 /**
- * The environment for child processes. It has no inputs, since one of them is the token.
+ * The environment for child processes. The inputs are left out, since one of them is the token.
  * @returns {NodeJS.ProcessEnv}
  */
 function withoutInputs() {
@@ -21,7 +21,7 @@ function withoutInputs() {
 }
 
 /**
- * Runs a program to its end, passing on a cancellation so that it can clean up.
+ * Runs a program until it exits. Cancellation signals are forwarded, so that it can clean up.
  * @param {string} program
  * @param {string[]} args
  * @param {import("node:child_process").SpawnOptions} options
@@ -35,7 +35,7 @@ function run(program, args, options) {
     }
     child.on("error", (error) => reject(new Error(`cannot start ${program}: ${error.message}`)));
     child.on("exit", (status, signal) => {
-      if (status === null) reject(new Error(`optrace-gate was ended by ${signal}`));
+      if (status === null) reject(new Error(`optrace-gate was killed by ${signal}`));
       else resolve(status);
     });
   });
@@ -50,7 +50,7 @@ async function main() {
 
   const binary = await findBinary(root, temp, withoutInputs());
   setOutput("binary", binary);
-  // OPTRACE_GATE_ACTION asks for the Action's defaults. As flags, they would beat the config.
+  // OPTRACE_GATE_ACTION turns on the Action's defaults. Passed as flags, they would override the config.
   const env = { ...withoutInputs(), GITHUB_TOKEN: input("token") || process.env.GITHUB_TOKEN, OPTRACE_GATE_ACTION: temp };
   const status = await run(binary, args, { cwd, env });
   if (status !== 0) reportUnjudged();

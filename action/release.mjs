@@ -30,9 +30,9 @@ function sha256(data) {
 }
 
 /**
- * Asks without a token: releases are public, and the address may be anyone's mirror.
+ * Sends no token, because releases are public and the URL may be anyone's mirror.
  * @param {string} url
- * @returns {Promise<Uint8Array | undefined>} nothing, after a warning, if it cannot be had
+ * @returns {Promise<Uint8Array | undefined>} the content, or undefined after a warning if the download fails
  */
 async function download(url) {
   try {
@@ -47,7 +47,7 @@ async function download(url) {
 }
 
 /**
- * Writes by renaming, since the jobs on one machine share the cache.
+ * Writes a temporary file and renames it, since the jobs on one machine share the cache.
  * @param {string} file
  * @param {Uint8Array} data
  * @returns {string} file
@@ -61,10 +61,10 @@ function install(file, data) {
 }
 
 /**
- * Throws if the download is not the file that was released.
+ * Returns the pinned release's binary, from the cache or a download. Throws if a download has the wrong checksum.
  * @param {string} root the Action's directory
- * @param {string} temp where to put the binary if the runner's tool cache cannot take it
- * @returns {Promise<string | undefined>} its path, or nothing if there is no release to be had
+ * @param {string} temp where to put the binary if the runner's tool cache is not writable
+ * @returns {Promise<string | undefined>} its path, or undefined if no release is available
  */
 export async function fetchRelease(root, temp) {
   /** @type {Release} */
@@ -73,7 +73,7 @@ export async function fetchRelease(root, temp) {
   const expected = release.sha256[name];
   if (!release.version || !expected) return undefined;
 
-  // Earlier jobs could write to the cache, so it is checked like a download.
+  // Earlier jobs could write to the cache, so its file is verified like a download.
   const cached = path.join(process.env.RUNNER_TOOL_CACHE || temp, "optrace-gate", release.version, name);
   if (fs.existsSync(cached) && sha256(fs.readFileSync(cached)) === expected) return cached;
 

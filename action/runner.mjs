@@ -1,4 +1,4 @@
-// The little of the runner's protocol that the launcher needs.
+// The few parts of the Actions runner's protocol that the launcher needs.
 
 import fs from "node:fs";
 
@@ -29,7 +29,7 @@ export function setOutput(name, value) {
   if (file && !/[\r\n]/.test(value)) fs.appendFileSync(file, `${name}=${value}\n`);
 }
 
-/** Sets the verdict of a failed step to `error`, unless the binary got as far as giving one. */
+/** Sets the verdict of a failed step to `error`, unless the binary has already set one. */
 export function reportUnjudged() {
   const file = process.env.GITHUB_OUTPUT;
   const written = file && fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";

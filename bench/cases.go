@@ -17,10 +17,12 @@ type benchCase struct {
 	measure func() (result, error)
 }
 
+// result is the outcome of a case, with its table cells already formatted.
 type result struct {
 	usage
-	beside, figure, target string
-	met                    bool
+	reference      string // the usage of what it is compared with, if anything
+	figure, target string
+	met            bool
 }
 
 func (b *bench) cases() []benchCase {
@@ -48,12 +50,12 @@ func (b *bench) cases() []benchCase {
 	}
 }
 
-// judge returns the command that compares two sides made to a spec, and the sides.
+// judge generates two sides from a spec. It returns the command that compares them, and their paths.
 func (b *bench) judge(s spec) (command []string, baseline, current string, err error) {
 	if baseline, err = s.generate(b.dir, false); err == nil {
 		current, err = s.generate(b.dir, true)
 	}
-	// A verdict is not a failure here, but status 2 still is.
+	// With --fail-on never a regression exits 0, and an error still exits 2.
 	return []string{b.binary, "--baseline", baseline, "--current", current, "--format", "markdown", "--fail-on", "never"}, baseline, current, err
 }
 

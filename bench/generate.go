@@ -16,14 +16,14 @@ import (
 type spec struct {
 	format     *format
 	operators  int
-	inferences int   // or
-	bytes      int64 // as many whole inferences as reach this size, unpacked
+	inferences int   // the least number of inferences
+	bytes      int64 // the least size before compression; inferences are added to reach it
 	runs       int   // more than one makes a directory
 	gzip       bool
 	renamed    bool // in the current side, every other operator has another name
 }
 
-// model is what a format's writer draws on.
+// model is the synthetic model that a format writes inferences of, and the writer's state.
 type model struct {
 	out    *bufio.Writer
 	names  []string
@@ -47,14 +47,14 @@ func (s spec) model(current bool, run int) *model {
 		m.names, m.types = append(m.names, fmt.Sprintf("/encoder/layer.%d/%s/%s", i/len(operatorTypes), block, kind)), append(m.types, kind)
 		m.costs = append(m.costs, 10_000+costs.IntN(200_000))
 	}
-	if current { // so that the report has something to say
+	if current { // slow one operator down, so that the report has a regression to show
 		m.random = rand.New(rand.NewPCG(uint64(run), 2))
 		m.costs[0] = 2*m.costs[0] + 100_000
 	}
 	return m
 }
 
-// cycles returns an operator's cost in one inference, within 2% of its usual one.
+// cycles returns an operator's cost in one inference, within 2% of its mean cost.
 func (m *model) cycles(operator int) int {
 	return m.costs[operator] * (980 + m.random.IntN(41)) / 1000
 }
@@ -99,7 +99,7 @@ func (s spec) write(w io.Writer, m *model) (err error) {
 	}
 	counter := &countingWriter{w: w}
 	m.out = bufio.NewWriterSize(counter, 64<<10)
-	fmt.Fprint(m.out, s.format.opening) // a failure stays in the writer until Flush
+	fmt.Fprint(m.out, s.format.opening) // bufio keeps a write error until Flush
 	for i := 0; counter.err == nil && (i < max(s.inferences, 3) || counter.bytes < s.bytes); i++ {
 		s.format.inference(m, i)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 )
 
-// A generated file that the product misread, or read with a warning, would make its figure worthless.
+// A benchmark would be meaningless if the product misread its generated file, or warned about it.
 func TestGeneratedFilesAreRead(t *testing.T) {
 	for _, f := range []*format{qnnCSV, ortProfile, torchTrace} {
 		path, err := spec{format: f, operators: 16, inferences: 5, gzip: f == torchTrace}.generate(t.TempDir(), true)

@@ -1,4 +1,4 @@
-// Command bench measures optrace-gate against its speed and memory targets, beside DuckDB, and
+// Command bench measures optrace-gate against its speed and memory targets and DuckDB, and
 // prints a markdown table. It builds the product, generates its inputs, and runs whole processes.
 // docs/performance.md has the method.
 //
@@ -66,7 +66,7 @@ func (b *bench) run(only string, out io.Writer) error {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		met := map[bool]string{true: "yes", false: "**no**"}[r.met]
-		fmt.Fprintf(out, "| %s | %s | %s | %s | %s | %s | %s | %s |\n", c.name, seconds(r.wall), seconds(r.cpu), megabytes(r.peak), r.beside, r.figure, r.target, met)
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s | %s | %s | %s |\n", c.name, seconds(r.wall), seconds(r.cpu), megabytes(r.peak), r.reference, r.figure, r.target, met)
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func (b *bench) build() error {
 	if err := os.MkdirAll(b.dir, 0o755); err != nil || b.binary != "" {
 		return err
 	}
-	binary, err := filepath.Abs(filepath.Join(b.dir, "optrace-gate.exe")) // Windows needs the ending, and others do not mind
+	binary, err := filepath.Abs(filepath.Join(b.dir, "optrace-gate.exe")) // Windows needs the extension, and it is harmless elsewhere
 	if err != nil {
 		return err
 	}

@@ -2,24 +2,27 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os/exec"
 	"slices"
 	"time"
+
+	"github.com/montanaflynn/stats"
+
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
-// usage is what a process took.
+// usage is the time and memory that a process used.
 type usage struct {
 	wall, cpu time.Duration
-	peak      int64 // resident bytes; 0 where the system does not tell
+	peak      int64 // resident bytes; 0 if the system does not report it
 }
 
 func (u usage) within(limit int64) bool { return u.peak > 0 && u.peak <= limit }
 
-// measure returns each command's median times and greatest memory. The commands take turns, so that
-// a change in the machine meets them alike, after one untimed round that fills the page cache.
+// measure returns each command's median times and peak memory. The commands alternate, so that a
+// change in the machine's speed affects them equally. The first round only fills the page cache.
 func measure(repeats int, commands ...[]string) ([]usage, error) {
 	runs := make([][]usage, len(commands))
 	for round := range 1 + repeats {
@@ -35,13 +38,18 @@ func measure(repeats int, commands ...[]string) ([]usage, error) {
 	}
 	summaries := make([]usage, len(commands))
 	for i, all := range runs {
-		slices.SortFunc(all, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
-		summaries[i].wall = all[len(all)/2].wall
-		slices.SortFunc(all, func(a, b usage) int { return cmp.Compare(a.cpu, b.cpu) })
-		summaries[i].cpu = all[len(all)/2].cpu
-		summaries[i].peak = slices.MaxFunc(all, func(a, b usage) int { return cmp.Compare(a.peak, b.peak) }).peak
+		summaries[i] = usage{
+			wall: median(slice.Map(all, func(u usage) float64 { return float64(u.wall) })),
+			cpu:  median(slice.Map(all, func(u usage) float64 { return float64(u.cpu) })),
+			peak: slices.Max(slice.Map(all, func(u usage) int64 { return u.peak })),
+		}
 	}
 	return summaries, nil
+}
+
+func median(nanoseconds []float64) time.Duration {
+	value, _ := stats.Median(nanoseconds) // it fails only without values
+	return time.Duration(value)
 }
 
 func runOnce(command []string) (usage, error) {

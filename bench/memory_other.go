@@ -4,5 +4,5 @@ package main
 
 import "os"
 
-// peakMemory is unknown: these systems keep no figure for a process that has ended.
+// peakMemory returns 0, because these systems keep no figure for a process that has exited.
 func peakMemory(*os.ProcessState) int64 { return 0 }

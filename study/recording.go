@@ -12,7 +12,7 @@ import (
 
 // Model is the recorded rounds of one model and its variants.
 type Model struct {
-	Changed map[string]string       // for a variant with a slower block, the prefix of its operators
+	Changed map[string]string       // for a variant with a slower block, the name prefix of that block's operators
 	Runs    map[string][]*trace.Run // by variant, in the order of the rounds, as recorded
 }
 
@@ -32,7 +32,7 @@ func Load(dir string) ([]Model, error) {
 }
 
 type recordedVariant struct {
-	Operators [][]any       // name, type and perhaps the profile's other arguments
+	Operators [][]any       // each has a name, a type and optionally the profile's other arguments
 	Runs      [][][]float64 // by round and inference: each operator's time, then the total
 }
 

@@ -14,20 +14,20 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Setup is a way to take the runs of a comparison.
+// Setup says how the runs of a comparison are drawn from a recording.
 type Setup struct {
 	Name              string
-	Baseline, Current int  // runs
+	Baseline, Current int  // the number of runs on each side
 	Together          bool // both sides come from the same rounds
 }
 
-// The baseline's variant, and the same model measured again. All other variants do more work.
+// The names of the baseline's variant, and of the same model measured again. All other variants do more work.
 const (
 	baseline  = "same"
 	unchanged = "again"
 )
 
-// A slowdown gives the factor on the whole of one inference of one run.
+// A slowdown returns the factor by which all times in one inference of one run are multiplied.
 type slowdown func(run, inference int) float64
 
 func by(factor float64) slowdown { return func(_, _ int) float64 { return factor } }
@@ -41,7 +41,7 @@ func where(slow func(inference int) bool, factor float64) slowdown {
 	}
 }
 
-// gross has slowdowns that nobody would excuse.
+// gross lists slowdowns that are so large that every one must fail.
 var gross = []slowdown{
 	by(2),
 	where(func(i int) bool { return i%4 != 0 }, 3),
@@ -49,20 +49,21 @@ var gross = []slowdown{
 	where(func(i int) bool { return i < 22 }, 5),
 }
 
-// ladder has ever slower builds. In the last, one run is three times as slow again.
+// ladder lists slowdowns in increasing order. In the last, the first run is 9x slower and the others 3x.
 var ladder = []slowdown{by(1.2), by(1.35), by(1.5), by(2), by(3), func(run, _ int) float64 { return 3 + 6*float64(1-min(run, 1)) }}
 
-// Score holds shares of comparisons.
+// Score holds the results of a study. Each is a fraction of the comparisons of one kind.
 type Score struct {
-	Red, NotClean float64 // of the unchanged model: failed, and failed or warned
-	Caught        float64 // of the slower variants
-	Gross         float64 // of all gross slowdowns: failed
-	WorstGross    float64 // the same for the kind that failed least
-	Inverted      float64 // of the ladders: a slower build turned red to green
+	Red, NotClean float64 // the unchanged model failed; it failed or warned
+	Caught        float64 // a slower variant failed, and the right operators were named
+	Gross         float64 // a gross slowdown failed
+	WorstGross    float64 // the same, for the gross slowdown that failed least often
+	Inverted      float64 // a step of the ladder did not fail although an earlier step did
 }
 
-// Measure judges seeded trials with the default settings. Each model has so many of the unchanged
-// model, as many of its slower variants, and a fifth as many of each gross slowdown and of the ladder.
+// Measure judges seeded trials with the default settings. For each model it runs that many trials of
+// the unchanged model, as many of its slower variants, and a fifth as many of each gross slowdown
+// and of the ladder.
 func Measure(models []Model, setup Setup, trials int) (Score, error) {
 	s := sampler{random: rand.New(rand.NewPCG(1, 1)), Setup: setup}
 	var red, notClean, caught, inverted tally
@@ -107,20 +108,21 @@ func (t *tally) share() float64 { return t.yes / t.all }
 type sampler struct {
 	Model
 	Setup
-	random   *rand.Rand
-	from, to int   // the first round of each side
-	err      error // the first that a comparison gave
+	random                      *rand.Rand
+	baselineStart, currentStart int   // the first round of each side
+	err                         error // the first error of any comparison
 }
 
+// draw picks the rounds of the next comparison.
 func (s *sampler) draw() {
 	rounds := len(s.Runs[baseline])
-	if s.from, s.to = s.random.IntN(rounds-s.Baseline+1), s.random.IntN(rounds-s.Current+1); s.Together {
-		s.to = s.from
+	if s.baselineStart, s.currentStart = s.random.IntN(rounds-s.Baseline+1), s.random.IntN(rounds-s.Current+1); s.Together {
+		s.currentStart = s.baselineStart
 	}
 }
 
 func (s *sampler) judge(variant string, slow slowdown) *result.Result {
-	old, now := s.warm(s.Runs[baseline][s.from:][:s.Baseline], by(1)), s.warm(s.Runs[variant][s.to:][:s.Current], slow)
+	old, now := s.warm(s.Runs[baseline][s.baselineStart:][:s.Baseline], by(1)), s.warm(s.Runs[variant][s.currentStart:][:s.Current], slow)
 	res, err := compare.Compare(old, now, compare.DefaultPolicy())
 	if err != nil {
 		s.err = cmp.Or(s.err, err)
@@ -150,6 +152,7 @@ func (s *sampler) warm(recorded []*trace.Run, slow slowdown) (runs []*trace.Run)
 	return runs
 }
 
+// turnsGreen reports whether a step of the ladder passes after a smaller slowdown has failed.
 func (s *sampler) turnsGreen() bool {
 	wasRed := false
 	for _, slow := range ladder {

@@ -7,7 +7,7 @@ on:
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
 
-# One run at a time for each pull request, so that two cannot both start a comment.
+# One run at a time for each pull request, so that two runs cannot each create a comment.
 concurrency: performance-${{ github.ref }}
 
 permissions:
@@ -20,9 +20,9 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - name: Profile
-        run: ./profile.sh traces/ # yours; a trace for each of several runs is best
+        run: ./profile.sh traces/ # your script; ideally it does several runs and writes a trace for each
       - uses: optrace-gate/optrace-gate@main
-        if: ${{ !cancelled() }} # so that a failure to profile replaces an old pass in the comment
+        if: ${{ !cancelled() }} # run even if profiling failed, so that the comment does not keep an old pass
         with:
           baseline: baselines/model.json
           current: traces/

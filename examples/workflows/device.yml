@@ -1,4 +1,4 @@
-# Profiles on a self-hosted device, which needs neither Go nor a token that can write, and judges on Linux.
+# Profiles on a self-hosted device and judges on Linux. The device needs neither Go nor a token that can write.
 name: Performance on a device
 
 on: pull_request
@@ -24,7 +24,7 @@ jobs:
 
   gate:
     needs: profile
-    # A skipped job counts as a passed check. With no traces, this one fails and says so.
+    # A skipped job counts as a passed check. So this job always runs, and fails if there are no traces.
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     permissions:

@@ -17,7 +17,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/download-artifact@v8
-        continue-on-error: true # with no report, the next step replaces an old pass
+        continue-on-error: true # if there is no report, the next step says so in place of an old pass
         with:
           name: performance-report
           path: ${{ runner.temp }}/report

@@ -1,5 +1,5 @@
-# Judges several models and posts one comment for all. For a comment each, drop `comment: never`
-# and the last job, and give the first one `pull-requests: write`.
+# Judges several models and posts one comment for all. For a comment per model, drop `comment: never`
+# and the last job, and give the first job `pull-requests: write`.
 name: Performance of each model
 
 on: pull_request
@@ -25,7 +25,7 @@ jobs:
           current: traces/
           accept-label: perf-accepted # add the label, then re-run the job
           comment: never
-          comment-key: ${{ matrix.model }} # names this report in the joint comment
+          comment-key: ${{ matrix.model }} # names this report in the combined comment
           json: report.json
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}

@@ -9,7 +9,7 @@ on:
   workflow_dispatch:
     inputs:
       afresh:
-        description: Forget the stored runs
+        description: Discard the stored runs
         type: boolean
 
 concurrency: refresh-baseline

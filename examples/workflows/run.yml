@@ -1,5 +1,5 @@
-# Measures the base and the pull request in turn on one machine, so that no baseline is stored and
-# a noisy machine affects both sides alike.
+# Measures the base and the pull request alternately on one machine. No baseline is stored, and a
+# noisy machine affects both sides equally.
 name: Performance, side by side
 
 on: pull_request
