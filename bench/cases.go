@@ -3,6 +3,9 @@ package main
 import (
 	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -37,12 +40,13 @@ func (b *bench) cases() []benchCase {
 		return spec{format: qnnCSV, operators: operators, inferences: 10, renamed: true}
 	}
 	return []benchCase{
-		{"two QNN CSVs of " + megabytes(qnn.bytes), b.againstDuckDB(qnn)},
-		{"two ONNX Runtime profiles of " + megabytes(ort.bytes), b.againstDuckDB(ort)},
+		{"two QNN CSVs of " + megabytes(qnn.bytes), b.againstDuckDB(qnn, 3)},
+		{"two ONNX Runtime profiles of " + megabytes(ort.bytes), b.againstDuckDB(ort, 2)},
 		{"read a PyTorch trace of " + megabytes(torch.bytes), b.inMemory(torch)},
 		{"read a PyTorch trace of " + megabytes(torch.bytes) + ", gzipped", b.inMemory(packed)},
 		{"usual QNN: 100 operators, 30 inferences", b.usual(model(100, 30, 1))},
 		{"usual ONNX Runtime: 100 operators, 30 inferences", b.usual(spec{format: ortProfile, operators: 100, inferences: 30})},
+		{fmt.Sprintf("%d rules over %d operators", count(1000), count(10_000)), b.withRules(model(count(10_000), 30, 1), count(1000))},
 		{fmt.Sprintf("tenfold inferences: %d", 10*count(1000)), b.tenfold(model(100, count(1000), 1), model(100, 10*count(1000), 1))},
 		{fmt.Sprintf("tenfold operators: %d", 10*count(2000)), b.tenfold(model(count(2000), 30, 1), model(10*count(2000), 30, 1))},
 		{fmt.Sprintf("tenfold runs: %d a side", 10*count(10)), b.tenfold(model(100, 100, count(10)), model(100, 100, 10*count(10)))},
@@ -59,7 +63,8 @@ func (b *bench) judge(s spec) (command []string, baseline, current string, err e
 	return []string{b.binary, "--baseline", baseline, "--current", current, "--format", "markdown", "--fail-on", "never"}, baseline, current, err
 }
 
-func (b *bench) againstDuckDB(s spec) func() (result, error) {
+// againstDuckDB has the target of being speedup times as fast as DuckDB.
+func (b *bench) againstDuckDB(s spec, speedup float64) func() (result, error) {
 	return func() (result, error) {
 		command, baseline, current, err := b.judge(s)
 		if err != nil {
@@ -72,8 +77,8 @@ func (b *bench) againstDuckDB(s spec) func() (result, error) {
 		ours, duck := used[0], used[1]
 		ratio := float64(duck.wall) / float64(ours.wall)
 		return result{
-			ours, fmt.Sprintf("DuckDB: %s, %s CPU, %s", seconds(duck.wall), seconds(duck.cpu), megabytes(duck.peak)),
-			fmt.Sprintf("%.1fx as fast", ratio), "2x, in 150 MB", ratio >= 2 && ours.within(150*megabyte),
+			ours, "DuckDB: " + duck.String(),
+			fmt.Sprintf("%.1fx as fast", ratio), fmt.Sprintf("%gx, in 150 MB", speedup), ratio >= speedup && ours.within(150*megabyte),
 		}, nil
 	}
 }
@@ -106,8 +111,31 @@ func (b *bench) usual(s spec) func() (result, error) {
 	}
 }
 
+// withRules compares the time with and without a config of many rules, each a glob for one layer.
+func (b *bench) withRules(s spec, rules int) func() (result, error) {
+	return func() (result, error) {
+		command, _, _, err := b.judge(s)
+		if err != nil {
+			return result{}, err
+		}
+		config, text := filepath.Join(b.dir, "rules.yml"), []byte("rules:\n")
+		for layer := range rules {
+			text = fmt.Appendf(text, "  - {match: \"/encoder/layer.%d/*/Softmax*\", threshold: 25%%}\n", layer)
+		}
+		if err := os.WriteFile(config, text, 0o644); err != nil {
+			return result{}, err
+		}
+		used, err := measure(b.repeats, append(slices.Clone(command), "--config", config), command)
+		if err != nil {
+			return result{}, err
+		}
+		ratio := float64(used[0].wall) / float64(used[1].wall)
+		return result{used[0], "no rules: " + used[1].String(), fmt.Sprintf("%.1fx the time", ratio), "2x at most", ratio <= 2}, nil
+	}
+}
+
 // aboutTen allows for sorting and caches. Quadratic work would give 100.
-const aboutTen = 13
+const aboutTen = 12
 
 func (b *bench) tenfold(small, large spec) func() (result, error) {
 	return func() (result, error) {
@@ -124,7 +152,7 @@ func (b *bench) tenfold(small, large spec) func() (result, error) {
 		}
 		ratio := float64(used[0].wall) / float64(used[1].wall)
 		return result{
-			used[0], fmt.Sprintf("a tenth: %s, %s CPU, %s", seconds(used[1].wall), seconds(used[1].cpu), megabytes(used[1].peak)),
+			used[0], "a tenth: " + used[1].String(),
 			fmt.Sprintf("%.1fx the time", ratio), fmt.Sprintf("about 10x (%d at most)", aboutTen), ratio <= aboutTen,
 		}, nil
 	}

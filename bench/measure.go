@@ -19,6 +19,10 @@ type usage struct {
 	peak      int64 // resident bytes; 0 if the system does not report it
 }
 
+func (u usage) String() string {
+	return fmt.Sprintf("%s, %s CPU, %s", seconds(u.wall), seconds(u.cpu), megabytes(u.peak))
+}
+
 func (u usage) within(limit int64) bool { return u.peak > 0 && u.peak <= limit }
 
 // measure returns each command's median times and peak memory. The commands alternate, so that a
