@@ -1,47 +1,52 @@
 package parse
 
-// The names of formats that readers also mention.
-const (
-	optraceFormat    = "qnn-optrace"
-	ortFormat        = "onnxruntime"
-	pytorchFormat    = "pytorch"
-	chromeFormat     = "chrome-trace"
-	plainTableFormat = "table"
-	plainJSONFormat  = "table-json"
+import (
+	"github.com/optrace-gate/optrace-gate/internal/parse/aihub"
+	"github.com/optrace-gate/optrace-gate/internal/parse/amd"
+	"github.com/optrace-gate/optrace-gate/internal/parse/benchmark"
+	"github.com/optrace-gate/optrace-gate/internal/parse/genie"
+	"github.com/optrace-gate/optrace-gate/internal/parse/nvidia"
+	"github.com/optrace-gate/optrace-gate/internal/parse/onnxruntime"
+	"github.com/optrace-gate/optrace-gate/internal/parse/openvino"
+	"github.com/optrace-gate/optrace-gate/internal/parse/plain"
+	"github.com/optrace-gate/optrace-gate/internal/parse/pytorch"
+	"github.com/optrace-gate/optrace-gate/internal/parse/qnn"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/tflite"
 )
 
 // formats is tried in order, so a format comes before any looser one that would also claim its files.
 // The commonest come first, as each sniffer costs a pass over the head.
-var formats = []format{
-	{"", sniffNamedColumns, readNamedColumns}, // the user has said which columns to read
+var formats = []source.Format{
+	plain.NamedColumns,
 
-	{ortFormat, sniffORT, readORT},
-	{"qnn-viewer-csv", sniffQNNViewerCSV, readQNNViewerCSV},
-	{"qnn-csv", sniffQNNCSV, readQNNCSV},
-	{"", sniffQNNLog, explainQNNLog},
-	{"genie", sniffGenie, readGenie},
-	{"qhas", sniffQHAS, readQHAS},
-	{"winml", sniffWinML, readWinML},
-	{"amd-timer", sniffAMDTimer, readAMDTimer},
-	{"", sniffAMDCompanion, explainAMDCompanion},
-	{"musa-json", sniffMusaJSON, readMusaJSON},
-	{"opbench-json", sniffOpbenchJSON, readOpbenchJSON},
-	{"trtexec", sniffTrtexec, readTrtexec},
-	{"aihub", sniffAIHub, readAIHub},
-	{"google-benchmark", sniffGoogleBenchmark, readGoogleBenchmark},
-	{"musa-csv", sniffMusaCSV, readMusaCSV},
-	{"opbench-csv", sniffOpbenchCSV, readOpbenchCSV},
-	{"openvino", sniffOpenVINO, readOpenVINO},
-	{"opbench-console", sniffOpbenchConsole, readOpbenchConsole},
-	{"tflite", sniffTFLite, readTFLite},
+	onnxruntime.Profile,
+	qnn.ViewerCSV,
+	qnn.ProviderCSV,
+	qnn.BinaryLog,
+	genie.Profile,
+	qnn.QHAS,
+	qnn.WinML,
+	amd.Timer,
+	amd.Companion,
+	benchmark.MusaJSON,
+	benchmark.OpbenchJSON,
+	nvidia.Trtexec,
+	aihub.Profile,
+	benchmark.Google,
+	benchmark.MusaCSV,
+	benchmark.OpbenchCSV,
+	openvino.Counters,
+	benchmark.OpbenchConsole,
+	tflite.BenchmarkLog,
 
-	{optraceFormat, sniffOptrace, readOptrace},
-	{pytorchFormat, sniffPyTorch, readChrome},
-	{chromeFormat, (*input).hasEvents, readChrome},
+	qnn.Optrace,
+	pytorch.Profiler,
+	pytorch.ChromeTrace,
 
-	{"qnn-viewer-text", sniffQNNViewerText, readQNNViewerText},
-	{"ai-analyzer", sniffAIAnalyzer, readAIAnalyzer},
-	{plainTableFormat, sniffPlainTable, readPlainTable},
-	{plainJSONFormat, sniffPlainJSON, readPlainJSON},
-	{"", sniffUnknownTable, readPlainTable}, // which lists its columns
+	qnn.ViewerText,
+	amd.Analyzer,
+	plain.Table,
+	plain.JSON,
+	plain.UnknownTable,
 }

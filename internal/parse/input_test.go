@@ -1,4 +1,4 @@
-package parse
+package parse_test
 
 import (
 	"bytes"
@@ -15,6 +15,11 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/parsetest"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
 func gzipped(data []byte) []byte {
@@ -50,7 +55,7 @@ func betweenTokens(pattern string, change func(token string) string) func([]byte
 }
 
 var resavings = map[string]func([]byte) []byte{
-	"BOM":             func(data []byte) []byte { return append([]byte(byteOrderMark), data...) },
+	"BOM":             func(data []byte) []byte { return append([]byte("\uFEFF"), data...) },
 	"CRLF":            func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r\n")) },
 	"UTF-16LE":        inUTF16(unicode.LittleEndian, unicode.UseBOM),
 	"UTF-16BE":        inUTF16(unicode.BigEndian, unicode.UseBOM),
@@ -70,62 +75,45 @@ var resavings = map[string]func([]byte) []byte{
 }
 
 func TestResavedJSONReadsTheSame(t *testing.T) {
-	for _, path := range fixtures(t) {
+	for _, path := range parsetest.Fixtures(t) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		runs, err := readFixture(path, data)
+		runs, err := parsetest.ReadFixture(path, data)
 		// Raw quotes would mislead the rewriting.
-		if err != nil || strings.Contains(path, "unescaped") || !(&input{head: data}).isJSON() {
+		if err != nil || strings.Contains(path, "unescaped") || !jsonscan.IsJSON((&source.Input{Head: data})) {
 			continue
 		}
-		want := dump(t, runs, nil)
+		want := parsetest.Dump(t, runs, nil)
 		for name, resave := range resavings {
-			if runs, err := readFixture(path, resave(data)); dump(t, runs, err) != want {
-				t.Errorf("%s with %s:\n%.400s", filepath.ToSlash(path), name, dump(t, runs, err))
-			}
-		}
-	}
-}
-
-func TestText(t *testing.T) {
-	long := strings.Repeat("é😀 µs\n", 30_000)
-	for name, c := range map[string]struct{ file, want string }{
-		"UTF-8 across reads":   {long, long},
-		"late Windows-1252":    {long + "\xb5s \x80 \xe9", long + "µs € é"},
-		"two marks":            {byteOrderMark + byteOrderMark + "a", "a"},
-		"lone carriage return": {"a\rb\r", "a\nb\n"},
-		"binary":               {"\xb0\x00\x00\x00\x0c\x00\r\r", "\xb0\x00\x00\x00\x0c\x00\r\r"},
-	} {
-		for _, r := range []io.Reader{strings.NewReader(c.file), iotest.OneByteReader(strings.NewReader(c.file))} {
-			if got, err := io.ReadAll(openInput("f", r, Options{}).reader); err != nil || string(got) != c.want {
-				t.Errorf("%s: got %.40q, %v", name, got, err)
+			if runs, err := parsetest.ReadFixture(path, resave(data)); parsetest.Dump(t, runs, err) != want {
+				t.Errorf("%s with %s:\n%.400s", filepath.ToSlash(path), name, parsetest.Dump(t, runs, err))
 			}
 		}
 	}
 }
 
 // refusal returns the message of an error that a directory's reader would not pass over.
-func refusal(t *testing.T, r io.Reader, options Options) string {
+func refusal(t *testing.T, r io.Reader, options parse.Options) string {
 	t.Helper()
-	_, err := Read("f", r, options)
-	if err == nil || errors.Is(err, ErrNotATrace) {
+	_, err := parse.Read("f", r, options)
+	if err == nil || errors.Is(err, parse.ErrNotATrace) {
 		t.Fatalf("got %v, want a refusal", err)
 	}
 	return err.Error()
 }
 
 func TestDamagedArchivesAreRefused(t *testing.T) {
-	profile := ortProfile(3, 4)
+	profile := parsetest.ORTProfile(3, 4)
 	for _, archive := range [][]byte{gzipped(profile), zstded(profile)} {
 		for size := 4; size < len(archive); size++ {
-			if got := refusal(t, bytes.NewReader(archive[:size]), Options{}); !strings.Contains(got, "archive is cut short") {
+			if got := refusal(t, bytes.NewReader(archive[:size]), parse.Options{}); !strings.Contains(got, "archive is cut short") {
 				t.Fatalf("cut to %d bytes: %s", size, got)
 			}
 		}
 		archive[len(archive)/2] ^= 1
-		if got := refusal(t, bytes.NewReader(archive), Options{}); !strings.Contains(got, "archive is corrupt") {
+		if got := refusal(t, bytes.NewReader(archive), parse.Options{}); !strings.Contains(got, "archive is corrupt") {
 			t.Error(got)
 		}
 	}
@@ -164,26 +152,26 @@ func TestRefusals(t *testing.T) {
 		"limit of 40000000 samples":       endless("[", func(i int) string { return fmt.Sprintf(newNodeEachRun, i+1) }),
 		"format's limit of 64 MiB":        endless(`{"context":{},"benchmarks":[{"real_time":1,"name":"a"},`, same("{},")),
 		"limit on unpacked size":          endless(string(zstded([]byte(first))), func(int) string { return string(blank) }),
-		"cannot be read: disk on fire":    io.MultiReader(bytes.NewReader(ortProfile(50, 20)), iotest.ErrReader(errors.New("disk on fire"))),
-		"the file is empty":               strings.NewReader(byteOrderMark + "\r\n"),
+		"cannot be read: disk on fire":    io.MultiReader(bytes.NewReader(parsetest.ORTProfile(50, 20)), iotest.ErrReader(errors.New("disk on fire"))),
+		"the file is empty":               strings.NewReader("\uFEFF" + "\r\n"),
 		"an empty JSON array":             strings.NewReader("[\n]\n"),
-		"the JSON is broken":              bytes.NewReader(append(ortProfile(1, 1), make([]byte, 100)...)),
+		"the JSON is broken":              bytes.NewReader(append(parsetest.ORTProfile(1, 1), make([]byte, 100)...)),
 	} {
 		t.Run(want, func(t *testing.T) {
-			if got := refusal(t, r, Options{}); !strings.Contains(got, want) {
+			if got := refusal(t, r, parse.Options{}); !strings.Contains(got, want) {
 				t.Error(got)
 			}
 		})
 	}
-	if got := refusal(t, strings.NewReader("a"), Options{Format: "onnx"}); !strings.Contains(got, ortFormat) {
+	if got := refusal(t, strings.NewReader("a"), parse.Options{Format: "onnx"}); !strings.Contains(got, "onnxruntime") {
 		t.Errorf("an unknown format's message lists no formats: %s", got)
 	}
 }
 
 func TestFormatShownAfterALongMember(t *testing.T) {
-	text := `{"notes":"` + strings.Repeat("x", 2*headSize) + `","traceEvents":[{"ph":"X","name":"a","ts":0,"dur":7}]}`
-	runs, err := Read("f", strings.NewReader(text), Options{})
+	text := `{"notes":"` + strings.Repeat("x", 2*source.HeadSize) + `","traceEvents":[{"ph":"X","name":"a","ts":0,"dur":7}]}`
+	runs, err := parse.Read("f", strings.NewReader(text), parse.Options{})
 	if err != nil || runs[0].Rows[0].Value.Samples[0] != 7 {
-		t.Error(dump(t, runs, err))
+		t.Error(parsetest.Dump(t, runs, err))
 	}
 }

@@ -1,6 +1,12 @@
-// Package parse reads what profilers write into trace.Run. Read unpacks and decodes the input,
-// shows its first bytes to each format in turn, lets the first that claims it read it, and
-// validates the runs. Once a format has claimed a file, its error is final.
+// Package parse reads what profilers write into trace.Run values. It holds the list of formats and
+// their detection; the readers are in a package for each family of tools, below this one.
+//
+// Read unpacks and decodes the input (package source), offers its first bytes to each format in the
+// list, lets the first format that claims the file read it, and validates and classifies the runs.
+// Once a format has claimed a file, its error is final.
+//
+// The families share the layers source, textscan, units, jsonscan, table, sheet, events, summary and
+// opname. A family imports no other family, and a layer imports no family.
 package parse
 
 import (
@@ -12,37 +18,27 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Options are the user's choices about reading.
-type Options struct {
-	Format      string // a name from Names; empty to detect
-	Columns     string // the --columns value, such as "name=Layer,time=Elapsed,unit=ms"
-	Independent bool   // a plain table's rows are separate benchmarks
-	// Beside opens a file that lies beside the input, by its base name. It is nil for standard input.
-	Beside func(name string) (io.ReadCloser, error)
-	// Saved sees the unpacked, decoded text before any format does, whatever Format says. If its head
-	// is that of a saved baseline it reads the runs; otherwise it reads nothing and ok is false.
-	Saved func(path string, head []byte, text io.Reader) (runs []*trace.Run, ok bool, err error)
-}
+type Options = source.Options
 
-// format is one kind of file.
-type format struct {
-	name string // for --input-format and reports; empty for a file that is only explained
-	// sniff decides from in.head alone, and reads nothing.
-	sniff func(in *input) bool
-	// read returns one run or, for a file that was appended to, several.
-	// Read fills in their Source, and their Format if it is empty.
-	read func(in *input) ([]*trace.Run, error)
-}
+// ErrNotATrace marks a file that holds no timings, which the reader of a directory skips.
+var ErrNotATrace = source.ErrNotATrace
+
+// Companions lists the base names of the files that any format may open with Options.Beside.
+var Companions = slices.Concat(slice.Map(formats, func(f source.Format) []string { return f.Companions })...)
 
 // Names lists the values of --input-format.
 func Names() []string {
 	var names []string
 	for _, f := range formats {
-		if f.name != "" {
-			names = append(names, f.name)
+		if f.Name != "" {
+			names = append(names, f.Name)
 		}
 	}
 	return names
@@ -56,38 +52,38 @@ func Read(path string, r io.Reader, options Options) ([]*trace.Run, error) {
 			Cure:  "leave it out, or use one of " + strings.Join(Names(), ", "),
 		}
 	}
-	in := openInput(path, r, options)
-	runs, err := in.read()
-	if in.packed && (err == nil || errors.Is(err, ErrNotATrace)) {
-		_, _ = io.Copy(io.Discard, in.reader) // the checksum comes last
+	in := source.Open(path, r, options)
+	runs, err := read(in)
+	if err == nil || errors.Is(err, ErrNotATrace) {
+		in.VerifyArchive()
 	}
-	if err = cmp.Or(in.err, err); err != nil {
+	if err = cmp.Or(in.Err, err); err != nil {
 		return nil, err
 	}
 	return runs, nil
 }
 
-func (in *input) read() ([]*trace.Run, error) {
-	if err := in.checkContent(); err != nil {
+func read(in *source.Input) ([]*trace.Run, error) {
+	if err := in.CheckContent(); err != nil {
 		return nil, err
 	}
-	if saved := in.options.Saved; saved != nil {
-		if runs, ok, err := saved(in.path, in.head, in.reader); ok {
+	if saved := in.Options.Saved; saved != nil {
+		if runs, ok, err := saved(in.Path, in.Head, in.Reader); ok {
 			return runs, err
 		}
 	}
-	if in.isOwnReport() {
-		return nil, in.notATrace("this is a report of optrace-gate's, not a trace", "give the trace, or a file saved by `optrace-gate baseline`")
+	if isOwnReport(in) {
+		return nil, in.NotATrace("this is a report of optrace-gate's, not a trace", "give the trace, or a file saved by `optrace-gate baseline`")
 	}
-	f := in.detect()
-	if f == nil && len(in.head) == headSize && in.isJSON() {
-		in.buffer(in.reader, longHeadSize)
-		f = in.detect()
+	f := detect(in)
+	if f == nil && len(in.Head) == source.HeadSize && jsonscan.IsJSON(in) {
+		in.ExtendHead()
+		f = detect(in)
 	}
 	if f == nil {
-		return nil, in.explain()
+		return nil, explain(in)
 	}
-	runs, err := f.read(in)
+	runs, err := f.Read(in)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +91,8 @@ func (in *input) read() ([]*trace.Run, error) {
 		runs = []*trace.Run{{}} // for Validate to refuse
 	}
 	for _, run := range runs {
-		run.Format, run.Source = cmp.Or(run.Format, f.name), in.path
-		run.Warnings = slices.Concat(in.warnings, run.Warnings)
+		run.Format, run.Source = cmp.Or(run.Format, f.Name), in.Path
+		run.Warnings = slices.Concat(in.Warnings, run.Warnings)
 		if err := run.Validate(); err != nil {
 			return nil, err
 		}
@@ -106,9 +102,9 @@ func (in *input) read() ([]*trace.Run, error) {
 }
 
 // detect returns the format that the user named, else the first to claim the head, else nil.
-func (in *input) detect() *format {
+func detect(in *source.Input) *source.Format {
 	for i, f := range formats {
-		if name := in.options.Format; name == "" && f.sniff(in) || name != "" && name == f.name {
+		if name := in.Options.Format; name == "" && f.Sniff(in) || name != "" && name == f.Name {
 			return &formats[i]
 		}
 	}

@@ -1,0 +1,155 @@
+package amd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/table"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// AI Analyzer's columns have the labels on its screen or the names in its SDK, in one header row or
+// as groups above leaves. They are matched whole: "L3 Throughput Min Read" is not a Min, nor
+// "Start Cycle" a count of cycles.
+
+// analyzerColumns is where the table keeps what. A missing column is -1.
+type analyzerColumns struct {
+	name, opType, timeline, inference, report int
+	units                                     [2]analyzerTimes // by inTime and inCycles
+	unitless                                  [3]int           // average, min and max, in a unit not given
+	metrics                                   []analyzerMetric
+}
+
+// The two units of the table, as indices.
+const (
+	inTime = iota
+	inCycles
+)
+
+var analyzerUnits = [2]string{trace.Microseconds, trace.Cycles}
+
+// analyzerTimes is the columns in one unit.
+type analyzerTimes struct {
+	shown, start, end int    // of the inference that was on the screen
+	overall           [3]int // average, min and max over all inferences
+}
+
+type analyzerMetric struct {
+	column     int
+	name, unit string
+	better     trace.Direction
+}
+
+var analyzerStatistics = [3][]string{{"average", "avg"}, {"min"}, {"max"}}
+
+func findAnalyzerColumns(full table.Header) analyzerColumns {
+	h := table.Header{Names: full.Names}
+	for _, key := range full.Keys {
+		h.Keys = append(h.Keys, strings.TrimPrefix(key, "executiontime"))
+	}
+	c := analyzerColumns{
+		name: h.Column("name", "layer", "layername"), opType: h.Column("type", "operator", "optype", "layertype", "operatortype"),
+		timeline: h.Column("timeline", "partition"), inference: h.Column("inferenceid", "iteration"), report: h.Column("reportid"),
+	}
+	c.units[inTime] = analyzerTimes{shown: h.Column("us"), start: h.Column("starttimeus"), end: h.Column("endtimeus")}
+	c.units[inCycles] = analyzerTimes{shown: h.Column("cycles"), start: h.Column("startcycle"), end: h.Column("endcycle")}
+	for i, words := range analyzerStatistics {
+		c.unitless[i] = h.Column(words...)
+		for u, unit := range analyzerUnits {
+			var keys []string
+			for _, word := range words {
+				keys = append(keys, word+unit, unit+word, word+"executiontime"+unit)
+			}
+			c.units[u].overall[i] = h.Column(keys...)
+		}
+	}
+	for i, key := range full.Keys {
+		if metric, ok := analyzerMetricFor(key); ok {
+			metric.column = i
+			c.metrics = append(c.metrics, metric)
+		}
+	}
+	slices.SortStableFunc(c.metrics, func(a, b analyzerMetric) int { return strings.Compare(a.name, b.name) })
+	return c
+}
+
+func (c analyzerColumns) usable() bool {
+	return c.name >= 0 && (c.unitless[0] >= 0 || c.units[inTime].timed() || c.units[inCycles].timed())
+}
+
+// timed reports whether the columns give a layer's time in their unit.
+func (u analyzerTimes) timed() bool {
+	return u.shown >= 0 || u.overall[0] >= 0 || min(u.start, u.end) >= 0
+}
+
+var (
+	analyzerMinThroughput = textscan.NewPattern(`^l3throughputmin(read|write)(?:mbs)*(?:(backpressure|starvation)stall(?:pct)?)?$`)
+	analyzerChannel       = textscan.NewPattern(`^l3throughput(?:mbs)?column(\d+)ch(\d+)(read|write)(?:mbs)?$`)
+	analyzerGMAC          = textscan.NewPattern(`^(?:computeperformance)?(?:gmacs?(?:perlayer)?|perlayer(?:gmacs?)?)$`)
+)
+
+func analyzerMetricFor(key string) (analyzerMetric, bool) {
+	title := func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+	switch {
+	case strings.Contains(key, "efficiency"):
+		return analyzerMetric{name: "Efficiency", unit: "%", better: trace.Higher}, true
+	case textscan.ContainsAny(key, "operationspercycle", "opspercycle"):
+		return analyzerMetric{name: "Operations Per Cycle", unit: "ops/cycle", better: trace.Higher}, true
+	case strings.Contains(key, "variability"):
+		return analyzerMetric{name: "µC Variability", unit: "%"}, true
+	case analyzerGMAC().MatchString(key):
+		return analyzerMetric{name: "GMAC", unit: "GMAC"}, true
+	}
+	if m := analyzerMinThroughput().FindStringSubmatch(key); m != nil && m[2] != "" {
+		return analyzerMetric{name: "L3 " + title(m[1]) + " " + title(m[2]) + " Stall", unit: "%"}, true
+	} else if m != nil {
+		return analyzerMetric{name: "L3 Throughput Min " + title(m[1]), unit: "MB/s", better: trace.Higher}, true
+	}
+	if m := analyzerChannel().FindStringSubmatch(key); m != nil {
+		return analyzerMetric{name: "L3 Throughput Column" + m[1] + " Ch" + m[2] + " " + title(m[3]), unit: "MB/s", better: trace.Higher}, true
+	}
+	return analyzerMetric{}, false
+}
+
+// isAnalyzerHeader asks for a column that is AI Analyzer's own. "Execution Time" alone is not, beside
+// columns that only a plain table has.
+func isAnalyzerHeader(h table.Header) bool {
+	plain := h.Column("iteration", "unit", "count", "stddev", "variance") >= 0 || len(h.StructureColumns()) > 0
+	return !plain && h.Has("us", "cycles") || slices.ContainsFunc(h.Keys, func(key string) bool {
+		return textscan.ContainsAny(key, "pctnpu", "startcycle", "gmac", "ucvariability", "l3throughputmin") || strings.HasPrefix(key, "executiontime") && !plain
+	})
+}
+
+// analyzerUngrouped are leaves that belong to no group, so none is carried over them.
+var analyzerUngrouped = []string{"name", "layer", "layername", "type", "operator", "optype", "timeline", "partition",
+	"inferenceid", "reportid", "starttimeus", "endtimeus", "startcycle", "endcycle", "comment"}
+
+// joinAnalyzerHeader adds the rows of leaves under the header, and holds the first row of data.
+func joinAnalyzerHeader(t *table.Table) {
+	for range 2 {
+		if !t.Next() {
+			return
+		}
+		isLeaf := func(text string) bool {
+			return slices.Contains([]string{"us", "cycles", "average", "avg", "averageus", "averagecycles", "perlayer", "ch0read"}, textscan.Key(text))
+		}
+		if t.HasNumber() || !slices.ContainsFunc(t.Texts(), isLeaf) {
+			t.Unread()
+			return
+		}
+		group := ""
+		t.JoinHeader(func(above, below string) string {
+			if above != "" {
+				group = above
+			}
+			switch {
+			case below == "" || below == above:
+				return above
+			case slices.Contains(analyzerUngrouped, textscan.Key(below)):
+				return below
+			}
+			return group + " " + below
+		})
+	}
+}

@@ -1,0 +1,162 @@
+package genie
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// rowNamer names a row by its key alone, with as much of the event and the component in front
+// as it takes to tell it from the file's others. A duration always has its event.
+func rowNamer(calls []*callGroup) func(*callGroup, string) string {
+	uses := map[[2]string]int{}
+	for _, call := range calls {
+		for key := range call.metrics {
+			uses[[2]string{"", key}]++
+			uses[[2]string{call.event, key}]++
+		}
+	}
+	return func(call *callGroup, key string) string {
+		switch {
+		case uses[[2]string{"", key}] == 1 && key != keyDuration:
+			return key
+		case uses[[2]string{call.event, key}] == 1:
+			return call.event + " " + key
+		}
+		return call.component + " " + call.event + " " + key
+	}
+}
+
+func (c *callGroup) rows(name func(*callGroup, string) string, inferences int) []*trace.Row {
+	keys := slices.Sorted(maps.Keys(c.metrics))
+	rank := func(key string) uint { return uint(slices.Index(knownKeys, key)) } // unknown ones last
+	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	var rows []*trace.Row
+	for _, key := range keys {
+		m := c.metrics[key]
+		row := &trace.Row{
+			Scope: trace.Metric, Name: name(c, key), Key: c.component + " " + c.event + " " + key, Node: trace.Node{Type: c.event},
+			Better: m.direction(), Gating: c.gating(key), Once: !c.hasTokens() || len(m.samples) != inferences,
+		}
+		if m.unit == trace.Cycles {
+			row.Cycles = summary.Samples(m.samples...)
+		} else {
+			row.Value, row.Unit = summary.Samples(m.samples...), m.unit
+		}
+		if row.Better != trace.Neither {
+			row.Workload = c.workloadOf(key)
+		}
+		if law, count := c.scaling(key); c.metrics[count] != nil {
+			row.Scaling = trace.Scaling{Law: law, Count: name(c, count)}
+		}
+		if other := c.duplicateOf(key); other != "" {
+			row.Restates = name(c, other)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (c *callGroup) hasTokens() bool {
+	return c.metrics[keyPromptTokens] != nil || c.metrics[keyGeneratedTokens] != nil
+}
+
+// gating lets loading and freeing only warn, as they happen once and depend on the file cache.
+// So does the bare duration of any other call that processes no tokens.
+func (c *callGroup) gating(key string) trace.Gating {
+	if strings.HasSuffix(c.event, "_create") || strings.HasSuffix(c.event, "_free") || key == keyDuration && !c.hasTokens() {
+		return trace.Advisory
+	}
+	return trace.Gated
+}
+
+// workloadOf says which token counts a metric depends on. Prompts run in fixed blocks, so their
+// rate depends on their length, while the rate of generation hardly depends on the answer's.
+func (c *callGroup) workloadOf(key string) trace.Workload {
+	switch {
+	case key == keyFirstToken || key == keyPromptRate:
+		return trace.Workload{PromptTokens: c.tokens(keyPromptTokens)}
+	case key == keyGenerationTime:
+		return trace.Workload{GeneratedTokens: c.tokens(keyGeneratedTokens)}
+	case c.metrics[key].direction() == trace.Higher:
+		return trace.Workload{}
+	}
+	return c.workload()
+}
+
+// scaling says how a gated metric follows a token count, and which. The first token is the
+// prompt's work, so the rate of generation counts one token more than it times.
+func (c *callGroup) scaling(key string) (law trace.Law, count string) {
+	switch {
+	case key == keyFirstToken, key == keyDuration && c.metrics[keyGeneratedTokens] == nil:
+		return trace.GrowsWith, keyPromptTokens
+	case key == keyGenerationRate:
+		return trace.RateOver, keyGeneratedTokens
+	}
+	return "", ""
+}
+
+func (c *callGroup) workload() trace.Workload {
+	return trace.Workload{PromptTokens: c.tokens(keyPromptTokens), GeneratedTokens: c.tokens(keyGeneratedTokens)}
+}
+
+// tokens summarises a token count over the calls.
+func (c *callGroup) tokens(key string) trace.Amount {
+	if c.metrics[key] == nil {
+		return trace.Amount{}
+	}
+	counts := summary.Samples(c.metrics[key].samples...).Describe()
+	return trace.NewAmount(*counts.Min, *counts.Max, counts.Mean)
+}
+
+// duplicateOf returns the key of the metric that this one repeats, so that one change is reported
+// once. The figures must bear that out: a metric that says something of its own is judged.
+func (c *callGroup) duplicateOf(key string) string {
+	var other string
+	var expected float64
+	switch {
+	case key == keyPromptRate:
+		other, key, expected = keyFirstToken, keyFirstToken, c.impliedTime(keyPromptTokens, keyPromptRate)
+	case key == keyGenerationTime:
+		other, expected = keyGenerationRate, c.impliedTime(keyGeneratedTokens, keyGenerationRate)
+	case key != keyDuration:
+		return ""
+	case c.metrics[keyInitTime] != nil:
+		other, expected = keyInitTime, c.sum(keyInitTime)
+	case c.metrics[keyGenerationRate] != nil:
+		other, expected = keyGenerationRate, c.sum(keyFirstToken)+c.sum(keyGenerationTime)
+	default:
+		other, expected = keyPromptRate, c.impliedTime(keyPromptTokens, keyPromptRate)
+	}
+	const tolerance = 0.05 // Genie rounds the time per token to whole microseconds
+	if c.metrics[other] == nil || math.Abs(c.sum(key)-expected) > tolerance*expected {
+		return ""
+	}
+	return other
+}
+
+func (c *callGroup) sum(key string) (sum float64) {
+	if m := c.metrics[key]; m != nil {
+		for _, v := range m.samples {
+			sum += v
+		}
+	}
+	return sum
+}
+
+// impliedTime returns the microseconds that all the calls' tokens took at their rates, or 0.
+func (c *callGroup) impliedTime(tokensKey, rateKey string) (sum float64) {
+	tokens, rates := c.metrics[tokensKey], c.metrics[rateKey]
+	if tokens == nil || rates == nil || len(tokens.samples) != len(rates.samples) {
+		return 0
+	}
+	for i, rate := range rates.samples {
+		sum += 1e6 * tokens.samples[i] / rate
+	}
+	return sum
+}

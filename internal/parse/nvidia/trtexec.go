@@ -1,0 +1,75 @@
+// Package nvidia reads the output of NVIDIA's profiling tools.
+package nvidia
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Trtexec is the layer profile that TensorRT's `trtexec --exportProfile` writes.
+var Trtexec = source.Format{Name: "trtexec", Sniff: sniffTrtexec, Read: readTrtexec}
+
+// trtexecItem is the first item, which has only the count of inferences, or a layer.
+type trtexecItem struct {
+	Count   jsonscan.Optional `json:"count"`
+	Name    string            `json:"name"`
+	Average *float64          `json:"averageMs"`
+	Median  jsonscan.Optional `json:"medianMs"`
+	Percent jsonscan.Optional `json:"percentage"`
+}
+
+// trtexecPosition is the place of a compiled kernel in its graph, which an earlier edit shifts.
+var trtexecPosition = textscan.NewPattern(`_myl\d+_\d+$`)
+
+func sniffTrtexec(in *source.Input) bool {
+	return jsonscan.IsArray(in) && jsonscan.HasKey(in, "averageMs")
+}
+
+func readTrtexec(in *source.Input) ([]*trace.Run, error) {
+	var items []trtexecItem
+	if err := jsonscan.Decode(in, &items); err != nil {
+		return nil, err
+	}
+	run := &trace.Run{Warm: true}
+	var sum float64
+	var percent jsonscan.Optional
+	for i, item := range items {
+		switch {
+		case item.Name == "" && item.Average == nil && i == 0:
+			run.Inferences = item.Count.Int()
+			continue
+		case item.Name == "":
+			return nil, in.MissingField(fmt.Sprintf("item %d", i+1), "name")
+		case item.Average == nil:
+			return nil, in.MissingField("layer "+diag.Quote(item.Name), "averageMs")
+		}
+		run.Rows = append(run.Rows, item.row(run.Inferences))
+		sum, percent = sum+*item.Average, percent+item.Percent
+	}
+	summary.WarnIfIncomplete(run, percent)
+	run.Rows = append(run.Rows, summary.TimeRow(trace.Total, classify.LayerSum, summary.Mean(1000*sum, run.Inferences)))
+	return []*trace.Run{run}, nil
+}
+
+func (item *trtexecItem) row(inferences int) *trace.Row {
+	time := summary.Mean(*item.Average, inferences)
+	if item.Median > 0 {
+		time.Summary.Median = new(float64(item.Median))
+	}
+	row := summary.TimeRow(trace.Operator, item.Name, time.Scale(1000))
+	if key := trtexecPosition().ReplaceAllString(row.Name, ""); key != row.Name {
+		row.Key = key
+	}
+	if strings.HasPrefix(row.Name, "Reformatting CopyNode") {
+		row.Type = "Reformat"
+	}
+	return row
+}

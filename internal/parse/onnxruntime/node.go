@@ -1,0 +1,126 @@
+package onnxruntime
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/events"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/opname"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// node is what one name in a profile stands for: a node of the graph, or a device's kernel.
+type node struct {
+	trace.Row
+	label         int32
+	event, opName string // as the file spells them
+	hasSubgraph   bool   // its time includes the nodes of a subgraph
+	nameless      bool   // only its order in an inference tells it from others of its type
+	launchers     events.Launchers
+
+	next *node  // what followed it last time
+	args []byte // what it had last time
+
+	row                *events.Row // where it is one row
+	lastRun, timesSeen int         // a nameless node has been met at times in inference lastRun
+}
+
+// nodeArgs holds the values of nodeKeys. Those up to argProvider identify a nameless node.
+type nodeArgs [len(nodeKeys)][]byte
+
+var nodeKeys = [...]string{"op_name", "node_index", "graph_index", "provider", "input_type_shape", "output_type_shape"}
+
+const (
+	argOpName = iota
+	argNodeIndex
+	argGraphIndex
+	argProvider
+	argInputs
+	argOutputs
+)
+
+var (
+	// pathHash comes from the model's path, so two checkouts of one model differ in it.
+	pathHash = textscan.NewPattern(`_?\d{10,}`)
+	// compiledPartition knows the partitions whose names do not begin with their provider's.
+	compiledPartition = textscan.NewPattern(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
+	// subgraphOperators are the operators that run a subgraph. Nesting is looked for only inside these, so
+	// that a slow node never swallows those that a coarse or edited clock makes it overlap.
+	subgraphOperators = []string{"Loop", "If", "Scan", "SequenceMap", "BeamSearch", "WhisperBeamSearch", "GreedySearch", "Sampling"}
+)
+
+func describeNode(event string, args *nodeArgs) *node {
+	n := &node{event: event, opName: jsonscan.String(args[argOpName])}
+	name, index := strings.TrimSuffix(event, nodeSuffix), cmp.Or(jsonscan.String(args[argNodeIndex]), jsonscan.String(args[argGraphIndex]))
+	n.Scope, n.Name, n.Type, n.Provider = trace.Operator, opname.TrimTokenCounter(name), n.opName, jsonscan.String(args[argProvider])
+	n.Device, n.hasSubgraph = deviceOf(n.Provider), slices.Contains(subgraphOperators, n.opName)
+	n.Shape, n.Precision = signature(args[argInputs], args[argOutputs])
+	switch {
+	case n.Provider != "" && strings.HasPrefix(name, n.Provider+"_") || compiledPartition().MatchString(n.opName):
+		n.Name, n.Type, n.Role = pathHash().ReplaceAllString(n.Name, ""), strings.TrimPrefix(pathHash().ReplaceAllString(n.Type, ""), "_"), trace.Opaque
+	case name == "":
+		n.Key, n.nameless = cmp.Or(n.opName, "node"), index == ""
+		n.Name = n.Key + "_" + index
+	case name == n.opName+"_"+index: // the name that the profiler makes up
+		n.Key = n.opName
+	}
+	return n
+}
+
+func describeKernel(name, opType string, onGPU bool) *node {
+	n := &node{Row: trace.Row{Scope: trace.Kernel, Name: name, Node: trace.Node{Type: opType, Device: trace.Accelerator}}}
+	switch {
+	case opType != "" || strings.HasPrefix(name, "subgraph_"): // a VitisAI layer
+		n.Name, n.Device = opname.TrimVAIPCounter(name), trace.NPU
+	case onGPU:
+		n.Device = trace.GPU
+	}
+	return n
+}
+
+func deviceOf(provider string) trace.Device {
+	switch strings.TrimSuffix(strings.ToLower(provider), "executionprovider") {
+	case "":
+		return ""
+	case "cpu", "dnnl", "mkldnn", "xnnpack", "acl", "armnn", "nuphar", "zendnn":
+		return trace.CPU
+	case "cuda", "tensorrt", "nvtensorrtrtx", "rocm", "migraphx", "dml", "webgpu", "js", "musa":
+		return trace.GPU
+	case "qnn", "vitisai", "cann", "rknpu", "vsinpu":
+		return trace.NPU
+	}
+	return trace.Accelerator
+}
+
+// signature turns lists such as [{"float":[8,47]}] into "8x47, 128x47 -> 8x128" and "float".
+func signature(inputs, outputs []byte) (shape, precision string) {
+	const longestSignature = 64 << 10
+	var sides, types []string
+	var c jsonscan.Cursor
+	for _, list := range [][]byte{inputs, outputs} {
+		if len(list) > longestSignature {
+			return "", ""
+		}
+		var shapes []string
+		c.Reset(list)
+		for c.Open('['); c.Next(); {
+			for c.Open('{'); c.Next(); {
+				types = append(types, string(c.Key()))
+				var dims [][]byte
+				for c.Open('['); c.Next(); {
+					dims = append(dims, jsonscan.Unquote(c.Value()))
+				}
+				shapes = append(shapes, cmp.Or(string(bytes.Join(dims, []byte("x"))), "scalar"))
+			}
+		}
+		if len(shapes) > 0 {
+			sides = append(sides, strings.Join(shapes, ", "))
+		}
+	}
+	slices.Sort(types)
+	return strings.Join(sides, " -> "), strings.Join(slices.Compact(types), ", ")
+}

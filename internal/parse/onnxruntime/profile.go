@@ -1,0 +1,221 @@
+// Package onnxruntime reads ONNX Runtime's profile, which has a Node event for each execution of a node
+// and a model_run event for each inference.
+//
+// profile.go sorts the events by category, node.go describes each node once, session.go assigns its
+// executions to inferences, and run.go builds the run.
+package onnxruntime
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/events"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Profile is the JSON that ONNX Runtime writes when profiling is enabled.
+var Profile = source.Format{Name: "onnxruntime", Sniff: sniff, Read: read}
+
+const (
+	runEvent   = "model_run"
+	nodeSuffix = "_kernel_time"
+	initEvent  = "session_initialization"
+	loadEvent  = "model_loading" // followed by _uri, _array and others
+)
+
+func sniff(in *source.Input) bool {
+	return jsonscan.HasValue(in, "cat", "Session", "Node") &&
+		slices.ContainsFunc([]string{runEvent, nodeSuffix, initEvent, loadEvent}, func(name string) bool {
+			return bytes.Contains(in.Head, []byte(name))
+		})
+}
+
+type reader struct {
+	*events.File
+	budget  *events.Budget
+	session *session
+	runs    []*trace.Run
+	last    *node // of the last Node event
+	scratch []byte
+
+	// parent is the last Node or Session event, which the device's kernels follow.
+	parent struct {
+		thread *thread
+		start  int64
+		node   *node // nil for a Session event
+	}
+}
+
+// read returns a run for each session, as profiles may have been joined into one file.
+func read(in *source.Input) ([]*trace.Run, error) {
+	r := &reader{File: events.Open(in), budget: events.NewBudget(in), last: &node{}}
+	r.session = newSession(r.budget)
+	for more := true; more; more = in.Err == nil && r.Ending == events.Complete && !r.AtEnd() {
+		if err := r.ReadDocument(r.readEvent); err != nil {
+			return nil, err
+		}
+		r.endSession()
+	}
+	switch {
+	case len(r.runs) == 0 && r.Ending != events.Complete:
+		return nil, in.Fail(0, "the profile is cut short before the end of its first inference", "call end_profiling(), or close the session, before copying the file")
+	case len(r.runs) == 0:
+		return nil, in.Fail(0, "the profile has no model_run event, so no inference", "run the model at least once before ending profiling")
+	case r.Ending != events.Complete:
+		in.Warn(jsonscan.UnclosedWarning)
+	}
+	return r.runs, nil
+}
+
+func (r *reader) endSession() {
+	r.budget.AddName(0) // its total
+	if run := r.session.finish(r.Ending >= events.CutBetweenEvents); run != nil {
+		r.runs = append(r.runs, run)
+	} else if r.session.eventCount > 0 {
+		r.In.Warn("a session in the file finished no inference and was left out")
+	}
+	r.session, r.parent.thread, r.last = newSession(r.budget), nil, &node{}
+}
+
+func (r *reader) readEvent() (err error) {
+	switch isSpan := len(r.Phase) == 0 || string(r.Phase) == "X"; {
+	case isSpan && string(r.Cat) == "Node":
+		err = r.readNode()
+	case isSpan && string(r.Cat) == "Session":
+		err = r.readSession()
+	case isSpan && string(r.Cat) == "Kernel":
+		err = r.readKernel()
+	case string(r.Cat) != "Api" && (string(r.Name) == runEvent || bytes.HasSuffix(r.Name, []byte(nodeSuffix))):
+		// Skipping it would lose its time without a sign.
+		err = r.Fail(fmt.Sprintf("event %s has the category %s and the phase %s", diag.Quote(r.Name), diag.Quote(r.Cat), diag.Quote(r.Phase)), source.CheckFile)
+	}
+	r.session.eventCount++
+	return err
+}
+
+func (r *reader) readNode() error {
+	if bytes.HasSuffix(r.Name, []byte("_fence_before")) || bytes.HasSuffix(r.Name, []byte("_fence_after")) {
+		return nil
+	}
+	s, err := r.Span()
+	if err != nil {
+		return err
+	}
+	node := r.last.next
+	if node == nil || node.event != string(r.Name) || node.event == nodeSuffix {
+		if node, err = r.findNode(); err != nil {
+			return err
+		}
+	}
+	r.predictNext(node)
+	thread := r.session.threads.Of(&r.Event, r.budget)
+	r.session.hold(thread, node, s)
+	r.parent.thread, r.parent.start, r.parent.node = thread, s.Start, node
+	return nil
+}
+
+// predictNext notes that the node follows the last one. Each inference repeats the nodes of the
+// one before, often with the same args, which are most of the file.
+func (r *reader) predictNext(node *node) {
+	const mostNodes, longestArgs = 16 << 10, 2 << 10
+	if node.label < mostNodes && len(r.Args) <= longestArgs && bytes.HasPrefix(r.Args, []byte("{")) {
+		node.args = append(node.args[:0], r.Args...)
+	}
+	r.last.next = node
+	if r.last, r.LikelyArgs = node, nil; node.next != nil {
+		r.LikelyArgs = node.next.args
+	}
+}
+
+// findNode finds the event's node by name, and describes a new one. Old versions call every
+// unnamed node "_kernel_time", so those go by their args too.
+func (r *reader) findNode() (*node, error) {
+	if node := r.session.nodesByName[string(r.Name)]; node != nil {
+		return node, nil
+	}
+	var args nodeArgs
+	if err := r.PickArgs(nodeKeys[:], args[:]); err != nil {
+		return nil, err
+	}
+	r.scratch = append(r.scratch[:0], r.Name...)
+	if string(r.Name) == nodeSuffix {
+		for _, arg := range args[:argProvider+1] {
+			r.scratch = append(append(r.scratch, 0), arg...)
+		}
+	}
+	node := r.session.nodesByName[string(r.scratch)]
+	if node == nil {
+		node = r.session.addNode(describeNode(jsonscan.Unescape(r.Name), &args))
+		r.session.nodesByName[string(r.scratch)] = node
+	}
+	return node, nil
+}
+
+func (r *reader) readSession() error {
+	loading, initializing := bytes.HasPrefix(r.Name, []byte(loadEvent)), string(r.Name) == initEvent
+	if (loading || initializing) && len(r.session.runs) > 0 {
+		r.endSession()
+	}
+	s, err := r.Span()
+	if err != nil {
+		return err
+	}
+	thread := r.session.threads.Of(&r.Event, r.budget)
+	switch {
+	case string(r.Name) == runEvent:
+		r.session.addRun(thread, s)
+	case loading:
+		r.session.loads = append(r.session.loads, float64(s.Dur)/1000)
+		r.budget.HoldEvents(1)
+	case initializing:
+		r.session.inits = append(r.session.inits, float64(s.Dur)/1000)
+		r.budget.HoldEvents(1)
+	}
+	r.parent.thread, r.parent.start, r.parent.node = thread, s.Start, nil
+	return nil
+}
+
+var kernelKeys = [...]string{"op_name", "parent_name", "op_type"}
+
+// readKernel reads a GPU kernel or an NPU layer. A kernel runs late, perhaps during the next
+// inference, so it goes with the event that launched it. A layer names none, and goes by its time.
+func (r *reader) readKernel() error {
+	s, err := r.Span()
+	if err != nil {
+		return err
+	}
+	var args [len(kernelKeys)][]byte
+	if err := r.PickArgs(kernelKeys[:], args[:]); err != nil {
+		return err
+	}
+	kernel := r.session.kernelsByName[string(r.Name)]
+	if kernel == nil {
+		kernel = r.session.addNode(describeKernel(jsonscan.Unescape(r.Name), jsonscan.String(args[2]), string(r.PID) == "-1"))
+		r.session.kernelsByName[string(r.Name)] = kernel
+	}
+	thread := &r.session.device
+	if r.followsParent(args[0], args[1]) {
+		thread, s.Start = r.parent.thread, r.parent.start
+		if r.parent.node != nil {
+			kernel.launchers.Add(r.parent.node.Name)
+		}
+	}
+	r.session.hold(thread, kernel, s)
+	return nil
+}
+
+// followsParent reports whether a kernel's args fit the event in front of it.
+func (r *reader) followsParent(opName, parentName []byte) bool {
+	if r.parent.thread == nil || opName == nil && parentName == nil {
+		return false
+	}
+	opName, parentName = jsonscan.Unquote(opName), jsonscan.Unquote(parentName)
+	if node := r.parent.node; node != nil {
+		return string(parentName) == node.event || len(parentName) == 0 && string(opName) == node.opName
+	}
+	return len(opName) == 0 && !bytes.HasSuffix(parentName, []byte(nodeSuffix))
+}

@@ -1,0 +1,199 @@
+package onnxruntime
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/events"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+const (
+	eventLimit = 1_000_000 // after which the profiler stops recording, and says so only in its log
+	batchSize  = 8 << 10   // events that a thread holds before they are summed
+)
+
+// session gathers the events of one session. Nodes go to inferences by time, not by position:
+// model_run follows its nodes, but one version of the writer sorts by start.
+type session struct {
+	events.Tally
+	nodes                      []*node // by label
+	nodesByName, kernelsByName map[string]*node
+	unnamed                    map[unnamedKey]*events.Row
+
+	threads      events.Threads[thread]
+	device       thread        // kernels that name no parent
+	runs         []events.Span // model_run events as they came, each labelled with its index
+	hasNodes     []bool        // by that index: the run has nodes
+	loads, inits []float64
+
+	eventCount       int
+	nodesOutsideRuns int // nodes outside every inference
+	// Where events come after their model_run, as in a sorted file or with layers appended,
+	// a cut may have taken any that start after the last one read.
+	eventsFollowRun bool
+	lastStart       int64
+}
+
+type thread struct {
+	held        events.SpanList
+	carriedOver int // how many the last batch left held
+	runs        []events.Span
+	unordered   bool // its events are not in order of inference, so none can be summed early
+}
+
+// unnamedKey tells apart unnamed nodes, whose index starts again in each subgraph.
+type unnamedKey struct {
+	node   *node
+	parent *events.Row
+	order  int
+}
+
+func newSession(budget *events.Budget) *session {
+	return &session{
+		Tally:       events.Tally{Budget: budget},
+		nodesByName: map[string]*node{}, kernelsByName: map[string]*node{}, unnamed: map[unnamedKey]*events.Row{},
+	}
+}
+
+func (s *session) addNode(node *node) *node {
+	s.Budget.AddName(2*len(node.Name) + len(node.Type) + len(node.Provider) + len(node.Shape) + len(node.Precision))
+	node.label, s.nodes = int32(len(s.nodes)), append(s.nodes, node)
+	return node
+}
+
+func (s *session) hold(thread *thread, node *node, event events.Span) {
+	if n := len(thread.runs); n > 0 {
+		thread.unordered = thread.unordered || event.Start < thread.runs[n-1].Start
+		s.eventsFollowRun = s.eventsFollowRun || event.Start < thread.runs[n-1].End()
+	} else if thread == &s.device && node.Device != trace.GPU && len(s.runs) > 0 {
+		s.eventsFollowRun = true
+	}
+	event.Label, s.lastStart = node.label, event.Start
+	thread.held.Add(event)
+	s.Budget.HoldEvents(1)
+}
+
+// addRun notes an inference, and sums the thread's earlier ones so that memory stays small.
+func (s *session) addRun(thread *thread, run events.Span) {
+	if n := len(thread.runs); n > 0 && run.Start <= thread.runs[n-1].Start {
+		thread.unordered = true
+	}
+	if thread.held.Count >= batchSize+2*thread.carriedOver && !thread.unordered {
+		spans := thread.held.Take()
+		earlier := spans[:0]
+		for _, event := range spans {
+			if event.Start < run.Start {
+				earlier = append(earlier, event)
+			} else {
+				thread.held.Add(event)
+			}
+		}
+		s.sumEvents(earlier, thread.runs)
+		thread.carriedOver = thread.held.Count
+	}
+	run.Label, s.lastStart = int32(len(s.runs)), run.Start
+	s.runs, s.hasNodes, thread.runs = append(s.runs, run), append(s.hasNodes, false), append(thread.runs, run)
+	s.Budget.HoldEvents(events.InferenceCost)
+}
+
+// sumEvents adds one thread's events to the rows, each in the run in which it starts.
+func (s *session) sumEvents(spans, runs []events.Span) {
+	type body struct {
+		row       *events.Row
+		run       events.Span
+		end, self int64
+		began     int64
+	}
+	var open []body
+	leave := func() {
+		b := open[len(open)-1]
+		open = open[:len(open)-1]
+		s.Add(b.row, int(b.run.Label), b.began, max(b.self, 0))
+	}
+	s.Budget.HoldEvents(-len(spans))
+	slices.SortStableFunc(spans, s.compareEvents)
+	at := -1
+	for _, event := range spans {
+		node := s.nodes[event.Label]
+		if at < 0 || at+1 == len(runs) || event.Start >= min(runs[at].End(), runs[at+1].Start) {
+			// Truncation can put a short node just past the end; a longer one is the next run's.
+			at = events.SpanAt(runs, event.Start, max(events.ClockTick-event.Dur, -1))
+		}
+		if at < 0 {
+			if node.Scope == trace.Operator {
+				s.nodesOutsideRuns++
+			}
+			continue
+		}
+		run := runs[at]
+		if node.Scope == trace.Kernel {
+			s.Add(s.rowOf(node, nil, 0), int(run.Label), event.Start, event.Dur)
+			continue
+		}
+		for len(open) > 0 && (event.Start >= open[len(open)-1].end || run.Label != open[len(open)-1].run.Label) {
+			leave()
+		}
+		var parent *events.Row
+		if n := len(open); n > 0 {
+			parent, open[n-1].self = open[n-1].row, open[n-1].self-event.Dur
+		}
+		row := s.rowOf(node, parent, int(run.Label))
+		s.hasNodes[run.Label] = true
+		s.NoteStart(row, int(run.Label), event.Start-run.Start)
+		if node.hasSubgraph && s.Budget.AllowsDepth(len(open)) {
+			open = append(open, body{row: row, run: run, end: event.End(), self: event.Dur, began: event.Start})
+		} else {
+			s.Add(row, int(run.Label), event.Start, event.Dur)
+		}
+	}
+	for len(open) > 0 {
+		leave()
+	}
+}
+
+// compareEvents sorts by start. Nodes of one microsecond keep the file's order, but for a node with a
+// body, which is written after the nodes inside it.
+func (s *session) compareEvents(a, b events.Span) int {
+	if a.Start == b.Start {
+		if !s.nodes[a.Label].hasSubgraph {
+			a.Dur = 0
+		}
+		if !s.nodes[b.Label].hasSubgraph {
+			b.Dur = 0
+		}
+	}
+	return events.ParentsFirst(a, b)
+}
+
+func (s *session) rowOf(node *node, parent *events.Row, run int) *events.Row {
+	if node.Key == "" || parent == nil && !node.nameless {
+		if node.row == nil {
+			node.row = s.NewRow(node.Row)
+		}
+		return node.row
+	}
+	key := unnamedKey{node: node, parent: parent}
+	if node.nameless {
+		if node.lastRun != run {
+			node.lastRun, node.timesSeen = run, 0
+		}
+		node.timesSeen++
+		key.order = node.timesSeen
+	}
+	row := s.unnamed[key]
+	if row == nil {
+		if s.Budget.AddName(len(node.Name)); s.Budget.Stopped() {
+			return &events.Row{}
+		}
+		row = s.NewRow(node.Row)
+		if s.unnamed[key] = row; node.nameless {
+			row.Name += strconv.Itoa(key.order)
+		}
+		if parent != nil {
+			row.Key, row.Attrs = parent.Identity()+"/"+row.Key, map[string]string{"inside": parent.Name}
+			s.Budget.NameBytes += len(row.Key)
+		}
+	}
+	return row
+}

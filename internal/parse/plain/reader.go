@@ -1,0 +1,204 @@
+// Package plain reads tables of names and times from any tool, as delimited text or as a JSON array
+// of objects. It is the way in for a profiler that has no reader of its own.
+//
+// text.go and json.go present the file as rows, reader.go turns each row into a sample, and summary.go
+// handles tables whose lines are means.
+package plain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/sheet"
+	"github.com/optrace-gate/optrace-gate/internal/parse/table"
+	"github.com/optrace-gate/optrace-gate/internal/parse/units"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+const (
+	tableFormat = "table"
+	jsonFormat  = "table-json"
+)
+
+// reader reads the rows of a plain table, the way in for a profiler that we do not know.
+// The table is text, or a view of JSON objects.
+type reader struct {
+	t *table.Table
+	table.Layout
+	book           *sheet.Book
+	summaries      map[*trace.Row][]trace.Summary // of each line, where the table has statistics
+	unitCache      map[string]units.Unit          // by their spelling in cells
+	headerRepeated bool                           // the header came again just before this row
+
+	someHaveUnit, someLackUnit bool // some row had a unit; some row had none
+}
+
+func newReader(t *table.Table, choice table.Choice) (*reader, error) {
+	p := &reader{t: t, book: sheet.NewBook(t.In), summaries: map[*trace.Row][]trace.Summary{}, unitCache: map[string]units.Unit{}}
+	if p.Layout, _ = table.FindLayout(t.Header, choice); p.Rival >= 0 {
+		return nil, t.In.Fail(t.HeaderLine, fmt.Sprintf("both %s and %s may be the column of times", diag.Quote(t.Names[p.Time.Index]), diag.Quote(t.Names[p.Rival])),
+			"choose one with --columns time=NAME")
+	}
+	return p, nil
+}
+
+// add takes the table's current row.
+func (p *reader) add() error {
+	name := p.t.Cell(p.Name)
+	switch {
+	case len(name) == 0 && table.IsTotalName(p.t.Cell(0)):
+		return nil
+	case len(name) == 0:
+		return p.t.Fail("the row has no name in column "+diag.Quote(p.t.Names[p.Name]), "name the row, or remove it")
+	case table.IsTotalName(name) && (table.IsMissing(p.t.Cell(p.Time.Index)) || p.Iteration >= 0 && table.IsMissing(p.t.Cell(p.Iteration))):
+		return nil
+	case p.Iteration >= 0 && len(p.t.Cell(p.Iteration)) == 0:
+		return p.t.FailCell(p.Iteration, "names no iteration", "fill the cell, or remove the column")
+	}
+	value, m, err := p.readTime()
+	if err != nil {
+		return err
+	}
+	s, iteration := p.sheetFor(name), sheet.NthLine
+	if p.Iteration >= 0 {
+		iteration = s.Iteration(p.t.Cell(p.Iteration))
+	}
+	row, iteration, err := s.AddLine(name, iteration)
+	if err != nil {
+		return err
+	}
+	if row.Scope == "" {
+		p.describe(row.Row)
+	} else if _, unit := row.Shown(); unit != m.Base {
+		return p.t.Fail(fmt.Sprintf("%s is in %s here and was in %s before", diag.Quote(name), m.Base, unit), "give all its samples in time, or all in cycles")
+	}
+	row.Set(iteration, m.Base, value)
+	if m.Base != trace.Cycles && !table.IsMissing(p.t.Cell(p.Cycles.Index)) {
+		cycles, err := p.t.Number(p.Cycles.Index)
+		if err != nil {
+			return err
+		}
+		row.Set(iteration, trace.Cycles, cycles)
+	}
+	return p.readSummary(row.Row, value, m)
+}
+
+// sheetFor returns the row's run. Another begins where files were joined: at a known name after a
+// repeated header, or where the first line's name and iteration come again after later iterations.
+func (p *reader) sheetFor(name []byte) *sheet.Sheet {
+	s := p.book.Sheet(p.t.Cell(p.Run))
+	known, rejoined := s.Names[string(name)], p.headerRepeated
+	if p.headerRepeated = false; known == nil || p.Run >= 0 {
+		return s
+	}
+	if p.Iteration >= 0 {
+		iteration, met := s.IterationsByText[string(p.t.Cell(p.Iteration))]
+		restarts := iteration == 0 && s.Latest > 0 && !s.Shuffled && known.Rows[0] == s.Rows[0]
+		rejoined = met && known.Rows[0].HasSample(iteration) && (rejoined || restarts)
+	}
+	if !rejoined {
+		return s
+	}
+	p.book.StartNewRuns()
+	return p.book.Sheet(nil)
+}
+
+func (p *reader) describe(row *trace.Row) {
+	row.Scope, row.Name = trace.Operator, p.t.Text(p.Name)
+	if table.IsTotalName(p.t.Cell(p.Name)) {
+		row.Scope = trace.Total
+		return
+	}
+	if !table.IsMissing(p.t.Cell(p.Type)) {
+		row.Type = p.t.Text(p.Type)
+	}
+	for _, column := range p.Attrs {
+		table.SetAttr(&row.Attrs, column.Key, p.t.Cell(column.Index))
+		p.book.LabelBytes += sheet.LabelCost + len(p.t.Cell(column.Index))
+	}
+	p.book.LabelBytes += len(row.Type)
+}
+
+// readTime returns the row's time, converted, and the unit that it was written in.
+func (p *reader) readTime() (float64, units.Unit, error) {
+	m := p.Time.Unit
+	// Where the header has the unit, a column called "unit" may name the hardware.
+	if text := p.t.Cell(p.Unit); len(text) > 0 && (m.Base == "" || p.unitNamed(text).Base != "") {
+		var err error
+		if m, err = p.checkedUnit(m, p.Unit, text); err != nil {
+			return 0, m, err
+		}
+	}
+	fused := slices.ContainsFunc(p.Attrs, func(a table.AttrColumn) bool { return a.Key == table.FusionAttr && !table.IsMissing(p.t.Cell(a.Index)) })
+	if fused && table.IsMissing(p.t.Cell(p.Time.Index)) { // its time is in the layer that took it in
+		return 0, cmp.Or(m, units.Microsecond), nil
+	}
+	text, suffix := units.Cut(p.t.Cell(p.Time.Index))
+	if len(suffix) > 0 && table.ParseNumber(text).Valid() {
+		var err error
+		if m, err = p.checkedUnit(m, p.Time.Index, suffix); err != nil {
+			return 0, m, err
+		}
+	}
+	value, err := p.t.NumberIn(p.Time.Index, text)
+	if err != nil {
+		return 0, m, err
+	}
+	if m.Base == "" {
+		if m = units.Microsecond; value > 0 { // 0 needs no unit
+			p.someLackUnit = true
+			p.t.Warn("the table gives no unit, so its times are read as microseconds; put the unit in the header, or give --columns unit=ms")
+		}
+	} else {
+		p.someHaveUnit = true
+	}
+	if p.someLackUnit && p.someHaveUnit {
+		return 0, m, p.t.Fail("some rows give the unit of their time and others do not", "give it in every row, or in the header")
+	}
+	return value * m.Scale, m, nil
+}
+
+// unitNamed is Named for a cell, whose few spellings come again in every row.
+func (p *reader) unitNamed(text []byte) units.Unit {
+	m, met := p.unitCache[string(text)]
+	if !met {
+		if m = units.Named(string(text)); len(p.unitCache) < 100 {
+			p.unitCache[string(text)] = m
+		}
+	}
+	return m
+}
+
+// checkedUnit returns the unit that a cell names, which must be the one known so far, if any.
+func (p *reader) checkedUnit(known units.Unit, column int, text []byte) (units.Unit, error) {
+	m := p.unitNamed(text)
+	if m.Base == "" {
+		return m, p.t.FailCell(column, "has no known unit of time", "use ns, us, ms, s or cycles")
+	}
+	if known.Base != "" && known != m {
+		return m, p.t.FailCell(column, "is in another unit than the header or --columns says", "give the unit in one place")
+	}
+	return m, nil
+}
+
+func (p *reader) finish() ([]*trace.Run, error) {
+	if p.t.Err != nil {
+		return nil, p.t.Err
+	}
+	if len(p.book.Sheets) == 0 {
+		return nil, p.t.In.Fail(p.t.HeaderLine, "the table has a header and no rows", "run the model at least once while profiling")
+	}
+	var runs []*trace.Run
+	for _, s := range p.book.Sheets {
+		summarised := p.summarise(s)
+		run := s.Finish(p.t.In.Options.Independent)
+		if summarised {
+			run.Inferences = commonCount(run)
+		}
+		runs = append(runs, run)
+	}
+	runs[0].Warnings = append(runs[0].Warnings, p.t.Warnings...)
+	return runs, nil
+}

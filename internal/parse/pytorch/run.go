@@ -1,0 +1,199 @@
+package pytorch
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/events"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// pairBeginAndEnd replaces each B event and its E by one span, and counts the halves left over.
+func (t *timeline) pairBeginAndEnd(spans []events.Span) (paired []events.Span, unmatched int) {
+	if !slices.ContainsFunc(spans, func(s events.Span) bool { return s.Dur < 0 }) {
+		return spans, 0
+	}
+	slices.SortStableFunc(spans, func(a, b events.Span) int { return cmp.Compare(a.Start, b.Start) })
+	var open []int
+	for i, s := range spans {
+		switch {
+		case s.Dur == spanBegin:
+			open = append(open, i)
+		case s.Dur == spanEnd && len(open) == 0:
+			unmatched++
+		case s.Dur == spanEnd:
+			begin := &spans[open[len(open)-1]]
+			begin.Dur, open = s.Start-begin.Start, open[:len(open)-1]
+			if t.labels[begin.Label].role == roleStep {
+				t.kineto.steps = append(t.kineto.steps, *begin)
+			}
+		}
+	}
+	return slices.DeleteFunc(spans, func(s events.Span) bool { return s.Dur < 0 }), unmatched + len(open)
+}
+
+func (t *timeline) finishRun() (*trace.Run, error) {
+	run := &trace.Run{Format: chromeFormat, Inferences: 1}
+	threads, unmatched := make([][]events.Span, len(t.threads.All)), 0
+	for i, thread := range t.threads.All {
+		spans, left := t.pairBeginAndEnd(thread.Take())
+		threads[i], unmatched = spans, unmatched+left
+	}
+	if unmatched > 0 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%d B or E events have no partner and were left out", unmatched))
+	}
+	steps, err := t.inferences(threads)
+	if err != nil {
+		return nil, err
+	}
+	t.kineto.launches = make([]launch, 0, t.kineto.launchCount)
+	for _, spans := range threads {
+		t.sumSelfTimes(spans, steps)
+	}
+	slices.SortFunc(t.kineto.launches, byLink)
+	for _, spans := range threads {
+		t.sumKernels(spans, steps)
+	}
+	for _, l := range t.labels {
+		if l.row != nil {
+			l.row.Attrs = l.launchers.Attrs()
+		}
+	}
+	kept := t.keptSteps(len(steps))
+	if run.Rows = t.Finish(kept); len(t.kineto.steps) > 0 {
+		run.Inferences, run.Rows = len(kept), append([]*trace.Row{events.TotalOf(stepEvent, steps[:len(kept)])}, run.Rows...)
+	} else {
+		run.Warm = true
+		run.Warnings = append(run.Warnings, "the trace marks no inferences, so each time is a sum over all of it; record the same work on both sides")
+	}
+	if t.kineto.detected {
+		t.kineto.describe(run)
+	}
+	return run, nil
+}
+
+// sumSelfTimes adds each operator of one thread, less the operators directly inside it, to the
+// step in which it starts.
+func (t *timeline) sumSelfTimes(spans, steps []events.Span) {
+	type frame struct {
+		events.Span
+		self int64
+	}
+	var open []frame
+	leave := func() {
+		f := open[len(open)-1]
+		open = open[:len(open)-1]
+		t.addTo(events.SpanAt(steps, f.Start, 0), steps, f.Span, max(f.self, 0))
+	}
+	slices.SortStableFunc(spans, events.ParentsFirst)
+	for _, s := range spans {
+		role := t.labels[s.Label].role
+		if role != roleLaunch && !t.kineto.isOperator(role) {
+			continue
+		}
+		for len(open) > 0 && !t.encloses(open[len(open)-1].Span, s) {
+			leave()
+		}
+		if role == roleLaunch {
+			call := launch{link: s.Link, step: int32(events.SpanAt(steps, s.Start, 0)), operator: -1}
+			if len(open) > 0 {
+				call.operator = open[len(open)-1].Label
+			}
+			t.kineto.launches = append(t.kineto.launches, call)
+			continue
+		}
+		if len(open) > 0 {
+			open[len(open)-1].self -= s.Dur
+		}
+		if s.Dur == 0 || !t.Budget.AllowsDepth(len(open)) {
+			t.addTo(events.SpanAt(steps, s.Start, 0), steps, s, s.Dur)
+		} else {
+			open = append(open, frame{s, s.Dur})
+		}
+	}
+	for len(open) > 0 {
+		leave()
+	}
+}
+
+// encloses reports whether a later span lies inside an earlier one. Those that only overlap, as on
+// a lane of asynchronous work, each keep their time.
+func (t *timeline) encloses(outer, inner events.Span) bool {
+	if t.kineto.detected && inner.Start < outer.End() { // whole microseconds can push a child out by one
+		outer.Dur += events.ClockTick
+	}
+	return inner.End() <= outer.End()
+}
+
+// addTo counts a span's time in a step, or in none for -1.
+func (t *timeline) addTo(step int, steps []events.Span, s events.Span, dur int64) {
+	if step < 0 {
+		return
+	}
+	l := t.labels[s.Label]
+	if l.row == nil {
+		l.row = t.NewRow(trace.Row{Scope: trace.Operator, Name: l.name})
+		if l.role == roleKernel {
+			l.row.Scope, l.row.Device = trace.Kernel, trace.GPU
+		}
+	}
+	t.Add(l.row, step, s.Start, dur)
+	t.NoteStart(l.row, step, s.Start-steps[step].Start)
+}
+
+// inferences returns the steps in order or, if there are none, one that holds every span.
+func (t *timeline) inferences(threads [][]events.Span) ([]events.Span, error) {
+	if steps := t.kineto.steps; len(steps) > 0 {
+		slices.SortFunc(steps, events.ParentsFirst)
+		for i := 1; i < len(steps); i++ {
+			if steps[i].Start < steps[i-1].End() && steps[i].Link != steps[i-1].Link {
+				return nil, t.In.Fail(0, "the steps of several processes overlap", "give the trace of one rank, not a merged one")
+			}
+		}
+		return steps, nil
+	}
+	all := events.Span{Start: math.MaxInt64}
+	for _, spans := range threads {
+		for _, s := range spans {
+			all.Start = min(all.Start, s.Start)
+		}
+	}
+	all.Dur = events.MaxTimestamp*1000 - all.Start
+	return []events.Span{all}, nil
+}
+
+// sumKernels adds device work to the step that launched it, as it often runs in a later one.
+func (t *timeline) sumKernels(spans, steps []events.Span) {
+	for _, s := range spans {
+		l := t.labels[s.Label]
+		if l.role != roleKernel {
+			continue
+		}
+		step := events.SpanAt(steps, s.Start, 0)
+		if i, ok := slices.BinarySearchFunc(t.kineto.launches, launch{link: s.Link}, byLink); ok && s.Link != 0 {
+			call := t.kineto.launches[i]
+			if step = int(call.step); call.operator >= 0 && step >= 0 {
+				l.launchers.Add(t.labels[call.operator].name)
+			}
+		}
+		t.addTo(step, steps, s, s.Dur)
+	}
+}
+
+func byLink(a, b launch) int { return cmp.Compare(a.link, b.link) }
+
+// keptSteps lists all the steps but those at the end that ran no operator: the profiler opens a
+// new step just before it stops.
+func (t *timeline) keptSteps(steps int) []int {
+	worked := map[trace.Scope]int{}
+	for _, row := range t.Rows {
+		worked[row.Scope] = max(worked[row.Scope], len(row.Sums))
+	}
+	kept := make([]int, cmp.Or(worked[trace.Operator], worked[trace.Kernel], steps))
+	for i := range kept {
+		kept[i] = i
+	}
+	return kept
+}

@@ -1,0 +1,169 @@
+// Package pytorch reads the traces of the PyTorch profiler, and plain Chrome traces.
+//
+// Both are nested spans on threads, and the first event that tells them apart may lie far into the
+// file, so they share one reader. timeline.go collects the spans, kineto.go knows what PyTorch's
+// categories mean, and run.go sums the spans into rows.
+package pytorch
+
+import (
+	"bytes"
+	"cmp"
+	"hash/crc32"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/events"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Profiler is the Chrome trace that the PyTorch profiler exports.
+var Profiler = source.Format{Name: pytorchFormat, Sniff: sniffKineto, Read: read}
+
+// ChromeTrace is any other file in the Trace Event Format.
+var ChromeTrace = source.Format{Name: chromeFormat, Sniff: events.InHead, Read: read}
+
+const (
+	pytorchFormat = "pytorch"
+	chromeFormat  = "chrome-trace"
+)
+
+// The durations that mark the two halves of a span until they are paired.
+const (
+	spanBegin = -1
+	spanEnd   = -2
+)
+
+// timeline holds every span of a file, since its events come in no useful order.
+type timeline struct {
+	*events.File
+	events.Tally
+	threads     events.Threads[events.SpanList]
+	labels      []*label
+	byName      [roleCount]map[string]*label
+	kineto      kineto
+	forcedPlain bool // the user said so, and categories mean nothing
+}
+
+// label is one name in one role.
+type label struct {
+	name      string
+	role      role
+	id        int32
+	row       *events.Row
+	launchers events.Launchers // of a kernel
+}
+
+// role is what a span stands for.
+type role int
+
+const (
+	roleOther    role = iota // an operator, unless the trace marks others as such
+	roleOperator             // work on the host
+	roleKernel               // work on a device
+	roleLaunch               // the call that starts a kernel
+	roleStep                 // an inference
+	roleIgnored
+	roleCount
+)
+
+func read(in *source.Input) ([]*trace.Run, error) {
+	t := &timeline{File: events.Open(in), Tally: events.Tally{Budget: events.NewBudget(in)}, forcedPlain: in.Options.Format == chromeFormat}
+	t.kineto.detected, t.OnMember = !t.forcedPlain && (in.Options.Format == pytorchFormat || sniffKineto(in)), t.readMember
+	if err := t.ReadAll(t.readEvent); err != nil {
+		return nil, err
+	}
+	// PyTorch writes one category after another, so a cut takes something from every step.
+	if t.Ending == events.CutInsideEvent || t.Ending == events.CutBetweenEvents && t.kineto.detected && t.Wrapped {
+		t.MarkCutShort()
+		return nil, t.Err()
+	}
+	run, err := t.finishRun()
+	return []*trace.Run{run}, err
+}
+
+func (t *timeline) readEvent() (err error) {
+	var s events.Span
+	switch string(t.Phase) {
+	case "X":
+	case "B":
+		s.Dur = spanBegin
+	case "E":
+		s.Dur = spanEnd
+	default:
+		if len(t.Phase) == 0 && t.Dur != nil {
+			return t.Fail("event "+diag.Quote(t.Name)+` has a duration and no "ph"`, source.CheckFile)
+		}
+		return nil
+	}
+	role := roleOther
+	if !t.forcedPlain {
+		if string(t.Cat) == "Session" && string(t.Name) == "model_run" {
+			return t.wrongFormat("onnxruntime")
+		}
+		role = t.kineto.roleOf(&t.Event)
+	}
+	switch {
+	case s.Dur != 0:
+		s.Start, err = t.Start()
+	case role == roleIgnored:
+		return nil
+	default:
+		s, err = t.Span()
+	}
+	if err == nil && (role == roleKernel || role == roleLaunch) {
+		s.Link, err = t.correlation()
+	}
+	if err != nil {
+		return err
+	}
+	s.Label = t.labelOf(role).id
+	if t.Budget.HoldEvents(1); role == roleStep {
+		s.Link = crc32.ChecksumIEEE(t.PID)
+		t.Budget.HoldEvents(events.InferenceCost - 1)
+	} else if role == roleLaunch {
+		t.kineto.launchCount++
+	}
+	if role == roleStep && s.Dur >= 0 {
+		t.kineto.steps = append(t.kineto.steps, s)
+	} else {
+		t.threads.Of(&t.Event, t.Budget).Add(s)
+	}
+	return nil
+}
+
+// wrongFormat refuses a dialect that shows itself only after the head, and that would be misread.
+func (t *timeline) wrongFormat(format string) error {
+	return t.Fail("this file begins like a plain Chrome trace and is in the "+format+" format", "pass --input-format "+format)
+}
+
+func (t *timeline) labelOf(role role) *label {
+	name := t.Name
+	if role != roleOther && role != roleOperator && role != roleKernel {
+		name = nil // these make no row
+	}
+	l := t.byName[role][string(name)]
+	if l == nil {
+		if t.byName[role] == nil {
+			t.byName[role] = map[string]*label{}
+		}
+		t.Budget.AddName(2 * len(name))
+		l = &label{name: cmp.Or(stableName(jsonscan.Unescape(name)), "(unnamed)"), role: role, id: int32(len(t.labels))}
+		t.byName[role][string(name)], t.labels = l, append(t.labels, l)
+	}
+	return l
+}
+
+func (t *timeline) readMember(key string) bool {
+	if t.forcedPlain {
+		return false
+	}
+	if key != "header" {
+		return t.kineto.readMember(t.File, key)
+	}
+	var header []byte
+	if t.Step(func() { header = t.Value() }) && bytes.Contains(header, []byte(`"OP_TRACE"`)) {
+		_ = t.In.Stop(t.wrongFormat("qnn-optrace")) // kept in in.err
+	}
+	return true
+}

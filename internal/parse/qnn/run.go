@@ -1,0 +1,163 @@
+package qnn
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// pendingRun holds the executions of one process as they are read. Rows are made only at its end, as
+// only then is it known how many executions make an inference.
+type pendingRun struct {
+	startsAtMarker, endsAtCall bool // how its executions are delimited; neither until the first shows it
+	loading                    bool // the latest event was outside the executions
+
+	executionLog
+
+	once     []*trace.Row
+	onceRows map[[2]string]*trace.Row // by name and unit
+	loads    map[*event]int           // how often each came
+	spare    []float64                // for samples
+	warnings []string
+}
+
+func newPendingRun() *pendingRun {
+	return &pendingRun{executionLog: newExecutionLog(), onceRows: map[[2]string]*trace.Row{}, loads: map[*event]int{}}
+}
+
+// executionLog is the executions of a run, kept small.
+type executionLog struct {
+	executions     int
+	log            valueLog // for each execution, its shape's index and then its values
+	sequences      []*sequence
+	sequenceByHash map[uint64]*sequence
+	sequenceEvents int // in all the shapes
+}
+
+func newExecutionLog() executionLog { return executionLog{sequenceByHash: map[uint64]*sequence{}} }
+
+// sequence is a sequence of events that executions have. Most graphs have only one.
+type sequence struct {
+	events    []*event
+	index     int
+	line      int   // where the first such execution began
+	operators []int // indices in events
+	cycles    int   // index of the HTP's count of cycles, which the operators' add up to; or -1
+	linting   bool
+	damaged   bool // the cycles of the first such execution do not add up
+	count     int  // of executions
+	graph     *graph
+}
+
+func (r *pendingRun) warn(warning string) { r.warnings = source.AppendWarning(r.warnings, warning) }
+
+// recordOnce adds to a metric outside the inferences, which each partition reports for itself.
+func (r *pendingRun) recordOnce(e *event, value float64) {
+	if e.role == roleLoad {
+		r.loads[e]++
+	}
+	key := [2]string{e.name, e.unit}
+	row := r.onceRows[key]
+	if row == nil {
+		row = &trace.Row{Scope: trace.Metric, Name: e.name, Gating: trace.Informative, Once: true}
+		if e.unit == rateUnit {
+			row.Better = trace.Higher
+		}
+		r.once, r.onceRows[key] = append(r.once, row), row
+	}
+	r.samplesIn(row, e.unit, 1)[0] += value
+}
+
+// samplesIn returns the row's samples in a unit, making n of them if it has none.
+func (r *pendingRun) samplesIn(row *trace.Row, unit string, n int) []float64 {
+	series := &row.Cycles
+	if unit != trace.Cycles {
+		series, row.Unit = &row.Value, unit
+	}
+	if series.Samples == nil {
+		// Long slices of their own would each start a page, and so compete for the same lines of
+		// the processor's cache when an execution is spread over them.
+		if len(r.spare) < n {
+			r.spare = make([]float64, n*min(32, 1+(1<<20)/n))
+			// Adding to an untouched page faults twice, to read it and to write it, and on a
+			// virtual machine that took as long as all the parsing.
+			clear(r.spare)
+		}
+		series.Samples, r.spare = r.spare[:n:n], r.spare[n:]
+	}
+	return series.Samples
+}
+
+func (r *pendingRun) record(seq *sequence, values []float64) {
+	r.log.append(float64(seq.index))
+	for _, v := range values {
+		r.log.append(v)
+	}
+	seq.count++
+	r.executions++
+}
+
+// slot returns the key in sequenceByHash that has these events or is free for them.
+func (r *pendingRun) slot(events []*event) uint64 {
+	var hash uint64
+	for _, e := range events {
+		hash = (hash ^ e.id) * 1099511628211
+	}
+	for r.sequenceByHash[hash] != nil && !slices.Equal(r.sequenceByHash[hash].events, events) {
+		hash++
+	}
+	return hash
+}
+
+func (r *pendingRun) findSequence(events []*event) *sequence { return r.sequenceByHash[r.slot(events)] }
+
+func (r *pendingRun) addSequence(events []*event, values []float64, line int) *sequence {
+	seq := &sequence{events: slices.Clone(events), index: len(r.sequences), line: line, cycles: -1}
+	for i, e := range events {
+		seq.linting = seq.linting || e.label == lintingLabel || e.role == roleLintNote
+		if e.role == roleOperator {
+			seq.operators = append(seq.operators, i)
+		} else if e.unit == trace.Cycles && strings.HasSuffix(e.name, totalLabel) && (seq.cycles < 0 || e.name == totalLabel) {
+			seq.cycles = i
+		}
+	}
+	if seq.linting {
+		seq.dropOverlaps()
+	}
+	seq.damaged = !seq.cyclesAddUp(values)
+	r.sequences, r.sequenceByHash[r.slot(events)] = append(r.sequences, seq), seq
+	r.sequenceEvents += len(events)
+	return seq
+}
+
+// dropOverlaps removes the mentions of other operators that linting lists under each operator. In a
+// CSV they look like operators, but only an operator is followed by its time spent waiting.
+func (s *sequence) dropOverlaps() {
+	waits := func(i int) bool { return i+1 < len(s.events) && s.events[i+1].label == "Wait (Scheduler) time" }
+	listed := map[string]bool{}
+	for _, i := range s.operators {
+		if waits(i) {
+			listed[operatorName(s.events[i].label)] = true
+		}
+	}
+	s.operators = slices.DeleteFunc(s.operators, func(i int) bool {
+		label := s.events[i].label
+		return !waits(i) && (listed[operatorName(label)] || strings.Contains(label, "OpId_") && !strings.HasSuffix(label, ")"))
+	})
+}
+
+func (s *sequence) operatorCycles(values []float64) (sum float64) {
+	for _, i := range s.operators {
+		if s.events[i].unit == trace.Cycles {
+			sum += values[i]
+		}
+	}
+	return sum
+}
+
+// cyclesAddUp checks the rule that HTP keeps exactly, so that a failure shows a cut or damaged file.
+func (s *sequence) cyclesAddUp(values []float64) bool {
+	return s.cycles < 0 || s.linting || s.operatorCycles(values) == values[s.cycles]
+}

@@ -1,0 +1,166 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
+	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Finish returns the run, with samples in the order of their iterations and a total, unless the
+// rows are independent.
+func (s *Sheet) Finish(independent bool) *trace.Run {
+	order := s.order(independent)
+	run := &trace.Run{Inferences: len(order), Independent: independent}
+	var ragged []*trace.Row
+	repeated := 0
+	for _, row := range s.Rows {
+		value, cycles := reordered(row.Value.Samples, order), reordered(row.Cycles.Samples, order)
+		row.Value.Samples, row.Cycles.Samples = value, cycles
+		n := max(countNumbers(value), countNumbers(cycles))
+		if row.Value.Summary != nil || row.Cycles.Summary != nil {
+			n = len(order)
+		}
+		if row.Scope == trace.Total && (n < len(order) || independent || run.Total() != nil) || n == 0 && len(value)+len(cycles) > 0 {
+			continue // such a total is a spreadsheet's sum of the whole column
+		}
+		if run.Rows = append(run.Rows, row.Row); n > 1 {
+			repeated++
+		}
+		if n < len(order) && row.Scope == trace.Operator && len(order) > 1 {
+			ragged = append(ragged, row.Row)
+		}
+	}
+	run.Warm = 2*repeated <= len(run.Rows)
+	if len(ragged) > 0 && !independent {
+		s.warnings = append(s.warnings, fmt.Sprintf("%d of the names, such as %s, have fewer than the %d samples of others, and are judged on those that they have; "+
+			"check that the file is whole and that no two operators share a name", len(ragged), diag.Quote(ragged[0].Name), len(order)))
+	}
+	// Without named iterations, nothing says which samples of ragged rows belong together.
+	summable := len(ragged) == 0 || len(s.IterationsByText) > 0 && !run.Warm
+	if summable && !independent {
+		addLayerSum(run)
+	}
+	for _, row := range run.Rows {
+		row.Value.Samples, row.Cycles.Samples = slices.DeleteFunc(row.Value.Samples, math.IsNaN), slices.DeleteFunc(row.Cycles.Samples, math.IsNaN)
+	}
+	if !summable && !independent && run.Warm {
+		addLayerSum(run)
+	}
+	run.Warnings = s.warnings
+	return run
+}
+
+// order lists the iterations that have an operator and are whole, by number where all have one.
+func (s *Sheet) order(independent bool) []int {
+	used := make([]bool, s.Iterations)
+	for _, row := range s.Rows {
+		for i, has := range row.Has {
+			used[i] = used[i] || has && row.Scope != trace.Total
+		}
+	}
+	if !independent && s.lastIsCut() {
+		used[s.Iterations-1] = false
+		s.warnings = append(s.warnings, "the last inference is unfinished and was left out; check that the file is whole")
+	}
+	var order []int
+	for i := range used {
+		if used[i] {
+			order = append(order, i)
+		}
+	}
+	if len(s.byNumber) == s.Iterations {
+		numbers := make([]float64, s.Iterations)
+		for number, i := range s.byNumber {
+			numbers[i] = number
+		}
+		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })
+	}
+	return order
+}
+
+// lastIsCut reports whether the last iteration stops part of the way through the one before it.
+func (s *Sheet) lastIsCut() bool {
+	if s.Shuffled || s.Iterations < 2 {
+		return false
+	}
+	stopped := false
+	for _, row := range s.Rows {
+		before, last := row.HasSample(s.Iterations-2), row.HasSample(s.Iterations-1)
+		if last && stopped {
+			return false
+		}
+		stopped = stopped || before && !last
+	}
+	return stopped && slices.ContainsFunc(s.Rows, func(row *Row) bool { return row.Scope != trace.Total && row.HasSample(s.Iterations-1) })
+}
+
+func reordered(samples []float64, order []int) []float64 {
+	if samples == nil {
+		return nil
+	}
+	out := make([]float64, len(order))
+	for i, from := range order {
+		if out[i] = math.NaN(); from < len(samples) {
+			out[i] = samples[from]
+		}
+	}
+	return out
+}
+
+func countNumbers(samples []float64) (n int) {
+	for _, v := range samples {
+		if !math.IsNaN(v) {
+			n++
+		}
+	}
+	return n
+}
+
+// addLayerSum gives a run without a total the sum of its operators, in each unit that all have.
+func addLayerSum(run *trace.Run) {
+	if run.Total() != nil {
+		return
+	}
+	total := &trace.Row{Scope: trace.Total, Name: classify.LayerSum, Derived: true}
+	var values, cycles []trace.Series
+	for _, row := range run.Rows {
+		if row.Scope == trace.Operator {
+			values, cycles, total.Derived = append(values, row.Value), append(cycles, row.Cycles), total.Derived && row.Derived
+		}
+	}
+	if total.Value, total.Cycles = sumOfSeries(values), sumOfSeries(cycles); !total.Value.Empty() {
+		total.Unit = trace.Microseconds
+	}
+	if !total.Value.Empty() || !total.Cycles.Empty() {
+		run.Rows = slices.Insert(run.Rows, 0, total)
+	}
+}
+
+// sumOfSeries adds sample by sample where the parts line up, and else adds their means.
+func sumOfSeries(parts []trace.Series) trace.Series {
+	if len(parts) == 0 || slices.ContainsFunc(parts, trace.Series.Empty) {
+		return trace.Series{}
+	}
+	sums := make([]float64, len(parts[0].Samples))
+	if slices.ContainsFunc(parts, func(p trace.Series) bool { return p.Summary != nil || len(p.Samples) != len(sums) }) {
+		var sum float64
+		for _, part := range parts {
+			sum += part.Describe().Mean
+		}
+		return summary.Figure(sum)
+	}
+	for _, part := range parts {
+		for i, v := range part.Samples {
+			if !math.IsNaN(v) {
+				sums[i] += v
+			}
+		}
+	}
+	return summary.Samples(sums...)
+}

@@ -1,0 +1,25 @@
+package source
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func TestText(t *testing.T) {
+	long := strings.Repeat("é😀 µs\n", 30_000)
+	for name, c := range map[string]struct{ file, want string }{
+		"UTF-8 across reads":   {long, long},
+		"late Windows-1252":    {long + "\xb5s \x80 \xe9", long + "µs € é"},
+		"two marks":            {"\uFEFF" + "\uFEFF" + "a", "a"},
+		"lone carriage return": {"a\rb\r", "a\nb\n"},
+		"binary":               {"\xb0\x00\x00\x00\x0c\x00\r\r", "\xb0\x00\x00\x00\x0c\x00\r\r"},
+	} {
+		for _, r := range []io.Reader{strings.NewReader(c.file), iotest.OneByteReader(strings.NewReader(c.file))} {
+			if got, err := io.ReadAll(Open("f", r, Options{}).Reader); err != nil || string(got) != c.want {
+				t.Errorf("%s: got %.40q, %v", name, got, err)
+			}
+		}
+	}
+}

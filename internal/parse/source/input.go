@@ -1,0 +1,117 @@
+// Package source turns a file into the text that readers see, and defines what a reader is.
+//
+// Open unpacks gzip and zstd, decodes the text and keeps the first bytes for detection. A Format
+// decides from those bytes whether a file is its own, and then reads it. The Input makes the errors
+// and collects the warnings about its file, and the limits that bound memory are all in limits.go.
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+)
+
+// ErrNotATrace marks a file that holds no timings to judge, such as a profiler's companion file.
+// A directory's reader skips those with a note; any other error is a broken trace.
+var ErrNotATrace = errors.New("not a trace")
+
+// Detection sees HeadSize bytes of a file. JSON that nothing claims is shown again with
+// LongHeadSize, as the member that tells its format may follow a long one.
+const (
+	HeadSize     = 64 << 10
+	LongHeadSize = 8 << 20
+)
+
+// Input is one file as readers see it: unpacked, in UTF-8, without a BOM. Lines end in LF or CRLF.
+type Input struct {
+	Path     string
+	Options  Options
+	Head     []byte // the file's first bytes; valid until reading begins
+	Reader   *bufio.Reader
+	Binary   bool // the file is not text, and its bytes are as they were
+	packed   bool
+	Warnings []string
+	// Err is why reading stopped before the end: a failed read, a bad archive or a limit.
+	// Read returns it in place of whatever the format made of the bytes before.
+	Err error
+}
+
+func Open(path string, r io.Reader, options Options) *Input {
+	in := &Input{Path: path, Options: options}
+	r, in.Binary = decodeText(in.unpack(r))
+	in.buffer(r, HeadSize)
+	if in.Binary {
+		return in
+	}
+	// A tool that took the mark for text may have put a second one in front.
+	_, _ = in.Reader.Discard(len(in.Head) - len(bytes.TrimLeft(in.Head, byteOrderMark)))
+	in.buffer(in.Reader, HeadSize)
+	if bytes.IndexByte(in.Head, '\n') < 0 && bytes.Count(in.Head, []byte("\r")) > 1 {
+		in.buffer(returnsToNewlines{in.Reader}, HeadSize)
+	}
+	return in
+}
+
+// buffer makes r the source, and its first bytes the head.
+func (in *Input) buffer(r io.Reader, size int) {
+	in.Reader = bufio.NewReaderSize(r, size)
+	in.Head, _ = in.Reader.Peek(size) // a failure is kept in in.err
+}
+
+// ExtendHead makes Head up to LongHeadSize bytes long. Nothing may have been read yet.
+func (in *Input) ExtendHead() { in.buffer(in.Reader, LongHeadSize) }
+
+// Stop records the first reason why reading cannot go on, and returns it.
+func (in *Input) Stop(err error) error {
+	if in.Err == nil {
+		in.Err = err
+	}
+	return in.Err
+}
+
+// Fail returns an error about a line of the file, or about all of it for line 0.
+func (in *Input) Fail(line int, cause, cure string) error {
+	return &diag.Error{File: in.Path, Line: line, Cause: cause, Cure: cure}
+}
+
+// NotATrace returns an error that wraps ErrNotATrace.
+func (in *Input) NotATrace(cause, cure string) error {
+	return &diag.Error{File: in.Path, Cause: cause, Cure: cure, Err: ErrNotATrace}
+}
+
+// Warn adds a warning to every run of the file.
+func (in *Input) Warn(warning string) { in.Warnings = AppendWarning(in.Warnings, warning) }
+
+// AppendWarning adds a warning that the list lacks. A damaged file can give one for every line, so
+// the list stops at a length that nobody reads to the end.
+func AppendWarning(warnings []string, warning string) []string {
+	const most, more = 100, "there are more warnings than are listed"
+	switch {
+	case len(warnings) > most || slices.Contains(warnings, warning):
+		return warnings
+	case len(warnings) == most:
+		return append(warnings, more)
+	}
+	return append(warnings, warning)
+}
+
+// MissingField returns the error for a required field that is absent, null or not a number.
+func (in *Input) MissingField(owner, field string) error {
+	return in.Fail(0, fmt.Sprintf("%s has no usable %q", owner, field), "check that the file is whole and as the profiler wrote it")
+}
+
+// CheckContent refuses a file that stands where a trace should be and holds none.
+func (in *Input) CheckContent() error {
+	switch {
+	case len(in.Head) < HeadSize && len(bytes.Trim(in.Head, " \t\r\n\x00")) == 0:
+		return in.Fail(0, "the file is empty", "check that the profiler finished and wrote it")
+	case bytes.HasPrefix(in.Head, []byte("version https://git-lfs.github.com/spec/")):
+		return in.Fail(0, "this is a Git LFS pointer, not the file itself", "run `git lfs pull`, or set `lfs: true` on actions/checkout")
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+// Package summary has the row constructors and checks shared by readers of summaries: formats that
+// give a few figures for each operator, rather than every event.
+package summary
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/units"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Figure returns the series of a format that gives one number and not how it was reached.
+func Figure(value float64) trace.Series { return trace.Series{Summary: &trace.Summary{Mean: value}} }
+
+// Mean returns the series of a format that gives a mean of n samples; n is 0 if unknown.
+func Mean(value float64, n int) trace.Series {
+	return trace.Series{Summary: &trace.Summary{Mean: value, N: n}}
+}
+
+// Samples returns the series that holds these samples.
+func Samples(values ...float64) trace.Series { return trace.Series{Samples: values} }
+
+// TimeRow returns a row in microseconds.
+func TimeRow(scope trace.Scope, name string, value trace.Series) *trace.Row {
+	return &trace.Row{Scope: scope, Name: name, Unit: trace.Microseconds, Value: value}
+}
+
+// InfoRow returns a time measured apart from the operators, which is shown and fails no build.
+func InfoRow(name string, value trace.Series) *trace.Row {
+	row := TimeRow(trace.Metric, name, value)
+	row.Gating, row.Once = trace.Informative, true
+	return row
+}
+
+// HostCallRow returns the time of the whole call, as the host saw it.
+func HostCallRow(value trace.Series) *trace.Row {
+	row := InfoRow("whole inference", value)
+	row.Role = trace.HostCall
+	return row
+}
+
+// SampleStdDev turns a population variance (divided by n) into a sample standard deviation.
+// It is nil for a variance of 0, which these formats write for one sample or by rounding, and
+// which would make any later spread look infinitely worse.
+func SampleStdDev(variance float64, n int) *float64 {
+	if variance == 0 {
+		return nil
+	}
+	if n > 1 {
+		variance *= float64(n) / float64(n-1)
+	}
+	return new(math.Copysign(math.Sqrt(math.Abs(variance)), variance)) // Validate refuses a negative one
+}
+
+// InMicroseconds converts a series from the unit that the file names for owner.
+func InMicroseconds(in *source.Input, series trace.Series, unit, owner string) (trace.Series, error) {
+	factor, ok := units.MicrosecondsIn(unit)
+	if !ok {
+		return series, in.Fail(0, fmt.Sprintf("%s has the time unit %s", owner, diag.Quote(unit)), "the unit must be ns, us, ms or s")
+	}
+	return series.Scale(factor), nil
+}
+
+// RequireNumbers returns the numbers of a list that must hold at least one, and no null.
+func RequireNumbers(in *source.Input, values []*float64, owner, field string) ([]float64, error) {
+	if len(values) == 0 || slices.Contains(values, nil) {
+		return nil, in.MissingField(owner, field)
+	}
+	numbers := make([]float64, len(values))
+	for i, v := range values {
+		numbers[i] = *v
+	}
+	return numbers, nil
+}
+
+// WarnIfIncomplete warns when the shares that a file states for its operators, in percent and
+// summed, show that some are not in it. A sum of 0 means that it states none.
+func WarnIfIncomplete(run *trace.Run, percent jsonscan.Optional) {
+	if percent > 0 && percent < 99 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators in the file make only %.0f%% of the work by its own account; the others are missing from it", percent))
+	}
+}
+
+// DeviceNamed returns the class of hardware that a file calls cpu, gpu or npu, in any case.
+func DeviceNamed(name string) trace.Device {
+	if device := trace.Device(strings.ToLower(name)); device == trace.CPU || device == trace.GPU || device == trace.NPU {
+		return device
+	}
+	return ""
+}
+
+// AddInfo adds a figure that is shown and fails no build, if the file gave it.
+func AddInfo(run *trace.Run, name string, value jsonscan.Optional, unit string) {
+	if value > 0 {
+		row := InfoRow(name, Figure(float64(value)))
+		row.Unit, run.Rows = unit, append(run.Rows, row)
+	}
+}

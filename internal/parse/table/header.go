@@ -1,0 +1,210 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
+	"github.com/optrace-gate/optrace-gate/internal/parse/units"
+)
+
+// Header is the row that names a table's columns.
+type Header struct {
+	Names       []string // as written, without quotes and padding
+	Keys        []string // the names through Key
+	PaddedWidth int      // its cells, with the empty ones at the end
+}
+
+func NewHeader(names []string) Header {
+	span := len(names)
+	for len(names) > 0 && names[len(names)-1] == "" {
+		names = names[:len(names)-1]
+	}
+	h := Header{Names: names, Keys: make([]string, len(names)), PaddedWidth: span}
+	for i, name := range names {
+		h.Keys[i] = textscan.Key(name)
+	}
+	return h
+}
+
+// Column returns the index of the column with the first of the keys that the header has, or -1.
+func (h Header) Column(keys ...string) int {
+	for _, key := range keys {
+		if i := slices.Index(h.Keys, key); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// Has reports whether there is a column for every key.
+func (h Header) Has(keys ...string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return h.Column(key) < 0 })
+}
+
+// DescribeColumns lists the columns for a message.
+func (h Header) DescribeColumns() string {
+	const most = 12
+	var shown []string
+	for _, name := range h.Names[:min(len(h.Names), most)] {
+		shown = append(shown, diag.Quote(name))
+	}
+	if len(h.Names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(h.Names)-most))
+	}
+	return "its columns are " + strings.Join(shown, ", ")
+}
+
+const (
+	MaxTitleRows  = 50       // how far down a sniffer looks for a header
+	maxHeaderLine = 16 << 10 // anything longer is data
+	// alignedColumns, as a separator, stands for two or more spaces.
+	alignedColumns = ' '
+)
+
+var separators = []byte{',', ';', '\t', '|', alignedColumns}
+
+// HasHeader reports whether one of the first rows of in.head is a wanted header. It reads nothing.
+func HasHeader(in *source.Input, wanted func(Header) bool) bool {
+	return !in.Binary && !jsonscan.IsJSON(in) && OverHead(in).SeekHeaderWithin(MaxTitleRows, wanted)
+}
+
+// Open reads up to the first wanted header, so that next gives the first row of data.
+// The cure is for a file without one, which only --input-format brings to a reader.
+func Open(in *source.Input, wanted func(Header) bool, cure string) (*Table, error) {
+	t := New(in)
+	if t.SeekHeader(wanted) {
+		return t, nil
+	}
+	if t.Err != nil {
+		return nil, t.Err
+	}
+	return nil, in.Fail(0, "no row names the columns that this format has", cure)
+}
+
+// SeekHeader reads on to the next wanted header and makes it the table's. It reports whether
+// there was one.
+func (t *Table) SeekHeader(wanted func(Header) bool) bool {
+	return t.SeekHeaderWithin(-1, wanted)
+}
+
+// SeekHeaderWithin gives up after so many lines that are not empty, or never for a negative number.
+func (t *Table) SeekHeaderWithin(lines int, wanted func(Header) bool) bool {
+	for lines != 0 && t.Scan() {
+		if t.TryHeader(wanted) {
+			return true
+		}
+		if !IsBlankOrRule(t.Line) {
+			lines--
+		}
+	}
+	return false
+}
+
+// TryHeader makes the current line the header if it is a wanted one. Of the separators that make
+// it so, the one that gives the most columns is the table's; spaces come last, as they may be padding.
+func (t *Table) TryHeader(wanted func(Header) bool) bool {
+	if len(t.Line) > maxHeaderLine {
+		return false
+	}
+	var best Header
+	separator := t.Separator
+	for _, t.Separator = range t.candidateSeparators() {
+		if bytes.IndexByte(t.Line, t.Separator) < 0 || t.Separator == alignedColumns && best.Names != nil {
+			continue
+		}
+		if t.Split(t.Line); t.isPastHeader() {
+			continue
+		}
+		if h := NewHeader(t.Texts()); len(h.Names) > max(1, len(best.Names)) && wanted(h) {
+			best, separator = h, t.Separator
+		}
+	}
+	if t.Separator = separator; best.Names == nil {
+		return false
+	}
+	t.SetHeader(best)
+	return true
+}
+
+// isPastHeader spares every format's sniffer from studying all the first rows of another's file.
+// A row with a number in it can be a header, but not after several such rows.
+func (t *Table) isPastHeader() bool {
+	const mostNumericRows = 8
+	if !slices.ContainsFunc(t.Cells, func(c Cell) bool { return len(c.Text) > 0 && len(bytes.TrimLeft(c.Text, "0123456789.")) == 0 }) {
+		return false
+	}
+	t.numericRows++
+	return t.numericRows > mostNumericRows
+}
+
+// candidateSeparators notes the "sep=;" line by which a file tells Excel its separator.
+func (t *Table) candidateSeparators() []byte {
+	line := bytes.TrimLeft(t.Line, `" `)
+	if len(line) > 4 && bytes.EqualFold(line[:4], []byte("sep=")) && strings.IndexByte(",;|:~^!#@", line[4]) >= 0 {
+		t.declaredSeparator = line[4]
+	}
+	if t.declaredSeparator != 0 {
+		return append([]byte{t.declaredSeparator}, separators...)
+	}
+	return separators
+}
+
+// SetHeader names the columns of the rows after the current line.
+func (t *Table) SetHeader(h Header) {
+	t.Header, t.HeaderLine, t.marks = h, t.LineNumber, nil
+}
+
+// JoinHeader completes the header with the current row: its units, or the columns under its groups.
+func (t *Table) JoinHeader(join func(above, below string) string) {
+	names := make([]string, max(t.PaddedWidth, t.Width()))
+	copy(names, t.Names)
+	for i := range names {
+		names[i] = strings.TrimSpace(join(names[i], t.Text(i)))
+	}
+	t.SetHeader(NewHeader(names))
+}
+
+// HasNumber reports whether any cell of the row is a number.
+func (t *Table) HasNumber() bool {
+	return slices.ContainsFunc(t.Cells, func(c Cell) bool {
+		text, _ := units.Cut(c.Text)
+		return ParseNumber(text).Valid()
+	})
+}
+
+// RepeatsHeader reports whether the row repeats the header, as where two files were joined.
+func (t *Table) RepeatsHeader() bool {
+	for i, name := range t.Names {
+		if !bytes.EqualFold(t.Cell(i), []byte(name)) {
+			return false
+		}
+	}
+	return true
+}
+
+// GuessHeader finds, for a message, the header of any table: a row of words above a row of as many
+// cells with a number among them.
+func GuessHeader(in *source.Input) (Header, bool) {
+	if in.Binary || jsonscan.IsJSON(in) {
+		return Header{}, false
+	}
+	t := OverHead(in)
+	t.SingleLineRows = true
+	for t.LineNumber < MaxTitleRows && t.Scan() {
+		for t.TryHeader(func(Header) bool { return !t.HasNumber() }) {
+			t.Split(t.Line)
+			if cells := len(t.Cells); t.Next() && len(t.Cells) == cells && t.HasNumber() {
+				return t.Header, true
+			} else if t.HeaderLine == t.LineNumber {
+				break
+			}
+		}
+	}
+	return Header{}, false
+}

@@ -1,0 +1,117 @@
+// Package textscan has what the readers of text share: a line scanner, the spelling-insensitive Key of
+// a name, the cleaning of console output, and regular expressions that are compiled on first use.
+package textscan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+)
+
+// Scanner yields the lines of a text, ended by LF, CRLF or CR, without allocating.
+// It is shaped like bufio.Scanner: loop on scan, then check err.
+type Scanner struct {
+	Line         []byte // without its line end; valid until the next scan
+	LineNumber   int    // from 1
+	Unterminated bool   // the text stops inside this line, so the line may have been cut short
+	Err          error
+
+	In     *source.Input
+	reader io.Reader // nil once it is exhausted
+	buffer []byte
+	start  int // of the next line in buffer
+	// lf and cr are where the next of each is, or len(buffer). They are kept between lines, as a
+	// search for a byte that the file does not use would otherwise cross the buffer for every line.
+	lf, cr int
+}
+
+// NewScanner reads the input line by line.
+func NewScanner(in *source.Input) *Scanner {
+	return &Scanner{In: in, reader: in.Reader, buffer: make([]byte, 0, 2*source.HeadSize)}
+}
+
+// ScannerOver reads the lines of text, a copy or part of the input, without consuming the input.
+func ScannerOver(in *source.Input, text []byte) *Scanner {
+	return &Scanner{In: in, buffer: text, lf: -1, cr: -1}
+}
+
+// Scan moves to the next line. It returns false at the end of the text or on an error.
+func (s *Scanner) Scan() bool {
+	for s.Err == nil {
+		if s.lf < s.start {
+			s.lf = s.find('\n')
+		}
+		if s.cr < s.start {
+			s.cr = s.find('\r')
+		}
+		end := min(s.lf, s.cr)
+		switch {
+		case end-s.start > source.MaxLine:
+			s.Err = s.In.TooLong(s.LineNumber+1, "the line")
+		case s.LineNumber > source.MaxLines:
+			s.Err = s.In.Fail(0, fmt.Sprintf("the file has more than the limit of %d lines", source.MaxLines), source.RecordLess)
+		case s.reader != nil && end >= len(s.buffer)-1: // a last CR may be half of a CRLF
+			s.fill()
+		case s.start == len(s.buffer):
+			return false
+		default:
+			s.Line, s.Unterminated = s.buffer[s.start:end], end == len(s.buffer)
+			s.LineNumber++
+			if s.start = min(end+1, len(s.buffer)); s.start == s.lf && s.start < len(s.buffer) && end == s.cr {
+				s.start++
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// Buffered returns what is buffered from the next line on, for a reader that knows what to expect.
+func (s *Scanner) Buffered() []byte { return s.buffer[s.start:] }
+
+// SkipLine moves past the next line if the given end of ahead begins with that line's LF or CRLF.
+func (s *Scanner) SkipLine(rest []byte) bool {
+	if len(rest) > 0 && rest[0] == '\r' {
+		rest = rest[1:]
+	}
+	if len(rest) == 0 || rest[0] != '\n' {
+		return false
+	}
+	s.start = len(s.buffer) - len(rest) + 1
+	s.LineNumber++
+	return true
+}
+
+func (s *Scanner) find(c byte) int {
+	if i := bytes.IndexByte(s.buffer[s.start:], c); i >= 0 {
+		return s.start + i
+	}
+	return len(s.buffer)
+}
+
+// fill keeps the unfinished line and reads more behind it.
+func (s *Scanner) fill() {
+	rest := s.buffer[s.start:]
+	if len(rest) > cap(s.buffer)/2 {
+		s.buffer = make([]byte, 0, 2*cap(s.buffer))
+	}
+	s.buffer = append(s.buffer[:0], rest...)
+	s.start, s.lf, s.cr = 0, -1, -1
+	// Not io.ReadFull, which would make a cut archive's io.ErrUnexpectedEOF look like the end.
+	for len(s.buffer) < cap(s.buffer) {
+		n, err := s.reader.Read(s.buffer[len(s.buffer):cap(s.buffer)])
+		s.buffer = s.buffer[:len(s.buffer)+n]
+		if err != nil {
+			if s.reader = nil; !errors.Is(err, io.EOF) {
+				s.Err = s.In.Fail(0, err.Error(), "copy the file again")
+			}
+			return
+		}
+	}
+}
+
+// Fail returns an error about the current line.
+func (s *Scanner) Fail(cause, cure string) error { return s.In.Fail(s.LineNumber, cause, cure) }
