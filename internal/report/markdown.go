@@ -1,169 +1,151 @@
 package report
 
 import (
-	"fmt"
-	"math"
+	"cmp"
+	"html"
+	"io"
+	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/safe"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// markdownNameWidth is the longest line of a name in a table, where it may take two.
-// GitHub does not break a long name, which would push the figures out of sight.
-const markdownNameWidth = 42
+// commentLimit is GitHub's 65,536 bytes for a comment, less room for what a script puts around a report.
+const commentLimit = 64000
 
-var icons = map[tone]string{good: "✅ ", noted: "ℹ️ ", warning: "⚠️ ", failing: "❌ ", broken: "🛑 ", accepted: "☑️ "}
-
-// room is how many rows or items a table or list may show, by where it stands.
-type room struct {
-	open, urgent, folded int
+// Markdown writes a result as the body of a pull-request comment, within GitHub's limit for one.
+func Markdown(w io.Writer, res *result.Result) error {
+	_, err := io.WriteString(w, MarkdownWithin([]*result.Result{res}, commentLimit))
+	return err
 }
 
-// A page is markdown being written.
-type page struct {
-	strings.Builder
-	room room
-	cut  bool // whole folds were left out
+// rooms go from the fullest report to the barest. Rows that got worse are the last to go.
+var rooms = []room{
+	{20, 200, 100}, {20, 200, 50}, {20, 200, 20}, {20, 200, 5}, {20, 100, 5}, {20, 100, 0},
+	{20, 50, 0}, {20, 20, 0}, {12, 0, 0}, {6, 0, 0}, {3, 0, 0},
 }
 
-// line writes one line. Pieces that are inert alone may not be so together, hence safe.Line.
-func (p *page) line(format string, args ...any) {
-	p.WriteString(safe.Line(fmt.Sprintf(format, args...)))
-	p.WriteByte('\n')
-}
-
-func (p *page) gap() { p.WriteByte('\n') }
-
-func (p *page) heading(level int, t tone, title phrase) {
-	p.line("%s %s%s", strings.Repeat("#", level), icons[t], inline(title, false))
-	p.gap()
-}
-
-func (p *page) blocks(blocks []block, most int) {
-	for _, b := range blocks {
-		switch b := b.(type) {
-		case paragraph:
-			p.paragraph(b)
-		case command:
-			text := strings.ReplaceAll(elide(string(b), 2*longestSentence), "<!--", "<! --")
-			fence := fenceFor(text, 3)
-			p.line("%ssh", fence)
-			p.line("%s", text)
-			p.line("%s", fence)
-			p.gap()
-		case list:
-			p.list(b.take(most))
-		case table:
-			p.table(b.take(most, 2*markdownNameWidth))
-		case fold:
-			p.fold(b)
-		case reference:
-			p.blocks(b, most)
-		}
-	}
-}
-
-func (p *page) paragraph(b paragraph) {
-	text := line(b.text)
-	if text == "" {
-		return
-	}
-	p.line(pick(b.aside, "<sub>%s</sub>", "%s"), text)
-	p.gap()
-}
-
-func (p *page) list(items []entry) {
-	for _, item := range items {
-		if item.tone == neutral {
-			p.line("- %s", line(item.text))
-		} else {
-			// The icon is the bullet.
-			p.line("%s%s", icons[item.tone], inline(item.text, false))
-			p.gap()
-		}
-	}
-	if len(items) > 0 && items[len(items)-1].tone == neutral {
-		p.gap()
-	}
-}
-
-func (p *page) table(g grid) {
-	if len(g.rows) > 0 {
-		for i, head := range g.header {
-			g.header[i] = cell{figure: head.figure, sub: head.caption()}
-		}
-		p.row(g.title, g.header)
-		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)))
-		for _, row := range g.rows {
-			p.row(unbroken(icons[row.tone])+nameCell(row), row.cells)
-		}
-		p.gap()
-	}
-	p.paragraph(paragraph{text: words("%s", g.foot), aside: true})
-}
-
-func (p *page) row(first string, cells []cell) {
-	texts := []string{first}
-	for _, c := range cells {
-		texts = append(texts, stacked(phrase{{c.main(), pick(c.strong, strong, plain)}}, words("%s%s", unbroken(c.sub), bar(c.bar))))
-	}
-	p.line("| %s |", strings.Join(texts, " | "))
-}
-
-func nameCell(row entry) string {
-	note := join(" · ", row.note, row.detail)
-	name := []rune(row.text[0].text)
-	if len(name) <= markdownNameWidth {
-		return stacked(row.text, note)
-	}
-	// The break comes before the last slash, else the last other separator, that lets both lines fit.
-	at := markdownNameWidth
-	for _, separators := range []string{"_.:,( ", "/"} {
-		for i := max(markdownNameWidth/2, len(name)-markdownNameWidth); i <= markdownNameWidth; i++ {
-			at = pick(strings.ContainsRune(separators, name[i]), i, at)
-		}
-	}
-	return inline(phrase{{string(name[:at]), literal}}, true) + "<br>" + stacked(concat(phrase{{string(name[at:]), literal}}, row.text[1:]), note)
-}
-
-// unbroken keeps a browser from wrapping text when a long name squeezes the table.
-func unbroken(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
-
-// bar draws a fraction in up to six blocks.
-func bar(fraction float64) string {
-	if !(fraction > 0) {
+// MarkdownWithin returns one or several results as one comment of at most limit bytes. Several
+// get an overview and come worst first. Where something had to be left out, the comment says so.
+func MarkdownWithin(results []*result.Result, limit int) string {
+	if len(results) == 0 {
 		return ""
 	}
-	eighths := max(1, int(math.Round(48*min(fraction, 1))))
-	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
-}
-
-// stacked is a table's cell with small print under it.
-func stacked(main, sub phrase) string {
-	text := inline(main, true)
-	if small := inline(sub, true); small != "" {
-		return text + "<br><sub>" + small + "</sub>"
+	jobs := jobsOf(results)
+	for _, r := range rooms {
+		if text := comment(jobs, r, len(jobs), len(jobs), limit); len(text) <= limit {
+			return text
+		}
 	}
-	return text
+	// The overview gets at most half, so that the worst jobs keep their details.
+	barest, listed := rooms[len(rooms)-1], len(jobs)
+	for listed > 1 && len(comment(jobs, barest, listed, 0, limit)) > limit/2 {
+		listed = listed * 2 / 3
+	}
+	for detailed := listed; detailed >= 0; detailed = min(detailed-1, detailed*2/3) {
+		if text := comment(jobs, barest, listed, detailed, limit); len(text) <= limit {
+			return text
+		}
+	}
+	// Cutting markdown at a byte could leave a name outside its code span, so these hold no name.
+	for _, text := range []string{icons[jobs[0].doc.tone] + jobs[0].outcome() + ". The report does not fit here.\n", jobs[0].outcome()} {
+		if len(text) <= limit {
+			return text
+		}
+	}
+	return ""
 }
 
-func (p *page) fold(f fold) {
-	most := pick(f.urgent, p.room.urgent, p.room.folded)
+// A job is one of the results in a comment.
+type job struct {
+	*digest
+	doc  document
+	name string
+}
+
+func jobsOf(results []*result.Result) []job {
+	names := make([]string, len(results))
+	for i, res := range results {
+		names[i] = cmp.Or(strings.TrimSpace(res.Key), "report "+grouped(i+1))
+	}
+	jobs := make([]job, len(results))
+	for i, name := range shorten(names, markdownNameWidth) {
+		d := digestOf(results[i])
+		jobs[i] = job{d, d.outline(), name}
+	}
+	worstFirst := []tone{failing, broken, warning, accepted, good}
+	slices.SortStableFunc(jobs, func(a, b job) int {
+		return cmp.Compare(slices.Index(worstFirst, a.doc.tone), slices.Index(worstFirst, b.doc.tone))
+	})
+	return jobs
+}
+
+// comment lists the first jobs in the overview and gives the first of those in detail.
+// It gives up once it has passed the limit.
+func comment(jobs []job, r room, listed, detailed, limit int) string {
+	p := &page{room: r}
+	if len(jobs) == 1 {
+		j := jobs[0]
+		p.heading(3, j.doc.tone, pick(j.Key == "", j.doc.title, j.title()))
+		p.blocks(pick(detailed > 0, j.doc.blocks, nil), r.open)
+	} else {
+		p.overview(jobs, listed)
+		for _, j := range jobs[:detailed] {
+			if p.Len() <= limit {
+				p.job(j)
+			}
+		}
+	}
 	switch {
-	case most > 0:
-		p.details(f.title, func() { p.blocks(f.blocks, most) })
-	case f.urgent:
-		p.blocks(f.blocks, 0)
-	default:
-		p.cut = true
+	case len(jobs) > 1 && detailed < len(jobs):
+		p.line("<sub>Shortened to fit: the details of %s are left out; each job's JSON report has them.</sub>", count(len(jobs)-detailed, "job"))
+	case detailed == 0:
+		p.line("<sub>Shortened to fit: all but the headline is left out; the JSON report has it.</sub>")
+	case p.cut:
+		p.line("<sub>Shortened to fit: the rows that neither fail nor warn, the reasons and the settings are left out; %s</sub>", seeJSON)
+	}
+	return strings.TrimRight(p.String(), "\n") + "\n"
+}
+
+func (j job) title() phrase { return join(" · ", code(j.name, longestDetail), j.doc.title) }
+
+func (p *page) job(j job) {
+	if j.doc.tone == good {
+		name := html.EscapeString(j.name)
+		p.details(icons[good]+"<code>"+name+"</code> passed", func() { p.blocks(j.doc.blocks, p.room.open) })
+		return
+	}
+	p.heading(4, j.doc.tone, j.title())
+	p.blocks(j.doc.blocks, p.room.open)
+}
+
+func (p *page) overview(jobs []job, listed int) {
+	p.heading(3, jobs[0].doc.tone, words("%s: %s", count(len(jobs), "job"), outcomes(jobs)))
+	p.line("| Job | Whole model | Result |")
+	p.line("|:--|--:|:--|")
+	for _, j := range jobs[:listed] {
+		total := ""
+		if j.total != nil {
+			total = stacked(words("%s", changeOf(j.total)), words("%s", unbroken(intervalOf(j.total))))
+		}
+		p.line("| %s%s | %s | %s |", unbroken(icons[j.doc.tone]), inline(code(j.name, longestDetail), true), total, inline(j.doc.title, true))
+	}
+	p.gap()
+	if rest := jobs[listed:]; len(rest) > 0 {
+		p.paragraph(paragraph{text: words("Not shown: %s (%s).", count(len(rest), "job"), outcomes(rest)), aside: true})
 	}
 }
 
-// details folds away what body writes. The summary is HTML.
-func (p *page) details(summary string, body func()) {
-	p.line("<details><summary>%s</summary>", summary)
-	p.gap()
-	body()
-	p.line("</details>")
-	p.gap()
+// outcomes is "1 failed, 3 passed".
+func outcomes(jobs []job) string {
+	names := map[tone]string{failing: "failed", broken: "could not be judged", warning: "warned", accepted: "accepted", good: "passed"}
+	var parts []string
+	for len(jobs) > 0 {
+		n := 1
+		for n < len(jobs) && jobs[n].doc.tone == jobs[0].doc.tone {
+			n++
+		}
+		parts, jobs = append(parts, grouped(n)+" "+names[jobs[0].doc.tone]), jobs[n:]
+	}
+	return strings.Join(parts, ", ")
 }

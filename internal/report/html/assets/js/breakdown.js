@@ -3,7 +3,7 @@
 import { compared, propertiesOf, rowsOf, sideClasses, sides } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount } from "./format.js";
-import { highest, sum } from "./numbers.js";
+import { highest, sum } from "./arithmetic.js";
 import { inOneUnit, leftOutNote, measure } from "./units.js";
 import { bar, hint, marked, panel, sideLabel, smallTable, track } from "./widgets.js";
 

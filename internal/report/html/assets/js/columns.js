@@ -4,7 +4,7 @@ import { compared, layerMetrics, movement, movementRange, orderOf, rows, sideNam
 import { el } from "./dom.js";
 import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading } from "./metrics.js";
-import { figureText } from "./figures.js";
+import { figureText } from "./statistics.js";
 import { deltaOf, judgedOf, latest, measure, unitOf } from "./units.js";
 import { badges, changeText, mainStatus, marked, nameButton, SIGNS, statusWords } from "./widgets.js";
 

@@ -1,7 +1,7 @@
 // Loads the page's data and answers questions about its rows.
 
 import { byId } from "./dom.js";
-import { groupBy } from "./numbers.js";
+import { groupBy } from "./arithmetic.js";
 
 /** @import { Data, Properties, Row } from "./types.js" */
 

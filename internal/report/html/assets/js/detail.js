@@ -4,7 +4,7 @@ import { intervalText } from "./columns.js";
 import { compared, layerMetrics, movement, propertiesOf, sides } from "./data.js";
 import { distribution } from "./distribution.js";
 import { byId, el, fill, sentence } from "./dom.js";
-import { figureLines, knownLines } from "./figures.js";
+import { figureLines, knownLines } from "./statistics.js";
 import { amount, counted, percent, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading, metricText } from "./metrics.js";
 import { on, state } from "./state.js";

@@ -3,7 +3,7 @@
 import { compared, sideClasses, sideNames, sides } from "./data.js";
 import { el, fitted, svg } from "./dom.js";
 import { amount, counted, tickLabels } from "./format.js";
-import { clamp, highest, lowest, ticks } from "./numbers.js";
+import { clamp, highest, lowest, ticks } from "./arithmetic.js";
 import { measure, unitOf } from "./units.js";
 import { hint } from "./widgets.js";
 

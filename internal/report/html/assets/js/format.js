@@ -1,6 +1,6 @@
 // Writes numbers and names for people.
 
-import { clamp, highest } from "./numbers.js";
+import { clamp, highest } from "./arithmetic.js";
 
 /** What stands for a figure that is not known. */
 export const UNKNOWN = "–";

@@ -3,7 +3,7 @@
 import { compared, sideClasses, sideNames, sides } from "./data.js";
 import { el, fitted, svg } from "./dom.js";
 import { amount, tickLabels } from "./format.js";
-import { highest, lowest, sum, ticks } from "./numbers.js";
+import { highest, lowest, sum, ticks } from "./arithmetic.js";
 import { state } from "./state.js";
 import { hint, panel } from "./widgets.js";
 

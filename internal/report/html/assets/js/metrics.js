@@ -3,7 +3,7 @@
 import { compared, LAST, layerMetrics, movement, movementRange, orderOf, rowsOf, sides } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, shorten, signedPercent, UNKNOWN } from "./format.js";
-import { clamp, highest } from "./numbers.js";
+import { clamp, highest } from "./arithmetic.js";
 import { judgedOf, latest, meanOf, measure } from "./units.js";
 import { badges, bar, beforeAndAfter, changeText, hint, marked, markedChange, nameButton, panel, sideLabel, SIGNS, smallTable, toneOf, track, wide } from "./widgets.js";
 

@@ -2,7 +2,7 @@
 
 import { compared, sides, total } from "./data.js";
 import { el } from "./dom.js";
-import { figureLines, knownLines } from "./figures.js";
+import { figureLines, knownLines } from "./statistics.js";
 import { counted, UNKNOWN } from "./format.js";
 import { historyScale } from "./history.js";
 import { Measure, measure } from "./units.js";

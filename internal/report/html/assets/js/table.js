@@ -6,7 +6,7 @@ import { byId, download, el, eventRow, fill } from "./dom.js";
 import { csvText } from "./export-csv.js";
 import { setUpColumnMenu, setUpFilters } from "./filters.js";
 import { counted } from "./format.js";
-import { clamp } from "./numbers.js";
+import { clamp } from "./arithmetic.js";
 import { on, select, state } from "./state.js";
 
 /** @import { Column } from "./columns.js" */

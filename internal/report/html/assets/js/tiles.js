@@ -3,7 +3,7 @@
 import { compared, independent, LAST, orderOf, rowsOf, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted } from "./format.js";
-import { groupBy } from "./numbers.js";
+import { groupBy } from "./arithmetic.js";
 import { judgedOf, latest, measure } from "./units.js";
 import { badges, changeText, mainStatus, signed, SIGNS } from "./widgets.js";
 

@@ -1,18 +1,18 @@
 // The timeline: its zoom, its mouse and keys, and its link to the selection.
 
-import { describeChoice, setUpChoosers } from "./choosers.js";
+import { describeChoice, setUpChoosers } from "./timeline-choosers.js";
 import { compared, independent, rowsOf, sideNames } from "./data.js";
 import { byId, download, el, fill } from "./dom.js";
 import { standaloneSvg } from "./export-svg.js";
 import { amount, shorten } from "./format.js";
-import { layOut } from "./lanes.js";
-import { clamp } from "./numbers.js";
-import { drawPicture, GUTTER } from "./picture.js";
+import { layOut } from "./timeline-layout.js";
+import { clamp } from "./arithmetic.js";
+import { drawPicture, GUTTER } from "./timeline-drawing.js";
 import { on, select, state } from "./state.js";
 import { badges, changeText } from "./widgets.js";
 
-/** @import { Layout } from "./lanes.js" */
-/** @import { Box } from "./picture.js" */
+/** @import { Layout } from "./timeline-layout.js" */
+/** @import { Box } from "./timeline-drawing.js" */
 /** @import { Row } from "./types.js" */
 
 const MIN_ZOOM_SIZE = 1e-6;

@@ -1,7 +1,7 @@
 // Gives a row's figures in the unit and at the clock that the reader chose.
 
 import { LAST, rows } from "./data.js";
-import { sum } from "./numbers.js";
+import { sum } from "./arithmetic.js";
 import { on, state } from "./state.js";
 
 /** @import { Row, Samples, Stats } from "./types.js" */

@@ -3,7 +3,7 @@
 import { LAST, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, counted, percent, signedAmount } from "./format.js";
-import { groupBy, highest, lowest, sum } from "./numbers.js";
+import { groupBy, highest, lowest, sum } from "./arithmetic.js";
 import { deltaOf, inOneUnit, judgedOf, leftOutNote, meanOf, unitOf } from "./units.js";
 import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
 

@@ -3,7 +3,7 @@
 import { compared, rowsOf, sideNames, sides } from "./data.js";
 import { byId, el, fill } from "./dom.js";
 import { counted, ranges, shorten } from "./format.js";
-import { AVERAGE, partitionOf } from "./lanes.js";
+import { AVERAGE, partitionOf } from "./timeline-layout.js";
 import { sideLabel } from "./widgets.js";
 
 /** @import { Run } from "./types.js" */
@@ -79,7 +79,7 @@ export function setUpChoosers(changed, partitionChanged) {
 
 /**
  * Says what a side shows and, if the page holds only some of its inferences, which.
- * @param {import("./lanes.js").Choice} choice
+ * @param {import("./timeline-layout.js").Choice} choice
  * @param {number} side
  */
 export function describeChoice(choice, side) {

@@ -1,7 +1,7 @@
 // Lays out the timeline's bars, in the unit of its axis.
 
 import { propertiesOf, rowsOf, sides } from "./data.js";
-import { highest, lowest, sum } from "./numbers.js";
+import { highest, lowest, sum } from "./arithmetic.js";
 import { inOneUnit, leftOutNote, measure } from "./units.js";
 
 /** @import { Row } from "./types.js" */

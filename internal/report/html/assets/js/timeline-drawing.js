@@ -3,12 +3,12 @@
 import { compared, sideNames } from "./data.js";
 import { svg } from "./dom.js";
 import { amount, shorten, tickLabels } from "./format.js";
-import { clamp, groupBy, sum, ticks } from "./numbers.js";
-import { legendEntries, paintedBox, paintOf, standsOut, textureDefinitions } from "./paint.js";
+import { clamp, groupBy, sum, ticks } from "./arithmetic.js";
+import { legendEntries, paintedBox, paintOf, standsOut, textureDefinitions } from "./timeline-colours.js";
 import { state } from "./state.js";
 import { signed } from "./widgets.js";
 
-/** @import { Lane, Layout, Span } from "./lanes.js" */
+/** @import { Lane, Layout, Span } from "./timeline-layout.js" */
 /** @import { Row } from "./types.js" */
 
 /** @typedef {{span: Span, x: number, y: number, width: number, height: number}} Box */
