@@ -12,7 +12,7 @@ import (
 // CalibrationText writes a calibration for a terminal. The config comes last, and is neither
 // wrapped nor coloured, so that it can be cut out as it stands.
 func CalibrationText(w io.Writer, c *calibrate.Calibration, terminal Terminal) error {
-	if err := writeText(w, outlineCalibration(c), terminal, room{open: 8}); err != nil {
+	if err := writeText(w, outlineCalibration(c), terminal, rowLimits{main: 8}); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, "\n"+c.Config)
@@ -24,17 +24,17 @@ func CalibrationJSON(w io.Writer, c *calibrate.Calibration) error { return write
 
 func outlineCalibration(c *calibrate.Calibration) document {
 	return document{
-		title: words("Noise of %s: %s", c.Format, extent(&c.Side)),
+		title: plainf("Noise of %s: %s", c.Format, sampleCounts(&c.Side)),
 		blocks: slices.Concat(
-			[]block{sentences(warning, c.Warnings)}, noiseBlocks(c), falseAlarmBlocks(c), detectableBlocks(c),
-			[]block{paragraph{text: bold("What these runs cannot show")}, sentences(neutral, c.Caveats)},
+			[]block{sentenceList(toneWarning, c.Warnings)}, noiseBlocks(c), falseAlarmBlocks(c), detectableBlocks(c),
+			[]block{paragraph{text: boldf("What these runs cannot show")}, sentenceList(toneNeutral, c.Caveats)},
 		),
 	}
 }
 
-// wholeTable is a table that is short enough never to be cut.
-func wholeTable(header []string, rows []entry) table {
-	return table{header: header, count: len(rows), first: func(n, _ int) []entry {
+// fixedTable is a table that is short enough never to be cut.
+func fixedTable(header []string, rows []entry) table {
+	return table{header: header, count: len(rows), firstRows: func(n, _ int) []entry {
 		copies := slices.Clone(rows[:n]) // take changes the cells
 		for i := range copies {
 			copies[i].cells = slices.Clone(copies[i].cells)
@@ -43,8 +43,8 @@ func wholeTable(header []string, rows []entry) table {
 	}}
 }
 
-// partsOf is what the rows are called: an LLM profile, for one, has metrics and no operator.
-func partsOf(c *calibrate.Calibration) string {
+// rowNoun is what the rows are called: an LLM profile, for one, has metrics and no operator.
+func rowNoun(c *calibrate.Calibration) string {
 	if len(c.Rows) == 0 || slices.ContainsFunc(c.Rows, func(row *calibrate.RowNoise) bool { return row.Kind == trace.Operator }) {
 		return noun(trace.Operator, c.Independent)
 	}
@@ -52,54 +52,54 @@ func partsOf(c *calibrate.Calibration) string {
 }
 
 func noiseCells(noise calibrate.Noise) []cell {
-	return []cell{known(noise.Within, percent), known(noise.Between, percent), known(noise.Own, percent)}
+	return []cell{optionalCell(noise.Within, percent), optionalCell(noise.Between, percent), optionalCell(noise.Own, percent)}
 }
 
 func noiseBlocks(c *calibrate.Calibration) []block {
-	what := partsOf(c)
+	what := rowNoun(c)
 	var overall []entry
 	if c.Total != nil {
-		overall = append(overall, entry{text: words("the total"), cells: noiseCells(*c.Total)})
+		overall = append(overall, entry{text: plainf("the total"), cells: noiseCells(*c.Total)})
 	}
 	if c.Operator != nil {
-		overall = append(overall, entry{text: words("a typical %s", what), cells: noiseCells(*c.Operator)})
+		overall = append(overall, entry{text: plainf("a typical %s", what), cells: noiseCells(*c.Operator)})
 	}
 	var blocks []block
 	if len(overall) > 0 {
-		blocks = append(blocks, wholeTable([]string{"Standard deviation", "Within a run", "Between runs", "Its own"}, overall))
+		blocks = append(blocks, fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Its own"}, overall))
 	}
 	if c.Operator != nil && c.Operator.Own != nil || c.Total != nil && c.Total.Own != nil {
-		blocks = append(blocks, paragraph{text: words("Its own: the noise between runs once the machine's speed is taken out, as the gate does."), aside: true})
+		blocks = append(blocks, paragraph{text: plainf("Its own: the noise between runs once the machine's speed is taken out, as the gate does."), aside: true})
 	}
-	blocks = append(blocks, paragraph{text: slowStart(c.SlowStart)})
+	blocks = append(blocks, paragraph{text: warmupSentence(c.SlowStart)})
 	if len(c.Rows) > 0 {
-		blocks = append(blocks, paragraph{text: bold("Noisiest %ss", what)}, noisiestTable(c.Rows, what))
+		blocks = append(blocks, paragraph{text: boldf("Noisiest %ss", what)}, noisiestTable(c.Rows, what))
 	}
 	return blocks
 }
 
-func slowStart(found *calibrate.Warmup) phrase {
+func warmupSentence(found *calibrate.Warmup) Phrase {
 	switch {
 	case found == nil:
-		return words("Warmup: none to find, as the data is already warm.")
+		return plainf("Warmup: none to find, as the data is already warm.")
 	case found.Fewest == found.Most:
-		return words("Warmup found: %s in each run.", count(found.Most, "inference"))
+		return plainf("Warmup found: %s in each run.", count(found.Most, "inference"))
 	}
-	return words("Warmup found: %d to %d inferences, typically %d.", found.Fewest, found.Most, found.Median)
+	return plainf("Warmup found: %d to %d inferences, typically %d.", found.Fewest, found.Most, found.Median)
 }
 
 func noisiestTable(rows []*calibrate.RowNoise, what string) table {
 	return table{
-		header: []string{capital(what), "Within a run", "Between runs", "Its own", "Share"},
+		header: []string{capitalise(what), "Within a run", "Between runs", "Its own", "Share"},
 		count:  len(rows),
-		first: func(n, nameWidth int) []entry {
+		firstRows: func(n, nameWidth int) []entry {
 			labels := make([]*result.Label, n)
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
-				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].Noise), known(rows[i].Share, share))}
+				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].Noise), optionalCell(rows[i].Share, sharePercent))}
 			}
 			return entries
 		},
@@ -114,46 +114,46 @@ func falseAlarmBlocks(c *calibrate.Calibration) []block {
 	}
 	var rows []entry
 	for i, s := range c.Splits {
-		rows = append(rows, entry{text: words("%d", s.RunsASide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
+		rows = append(rows, entry{text: plainf("%d", s.RunsASide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
 	}
 	return []block{
-		paragraph{text: bold("False alarms when these runs are split and judged against each other")},
-		wholeTable([]string{"Runs a side", "Splits", "Warned", "Red", "Red with the config below"}, rows),
-		paragraph{text: culprits(c.Culprits)},
-		paragraph{text: halves(c.Halves)},
+		paragraph{text: boldf("False alarms when these runs are split and judged against each other")},
+		fixedTable([]string{"Runs a side", "Splits", "Warned", "Red", "Red with the config below"}, rows),
+		paragraph{text: culpritsSentence(c.Culprits)},
+		paragraph{text: halvesSentence(c.Halves)},
 	}
 }
 
-func culprits(all []calibrate.Culprit) phrase {
+func culpritsSentence(all []calibrate.Culprit) Phrase {
 	if len(all) == 0 {
 		return nil
 	}
-	var names []phrase
+	var names []Phrase
 	for _, culprit := range all[:min(3, len(all))] {
-		names = append(names, concat(code(culprit.Name, longestTitle), words(" (%d)", culprit.Red)))
+		names = append(names, concat(code(culprit.Name, maxTitleLength), plainf(" (%d)", culprit.Red)))
 	}
-	return concat(words("Red most often: "), join(", ", names...), words("."))
+	return concat(plainf("Red most often: "), join(", ", names...), plainf("."))
 }
 
-func halves(h calibrate.Halves) phrase {
-	text := words("The later half of the runs against the earlier half: %s", h.Verdict)
+func halvesSentence(h calibrate.Halves) Phrase {
+	text := plainf("The later half of the runs against the earlier half: %s", h.Verdict)
 	if h.TotalChange != nil {
-		text = concat(text, words(", with the total at %s", signedPercent(*h.TotalChange)))
+		text = concat(text, plainf(", with the total at %s", signedPercent(*h.TotalChange)))
 	}
 	if h.Verdict != result.Passed {
-		return concat(text, words(". If the machine drifts, measure both sides in turn with optrace-gate run."))
+		return concat(text, plainf(". If the machine drifts, measure both sides in turn with optrace-gate run."))
 	}
-	return concat(text, words("."))
+	return concat(text, plainf("."))
 }
 
 func detectableBlocks(c *calibrate.Calibration) []block {
 	about := func(fraction float64) string { return "+" + roughly(fraction) + "%" }
 	var rows []entry
 	for _, d := range c.Detectable {
-		rows = append(rows, entry{text: words("%d", d.RunsASide), cells: []cell{known(d.Operator, about), known(d.Total, about)}})
+		rows = append(rows, entry{text: plainf("%d", d.RunsASide), cells: []cell{optionalCell(d.Operator, about), optionalCell(d.Total, about)}})
 	}
 	return []block{
-		paragraph{text: bold("The smallest regression that the present config would usually catch")},
-		wholeTable([]string{"Runs a side", "A typical " + partsOf(c), "The total"}, rows),
+		paragraph{text: boldf("The smallest regression that the present config would usually catch")},
+		fixedTable([]string{"Runs a side", "A typical " + rowNoun(c), "The total"}, rows),
 	}
 }

@@ -17,7 +17,7 @@ import (
 // A document is a report before it is given a form.
 type document struct {
 	tone   tone
-	title  phrase
+	title  Phrase
 	blocks []block
 }
 
@@ -25,7 +25,7 @@ type document struct {
 type block any
 
 type paragraph struct {
-	text  phrase
+	text  Phrase
 	aside bool // small print
 }
 
@@ -41,20 +41,20 @@ type list struct {
 // An entry is a list's item or a table's row.
 type entry struct {
 	tone   tone
-	text   phrase // for a row, what it is
-	note   phrase // small print about it
-	detail phrase // more small print, for which a terminal has no room
+	text   Phrase // for a row, what it is
+	note   Phrase // small print about it
+	detail Phrase // more small print, for which a terminal has no room
 	cells  []cell // a row's figures, one for each column after the first
 }
 
 // A cell is a figure with its unit and its small print.
 type cell struct {
 	figure, unit, sub string
-	strong            bool
+	bold            bool
 	bar               float64 // the figure's size against the largest in its column; 0 for no bar
 }
 
-func (c cell) main() string { return strings.TrimSpace(c.figure + " " + c.unit) }
+func (c cell) text() string { return strings.TrimSpace(c.figure + " " + c.unit) }
 
 // caption is the small print under a column's title: "µs, n=27".
 func (c cell) caption() string { return strings.Trim(c.unit+", "+c.sub, ", ") }
@@ -63,9 +63,9 @@ func (c cell) caption() string { return strings.Trim(c.unit+", "+c.sub, ", ") }
 type table struct {
 	header []string
 	count  int
-	foot   string
-	// first returns the first n rows, with names of at most nameWidth characters.
-	first func(n, nameWidth int) []entry
+	footnote   string
+	// firstRows returns the first n rows, with names of at most nameWidth characters.
+	firstRows func(n, nameWidth int) []entry
 	// omitted says what the rows from n on amount to.
 	omitted func(n int) string
 }
@@ -79,35 +79,35 @@ type fold struct {
 }
 
 // A reference is blocks that a terminal, which cannot fold anything, leaves out.
-type reference []block
+type markdownOnly []block
 
 // A tone is how good or bad a thing is. The writers show it as an icon or a word.
 type tone int
 
 const (
-	neutral tone = iota
-	good
-	noted
-	warning
-	failing
-	broken
-	accepted
+	toneNeutral tone = iota
+	toneGood
+	toneNote
+	toneWarning
+	toneFailure
+	toneError
+	toneAccepted
 )
 
 func toneOf(level result.Level) tone {
 	switch level {
 	case result.Fail:
-		return failing
+		return toneFailure
 	case result.Warn:
-		return warning
+		return toneWarning
 	case result.Note:
-		return noted
+		return toneNote
 	default:
-		return neutral
+		return toneNeutral
 	}
 }
 
-func sentences(t tone, texts []string) list {
+func sentenceList(t tone, texts []string) list {
 	return list{len(texts), func(i int) entry { return entry{tone: t, text: sentence(texts[i])} }}
 }
 
@@ -118,7 +118,7 @@ func (l list) take(n int) []entry {
 		items = append(items, l.item(i))
 	}
 	if n < l.count {
-		items = append(items, entry{text: words("… %s more not shown; %s", grouped(l.count-n), seeJSON)})
+		items = append(items, entry{text: plainf("… %s more not shown; %s", grouped(l.count-n), seeJSON)})
 	}
 	return items
 }
@@ -127,16 +127,16 @@ const seeJSON = "the JSON report has them all."
 
 // A grid is the part of a table that is shown. It has no empty column, and says once what all of
 // its rows would repeat.
-type grid struct {
+type shownTable struct {
 	title  string // of the first column
 	header []cell
 	rows   []entry
-	foot   string
+	footnote   string
 }
 
-func (t table) take(n, nameWidth int) grid {
+func (t table) take(n, nameWidth int) shownTable {
 	n = min(n, t.count)
-	g := grid{title: t.header[0], rows: t.first(n, nameWidth), foot: strings.TrimSpace(t.foot)}
+	g := shownTable{title: t.header[0], rows: t.firstRows(n, nameWidth), footnote: strings.TrimSpace(t.footnote)}
 	for _, title := range t.header[1:] {
 		column := len(g.header)
 		if !slices.ContainsFunc(g.rows, func(row entry) bool { return row.cells[column] != cell{} }) {
@@ -145,20 +145,20 @@ func (t table) take(n, nameWidth int) grid {
 			}
 			continue
 		}
-		head := cell{figure: title, unit: g.hoist(column, func(c *cell) *string { return &c.unit })}
+		head := cell{figure: title, unit: g.extractCommon(column, func(c *cell) *string { return &c.unit })}
 		if strings.HasPrefix(g.rows[0].cells[column].sub, countPrefix) {
-			head.sub = g.hoist(column, func(c *cell) *string { return &c.sub })
+			head.sub = g.extractCommon(column, func(c *cell) *string { return &c.sub })
 		}
 		g.header = append(g.header, head)
 	}
 	if n < t.count {
-		g.foot = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", g.foot, t.omitted(n), seeJSON))
+		g.footnote = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", g.footnote, t.omitted(n), seeJSON))
 	}
 	return g
 }
 
-// hoist takes a field out of a column's cells and returns it, if all that have a figure agree on it.
-func (g grid) hoist(column int, field func(*cell) *string) string {
+// extractCommon takes a field out of a column's cells and returns it, if all that have a figure agree on it.
+func (g shownTable) extractCommon(column int, field func(*cell) *string) string {
 	var values []string
 	for _, row := range g.rows {
 		if c := &row.cells[column]; c.figure != "" {

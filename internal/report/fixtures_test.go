@@ -16,48 +16,48 @@ import (
 // Every result here comes from Compare, on synthetic runs with seeded noise.
 
 // A spec is one row on both sides. A negative figure stands for a side that lacks it.
-type spec struct {
+type rowSpec struct {
 	trace.Row
 	figures [2]float64
 	noise   [2]float64                        // relative, from one inference to the next; 0 for a bare mean
 	slow    func(side, inference int) float64 // a further factor
 }
 
-type option func(*spec)
+type option func(*rowSpec)
 
-func row(kind trace.Scope, name string, before, after float64, options ...option) spec {
-	s := spec{Row: trace.Row{Scope: kind, Name: name, Unit: trace.Microseconds}, figures: [2]float64{before, after}, noise: [2]float64{0.008, 0.008}}
+func row(kind trace.Scope, name string, before, after float64, options ...option) rowSpec {
+	s := rowSpec{Row: trace.Row{Scope: kind, Name: name, Unit: trace.Microseconds}, figures: [2]float64{before, after}, noise: [2]float64{0.008, 0.008}}
 	for _, apply := range options {
 		apply(&s)
 	}
 	return s
 }
 
-func op(name string, before, after float64, options ...option) spec {
+func op(name string, before, after float64, options ...option) rowSpec {
 	return row(trace.Operator, name, before, after, options...)
 }
 
-func meansOnly(s *spec) { s.noise = [2]float64{} }
-func inCycles(s *spec)  { s.Derived = true }
-func onlyNoted(s *spec) { s.Gating = trace.Informative }
-func host(s *spec)      { s.Role, s.Gating = trace.HostCall, trace.Informative }
-func rate(s *spec)      { s.Unit, s.Better = "tokens/s", trace.Higher }
+func meansOnly(s *rowSpec) { s.noise = [2]float64{} }
+func inCycles(s *rowSpec)  { s.Derived = true }
+func informative(s *rowSpec) { s.Gating = trace.Informative }
+func host(s *rowSpec)      { s.Role, s.Gating = trace.HostCall, trace.Informative }
+func rate(s *rowSpec)      { s.Unit, s.Better = "tokens/s", trace.Higher }
 
-func unit(name string) option   { return func(s *spec) { s.Unit = name } }
-func ofType(name string) option { return func(s *spec) { s.Type = name } }
+func unit(name string) option   { return func(s *rowSpec) { s.Unit = name } }
+func ofType(name string) option { return func(s *rowSpec) { s.Type = name } }
 
 func noise(before, after float64) option {
-	return func(s *spec) { s.noise = [2]float64{before, after} }
+	return func(s *rowSpec) { s.noise = [2]float64{before, after} }
 }
 
 // A scene is what a comparison is made from.
-type scene struct {
-	specs []spec
+type scenario struct {
+	specs []rowSpec
 	rules []compare.Rule
 	edit  func(side int, run *trace.Run)
 }
 
-func (s spec) on(side int, random *rand.Rand) *trace.Row {
+func (s rowSpec) onSide(side int, random *rand.Rand) *trace.Row {
 	const inferences, cyclesPerMicrosecond = 27, 1000
 	r := s.Row
 	r.Value = trace.Series{Summary: &trace.Summary{Mean: s.figures[side]}}
@@ -79,14 +79,14 @@ func (s spec) on(side int, random *rand.Rand) *trace.Row {
 	return &r
 }
 
-func (s scene) compare() *result.Result {
+func (s scenario) compare() *result.Result {
 	random := rand.New(rand.NewPCG(1, 1))
 	var sides [2][]*trace.Run
 	for side := range sides {
 		run := &trace.Run{Format: "qnn-csv", Inferences: 27, Warmup: 3, Warm: true, Facts: map[string]string{"HVX threads": "4"}}
 		for _, spec := range s.specs {
 			if spec.figures[side] >= 0 {
-				run.Rows = append(run.Rows, spec.on(side, random))
+				run.Rows = append(run.Rows, spec.onSide(side, random))
 			}
 		}
 		if sides[side] = []*trace.Run{run}; s.edit != nil {
@@ -104,9 +104,9 @@ func (s scene) compare() *result.Result {
 	return res
 }
 
-func compared(specs ...spec) *result.Result { return scene{specs: specs}.compare() }
+func compared(specs ...rowSpec) *result.Result { return scenario{specs: specs}.compare() }
 
-func separate(_ int, run *trace.Run) {
+func asBenchmarks(_ int, run *trace.Run) {
 	*run = trace.Run{Format: "table", Warm: true, Independent: true, Rows: run.Rows}
 }
 
@@ -119,8 +119,8 @@ func passed() *result.Result {
 }
 
 func failed() *result.Result {
-	return scene{
-		specs: []spec{
+	return scenario{
+		specs: []rowSpec{
 			row(trace.Total, "Accelerator (execute) time", 1040, 1161),
 			op("/stem/Conv", 197.9, 259.2, inCycles, ofType("Conv")),
 			op("/stem/Pool", 50, 30, inCycles),
@@ -135,14 +135,14 @@ func failed() *result.Result {
 			op("/head/Softmax", 40, 51, inCycles, noise(0.08, 0.08)),
 			op("/head/Add", 61, 62, inCycles, noise(0.008, 0.08)),
 			op("/classifier/Gemm", 300, -1, inCycles, ofType("Gemm")), op("/head/Gemm", -1, 301, inCycles, ofType("Gemm")),
-			row(trace.Metric, "RPC (execute) time", 2000, 2600, onlyNoted),
+			row(trace.Metric, "RPC (execute) time", 2000, 2600, informative),
 			row(trace.Metric, "QNN (execute) time", 3120, 3260, host),
 			row(trace.Kernel, "sgemm_128x64", 310, 311),
 		},
 		rules: []compare.Rule{{Names: []*regexp.Regexp{regexp.MustCompile("Slice")}, Ignore: new(true), Reason: "too short to time"}},
 		edit: func(side int, run *trace.Run) {
 			for _, r := range run.Rows {
-				r.Device = pick(side == 1 && r.Name == "/neck/Resize", trace.CPU, trace.NPU)
+				r.Device = ifElse(side == 1 && r.Name == "/neck/Resize", trace.CPU, trace.NPU)
 			}
 			if side == 1 {
 				run.Facts["HVX threads"] = "6"
@@ -154,22 +154,22 @@ func failed() *result.Result {
 
 // manyFailed has n operators, of which the first half fail, the worst first.
 func manyFailed(n int) *result.Result {
-	var specs []spec
+	var specs []rowSpec
 	for i := range n {
-		specs = append(specs, op(fmt.Sprintf("/layers.%d/MatMul", i), 100.5, pick(i < n/2, 200-80*float64(i)/float64(n), 101), meansOnly))
+		specs = append(specs, op(fmt.Sprintf("/layers.%d/MatMul", i), 100.5, ifElse(i < n/2, 200-80*float64(i)/float64(n), 101), meansOnly))
 	}
-	return scene{specs: specs, rules: []compare.Rule{{Kind: trace.Operator, MinShare: new(0.0)}}}.compare()
+	return scenario{specs: specs, rules: []compare.Rule{{Kind: trace.Operator, MinShare: new(0.0)}}}.compare()
 }
 
 // layers has n equal operators, each changed by the options.
-func layers(n int, before, after float64, options ...option) (specs []spec) {
+func layers(n int, before, after float64, options ...option) (specs []rowSpec) {
 	for i := range n {
 		specs = append(specs, op(fmt.Sprintf("/layers.%d/MatMul", i), before, after, options...))
 	}
 	return specs
 }
 
-func keyed(key string, r *result.Result) *result.Result {
+func withKey(key string, r *result.Result) *result.Result {
 	r.Key = key
 	return r
 }
@@ -185,29 +185,29 @@ func examples() map[string]*result.Result {
 	skipped := result.Skip("there is no baseline at `baselines/model.json` yet")
 	skipped.UpdateCommand = allowed.UpdateCommand
 
-	stalls := func(s *spec) { s.slow = func(side, i int) float64 { return pick(side == 1 && i%7 == 3, 6.0, 1) } }
+	stalls := func(s *rowSpec) { s.slow = func(side, i int) float64 { return ifElse(side == 1 && i%7 == 3, 6.0, 1) } }
 	// A clock with two levels is at the slow one for so many inferences in ten.
 	clock := func(slowOfTen ...int) option {
-		return func(s *spec) { s.slow = func(side, i int) float64 { return pick(i*3%10 < slowOfTen[side], 2.2, 1) } }
+		return func(s *rowSpec) { s.slow = func(side, i int) float64 { return ifElse(i*3%10 < slowOfTen[side], 2.2, 1) } }
 	}
 	return map[string]*result.Result{
 		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(), "accepted": allowed, "skipped": skipped,
-		"benchmarks": scene{specs: []spec{op("add_M64_N64", 12, 16, meansOnly), op("matmul_M512", 9000, 9010, meansOnly), op("relu_M8", -1, 0.8)}, edit: separate}.compare(),
+		"benchmarks": scenario{specs: []rowSpec{op("add_M64_N64", 12, 16, meansOnly), op("matmul_M512", 9000, 9010, meansOnly), op("relu_M8", -1, 0.8)}, edit: asBenchmarks}.compare(),
 		"llm": compared(
 			row(trace.Metric, "token generation rate", 25, 20, rate),
 			row(trace.Metric, "time to first token", 180000, 181000),
-			row(trace.Metric, "prompt tokens", 21, 21, unit(""), meansOnly, func(s *spec) { s.Better = trace.Neither }),
+			row(trace.Metric, "prompt tokens", 21, 21, unit(""), meansOnly, func(s *rowSpec) { s.Better = trace.Neither }),
 		),
 		"cycles": compared(
 			row(trace.Total, "all layers", 4.1e6, 4.3e6, unit(trace.Cycles)),
 			op("conv1", 659174, 790000, unit(trace.Cycles)), op("conv2", 3.4e6, 3.41e6, unit(trace.Cycles)), op("pad", 0, 52000, unit(trace.Cycles)),
 		),
-		"budget": scene{
-			specs: []spec{row(trace.Total, "model_run", 11900, 12400)},
+		"budget": scenario{
+			specs: []rowSpec{row(trace.Total, "model_run", 11900, 12400)},
 			rules: []compare.Rule{{Kind: trace.Total, Budget: &result.Budget{Limit: 12000, Unit: trace.Microseconds}}},
 		}.compare(),
-		"p95": scene{
-			specs: []spec{row(trace.Total, "model_run", 12000, 12000, stalls)},
+		"p95": scenario{
+			specs: []rowSpec{row(trace.Total, "model_run", 12000, 12000, stalls)},
 			rules: []compare.Rule{{Kind: trace.Total, Statistic: result.P95}},
 		}.compare(),
 		"tail":    compared(layers(4, 250, 250, stalls)...),

@@ -24,13 +24,13 @@ func textIn(terminal Terminal) render {
 
 var renderers = map[string]render{"md": Markdown, "txt": textIn(Terminal{Width: 80}), "json": JSON, "xml": JUnit}
 
-// fataler is what *testing.T and *rapid.T have in common.
-type fataler interface {
+// testingT is what *testing.T and *rapid.T have in common.
+type testingT interface {
 	Helper()
 	Fatalf(format string, args ...any)
 }
 
-func rendered[T any](t fataler, write func(io.Writer, T) error, value T) string {
+func rendered[T any](t testingT, write func(io.Writer, T) error, value T) string {
 	t.Helper()
 	var out strings.Builder
 	if err := write(&out, value); err != nil {
@@ -76,7 +76,7 @@ func TestGolden(t *testing.T) {
 	golden(t, "fail.xml", rendered(t, JUnit, failed()))
 	golden(t, "error.xml", rendered(t, JUnit, unjudged()))
 	golden(t, "many.cut.md", MarkdownWithin([]*result.Result{manyFailed(1000)}, 4000))
-	golden(t, "matrix.md", MarkdownWithin([]*result.Result{keyed("npu", passed()), unjudged(), keyed("genie", all["llm"])}, commentLimit))
+	golden(t, "matrix.md", MarkdownWithin([]*result.Result{withKey("npu", passed()), unjudged(), withKey("genie", all["llm"])}, commentLimit))
 	golden(t, "inspect.json", rendered(t, InspectJSON, inspection()))
 	golden(t, "inspect.txt", rendered(t, func(w io.Writer, in *result.Inspection) error {
 		return InspectText(w, in, Terminal{Width: 80})

@@ -33,9 +33,9 @@ func hostileText() *rapid.Generator[string] {
 	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(hostilePieces), 1, 6), func(pieces []string) string { return strings.Join(pieces, "") })
 }
 
-// poison replaces every free-form string that can be reached from v, so that a field added to
+// fillWithHostileText replaces every free-form string that can be reached from v, so that a field added to
 // Result is covered without a change here.
-func poison(v reflect.Value, next func() string) {
+func fillWithHostileText(v reflect.Value, next func() string) {
 	if v.Type() == reflect.TypeFor[trace.Run]() || v.Type() == reflect.TypeFor[trace.Column]() {
 		return // only the HTML report reads the traces
 	}
@@ -46,15 +46,15 @@ func poison(v reflect.Value, next func() string) {
 		}
 	case reflect.Pointer:
 		if !v.IsNil() {
-			poison(v.Elem(), next)
+			fillWithHostileText(v.Elem(), next)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			poison(v.Field(i), next)
+			fillWithHostileText(v.Field(i), next)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			poison(v.Index(i), next)
+			fillWithHostileText(v.Index(i), next)
 		}
 	case reflect.Map:
 		if !v.IsNil() {
@@ -67,13 +67,13 @@ func poison(v reflect.Value, next func() string) {
 func hostileResult(t *rapid.T) *result.Result {
 	res := examples()[rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget"}).Draw(t, "example")]
 	skipped := res.Skipped != ""
-	poison(reflect.ValueOf(res), func() string { return hostileText().Draw(t, "text") })
-	res.Skipped = pick(skipped, res.Skipped, "")
+	fillWithHostileText(reflect.ValueOf(res), func() string { return hostileText().Draw(t, "text") })
+	res.Skipped = ifElse(skipped, res.Skipped, "")
 	return res
 }
 
 // checkLog fails if printing the text would act on a terminal or a workflow.
-func checkLog(t fataler, text string) {
+func checkLog(t testingT, text string) {
 	t.Helper()
 	for line := range strings.SplitSeq(text, "\n") {
 		acts := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
@@ -91,7 +91,7 @@ var (
 	ourTags   = strings.Fields("h3 h4 p strong code pre ul li table thead tbody tr th td br sub details summary")
 )
 
-func toHTML(t fataler, markdown string) string {
+func toHTML(t testingT, markdown string) string {
 	t.Helper()
 	var out strings.Builder
 	if err := gfm.Convert([]byte(markdown), &out); err != nil {
@@ -101,7 +101,7 @@ func toHTML(t fataler, markdown string) string {
 }
 
 // checkMarkdown fails if the markdown has markup that is not ours, or anything outside code that GitHub would link.
-func checkMarkdown(t fataler, markdown string) {
+func checkMarkdown(t testingT, markdown string) {
 	t.Helper()
 	checkLog(t, markdown)
 	page := toHTML(t, markdown)
@@ -134,7 +134,7 @@ func TestHostileTextStaysTextInMarkdown(t *testing.T) {
 func TestAHostileNameFillsOneCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := hostileText().Draw(t, "name")
-		page := toHTML(t, rendered(t, Markdown, scene{specs: []spec{op(name, 100, 150, meansOnly)}, edit: separate}.compare()))
+		page := toHTML(t, rendered(t, Markdown, scenario{specs: []rowSpec{op(name, 100, 150, meansOnly)}, edit: asBenchmarks}.compare()))
 		_, body, _ := strings.Cut(page, "<tbody>")
 		if cells := strings.Split(body, "</td>"); len(cells) != 6 || !strings.HasSuffix(cells[4], ">150.0") {
 			t.Fatalf("the table is broken:\n%s", page)
@@ -144,7 +144,7 @@ func TestAHostileNameFillsOneCell(t *testing.T) {
 
 func TestOrdinaryPunctuationInANameIsShownAsItIs(t *testing.T) {
 	for _, name := range []string{"gemm<float, 4>", "aten::__and__", "a|b", "x`y", "`x`", "@x *y* $z$", `a\b`} {
-		page := toHTML(t, rendered(t, Markdown, scene{specs: []spec{op(name, 100, 150)}, edit: separate}.compare()))
+		page := toHTML(t, rendered(t, Markdown, scenario{specs: []rowSpec{op(name, 100, 150)}, edit: asBenchmarks}.compare()))
 		if want := "❌\u00a0<code>" + html.EscapeString(name) + "</code></td>"; !strings.Contains(page, want) {
 			t.Errorf("%s is missing from:\n%s", want, page)
 		}
@@ -203,7 +203,7 @@ func TestTheShortcutInLiveMissesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := hostileText().Draw(t, "text")
 		for _, text := range []string{text, strings.ToUpper(text), strings.ToLower(text)} {
-			if live(text) != autolinked.MatchString(text) {
+			if isAutolinked(text) != autolinkPattern.MatchString(text) {
 				t.Fatalf("%q", text)
 			}
 		}

@@ -30,7 +30,7 @@ func InspectJSON(w io.Writer, inspection *result.Inspection) error {
 }
 
 // orEmpty keeps a list from being written as null.
-func orEmpty[T any](items []T) []T { return pick(items == nil, []T{}, items) }
+func orEmpty[T any](items []T) []T { return ifElse(items == nil, []T{}, items) }
 
 func writeJSON(w io.Writer, value any) error {
 	text, err := json.MarshalIndent(value, "", "  ")

@@ -20,12 +20,12 @@ import (
 // The bounds on a saved report, which allow about 100,000 rows. Bytes alone would not bound the
 // memory: the three bytes "{}," decode to a row of hundreds.
 const (
-	mostBytes   = 128 << 20
-	mostObjects = 500_000
-	mostValues  = 5_000_000
+	maxBytes   = 128 << 20
+	maxObjects = 500_000
+	maxValues  = 5_000_000
 )
 
-const saveAgain = "give a file that optrace-gate wrote with --json"
+const cureForBadReport = "give a file that optrace-gate wrote with --json"
 
 // Load reads a saved JSON report, which may come from a stranger's pull request. Every renderer
 // can show what it returns. The name is for messages.
@@ -40,12 +40,12 @@ func Load(name string, r io.Reader) (*result.Result, error) {
 
 func load(r io.Reader) (*result.Result, *diag.Error) {
 	// A PowerShell redirect saves UTF-16 with a byte order mark.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if err != nil {
-		return nil, &diag.Error{Cause: "cannot read the report: " + err.Error(), Cure: saveAgain, Err: err}
+		return nil, &diag.Error{Cause: "cannot read the report: " + err.Error(), Cure: cureForBadReport, Err: err}
 	}
-	if len(text) > mostBytes || bytes.Count(text, []byte("{")) > mostObjects || bytes.Count(text, []byte(",")) > mostValues {
-		return nil, &diag.Error{Cause: "the report is too large: the limit is 128 MiB, or about 100,000 rows", Cure: saveAgain}
+	if len(text) > maxBytes || bytes.Count(text, []byte("{")) > maxObjects || bytes.Count(text, []byte(",")) > maxValues {
+		return nil, &diag.Error{Cause: "the report is too large: the limit is 128 MiB, or about 100,000 rows", Cure: cureForBadReport}
 	}
 	// The version is read first, since another version's fields may have other types.
 	var head struct {
@@ -53,36 +53,36 @@ func load(r io.Reader) (*result.Result, *diag.Error) {
 		Verdict       string `json:"verdict"`
 	}
 	if err := json.Unmarshal(text, &head); err != nil {
-		return nil, malformed(text, err)
+		return nil, jsonError(text, err)
 	}
 	switch {
 	case head.SchemaVersion > result.SchemaVersion:
 		cause := fmt.Sprintf("the report has schema version %d, and this optrace-gate reads version %d", head.SchemaVersion, result.SchemaVersion)
 		return nil, &diag.Error{Cause: cause, Cure: "use the optrace-gate that wrote it, or a newer one"}
 	case head.SchemaVersion != result.SchemaVersion || head.Verdict == "":
-		return nil, &diag.Error{Cause: "this is not the report of a comparison: it lacks a schema_version or a verdict", Cure: saveAgain}
+		return nil, &diag.Error{Cause: "this is not the report of a comparison: it lacks a schema_version or a verdict", Cure: cureForBadReport}
 	}
 	res := new(result.Result)
 	if err := json.Unmarshal(text, res); err != nil {
-		return nil, malformed(text, err)
+		return nil, jsonError(text, err)
 	}
 	if err := validate(res); err != nil {
-		return nil, &diag.Error{Cause: err.Error(), Cure: saveAgain}
+		return nil, &diag.Error{Cause: err.Error(), Cure: cureForBadReport}
 	}
 	return res, nil
 }
 
-func malformed(text []byte, err error) *diag.Error {
+func jsonError(text []byte, err error) *diag.Error {
 	var offset int64
 	cause := "the report is not JSON"
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset, cause = syntax.Offset, cause+": "+syntax.Error()
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+pick(mismatch.Field == "", "it is no JSON object", diag.Quote(mismatch.Field)+" has the wrong type of value")
+		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+ifElse(mismatch.Field == "", "it is no JSON object", diag.Quote(mismatch.Field)+" has the wrong type of value")
 	}
 	before := text[:min(int(offset), len(text))]
-	return &diag.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: saveAgain, Err: err}
+	return &diag.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: cureForBadReport, Err: err}
 }
 
 func validate(res *result.Result) error {

@@ -47,7 +47,7 @@ func TestLoadRefuses(t *testing.T) {
 		head + `"rows":[{"kind":"total"}]}`:      `row 1: unknown status ""`,
 		head + `"findings":[{"level":"x"}]}`:     `finding 1: unknown level "x"`,
 		head + `"findings":[{"level":"fail"}]}`:  "milder than",
-		head + `"rows":[` + strings.Repeat("{},", mostObjects) + "{}]}": "too large",
+		head + `"rows":[` + strings.Repeat("{},", maxObjects) + "{}]}": "too large",
 	} {
 		if _, err := Load("r.json", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", text, err, want)

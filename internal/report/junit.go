@@ -50,7 +50,7 @@ type junitMessage struct {
 // JUnit writes a test case for each row and each finding. Those of level fail are failures, and a
 // result that could not be judged is an error.
 func JUnit(w io.Writer, res *result.Result) error {
-	suite := junitSuite{Cases: junitCases(res), Output: lines(append([]string{Headline(res)}, res.Advice...)...)}
+	suite := junitSuite{Cases: junitCases(res), Output: inertLines(append([]string{Headline(res)}, res.Advice...)...)}
 	suite.Name = safe.Line(strings.TrimSpace("optrace-gate " + res.Key))
 	// Viewers keep only one case of a class and name, so both are made unique, also across jobs.
 	used := trace.IDs{}
@@ -59,9 +59,9 @@ func JUnit(w io.Writer, res *result.Result) error {
 		c.Name = strings.TrimPrefix(used.Next(trace.Scope(c.Class), safe.Line(c.Name)), c.Class+":")
 		c.Class = safe.Line(strings.ReplaceAll(suite.Name, " ", ".") + "." + c.Class)
 		suite.Tests++
-		suite.Failures += pick(c.Failure != nil, 1, 0)
-		suite.Errors += pick(c.Error != nil, 1, 0)
-		suite.Skipped += pick(c.Skipped != nil, 1, 0)
+		suite.Failures += ifElse(c.Failure != nil, 1, 0)
+		suite.Errors += ifElse(c.Error != nil, 1, 0)
+		suite.Skipped += ifElse(c.Skipped != nil, 1, 0)
 	}
 	text, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
 	if err != nil {
@@ -75,10 +75,10 @@ func junitCases(res *result.Result) []junitCase {
 	var cases []junitCase
 	switch whole := (junitCase{Class: "gate", Name: "comparison"}); {
 	case res.Error != nil && !res.Accepted:
-		whole.Error = &junitMessage{lines(res.Error.Cause), lines(res.Error.Error())}
+		whole.Error = &junitMessage{inertLines(res.Error.Cause), inertLines(res.Error.Error())}
 		cases = append(cases, whole)
 	case res.Error != nil || res.Skipped != "":
-		whole.Skipped = &junitMessage{lines(Headline(res)), lines(res.Skipped)}
+		whole.Skipped = &junitMessage{inertLines(Headline(res)), inertLines(res.Skipped)}
 		cases = append(cases, whole)
 	}
 	for _, row := range res.Rows {
@@ -105,17 +105,17 @@ func judgedCase(class, name string, level result.Level, summary, why string) jun
 	c := junitCase{Class: class, Name: name}
 	switch level {
 	case result.Fail:
-		c.Failure = &junitMessage{summary, lines(summary, why)}
+		c.Failure = &junitMessage{summary, inertLines(summary, why)}
 	case result.Warn:
-		c.Output = lines("Warning: "+summary, why)
+		c.Output = inertLines("Warning: "+summary, why)
 	default:
 		c.Output = summary
 	}
 	return c
 }
 
-// lines joins texts, each as one inert line.
-func lines(texts ...string) string {
+// inertLines joins texts, each as one inert line.
+func inertLines(texts ...string) string {
 	inert := make([]string, len(texts))
 	for i, text := range texts {
 		inert[i] = safe.Line(text)

@@ -19,8 +19,8 @@ func Markdown(w io.Writer, res *result.Result) error {
 	return err
 }
 
-// rooms go from the fullest report to the barest. Rows that got worse are the last to go.
-var rooms = []room{
+// limitSteps go from the fullest report to the barest. Rows that got worse are the last to go.
+var limitSteps = []rowLimits{
 	{20, 200, 100}, {20, 200, 50}, {20, 200, 20}, {20, 200, 5}, {20, 100, 5}, {20, 100, 0},
 	{20, 50, 0}, {20, 20, 0}, {12, 0, 0}, {6, 0, 0}, {3, 0, 0},
 }
@@ -32,18 +32,18 @@ func MarkdownWithin(results []*result.Result, limit int) string {
 		return ""
 	}
 	jobs := jobsOf(results)
-	for _, r := range rooms {
-		if text := comment(jobs, r, len(jobs), len(jobs), limit); len(text) <= limit {
+	for _, r := range limitSteps {
+		if text := renderComment(jobs, r, len(jobs), len(jobs), limit); len(text) <= limit {
 			return text
 		}
 	}
 	// The overview gets at most half, so that the worst jobs keep their details.
-	barest, listed := rooms[len(rooms)-1], len(jobs)
-	for listed > 1 && len(comment(jobs, barest, listed, 0, limit)) > limit/2 {
+	barest, listed := limitSteps[len(limitSteps)-1], len(jobs)
+	for listed > 1 && len(renderComment(jobs, barest, listed, 0, limit)) > limit/2 {
 		listed = listed * 2 / 3
 	}
 	for detailed := listed; detailed >= 0; detailed = min(detailed-1, detailed*2/3) {
-		if text := comment(jobs, barest, listed, detailed, limit); len(text) <= limit {
+		if text := renderComment(jobs, barest, listed, detailed, limit); len(text) <= limit {
 			return text
 		}
 	}
@@ -58,7 +58,7 @@ func MarkdownWithin(results []*result.Result, limit int) string {
 
 // A job is one of the results in a comment.
 type job struct {
-	*digest
+	*groupedResult
 	doc  document
 	name string
 }
@@ -70,24 +70,24 @@ func jobsOf(results []*result.Result) []job {
 	}
 	jobs := make([]job, len(results))
 	for i, name := range shorten(names, markdownNameWidth) {
-		d := digestOf(results[i])
+		d := groupRows(results[i])
 		jobs[i] = job{d, d.outline(), name}
 	}
-	worstFirst := []tone{failing, broken, warning, accepted, good}
+	worstFirst := []tone{toneFailure, toneError, toneWarning, toneAccepted, toneGood}
 	slices.SortStableFunc(jobs, func(a, b job) int {
 		return cmp.Compare(slices.Index(worstFirst, a.doc.tone), slices.Index(worstFirst, b.doc.tone))
 	})
 	return jobs
 }
 
-// comment lists the first jobs in the overview and gives the first of those in detail.
+// renderComment lists the first jobs in the overview and gives the first of those in detail.
 // It gives up once it has passed the limit.
-func comment(jobs []job, r room, listed, detailed, limit int) string {
-	p := &page{room: r}
+func renderComment(jobs []job, r rowLimits, listed, detailed, limit int) string {
+	p := &markdownWriter{limits: r}
 	if len(jobs) == 1 {
 		j := jobs[0]
-		p.heading(3, j.doc.tone, pick(j.Key == "", j.doc.title, j.title()))
-		p.blocks(pick(detailed > 0, j.doc.blocks, nil), r.open)
+		p.heading(3, j.doc.tone, ifElse(j.Key == "", j.doc.title, j.title()))
+		p.blocks(ifElse(detailed > 0, j.doc.blocks, nil), r.main)
 	} else {
 		p.overview(jobs, listed)
 		for _, j := range jobs[:detailed] {
@@ -101,44 +101,44 @@ func comment(jobs []job, r room, listed, detailed, limit int) string {
 		p.line("<sub>Shortened to fit: the details of %s are left out; each job's JSON report has them.</sub>", count(len(jobs)-detailed, "job"))
 	case detailed == 0:
 		p.line("<sub>Shortened to fit: all but the headline is left out; the JSON report has it.</sub>")
-	case p.cut:
+	case p.droppedFolds:
 		p.line("<sub>Shortened to fit: the rows that neither fail nor warn, the reasons and the settings are left out; %s</sub>", seeJSON)
 	}
 	return strings.TrimRight(p.String(), "\n") + "\n"
 }
 
-func (j job) title() phrase { return join(" · ", code(j.name, longestDetail), j.doc.title) }
+func (j job) title() Phrase { return join(" · ", code(j.name, maxDetailLength), j.doc.title) }
 
-func (p *page) job(j job) {
-	if j.doc.tone == good {
+func (p *markdownWriter) job(j job) {
+	if j.doc.tone == toneGood {
 		name := html.EscapeString(j.name)
-		p.details(icons[good]+"<code>"+name+"</code> passed", func() { p.blocks(j.doc.blocks, p.room.open) })
+		p.details(icons[toneGood]+"<code>"+name+"</code> passed", func() { p.blocks(j.doc.blocks, p.limits.main) })
 		return
 	}
 	p.heading(4, j.doc.tone, j.title())
-	p.blocks(j.doc.blocks, p.room.open)
+	p.blocks(j.doc.blocks, p.limits.main)
 }
 
-func (p *page) overview(jobs []job, listed int) {
-	p.heading(3, jobs[0].doc.tone, words("%s: %s", count(len(jobs), "job"), outcomes(jobs)))
+func (p *markdownWriter) overview(jobs []job, listed int) {
+	p.heading(3, jobs[0].doc.tone, plainf("%s: %s", count(len(jobs), "job"), outcomes(jobs)))
 	p.line("| Job | Whole model | Result |")
 	p.line("|:--|--:|:--|")
 	for _, j := range jobs[:listed] {
 		total := ""
 		if j.total != nil {
-			total = stacked(words("%s", changeOf(j.total)), words("%s", unbroken(intervalOf(j.total))))
+			total = twoLineCell(plainf("%s", changeOf(j.total)), plainf("%s", nonBreaking(intervalOf(j.total))))
 		}
-		p.line("| %s%s | %s | %s |", unbroken(icons[j.doc.tone]), inline(code(j.name, longestDetail), true), total, inline(j.doc.title, true))
+		p.line("| %s%s | %s | %s |", nonBreaking(icons[j.doc.tone]), inline(code(j.name, maxDetailLength), true), total, inline(j.doc.title, true))
 	}
 	p.gap()
 	if rest := jobs[listed:]; len(rest) > 0 {
-		p.paragraph(paragraph{text: words("Not shown: %s (%s).", count(len(rest), "job"), outcomes(rest)), aside: true})
+		p.paragraph(paragraph{text: plainf("Not shown: %s (%s).", count(len(rest), "job"), outcomes(rest)), aside: true})
 	}
 }
 
 // outcomes is "1 failed, 3 passed".
 func outcomes(jobs []job) string {
-	names := map[tone]string{failing: "failed", broken: "could not be judged", warning: "warned", accepted: "accepted", good: "passed"}
+	names := map[tone]string{toneFailure: "failed", toneError: "could not be judged", toneWarning: "warned", toneAccepted: "accepted", toneGood: "passed"}
 	var parts []string
 	for len(jobs) > 0 {
 		n := 1

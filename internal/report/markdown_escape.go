@@ -7,21 +7,21 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// autolinked matches what GitHub acts on after it has parsed the markdown, so that a backslash does
+// autolinkPattern matches what GitHub acts on after it has parsed the markdown, so that a backslash does
 // not stop it: mentions and addresses, references to issues and commits, links, emoji and
 // mathematics. Only a code span does.
-var autolinked = regexp.MustCompile(`(?i)[@#$]|://|www\.|(mailto|xmpp):\S|\bgh-\d|:[\w+-]+:|\b[0-9a-f]{7,}\b`)
+var autolinkPattern = regexp.MustCompile(`(?i)[@#$]|://|www\.|(mailto|xmpp):\S|\bgh-\d|:[\w+-]+:|\b[0-9a-f]{7,}\b`)
 
-// live reports whether GitHub would act on some of the text. The expression is slow, so it is
+// isAutolinked reports whether GitHub would act on some of the text. The expression is slow, so it is
 // asked only about text that has a character or a run of them that a match needs.
-func live(text string) bool {
+func isAutolinked(text string) bool {
 	hex := 0
 	for i := range len(text) {
 		c := text[i]
-		hex = pick('0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f', hex+1, 0)
+		hex = ifElse('0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f', hex+1, 0)
 		afterLetter := (c == '.' || c == '-') && i > 0 && (text[i-1]|0x20 == 'w' || text[i-1]|0x20 == 'h')
 		if hex == 7 || afterLetter || c == '@' || c == '#' || c == '$' || c == ':' && i+1 < len(text) && text[i+1] != ' ' {
-			return autolinked.MatchString(text)
+			return autolinkPattern.MatchString(text)
 		}
 	}
 	return false
@@ -35,8 +35,8 @@ var punctuation = strings.NewReplacer(
 // innerUnderscores matches a word whose underscores cannot start or end emphasis.
 var innerUnderscores = regexp.MustCompile(`^[^_]*[[:alnum:]](_+[[:alnum:]]([^_]*[[:alnum:]])?)+[^_]*$`)
 
-// escape keeps a word's punctuation from formatting, and leaves a file_name readable in a log.
-func escape(word string) string {
+// escapeWord keeps a word's punctuation from formatting, and leaves a file_name readable in a log.
+func escapeWord(word string) string {
 	word = punctuation.Replace(word)
 	if strings.Contains(word, "_") && !innerUnderscores.MatchString(word) {
 		return strings.ReplaceAll(word, "_", `\_`)
@@ -48,23 +48,23 @@ func escape(word string) string {
 var blockStart = regexp.MustCompile(`^\d*[-+=.)]`)
 
 // inline writes a phrase as markdown that shows its text and does nothing else.
-func inline(p phrase, inTable bool) string {
+func inline(p Phrase, inTable bool) string {
 	var out strings.Builder
-	for _, s := range merged(p) {
-		switch s.style {
-		case literal:
-			out.WriteString(codeSpan(s.text, inTable))
-		case strong:
-			out.WriteString("**" + prose(s.text, inTable) + "**")
+	for _, s := range mergeSpans(p) {
+		switch s.Style {
+		case Code:
+			out.WriteString(codeSpan(s.Text, inTable))
+		case Bold:
+			out.WriteString("**" + escapeProse(s.Text, inTable) + "**")
 		default:
-			out.WriteString(prose(s.text, inTable))
+			out.WriteString(escapeProse(s.Text, inTable))
 		}
 	}
 	return strings.TrimSpace(out.String())
 }
 
-// line is inline for a phrase that starts a line or a list's item.
-func line(p phrase) string {
+// inlineAtLineStart is inline for a phrase that starts a line or a list's item.
+func inlineAtLineStart(p Phrase) string {
 	text := inline(p, false)
 	if start := blockStart.FindString(text); start != "" {
 		return start[:len(start)-1] + `\` + text[len(start)-1:]
@@ -72,47 +72,47 @@ func line(p phrase) string {
 	return text
 }
 
-// merged makes each span one line, and joins neighbours whose escapes would run into each other.
+// mergeSpans makes each span one line, and joins neighbours whose escapes would run into each other.
 // A word that touches a name and needs a code span too joins that name's.
-func merged(p phrase) phrase {
-	var out phrase
-	add := func(s span) {
+func mergeSpans(p Phrase) Phrase {
+	var out Phrase
+	add := func(s Span) {
 		switch last := len(out) - 1; {
-		case s.text == "":
-		case last >= 0 && out[last].style == s.style:
-			out[last].text += s.text
+		case s.Text == "":
+		case last >= 0 && out[last].Style == s.Style:
+			out[last].Text += s.Text
 		default:
 			out = append(out, s)
 		}
 	}
 	for _, s := range p {
-		add(span{safe.Line(s.text), s.style})
+		add(Span{safe.Line(s.Text), s.Style})
 	}
 	p, out = out, nil
 	for _, s := range p {
-		if s.style != plain || !live(s.text) {
+		if s.Style != Plain || !isAutolinked(s.Text) {
 			add(s)
 			continue
 		}
-		for i, word := range strings.Split(s.text, " ") {
-			add(span{pick(i > 0, " ", ""), plain})
-			add(span{word, pick(live(word), literal, plain)})
+		for i, word := range strings.Split(s.Text, " ") {
+			add(Span{ifElse(i > 0, " ", ""), Plain})
+			add(Span{word, ifElse(isAutolinked(word), Code, Plain)})
 		}
 	}
 	return out
 }
 
-// prose escapes text. A word that GitHub would act on is put in a code span.
-func prose(text string, inTable bool) string {
-	if !live(text) && !strings.Contains(text, "_") {
+// escapeProse escapes text. A word that GitHub would act on is put in a code span.
+func escapeProse(text string, inTable bool) string {
+	if !isAutolinked(text) && !strings.Contains(text, "_") {
 		return punctuation.Replace(text)
 	}
 	parts := strings.Split(text, " ")
 	for i, word := range parts {
-		if live(word) {
+		if isAutolinked(word) {
 			parts[i] = codeSpan(word, inTable)
 		} else {
-			parts[i] = escape(word)
+			parts[i] = escapeWord(word)
 		}
 	}
 	return strings.Join(parts, " ")
@@ -136,7 +136,7 @@ func codeSpan(text string, inTable bool) string {
 func fenceFor(text string, least int) string {
 	run := 0
 	for _, r := range text {
-		run = pick(r == '`', run+1, 0)
+		run = ifElse(r == '`', run+1, 0)
 		least = max(least, run+1)
 	}
 	return strings.Repeat("`", least)

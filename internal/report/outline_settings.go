@@ -8,23 +8,23 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// measured says how much data each side had, and what warmup was dropped.
-func (d *digest) measured() phrase {
+// dataSummary says how much data each side had, and what warmup was dropped.
+func (d *groupedResult) dataSummary() Phrase {
 	if d.Baseline == nil || d.Current == nil {
 		return nil
 	}
-	before, after := extent(d.Baseline), extent(d.Current)
+	before, after := sampleCounts(d.Baseline), sampleCounts(d.Current)
 	if before == after {
-		return words("Each side: %s.", after)
+		return plainf("Each side: %s.", after)
 	}
-	return words("Baseline: %s. Current: %s.", before, after)
+	return plainf("Baseline: %s. Current: %s.", before, after)
 }
 
-// extent is "3 runs, 81 inferences after dropping 9 as warmup".
-func extent(side *result.Side) string {
+// sampleCounts is "3 runs, 81 inferences after dropping 9 as warmup".
+func sampleCounts(side *result.Side) string {
 	text := count(side.Runs, "run")
 	if side.Inferences > 0 {
-		text += ", " + count(side.Inferences, pick(side.Independent, "sample", "inference"))
+		text += ", " + count(side.Inferences, ifElse(side.Independent, "sample", "inference"))
 	}
 	if side.Warmup > 0 {
 		return text + " after dropping " + grouped(side.Warmup) + " as warmup"
@@ -32,8 +32,8 @@ func extent(side *result.Side) string {
 	return text + ", no warmup dropped"
 }
 
-// setup holds what is the same in every report of a project: how to read it, and the settings.
-func (d *digest) setup() block {
+// settingsFold holds what is the same in every report of a project: how to read it, and the settings.
+func (d *groupedResult) settingsFold() block {
 	if d.Baseline == nil || d.Current == nil {
 		return nil
 	}
@@ -45,13 +45,13 @@ func (d *digest) setup() block {
 		key := keys[i]
 		value := factValue(after[key])
 		if before[key] != after[key] {
-			value = concat(factValue(before[key]), words(" → "), value)
+			value = concat(factValue(before[key]), plainf(" → "), value)
 		}
-		return entry{text: concat(words("%s: ", elide(key, longestDetail)), value)}
+		return entry{text: concat(plainf("%s: ", elide(key, maxDetailLength)), value)}
 	}}
-	legend := words("Baseline and Current are the figures that were judged, over n samples, and Change compares them. " +
+	legend := plainf("Baseline and Current are the figures that were judged, over n samples, and Change compares them. " +
 		"They resist noise; where they are about the mean, ± gives the standard deviation.")
-	return reference{fold{title: "Settings and set-up", blocks: []block{
+	return markdownOnly{fold{title: "Settings and set-up", blocks: []block{
 		paragraph{text: settings(d.Settings)}, facts, paragraph{text: legend},
 	}}}
 }
@@ -65,19 +65,19 @@ func factsOf(side *result.Side) map[string]string {
 	return facts
 }
 
-func factValue(value string) phrase {
-	return pick(value == "", words("not known"), code(value, longestTitle))
+func factValue(value string) Phrase {
+	return ifElse(value == "", plainf("not known"), code(value, maxTitleLength))
 }
 
 // settings lists the policy under the names of its flags.
-func settings(policy *result.Settings) phrase {
+func settings(policy *result.Settings) Phrase {
 	if policy == nil {
 		return nil
 	}
-	var parts []phrase
+	var parts []Phrase
 	add := func(when bool, name, value string) {
 		if when {
-			parts = append(parts, code(strings.TrimSpace("--"+name+" "+value), longestDetail))
+			parts = append(parts, code(strings.TrimSpace("--"+name+" "+value), maxDetailLength))
 		}
 	}
 	add(true, "threshold", setting(policy.Threshold))

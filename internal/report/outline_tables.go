@@ -10,9 +10,9 @@ import (
 )
 
 // table compares both sides of some rows, of which there is at least one.
-func (d *digest) table(rows []*result.Row) table {
+func (d *groupedResult) table(rows []*result.Row) table {
 	allTime := !slices.ContainsFunc(rows, func(row *result.Row) bool { return !isTime(row.Unit) })
-	columns := []string{"Change", pick(allTime, "Time added", "Difference"), "Baseline", "Current"}
+	columns := []string{"Change", ifElse(allTime, "Time added", "Difference"), "Baseline", "Current"}
 	// Where it holds for all the operators and for nothing else, the table says so once.
 	saidOnce := !slices.ContainsFunc(rows, func(row *result.Row) bool {
 		return row.Change != nil && judgedInCycles(row) != (row.Kind == trace.Operator || row.Kind == trace.Type)
@@ -20,47 +20,47 @@ func (d *digest) table(rows []*result.Row) table {
 	// So it is with what the figures are, where they are not simply the means.
 	var bases []string
 	for _, row := range rows {
-		bases = append(bases, basis(row))
+		bases = append(bases, statisticName(row))
 	}
 	sharedBasis := len(slices.Compact(bases)) == 1
-	t := d.tableOf(rows, columns, func(row *result.Row, m measure, e *entry) {
-		change := cell{figure: changeOf(row), sub: intervalOf(row), strong: row.Level.Counts()}
+	t := d.tableOf(rows, columns, func(row *result.Row, m figureFormat, e *entry) {
+		change := cell{figure: changeOf(row), sub: intervalOf(row), bold: row.Level.Counts()}
 		var added cell
 		// A metric or a benchmark that one side lacks adds to nothing.
-		adds := row.Kind != trace.Metric && row.Kind != trace.Total && !d.independent()
+		adds := row.Kind != trace.Metric && row.Kind != trace.Total && !d.areBenchmarks()
 		if row.Delta != nil && (adds || row.Baseline != nil && row.Current != nil) {
-			added = cell{figure: m.delta(row.Added()), bar: d.weight(row)}
+			added = cell{figure: m.delta(row.Added()), bar: d.barLength(row)}
 		}
-		e.note = join(" · ", note(row, e.note), basisNote(row, sharedBasis), pick(judgedInCycles(row) && !saidOnce, words("judged in cycles"), nil))
-		e.detail = join(" · ", typeOf(&row.Label), pick(row.Spread == result.Noisier || row.SpreadChange == nil, nil, words("%s", spreadOf(row))))
-		sides := m.sides(row)
+		e.note = join(" · ", rowNote(row, e.note), statisticNote(row, sharedBasis), ifElse(judgedInCycles(row) && !saidOnce, plainf("judged in cycles"), nil))
+		e.detail = join(" · ", typeOf(&row.Label), ifElse(row.Spread == result.Noisier || row.SpreadChange == nil, nil, plainf("%s", spreadOf(row))))
+		sides := m.sideCells(row)
 		e.cells = []cell{change, added, sides[0], sides[1]}
 	})
 	if saidOnce && slices.ContainsFunc(rows, judgedInCycles) {
-		t.foot = "An operator's change is judged in cycles. "
+		t.footnote = "An operator's change is judged in cycles. "
 	}
-	if slices.ContainsFunc(rows, func(row *result.Row) bool { return judgedInCycles(row) && needsBasis(row) }) {
-		t.foot += "Cycles are shown as time at the baseline's clock. "
+	if slices.ContainsFunc(rows, func(row *result.Row) bool { return judgedInCycles(row) && needsStatisticName(row) }) {
+		t.footnote += "Cycles are shown as time at the baseline's clock. "
 	}
 	// An earlier release saved no judged figures.
 	if slices.ContainsFunc(rows, func(row *result.Row) bool { return row.Change != nil && row.Judged == nil }) {
-		t.foot += "Change resists spikes and noise, so it can differ from the means beside it. "
+		t.footnote += "Change resists spikes and noise, so it can differ from the means beside it. "
 	}
-	if i := slices.IndexFunc(rows, needsBasis); i >= 0 && sharedBasis {
-		t.foot += "Each figure is the " + basis(rows[i]) + "."
+	if i := slices.IndexFunc(rows, needsStatisticName); i >= 0 && sharedBasis {
+		t.footnote += "Each figure is the " + statisticName(rows[i]) + "."
 	}
 	return t
 }
 
-func basisNote(row *result.Row, saidOnce bool) phrase {
-	if saidOnce || !needsBasis(row) {
+func statisticNote(row *result.Row, saidOnce bool) Phrase {
+	if saidOnce || !needsStatisticName(row) {
 		return nil
 	}
-	return words("%s", basis(row))
+	return plainf("%s", statisticName(row))
 }
 
-// weight is the time that a flagged operator added, against the most that any did.
-func (d *digest) weight(row *result.Row) float64 {
+// barLength is the time that a flagged operator added, against the most that any did.
+func (d *groupedResult) barLength(row *result.Row) float64 {
 	if d.mostAdded == nil || row.Kind != trace.Operator || !row.Level.Counts() || row.Unit != d.mostAdded.Unit || row.Added() <= 0 {
 		return 0
 	}
@@ -68,75 +68,75 @@ func (d *digest) weight(row *result.Row) float64 {
 }
 
 // tableOf names the rows and chooses their scale; fill adds the figures.
-func (d *digest) tableOf(rows []*result.Row, columns []string, fill func(*result.Row, measure, *entry)) table {
+func (d *groupedResult) tableOf(rows []*result.Row, columns []string, fill func(*result.Row, figureFormat, *entry)) table {
 	what := d.nounFor(rows)
 	return table{
-		header: append([]string{capital(pick(what == "row" || what == "total", "name", what))}, columns...),
+		header: append([]string{capitalise(ifElse(what == "row" || what == "total", "name", what))}, columns...),
 		count:  len(rows),
-		first: func(n, nameWidth int) []entry {
-			labels, shared := make([]*result.Label, n), scales{}
+		firstRows: func(n, nameWidth int) []entry {
+			labels, shared := make([]*result.Label, n), tableScales{}
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
-				shared.add(row.Unit, typical(row))
+				shared.add(row.Unit, magnitude(row))
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
-				entries[i] = entry{tone: rowTone(row), text: name, note: identity(&row.Label, what == "row")}
-				fill(row, shared.of(row.Unit, typical(row)).near(typical(row)), &entries[i])
+				entries[i] = entry{tone: rowTone(row), text: name, note: kindNote(&row.Label, what == "row")}
+				fill(row, shared.of(row.Unit, magnitude(row)).formatFor(magnitude(row)), &entries[i])
 			}
 			return entries
 		},
-		omitted: func(n int) string { return d.sumUp(rows[n:]) },
+		omitted: func(n int) string { return d.describeOmitted(rows[n:]) },
 	}
 }
 
-// capital is for our own words, which start with an ASCII letter.
-func capital(word string) string {
+// capitalise is for our own words, which start with an ASCII letter.
+func capitalise(word string) string {
 	first := min(1, len(word))
 	return strings.ToUpper(word[:first]) + word[first:]
 }
 
 func rowTone(row *result.Row) tone {
 	if row.Level == "" && row.Status == result.Improved {
-		return good
+		return toneGood
 	}
 	return toneOf(row.Level)
 }
 
-// note is the small print under a row's name.
-func note(row *result.Row, identity phrase) phrase {
-	parts := slices.Concat([]phrase{identity}, remarks(row))
+// rowNote is the small print under a row's name.
+func rowNote(row *result.Row, identity Phrase) Phrase {
+	parts := slices.Concat([]Phrase{identity}, remarks(row))
 	if row.Status == result.Ignored && row.Better != trace.Neither && Why(row) != "" {
-		parts = append(parts, sentence(elide(Why(row), longestName)))
+		parts = append(parts, sentence(elide(Why(row), maxNameLength)))
 	}
 	return join(" · ", parts...)
 }
 
-// identity says what a row is, where its name and its table's header do not.
-func identity(label *result.Label, amongOtherKinds bool) phrase {
+// kindNote says what a row is, where its name and its table's header do not.
+func kindNote(label *result.Label, amongOtherKinds bool) Phrase {
 	switch {
 	case label.Kind == trace.Total:
-		return words("whole model")
+		return plainf("whole model")
 	case label.Host:
-		return words("host-side call")
+		return plainf("host-side call")
 	case label.Kind == trace.Type && amongOtherKinds:
-		return words("operator type")
+		return plainf("operator type")
 	case label.Kind == trace.Kernel && amongOtherKinds:
-		return words("kernel")
+		return plainf("kernel")
 	case label.Of != "" && !strings.Contains(label.Name, label.Of):
-		return concat(words("of "), code(label.Of, longestDetail))
+		return concat(plainf("of "), code(label.Of, maxDetailLength))
 	}
 	return nil
 }
 
 // typeOf is an operator's type, unless its name has it.
-func typeOf(label *result.Label) phrase {
-	return pick(strings.Contains(label.Name, label.Type), nil, words("%s", elide(label.Type, longestDetail)))
+func typeOf(label *result.Label) Phrase {
+	return ifElse(strings.Contains(label.Name, label.Type), nil, plainf("%s", elide(label.Type, maxDetailLength)))
 }
 
-// sumUp says what some rows are, how many of them fail, and what they come to together.
-func (d *digest) sumUp(rows []*result.Row) string {
+// describeOmitted says what some rows are, how many of them fail, and what they come to together.
+func (d *groupedResult) describeOmitted(rows []*result.Row) string {
 	what := d.nounFor(rows)
 	failures, sum, summable := 0, 0.0, what == "operator" || what == "kernel"
 	for _, row := range rows {
@@ -156,9 +156,9 @@ func (d *digest) sumUp(rows []*result.Row) string {
 	return count(len(rows), what) + inBrackets(strings.Join(facts, ", "))
 }
 
-// tails shows how the mean, the spread and the slowest inferences of the rows that matter moved.
-func (d *digest) tails() block {
-	rows := slice.Where(slices.Concat(d.whole, d.flagged), func(row *result.Row) bool {
+// spreadFold shows how the mean, the spread and the slowest inferences of the rows that matter moved.
+func (d *groupedResult) spreadFold() block {
+	rows := slice.Where(slices.Concat(d.totals, d.flagged), func(row *result.Row) bool {
 		return row.Baseline != nil && row.Current != nil && (row.SpreadChange != nil || row.Baseline.P95 != nil && row.Current.P95 != nil)
 	})
 	if len(rows) == 0 {
@@ -166,20 +166,20 @@ func (d *digest) tails() block {
 	}
 	noisier := func(row *result.Row) bool { return row.Spread == result.Noisier }
 	rows = slices.Concat(slice.Where(rows, noisier), slices.DeleteFunc(rows, noisier))
-	tails := d.tableOf(rows, []string{"Spread", "Mean", "Median", "p95", "p99"}, func(row *result.Row, m measure, e *entry) {
+	tails := d.tableOf(rows, []string{"Spread", "Mean", "Median", "p95", "p99"}, func(row *result.Row, m figureFormat, e *entry) {
 		pair := func(before, after *float64) cell {
 			if before == nil || after == nil {
 				return cell{}
 			}
-			return cell{figure: m.bare(*before) + " → " + m.bare(*after), unit: m.name}
+			return cell{figure: m.figure(*before) + " → " + m.figure(*after), unit: m.name}
 		}
 		var spread cell
 		if row.SpreadChange != nil {
-			spread = cell{figure: times(*row.SpreadChange), strong: row.Spread == result.Noisier}
+			spread = cell{figure: ratioText(*row.SpreadChange), bold: row.Spread == result.Noisier}
 		}
 		b, c := row.Baseline, row.Current
 		e.cells = []cell{spread, pair(&b.Mean, &c.Mean), pair(b.Median, c.Median), pair(b.P95, c.P95), pair(b.P99, c.P99)}
 	})
 	tails.omitted = func(n int) string { return count(len(rows)-n, "row") }
-	return shownIf(slices.ContainsFunc(rows, noisier), fold{title: "Spread and tail latency", blocks: []block{tails, paragraph{text: pick(d.accountAgrees(), nil, d.account())}}})
+	return inTerminalIf(slices.ContainsFunc(rows, noisier), fold{title: "Spread and tail latency", blocks: []block{tails, paragraph{text: ifElse(d.breakdownAgrees(), nil, d.timeBreakdown())}}})
 }

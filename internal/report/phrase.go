@@ -11,65 +11,65 @@ import (
 )
 
 // A phrase is one line of styled text. None of it is trusted: a writer escapes every span.
-type phrase []span
+type Phrase []Span
 
-type span struct {
-	text  string
-	style style
+type Span struct {
+	Text  string
+	Style Style
 }
 
-type style int
+type Style int
 
 const (
-	plain style = iota
-	literal
-	strong
+	Plain Style = iota
+	Code
+	Bold
 )
 
 // The most characters that one string from a result may take, so that a report's size depends on
 // how many things it shows and not on what they are called.
 const (
-	longestSentence = 1200
-	longestName     = 300
-	longestTitle    = 100 // a name within a headline
-	longestDetail   = 60  // a type, a provider, a key
+	maxSentenceLength = 1200
+	maxNameLength     = 300
+	maxTitleLength    = 100 // a name within a headline
+	maxDetailLength   = 60  // a type, a provider, a key
 )
 
-func words(format string, args ...any) phrase {
-	return phrase{{fmt.Sprintf(format, args...), plain}}
+func plainf(format string, args ...any) Phrase {
+	return Phrase{{fmt.Sprintf(format, args...), Plain}}
 }
 
-func bold(format string, args ...any) phrase {
-	return phrase{{fmt.Sprintf(format, args...), strong}}
+func boldf(format string, args ...any) Phrase {
+	return Phrase{{fmt.Sprintf(format, args...), Bold}}
 }
 
 // code is a name in at most the given number of characters.
-func code(name string, most int) phrase {
+func code(name string, most int) Phrase {
 	if strings.TrimSpace(name) == "" {
-		return words("(no name)")
+		return plainf("(no name)")
 	}
-	return phrase{{elide(name, most), literal}}
+	return Phrase{{elide(name, most), Code}}
 }
 
 // sentence reads text in which names stand between backticks.
-func sentence(text string) phrase {
-	var p phrase
-	parts := strings.Split(elide(text, longestSentence), "`")
+func sentence(text string) Phrase {
+	var p Phrase
+	parts := strings.Split(elide(text, maxSentenceLength), "`")
 	for i, part := range parts {
 		switch {
 		case i%2 == 0:
-			p = append(p, span{part, plain})
+			p = append(p, Span{part, Plain})
 		case i == len(parts)-1:
-			p = append(p, span{"`" + part, plain})
+			p = append(p, Span{"`" + part, Plain})
 		default:
-			p = append(p, span{part, literal})
+			p = append(p, Span{part, Code})
 		}
 	}
 	return p
 }
 
 // fullSentence is a sentence with a capital letter and a full stop, which messages often lack.
-func fullSentence(text string) phrase {
+func fullSentence(text string) Phrase {
 	first, _, _ := strings.Cut(text, " ")
 	// A file's name or a flag keeps its case.
 	if r, size := utf8.DecodeRuneInString(text); size > 0 && !strings.ContainsFunc(strings.TrimSuffix(first, ","), notLowerCase) {
@@ -83,17 +83,17 @@ func fullSentence(text string) phrase {
 
 func notLowerCase(r rune) bool { return !unicode.IsLower(r) }
 
-func concat(parts ...phrase) phrase { return slices.Concat(parts...) }
+func concat(parts ...Phrase) Phrase { return slices.Concat(parts...) }
 
 // join puts a separator between the phrases that are not empty.
-func join(separator string, parts ...phrase) phrase {
-	var p phrase
+func join(separator string, parts ...Phrase) Phrase {
+	var p Phrase
 	for _, part := range parts {
 		if len(part) == 0 {
 			continue
 		}
 		if len(p) > 0 {
-			p = append(p, span{separator, plain})
+			p = append(p, Span{separator, Plain})
 		}
 		p = append(p, part...)
 	}
@@ -101,10 +101,10 @@ func join(separator string, parts ...phrase) phrase {
 }
 
 // String returns the phrase as one inert line of plain text.
-func (p phrase) String() string {
+func (p Phrase) String() string {
 	var text strings.Builder
 	for _, s := range p {
-		text.WriteString(s.text)
+		text.WriteString(s.Text)
 	}
 	return safe.Line(text.String())
 }

@@ -62,9 +62,9 @@ func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
 func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
 	var results []*result.Result
 	for i := range 1000 {
-		results = append(results, keyed(fmt.Sprint("job-", i), passed()))
+		results = append(results, withKey(fmt.Sprint("job-", i), passed()))
 	}
-	text := MarkdownWithin(append(results, keyed("last", failed())), commentLimit)
+	text := MarkdownWithin(append(results, withKey("last", failed())), commentLimit)
 	for _, want := range []string{"### ❌ 1,001 jobs: 1 failed, 1,000 passed", "#### ❌ `last`", "| ❌\u00a0`/stem/Conv`", "Not shown: ", "Shortened to fit"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing", want)
@@ -73,14 +73,14 @@ func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
 }
 
 func TestRowSummary(t *testing.T) {
-	for want, s := range map[string]spec{
+	for want, s := range map[string]rowSpec{
 		"a is 50.0% slower (+50 µs); judged in cycles; 100.0 µs → 150.0 µs":             op("a", 100, 150, meansOnly, inCycles),
 		"a fell 20.0% (-5 tokens/s); 25.00 tokens/s → 20.00 tokens/s; higher is better": row(trace.Metric, "a", 25, 20, rate, meansOnly),
 		"a rose 20.0% (+5 tokens/s); 25.00 tokens/s → 30.00 tokens/s; higher is better": row(trace.Metric, "a", 25, 30, rate, meansOnly),
 		"a rose from zero (+2 ms); 0.000 ms → 2.000 ms":                                 op("a", 0, 2000, meansOnly),
 		"a is new (+500 ns); absent → 500.0 ns":                                         op("a", -1, 0.5, meansOnly),
 	} {
-		rows := scene{specs: []spec{s, op("b", 10, 10)}, edit: separate}.compare().Rows
+		rows := scenario{specs: []rowSpec{s, op("b", 10, 10)}, edit: asBenchmarks}.compare().Rows
 		if got := RowSummary(slice.Where(rows, func(r *result.Row) bool { return r.Name == "a" })[0]); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -88,12 +88,12 @@ func TestRowSummary(t *testing.T) {
 }
 
 func TestHeadlines(t *testing.T) {
-	toCPU := func(side int, run *trace.Run) { run.Rows[0].Device = pick(side == 1, trace.CPU, trace.NPU) }
+	toCPU := func(side int, run *trace.Run) { run.Rows[0].Device = ifElse(side == 1, trace.CPU, trace.NPU) }
 	budget := func(limit float64) []compare.Rule {
 		return []compare.Rule{{Kind: trace.Total, Budget: &result.Budget{Limit: limit, Unit: trace.Microseconds}}}
 	}
-	slower := []spec{op("a", 2000, 2400, meansOnly), op("b", 9600, 9604, meansOnly)}
-	for want, s := range map[string]scene{
+	slower := []rowSpec{op("a", 2000, 2400, meansOnly), op("b", 9600, 9604, meansOnly)}
+	for want, s := range map[string]scenario{
 		"Failed: a is 20.0% slower (+400 µs)":                                       {specs: slower},
 		"Failed: the whole model misses its budget of 11.5 ms: its mean is 12 ms":   {specs: slower, rules: budget(11500)},
 		"Failed: the whole model misses its budget of 12 ms: its mean is 12.004 ms": {specs: slower, rules: budget(12000)},
@@ -121,7 +121,7 @@ func TestFigures(t *testing.T) {
 		{fixed(-1234567.891, 1), "-1,234,567.9"}, {fixed(-0.004, 2), "0.00"}, {fixed(1e300, 0), "1e+300"},
 		{amount(0, "us"), "0 µs"}, {amount(1500, "us"), "1.5 ms"}, {amount(2e6, "us"), "2 s"}, {amount(100, "us"), "100 µs"},
 		{amount(659174, "cycles"), "659 kcycles"}, {amount(3<<20, "bytes"), "3 MiB"}, {amount(7, ""), "7"},
-		{signedPercent(-0.0001), "0.0%"}, {signedPercent(12.5), "+1,250%"}, {setting(0.005), "0.5%"}, {share(0.0001), "<0.1%"},
+		{signedPercent(-0.0001), "0.0%"}, {signedPercent(12.5), "+1,250%"}, {setting(0.005), "0.5%"}, {sharePercent(0.0001), "<0.1%"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -217,7 +217,7 @@ func TestGuidanceForOtherRenderers(t *testing.T) {
 	if steps := NextSteps(passed()); len(steps) > 0 {
 		t.Errorf("a pass needs no steps, got %q", steps)
 	}
-	if got := Qualifications(passed()); len(got) != 2 || !strings.Contains(got[0], "11%") || !strings.HasPrefix(got[1], "With one run on a side") {
+	if got := Reliability(passed()); len(got) != 2 || !strings.Contains(got[0], "11%") || !strings.HasPrefix(got[1], "With one run on a side") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -28,10 +28,10 @@ func elide(text string, most int) string {
 // shape, its last step and its numbers: "/encoder/layers.10/self_at…/query_p…/MatMul".
 // A name that cannot be fitted so loses its middle.
 func abbreviate(name string, most int) string {
-	if utf8.RuneCountInString(name) <= most || len(name) > longestName {
+	if utf8.RuneCountInString(name) <= most || len(name) > maxNameLength {
 		return elide(name, most)
 	}
-	separator := pick(strings.Contains(name, "/"), "/", ".")
+	separator := ifElse(strings.Contains(name, "/"), "/", ".")
 	steps := strings.Split(name, separator)
 	if len(steps) < 3 {
 		return elide(name, most)
@@ -39,13 +39,13 @@ func abbreviate(name string, most int) string {
 	// Where the start of the path has no number, it says the least, and goes before steps get unreadable.
 	numbered := slices.IndexFunc(steps, func(step string) bool { return strings.ContainsAny(step, digits) })
 	rootless := append([]string{"…"}, steps[max(0, numbered):]...)
-	return cmp.Or(clip(steps, separator, 6, most), clip(rootless, separator, 3, most), clip(steps, separator, 3, most), elide(name, most))
+	return cmp.Or(clipSegments(steps, separator, 6, most), clipSegments(rootless, separator, 3, most), clipSegments(steps, separator, 3, most), elide(name, most))
 }
 
 const digits = "0123456789"
 
-// clip joins steps in most characters, leaving each at least least letters; it is empty if it cannot.
-func clip(steps []string, separator string, least, most int) string {
+// clipSegments joins steps in most characters, leaving each at least least letters; it is empty if it cannot.
+func clipSegments(steps []string, separator string, least, most int) string {
 	clipped := slices.Clone(steps)
 	for keep := most / 2; keep >= least; keep-- {
 		for i, step := range steps[:len(steps)-1] {
@@ -127,8 +127,8 @@ func elideAround(name []rune, at, most int) string {
 	return "…" + string(name[from:from+stretch]) + "…" + string(name[len(name)-tail:])
 }
 
-// repeat returns " (2)" for the second row of a name and so on, as the row's id counts them.
-func repeat(label *result.Label) string {
+// repeatSuffix returns " (2)" for the second row of a name and so on, as the row's id counts them.
+func repeatSuffix(label *result.Label) string {
 	number, found := strings.CutPrefix(label.ID, string(label.Kind)+":"+label.Name+"#")
 	if n, err := strconv.Atoi(number); found && err == nil {
 		return " (" + strconv.Itoa(n) + ")"
@@ -137,14 +137,14 @@ func repeat(label *result.Label) string {
 }
 
 // shortLabels names the rows of one table.
-func shortLabels(labels []*result.Label, most int) []phrase {
+func shortLabels(labels []*result.Label, most int) []Phrase {
 	names := make([]string, len(labels))
 	for i, label := range labels {
 		names[i] = label.Name
 	}
-	out := make([]phrase, len(labels))
+	out := make([]Phrase, len(labels))
 	for i, name := range shorten(names, most) {
-		out[i] = concat(code(name, most), words("%s", repeat(labels[i])))
+		out[i] = concat(code(name, most), plainf("%s", repeatSuffix(labels[i])))
 	}
 	return out
 }

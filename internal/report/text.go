@@ -19,27 +19,27 @@ type Terminal struct {
 
 const (
 	defaultWidth = 100
-	narrowest    = 30
-	widestProse  = 110 // longer lines are hard to read
+	minWidth    = 30
+	maxProseWidth  = 110 // longer lines are hard to read
 )
 
 // Text writes a result for a terminal. Colour only repeats what the words say.
 func Text(w io.Writer, res *result.Result, terminal Terminal) error {
-	return writeText(w, digestOf(res).outline(), terminal, room{open: 20, urgent: 20, folded: 5})
+	return writeText(w, groupRows(res).outline(), terminal, rowLimits{main: 20, urgent: 20, folded: 5})
 }
 
 // InspectText writes an inspection for a terminal.
 func InspectText(w io.Writer, inspection *result.Inspection, terminal Terminal) error {
-	return writeText(w, outlineInspection(inspection), terminal, room{open: 60})
+	return writeText(w, outlineInspection(inspection), terminal, rowLimits{main: 60})
 }
 
-func writeText(w io.Writer, doc document, terminal Terminal, r room) error {
-	s := &screen{Terminal: terminal, room: r}
-	s.Width = pick(s.Width <= 0, defaultWidth, max(s.Width, narrowest))
-	s.wrapped("", doc.title.String(), colours[doc.tone]+bright)
-	s.blocks(doc.blocks, r.open)
-	if len(s.leftOut) > 0 {
-		s.note("Only in --format markdown: "+strings.Join(s.leftOut, "; ")+".", 0)
+func writeText(w io.Writer, doc document, terminal Terminal, r rowLimits) error {
+	s := &textWriter{Terminal: terminal, limits: r}
+	s.Width = ifElse(s.Width <= 0, defaultWidth, max(s.Width, minWidth))
+	s.wrapped("", doc.title.String(), colours[doc.tone]+ansiBold)
+	s.blocks(doc.blocks, r.main)
+	if len(s.omittedFolds) > 0 {
+		s.note("Only in --format markdown: "+strings.Join(s.omittedFolds, "; ")+".", 0)
 	}
 	if s.err != nil {
 		return s.err
@@ -50,55 +50,55 @@ func writeText(w io.Writer, doc document, terminal Terminal, r room) error {
 
 // The escape sequences for styles.
 const (
-	bright = "\x1b[1m"
-	faint  = "\x1b[2m"
-	reset  = "\x1b[0m"
+	ansiBold = "\x1b[1m"
+	ansiFaint  = "\x1b[2m"
+	ansiReset  = "\x1b[0m"
 )
 
 var (
-	colours = map[tone]string{good: "\x1b[32m", noted: "\x1b[36m", warning: "\x1b[33m", failing: "\x1b[31m", broken: "\x1b[31m", accepted: "\x1b[33m"}
-	marks   = map[tone]string{noted: "note", warning: "WARN", failing: "FAIL"}
+	colours = map[tone]string{toneGood: "\x1b[32m", toneNote: "\x1b[36m", toneWarning: "\x1b[33m", toneFailure: "\x1b[31m", toneError: "\x1b[31m", toneAccepted: "\x1b[33m"}
+	marks   = map[tone]string{toneNote: "note", toneWarning: "WARN", toneFailure: "FAIL"}
 )
 
 // A screen is a text report being written.
-type screen struct {
+type textWriter struct {
 	strings.Builder
 	Terminal
-	room    room
+	limits    rowLimits
 	err     error
-	leftOut []string // the folds that are not shown
-	// joined is set after a line that introduces the next block, so that no gap parts them.
-	joined bool
+	omittedFolds []string // the folds that are not shown
+	// skipGap is set after a line that introduces the next block, so that no gap parts them.
+	skipGap bool
 }
 
-func (s *screen) paint(style, text string) string {
+func (s *textWriter) paint(style, text string) string {
 	if !s.Color || style == "" || text == "" {
 		return text
 	}
-	return style + text + reset
+	return style + text + ansiReset
 }
 
 // line writes one inert line in one style.
-func (s *screen) line(text, style string) {
+func (s *textWriter) line(text, style string) {
 	s.WriteString(s.paint(style, safe.Line(strings.TrimRight(text, " "))) + "\n")
 }
 
-func (s *screen) gap() {
-	if !s.joined {
+func (s *textWriter) gap() {
+	if !s.skipGap {
 		s.WriteByte('\n')
 	}
-	s.joined = false
+	s.skipGap = false
 }
 
 // wrapped writes text after a prefix, with later lines indented as far.
-func (s *screen) wrapped(prefix, text, style string) {
-	for _, part := range wrap(text, min(s.Width, widestProse)-len(prefix)) {
+func (s *textWriter) wrapped(prefix, text, style string) {
+	for _, part := range wrap(text, min(s.Width, maxProseWidth)-len(prefix)) {
 		s.line(prefix+part, style)
 		prefix = strings.Repeat(" ", len(prefix))
 	}
 }
 
-func (s *screen) blocks(blocks []block, most int) {
+func (s *textWriter) blocks(blocks []block, most int) {
 	for _, b := range blocks {
 		switch b := b.(type) {
 		case paragraph:
@@ -111,42 +111,42 @@ func (s *screen) blocks(blocks []block, most int) {
 			s.gap()
 			s.table(b, most)
 		case fold:
-			s.paragraph(paragraph{text: bold("%s", b.title)})
-			s.blocks(b.blocks, pick(b.urgent, s.room.urgent, s.room.folded))
-		case reference:
-			s.leaveOut(b)
+			s.paragraph(paragraph{text: boldf("%s", b.title)})
+			s.blocks(b.blocks, ifElse(b.urgent, s.limits.urgent, s.limits.folded))
+		case markdownOnly:
+			s.recordOmitted(b)
 		}
 	}
 }
 
-func (s *screen) leaveOut(blocks reference) {
+func (s *textWriter) recordOmitted(blocks markdownOnly) {
 	for _, b := range blocks {
 		switch b := b.(type) {
 		case fold:
 			title, contents, _ := strings.Cut(b.title, ": ")
-			s.leftOut = append(s.leftOut, strings.ToLower(title)+inBrackets(contents))
-		case reference:
-			s.leaveOut(b)
+			s.omittedFolds = append(s.omittedFolds, strings.ToLower(title)+inBrackets(contents))
+		case markdownOnly:
+			s.recordOmitted(b)
 		case table:
 			s.note("Not shown: "+b.omitted(0)+".", 0)
 		}
 	}
 }
 
-func (s *screen) paragraph(b paragraph) {
+func (s *textWriter) paragraph(b paragraph) {
 	text := b.text.String()
 	if text == "" {
 		return
 	}
-	heading := len(b.text) == 1 && b.text[0].style == strong
+	heading := len(b.text) == 1 && b.text[0].Style == Bold
 	s.gap()
-	s.wrapped("", text, pick(b.aside, faint, pick(heading, bright, "")))
-	s.joined = heading || strings.HasSuffix(text, ":")
+	s.wrapped("", text, ifElse(b.aside, ansiFaint, ifElse(heading, ansiBold, "")))
+	s.skipGap = heading || strings.HasSuffix(text, ":")
 }
 
 // command writes a command so that it can be copied. A long one is continued as POSIX shells do
 // it, except where that would change its meaning: within single quotes, and on Windows.
-func (s *screen) command(text string) {
+func (s *textWriter) command(text string) {
 	s.gap()
 	// A comment would swallow the continuation mark, so it gets its own lines.
 	if at := strings.LastIndex(text, " # "); at >= 0 && !strings.ContainsAny(text[at:], `"'`) {
@@ -155,29 +155,29 @@ func (s *screen) command(text string) {
 	}
 	text = "  " + safe.Line(text)
 	for width(text) > s.Width && runtime.GOOS != "windows" && !strings.ContainsAny(text, `'\`) {
-		head, indent := fitting(text, s.Width-1), ""
+		head, indent := longestPrefix(text, s.Width-1), ""
 		if space := strings.LastIndex(head, " "); space > s.Width/4 {
 			head = head[:space+1]
-			indent = pick(strings.Contains(text, `"`), "", "    ")
+			indent = ifElse(strings.Contains(text, `"`), "", "    ")
 		}
-		s.line(head+`\`, bright)
+		s.line(head+`\`, ansiBold)
 		text = safe.Line(indent + text[len(head):])
 	}
-	s.line(text, bright)
+	s.line(text, ansiBold)
 }
 
-func (s *screen) comment(text string) {
+func (s *textWriter) comment(text string) {
 	for _, part := range wrap(text, s.Width-len("  # ")) {
-		s.line("  # "+part, faint)
+		s.line("  # "+part, ansiFaint)
 	}
 }
 
-func (s *screen) list(items []entry) {
+func (s *textWriter) list(items []entry) {
 	if len(items) > 0 {
 		s.gap()
 	}
 	for _, item := range items {
-		s.wrapped(pick(marks[item.tone] == "", "-", marks[item.tone])+" ", item.text.String(), colours[item.tone])
+		s.wrapped(ifElse(marks[item.tone] == "", "-", marks[item.tone])+" ", item.text.String(), colours[item.tone])
 	}
 }
 
@@ -199,15 +199,15 @@ func wrap(text string, columns int) []string {
 			lines = append(lines, current)
 		}
 		for current = word; width(current) > columns; {
-			head := fitting(current, columns)
+			head := longestPrefix(current, columns)
 			lines, current = append(lines, head), safe.Line(current[len(head):])
 		}
 	}
 	return append(lines, current)
 }
 
-// fitting returns the longest start of text that fits the columns.
-func fitting(text string, columns int) string {
+// longestPrefix returns the longest start of text that fits the columns.
+func longestPrefix(text string, columns int) string {
 	for i, r := range text {
 		if i > 0 && width(text[:i]+string(r)) > columns {
 			return text[:i]

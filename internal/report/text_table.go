@@ -31,14 +31,14 @@ type figures struct {
 
 // table writes the most compact layout that fits: a line for each row; else each name above its
 // figures; else the figures' small print on a line of its own too; else running text.
-func (s *screen) table(t table, most int) {
+func (s *textWriter) table(t table, most int) {
 	g := t.take(most, s.Width)
 	indent := 0
 	if slices.ContainsFunc(g.rows, func(row entry) bool { return marks[row.tone] != "" }) {
 		indent = len("FAIL ")
 	}
 	aligned := s.align(g, false)
-	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(pick(len(g.rows) > longTable, leastNameWidth, ampleNameWidth), widest(namesOf(g))) {
+	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(ifElse(len(g.rows) > longTable, leastNameWidth, ampleNameWidth), widest(namesOf(g))) {
 		if beside := t.take(most, spare); widest(namesOf(beside)) <= spare {
 			s.namesBeside(beside, aligned, indent)
 			return
@@ -47,11 +47,11 @@ func (s *screen) table(t table, most int) {
 	if indent+len(gutter)+aligned.width > s.Width {
 		aligned = s.align(g, true)
 	}
-	s.namesAbove(t.take(most, min(s.Width, widestProse)-indent), aligned, indent)
+	s.namesAbove(t.take(most, min(s.Width, maxProseWidth)-indent), aligned, indent)
 }
 
 // namesOf returns the first column, with its header.
-func namesOf(g grid) []string {
+func namesOf(g shownTable) []string {
 	names := []string{g.title}
 	for _, row := range g.rows {
 		names = append(names, row.text.String())
@@ -71,41 +71,41 @@ func padded(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-width(text)))
 }
 
-func (s *screen) namesBeside(g grid, f figures, indent int) {
+func (s *textWriter) namesBeside(g shownTable, f figures, indent int) {
 	names, notes := namesOf(g), make([]string, len(g.rows))
 	for i, row := range g.rows {
 		names[i+1], notes[i] = withNote(row, s.Width-indent-len(gutter)-f.width)
 	}
 	columns := indent + widest(names) + len(gutter)
 	for i, text := range f.header {
-		s.line(padded(pick(i == 0, padded("", indent)+g.title, ""), columns)+text, faint)
+		s.line(padded(ifElse(i == 0, padded("", indent)+g.title, ""), columns)+text, ansiFaint)
 	}
 	for i, row := range g.rows {
 		s.line(padded(padded(marks[row.tone], indent)+names[i+1], columns)+f.rows[i][0], colours[row.tone])
 		s.note(notes[i], indent+len(gutter))
 	}
-	s.note(g.foot, 0)
+	s.note(g.footnote, 0)
 }
 
-func (s *screen) namesAbove(g grid, f figures, indent int) {
+func (s *textWriter) namesAbove(g shownTable, f figures, indent int) {
 	margin := padded("", min(indent+len(gutter), max(0, s.Width-f.width)))
 	fits := f.width <= s.Width
-	for _, text := range pick(fits, f.header, nil) {
-		s.line(margin+text, faint)
+	for _, text := range ifElse(fits, f.header, nil) {
+		s.line(margin+text, ansiFaint)
 	}
 	for i, row := range g.rows {
-		name, note := withNote(row, min(s.Width, widestProse)-indent)
-		s.wrapped(padded(marks[row.tone], indent), name, colours[row.tone]+bright)
+		name, note := withNote(row, min(s.Width, maxProseWidth)-indent)
+		s.wrapped(padded(marks[row.tone], indent), name, colours[row.tone]+ansiBold)
 		s.note(note, indent+len(gutter))
 		if !fits {
 			s.wrapped(padded("", indent+len(gutter)), runningText(g, i), "")
 			continue
 		}
 		for j, text := range f.rows[i] {
-			s.line(margin+text, pick(j > 0, faint, ""))
+			s.line(margin+text, ifElse(j > 0, ansiFaint, ""))
 		}
 	}
-	s.note(g.foot, 0)
+	s.note(g.footnote, 0)
 }
 
 // withNote returns a row's name and its note, which joins the name if both fit the columns.
@@ -117,25 +117,25 @@ func withNote(row entry, columns int) (name, note string) {
 	return name, note
 }
 
-func (s *screen) note(text string, indent int) {
+func (s *textWriter) note(text string, indent int) {
 	if text != "" {
-		s.wrapped(padded("", indent), text, faint)
+		s.wrapped(padded("", indent), text, ansiFaint)
 	}
 }
 
-func runningText(g grid, row int) string {
+func runningText(g shownTable, row int) string {
 	var parts []string
 	for i, c := range g.rows[row].cells {
 		if head := g.header[i]; c.figure != "" {
 			c.unit += head.unit
-			parts = append(parts, head.figure+" "+c.main()+inBrackets(c.sub+head.sub))
+			parts = append(parts, head.figure+" "+c.text()+inBrackets(c.sub+head.sub))
 		}
 	}
 	return safe.Line(strings.Join(parts, "; "))
 }
 
 // align sets the figures in columns. Their small print stands beside them, or on a second line.
-func (s *screen) align(g grid, twoLines bool) figures {
+func (s *textWriter) align(g shownTable, twoLines bool) figures {
 	// The header and each row get two lines here, and a second line that stays empty is dropped.
 	matrix := make([][]string, 2+2*len(g.rows))
 	var alignments tw.Alignment
@@ -151,8 +151,8 @@ func (s *screen) align(g grid, twoLines bool) figures {
 		put(1, head.caption(), "")
 		for i, row := range g.rows {
 			c := row.cells[column]
-			put(2+2*i, c.main(), c.sub)
-			put(3+2*i, pick(twoLines, c.sub, ""), "")
+			put(2+2*i, c.text(), c.sub)
+			put(3+2*i, ifElse(twoLines, c.sub, ""), "")
 		}
 		if alignments = append(alignments, tw.AlignRight); beside {
 			alignments = append(alignments, tw.AlignLeft)
@@ -162,7 +162,7 @@ func (s *screen) align(g grid, twoLines bool) figures {
 	s.err = cmp.Or(s.err, err)
 	var pairs [][]string
 	for pair := range slices.Chunk(lines, 2) {
-		pairs = append(pairs, pair[:pick(pair[1] == "", 1, 2)])
+		pairs = append(pairs, pair[:ifElse(pair[1] == "", 1, 2)])
 	}
 	return figures{pairs[0], pairs[1:], widest(lines)}
 }

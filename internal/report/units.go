@@ -16,7 +16,7 @@ type scale struct {
 	name string
 }
 
-var ladders = map[string][]scale{
+var unitScales = map[string][]scale{
 	trace.Microseconds: {{1e-3, "ns"}, {1, "µs"}, {1e3, "ms"}, {1e6, "s"}},
 	trace.Cycles:       {{1, "cycles"}, {1e3, "kcycles"}, {1e6, "Mcycles"}, {1e9, "Gcycles"}},
 	"bytes":            {{1, "bytes"}, {1 << 10, "KiB"}, {1 << 20, "MiB"}, {1 << 30, "GiB"}},
@@ -30,7 +30,7 @@ func scaleFor(unit string, value float64) scale {
 	if value == 0 && unit == trace.Microseconds {
 		value = 1
 	}
-	for i, step := range ladders[unit] {
+	for i, step := range unitScales[unit] {
 		if i == 0 || math.Abs(value) >= step.size {
 			best = step
 		}
@@ -38,16 +38,16 @@ func scaleFor(unit string, value float64) scale {
 	return best
 }
 
-// scales gives the rows of a table one scale for each unit, where one suits them all.
-type scales map[string][]float64
+// tableScales gives the rows of a table one scale for each unit, where one suits them all.
+type tableScales map[string][]float64
 
-func (s scales) add(unit string, mean float64) {
+func (s tableScales) add(unit string, mean float64) {
 	if mean != 0 {
 		s[unit] = append(s[unit], math.Abs(mean))
 	}
 }
 
-func (s scales) of(unit string, mean float64) scale {
+func (s tableScales) of(unit string, mean float64) scale {
 	if means := s[unit]; len(means) > 0 {
 		least, most := slices.Min(means), slices.Max(means)
 		// The smallest should read at least 1 and may read 0.01; the largest may read 99,999.
@@ -104,33 +104,33 @@ func brief(value float64) string {
 }
 
 // A measure writes the figures of one row, all in one scale and to the same decimal place.
-type measure struct {
+type figureFormat struct {
 	scale
 	places int
 }
 
-// near returns the measure that suits values of about the given size.
-func (s scale) near(value float64) measure {
+// formatFor returns the measure that suits values of about the given size.
+func (s scale) formatFor(value float64) figureFormat {
 	if s.name == "" && value == math.Trunc(value) {
-		return measure{s, 0} // a count
+		return figureFormat{s, 0} // a count
 	}
-	return measure{s, decimals(value/s.size, pick(value < s.size, 3, 4))}
+	return figureFormat{s, decimals(value/s.size, ifElse(value < s.size, 3, 4))}
 }
 
-func (m measure) bare(value float64) string { return fixed(value/m.size, m.places) }
+func (m figureFormat) figure(value float64) string { return fixed(value/m.size, m.places) }
 
-func (m measure) delta(value float64) string {
-	return strings.TrimSpace(signed(m.bare(value)) + " " + m.name)
+func (m figureFormat) delta(value float64) string {
+	return strings.TrimSpace(signed(m.figure(value)) + " " + m.name)
 }
 
-// describe is "197.9 ± 1.6 µs" over "n=27".
-func (m measure) describe(stats *result.Stats) cell {
+// statsCell is "197.9 ± 1.6 µs" over "n=27".
+func (m figureFormat) statsCell(stats *result.Stats) cell {
 	if stats == nil {
 		return cell{}
 	}
-	c := cell{figure: m.bare(stats.Mean), unit: m.name}
+	c := cell{figure: m.figure(stats.Mean), unit: m.name}
 	if stats.StdDev != nil {
-		c.figure += " ± " + m.bare(*stats.StdDev)
+		c.figure += " ± " + m.figure(*stats.StdDev)
 	}
 	if stats.N > 0 {
 		c.sub = countPrefix + grouped(stats.N)
@@ -168,7 +168,7 @@ func signedPercent(fraction float64) string { return signed(points(fraction)) + 
 // setting writes a percentage as the user would have: "10%", "0.5%".
 func setting(fraction float64) string { return brief(100*fraction) + "%" }
 
-func share(fraction float64) string {
+func sharePercent(fraction float64) string {
 	if fraction > 0 && fraction < 0.0005 {
 		return "<0.1%"
 	}

@@ -11,29 +11,29 @@ import (
 
 // NextSteps returns what to do about a result, as sentences with names between backticks.
 func NextSteps(res *result.Result) []string {
-	var steps []phrase
+	var steps []Phrase
 	for _, advice := range res.Advice {
 		steps = append(steps, fullSentence(advice))
 	}
-	if lead := digestOf(res).updateLead(); lead != "" {
-		steps = append(steps, concat(words("%s ", lead), code(res.UpdateCommand, longestSentence)))
+	if lead := groupRows(res).updateIntro(); lead != "" {
+		steps = append(steps, concat(plainf("%s ", lead), code(res.UpdateCommand, maxSentenceLength)))
 	}
 	return marked(steps)
 }
 
-// Qualifications returns how far a verdict can be trusted, as sentences with names between backticks.
-func Qualifications(res *result.Result) []string {
-	d := digestOf(res)
-	return marked(append([]phrase{d.sensitivity()}, d.caveats()...))
+// Reliability returns how far a verdict can be trusted, as sentences with names between backticks.
+func Reliability(res *result.Result) []string {
+	d := groupRows(res)
+	return marked(append([]Phrase{d.sensitivity()}, d.caveats()...))
 }
 
 // marked is the reverse of sentence, for the phrases that are not empty.
-func marked(phrases []phrase) []string {
+func marked(phrases []Phrase) []string {
 	var texts []string
 	for _, p := range phrases {
 		text := ""
 		for _, s := range p {
-			text += pick(s.style == literal, "`"+s.text+"`", s.text)
+			text += ifElse(s.Style == Code, "`"+s.Text+"`", s.Text)
 		}
 		if text != "" {
 			texts = append(texts, text)
@@ -42,8 +42,8 @@ func marked(phrases []phrase) []string {
 	return texts
 }
 
-// updateLead introduces the command that updates the baseline; it is empty where that is no help.
-func (d *digest) updateLead() string {
+// updateIntro introduces the command that updates the baseline; it is empty where that is no help.
+func (d *groupedResult) updateIntro() string {
 	switch {
 	case d.UpdateCommand == "":
 	case d.Accepted:
@@ -58,10 +58,10 @@ func (d *digest) updateLead() string {
 	return ""
 }
 
-func (d *digest) caveats() []phrase {
-	var caveats []phrase
+func (d *groupedResult) caveats() []Phrase {
+	var caveats []Phrase
 	if d.Evidence != nil {
-		for _, caveat := range d.Evidence.Caveats[:min(len(d.Evidence.Caveats), openRows)] {
+		for _, caveat := range d.Evidence.Caveats[:min(len(d.Evidence.Caveats), maxMainRows)] {
 			caveats = append(caveats, fullSentence(caveat))
 		}
 	}
@@ -69,7 +69,7 @@ func (d *digest) caveats() []phrase {
 }
 
 // sensitivity says the smallest change that the comparison could have seen.
-func (d *digest) sensitivity() phrase {
+func (d *groupedResult) sensitivity() Phrase {
 	e := d.Evidence
 	if e == nil {
 		return nil
@@ -78,18 +78,18 @@ func (d *digest) sensitivity() phrase {
 	clean := d.Verdict == result.Passed && (d.total == nil || d.total.Status != result.Unsure)
 	var seen []string
 	if e.Detectable != nil && clean {
-		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.independent())))
+		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.areBenchmarks())))
 	}
 	if e.DetectableTotal != nil && clean {
 		seen = append(seen, roughly(*e.DetectableTotal)+"% in the whole model")
 	}
-	var text phrase
+	var text Phrase
 	if len(seen) > 0 {
-		text = words("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(seen, " and "))
+		text = plainf("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(seen, " and "))
 	}
 	saidAlready := slices.ContainsFunc(d.Advice, func(advice string) bool { return strings.Contains(advice, "more run") })
 	if e.MoreRuns > 0 && !saidAlready {
-		text = join(" ", text, words("%s should settle the unsure rows.", moreRuns(e.MoreRuns)))
+		text = join(" ", text, plainf("%s should settle the unsure rows.", moreRuns(e.MoreRuns)))
 	}
 	return text
 }

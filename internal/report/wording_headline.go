@@ -9,27 +9,27 @@ import (
 )
 
 // Headline says in one line of plain text what the verdict is and the main reason for it.
-func Headline(res *result.Result) string { return digestOf(res).headline().String() }
+func Headline(res *result.Result) string { return groupRows(res).headline().String() }
 
-func (d *digest) tone() tone {
+func (d *groupedResult) tone() tone {
 	switch {
 	case d.Accepted:
-		return accepted
+		return toneAccepted
 	case d.Verdict == result.Passed:
-		return good
+		return toneGood
 	case d.Verdict == result.Warned:
-		return warning
+		return toneWarning
 	case d.Verdict == result.Failed:
-		return failing
+		return toneFailure
 	}
-	return broken
+	return toneError
 }
 
-func (d *digest) headline() phrase {
-	return concat(words("%s: ", d.outcome()), d.reason())
+func (d *groupedResult) headline() Phrase {
+	return concat(plainf("%s: ", d.outcome()), d.reason())
 }
 
-func (d *digest) outcome() string {
+func (d *groupedResult) outcome() string {
 	switch {
 	case d.Skipped != "":
 		return "Not compared"
@@ -38,9 +38,9 @@ func (d *digest) outcome() string {
 	case d.Verdict == result.Warned:
 		return "Warning"
 	case d.Verdict == result.Failed:
-		return pick(d.Accepted, "Regression accepted", "Failed")
+		return ifElse(d.Accepted, "Regression accepted", "Failed")
 	}
-	return pick(d.Accepted, "Accepted without a verdict", "Could not judge")
+	return ifElse(d.Accepted, "Accepted without a verdict", "Could not judge")
 }
 
 // findingTitles sum up a finding whose message is too long for a headline.
@@ -63,71 +63,71 @@ var findingTitles = map[result.FindingKind]string{
 	result.Warmup:         "the two sides did not warm up alike",
 }
 
-func findingTitle(finding result.Finding) phrase {
-	if title, known := findingTitles[finding.Kind]; known && len(finding.Message) > longestTitle {
-		return words("%s", title)
+func findingTitle(finding result.Finding) Phrase {
+	if title, known := findingTitles[finding.Kind]; known && len(finding.Message) > maxTitleLength {
+		return plainf("%s", title)
 	}
-	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*longestTitle))
+	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*maxTitleLength))
 }
 
 // reason names the worst thing in the result: a missed budget, else a row, else a finding, else the whole model.
-func (d *digest) reason() phrase {
+func (d *groupedResult) reason() Phrase {
 	switch {
 	case d.Error != nil:
 		cause, _, _ := strings.Cut(d.Error.Cause, "\n")
-		return sentence(elide(cause, 2*longestTitle))
+		return sentence(elide(cause, 2*maxTitleLength))
 	case d.Skipped != "":
-		return words("nothing was measured against a baseline")
+		return plainf("nothing was measured against a baseline")
 	case d.Verdict == result.Passed:
-		return words("no regression found")
+		return plainf("no regression found")
 	}
-	level := pick(d.Verdict == result.Warned, result.Warn, result.Fail)
+	level := ifElse(d.Verdict == result.Warned, result.Warn, result.Fail)
 	atLevel := func(row *result.Row) bool { return row.Level == level }
-	both := slices.Concat(d.whole, d.flagged)
+	both := slices.Concat(d.totals, d.flagged)
 	if i := slices.IndexFunc(both, func(row *result.Row) bool { return atLevel(row) && row.OverBudget }); i >= 0 {
-		return d.blame(both[i])
+		return d.describeWorst(both[i])
 	}
-	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 && !d.isMinor(d.flagged[i]) {
-		return d.blame(d.flagged[i])
+	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 && !d.explainsLittle(d.flagged[i]) {
+		return d.describeWorst(d.flagged[i])
 	}
 	for _, finding := range d.Findings {
 		if finding.Level == level {
 			return findingTitle(finding)
 		}
 	}
-	if i := slices.IndexFunc(d.whole, atLevel); i >= 0 {
-		return d.blame(d.whole[i])
+	if i := slices.IndexFunc(d.totals, atLevel); i >= 0 {
+		return d.describeWorst(d.totals[i])
 	}
-	return words("see the report")
+	return plainf("see the report")
 }
 
-// isMinor reports whether an operator explains too little of a slower total to be the headline.
-func (d *digest) isMinor(row *result.Row) bool {
+// explainsLittle reports whether an operator explains too little of a slower total to be the headline.
+func (d *groupedResult) explainsLittle(row *result.Row) bool {
 	const least = 1.0 / 3
 	total := d.total
 	return total != nil && total.Level == row.Level && total.OverThreshold() && row.Kind != trace.Metric && row.Unit == total.Unit &&
 		(row.Added() < least*total.Added() || row.Kind == trace.Type)
 }
 
-// blame names a row, and counts the others of its kind and level.
-func (d *digest) blame(worst *result.Row) phrase {
+// describeWorst names a row, and counts the others of its kind and level.
+func (d *groupedResult) describeWorst(worst *result.Row) Phrase {
 	others := 0
 	for _, row := range d.flagged {
 		if row != worst && row.Kind == worst.Kind && row.Level == worst.Level {
 			others++
 		}
 	}
-	text := concat(pick(worst == d.total, words("the whole model"), subject(worst)), words(" %s", predicate(worst)))
+	text := concat(ifElse(worst == d.total, plainf("the whole model"), subject(worst)), plainf(" %s", predicate(worst)))
 	if others == 0 {
 		return text
 	}
-	verb := pick(worst.Level == result.Fail, "fail", "warn") + pick(others == 1, "s", "")
-	return concat(text, words(", and %s %s", count(others, "more "+noun(worst.Kind, d.independent())), verb))
+	verb := ifElse(worst.Level == result.Fail, "fail", "warn") + ifElse(others == 1, "s", "")
+	return concat(text, plainf(", and %s %s", count(others, "more "+noun(worst.Kind, d.areBenchmarks())), verb))
 }
 
-// wholeModel says what the total did. Where much of that was put down to the machine, it also says
+// totalSentence says what the total did. Where much of that was put down to the machine, it also says
 // what was measured.
-func (d *digest) wholeModel() phrase {
+func (d *groupedResult) totalSentence() Phrase {
 	const much = 0.1
 	row := d.total
 	if row == nil {
@@ -135,48 +135,48 @@ func (d *digest) wholeModel() phrase {
 	}
 	means := meansOf(row)
 	if row.Judged == nil || row.Judged.Adjusted != result.Machine || row.Change == nil || means[0] <= 0 || means[1]/means[0]-1 < *row.Change+much {
-		return d.wholeModelAsJudged()
+		return d.judgedTotalSentence()
 	}
-	return concat(d.wholeModelAsJudged(), words(" That is with the machine's speed taken out; as measured, its mean moved by %s.", signedPercent(means[1]/means[0]-1)))
+	return concat(d.judgedTotalSentence(), plainf(" That is with the machine's speed taken out; as measured, its mean moved by %s.", signedPercent(means[1]/means[0]-1)))
 }
 
-func (d *digest) wholeModelAsJudged() phrase {
+func (d *groupedResult) judgedTotalSentence() Phrase {
 	row := d.total
-	text := bold("The whole model %s", predicate(row))
+	text := boldf("The whole model %s", predicate(row))
 	if row.Change != nil {
 		// The headline or the table gives a missed budget and a grown spread.
-		text = bold("The whole model %s", movement(row))
+		text = boldf("The whole model %s", changeWithAmount(row))
 	}
 	if row.Threshold == nil || row.Change == nil {
-		return concat(text, words("."))
+		return concat(text, plainf("."))
 	}
 	limit := setting(*row.Threshold)
 	switch {
 	case row.Reason == result.OverCeiling && d.Settings != nil:
-		return concat(text, words(", over the %s ceiling. %s", setting(max(d.Settings.Ceiling, *row.Threshold)), machineHadAPart))
+		return concat(text, plainf(", over the %s ceiling. %s", setting(max(d.Settings.Ceiling, *row.Threshold)), machineHadAPart))
 	case row.Reason == result.MachineDoubt:
-		return concat(text, words(", but the machine's load or clock could explain that."))
+		return concat(text, plainf(", but the machine's load or clock could explain that."))
 	case row.Reason == result.SlowRun:
-		return concat(text, words(" in its slowest run."))
+		return concat(text, plainf(" in its slowest run."))
 	case row.Reason == result.Noise:
-		return concat(text, words(", but noise could explain that."))
+		return concat(text, plainf(", but noise could explain that."))
 	case *row.Change > *row.Threshold && row.Status == result.Regressed:
-		return concat(text, words(", over its %s threshold.", limit))
+		return concat(text, plainf(", over its %s threshold.", limit))
 	case *row.Change > 0 && *row.Change <= *row.Threshold && row.Status == result.OK:
-		return concat(text, words(", within its %s threshold.", limit))
+		return concat(text, plainf(", within its %s threshold.", limit))
 	}
-	return concat(text, words("."))
+	return concat(text, plainf("."))
 }
 
-// tally counts the rows of the main kind by what happened to them.
-func (d *digest) tally() phrase {
+// statusCounts counts the rows of the main kind by what happened to them.
+func (d *groupedResult) statusCounts() Phrase {
 	for _, kind := range []trace.Scope{trace.Operator, trace.Kernel, trace.Metric} {
 		all, calm, by := 0, 0, map[string]int{}
 		for _, row := range d.Rows {
 			if row.Kind == kind {
 				all++
-				by[pick(row.Status == result.OK && row.Spread == result.Noisier, "noisier", string(row.Status))]++
-				calm += pick(row.Level == "" && (row.Status == result.OK || row.Status == result.Unsure), 1, 0)
+				by[ifElse(row.Status == result.OK && row.Spread == result.Noisier, "noisier", string(row.Status))]++
+				calm += ifElse(row.Level == "" && (row.Status == result.OK || row.Status == result.Unsure), 1, 0)
 			}
 		}
 		if all == 0 || kind == trace.Metric && d.total != nil {
@@ -185,17 +185,17 @@ func (d *digest) tally() phrase {
 		var parts []string
 		for _, status := range []string{"regressed", "unsure", "noisier", "improved", "added", "removed", "ignored", "ok"} {
 			if by[status] > 0 {
-				parts = append(parts, grouped(by[status])+" "+pick(status == "added", "new", status))
+				parts = append(parts, grouped(by[status])+" "+ifElse(status == "added", "new", status))
 			}
 		}
-		what := count(all, noun(kind, d.independent()))
+		what := count(all, noun(kind, d.areBenchmarks()))
 		if calm == all && len(d.contributing) > 0 {
-			return words("%s compared; none regressed on its own.", what)
+			return plainf("%s compared; none regressed on its own.", what)
 		}
 		if calm == all {
-			return words("%s compared, none regressed.", what)
+			return plainf("%s compared, none regressed.", what)
 		}
-		return words("%s: %s.", what, strings.Join(parts, ", "))
+		return plainf("%s: %s.", what, strings.Join(parts, ", "))
 	}
 	return nil
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// fixedReasons has the sentences that need no figure.
-var fixedReasons = map[result.Reason]string{
+// constantReasons has the sentences that need no figure.
+var constantReasons = map[result.Reason]string{
 	result.Shared:       "It moved with the whole model, and has no evidence of its own.",
 	result.HiddenWork:   "It is lower because work is missing from the trace, which is no proof of a speed-up.",
 	result.ReportsZero:  "It reports a time of 0, which may be a failed counter.",
@@ -36,15 +36,15 @@ func Why(row *result.Row) string {
 	if row.Why != "" || row.Reason == "" {
 		return row.Why
 	}
-	text := cmp.Or(fixedReasons[row.Reason], namedReason(row), measuredReason(row))
+	text := cmp.Or(constantReasons[row.Reason], reasonWithNames(row), reasonWithFigures(row))
 	if row.Spread == result.Noisier && row.SpreadChange != nil {
 		text += fmt.Sprintf(" Its spread is %s times what it was.", brief(*row.SpreadChange))
 	}
 	return text
 }
 
-// namedReason words a reason that names something, and is empty for any other.
-func namedReason(row *result.Row) string {
+// reasonWithNames words a reason that names something, and is empty for any other.
+func reasonWithNames(row *result.Row) string {
 	name := func(i int) string {
 		if i >= len(row.About) || row.About[i] == "" {
 			return ""
@@ -59,7 +59,7 @@ func namedReason(row *result.Row) string {
 	case result.Fused:
 		return fmt.Sprintf("It is now part of %s.", name(0))
 	case result.ByRule:
-		return "A rule ignores it" + pick(name(0) == "", "", ": "+name(0)) + "."
+		return "A rule ignores it" + ifElse(name(0) == "", "", ": "+name(0)) + "."
 	case result.OtherWorkload:
 		return fmt.Sprintf("It was measured on different work: %s and %s.", name(0), name(1))
 	case result.OtherUnit:
@@ -74,16 +74,16 @@ var floorNames = map[result.Reason]string{
 	result.BelowResolution: "the timer's resolution", result.BelowMinDelta: "min-delta", result.BelowMinShare: "min-share",
 }
 
-// measuredReason words a reason that compares the judged figures.
-func measuredReason(row *result.Row) string {
+// reasonWithFigures words a reason that compares the judged figures.
+func reasonWithFigures(row *result.Row) string {
 	if row.Judged == nil || row.Threshold == nil {
 		return ""
 	}
-	subject, threshold := "Its "+basis(row), setting(*row.Threshold)
+	subject, threshold := "Its "+statisticName(row), setting(*row.Threshold)
 	if row.Judged.Adjusted != "" {
 		subject += ","
 	}
-	tested := pick(row.Interval == nil, "", " and beyond the noise")
+	tested := ifElse(row.Interval == nil, "", " and beyond the noise")
 	switch reason := row.Reason; {
 	case row.Change == nil && row.Status == result.Regressed:
 		return "It rose from 0."
@@ -116,14 +116,14 @@ var adjustments = map[result.Adjustment]string{
 	result.Workload:   ", for the same amount of work",
 }
 
-// basis says what a row's judged figures are: "typical time, against the other operators".
-func basis(row *result.Row) string {
+// statisticName says what a row's judged figures are: "typical time, against the other operators".
+func statisticName(row *result.Row) string {
 	if row.Judged == nil {
 		return string(result.Mean)
 	}
-	name := elide(string(row.Judged.Statistic), longestDetail)
+	name := elide(string(row.Judged.Statistic), maxDetailLength)
 	if row.Judged.Statistic == result.Typical {
-		name += pick(isTime(row.Unit), " time", " value")
+		name += ifElse(isTime(row.Unit), " time", " value")
 	}
 	return name + adjustments[row.Judged.Adjusted]
 }
@@ -137,7 +137,7 @@ func missedBudget(row *result.Row) string {
 	unit, now := cmp.Or(budget.Unit, row.Unit), budget.Current
 	// An earlier release saved no figure with the budget.
 	if now == nil && row.Current != nil {
-		now = pick(unit == trace.Cycles && row.Current.MeanCycles != nil, row.Current.MeanCycles, &row.Current.Mean)
+		now = ifElse(unit == trace.Cycles && row.Current.MeanCycles != nil, row.Current.MeanCycles, &row.Current.Mean)
 	}
 	if now == nil {
 		return "misses its budget of " + budgetOf(row)
@@ -148,6 +148,6 @@ func missedBudget(row *result.Row) string {
 	for digits := 4; digits <= 9 && figure == brief(budget.Limit/s.size); digits++ {
 		figure = strings.TrimRight(strings.TrimRight(fixed(*now/s.size, max(1, decimals(*now/s.size, digits))), "0"), ".")
 	}
-	statistic := pick(budget.Statistic == result.Typical, "median", elide(string(cmp.Or(budget.Statistic, result.Mean)), longestDetail))
+	statistic := ifElse(budget.Statistic == result.Typical, "median", elide(string(cmp.Or(budget.Statistic, result.Mean)), maxDetailLength))
 	return strings.TrimSpace(fmt.Sprintf("misses its budget of %s: its %s is %s %s", budgetOf(row), statistic, figure, s.name))
 }

@@ -11,28 +11,28 @@ import (
 
 // RowSummary says in one line of plain text what happened to a row.
 func RowSummary(row *result.Row) string {
-	var evidence phrase
+	var evidence Phrase
 	if interval := intervalOf(row); interval != "" {
-		evidence = words("interval %s", interval)
+		evidence = plainf("interval %s", interval)
 	}
-	evidence = join(", ", evidence, pick(judgedInCycles(row), words("judged in cycles"), nil))
-	figures := words("%s", beforeAndAfter(row))
-	if needsBasis(row) {
-		figures = concat(words("%s: ", basis(row)), figures)
+	evidence = join(", ", evidence, ifElse(judgedInCycles(row), plainf("judged in cycles"), nil))
+	figures := plainf("%s", beforeAndAfter(row))
+	if needsStatisticName(row) {
+		figures = concat(plainf("%s: ", statisticName(row)), figures)
 	}
-	return join("; ", concat(subject(row), words(" %s", predicate(row))), evidence, figures, join(", ", remarks(row)...)).String()
+	return join("; ", concat(subject(row), plainf(" %s", predicate(row))), evidence, figures, join(", ", remarks(row)...)).String()
 }
 
 // subject names a row within a sentence.
-func subject(row *result.Row) phrase {
-	name := concat(code(row.Name, longestTitle), words("%s", repeat(&row.Label)))
+func subject(row *result.Row) Phrase {
+	name := concat(code(row.Name, maxTitleLength), plainf("%s", repeatSuffix(&row.Label)))
 	switch row.Kind {
 	case trace.Total:
-		return concat(words("the whole model ("), name, words(")"))
+		return concat(plainf("the whole model ("), name, plainf(")"))
 	case trace.Type:
-		return concat(words("operator type "), name)
+		return concat(plainf("operator type "), name)
 	case trace.Kernel:
-		return concat(words("kernel "), name)
+		return concat(plainf("kernel "), name)
 	default:
 		return name
 	}
@@ -57,7 +57,7 @@ func predicate(row *result.Row) string {
 	case row.Change == nil:
 		return "has no change to judge"
 	}
-	return movement(row)
+	return changeWithAmount(row)
 }
 
 // figuresOf returns the two figures that a report shows: the judged ones, or else the means. A side
@@ -78,26 +78,26 @@ func meansOf(row *result.Row) (means [2]float64) {
 	return means
 }
 
-// likeMeans reports whether a row's figures could pass for its means, as on a quiet device.
-func likeMeans(row *result.Row) bool {
+// closeToMeans reports whether a row's figures could pass for its means, as on a quiet device.
+func closeToMeans(row *result.Row) bool {
 	const near = 0.02
 	figures, means := figuresOf(row), meansOf(row)
 	return math.Abs(figures[0]-means[0]) <= near*means[0] && math.Abs(figures[1]-means[1]) <= near*means[1]
 }
 
-// needsBasis reports whether a reader must be told what a row's figures are.
-func needsBasis(row *result.Row) bool {
-	return row.Judged != nil && (!likeMeans(row) || isPercentile(row))
+// needsStatisticName reports whether a reader must be told what a row's figures are.
+func needsStatisticName(row *result.Row) bool {
+	return row.Judged != nil && (!closeToMeans(row) || isPercentile(row))
 }
 
-// movement words a row's Change and the time that it adds.
-func movement(row *result.Row) string {
-	text := trend(row)
+// changeWithAmount words a row's Change and the time that it adds.
+func changeWithAmount(row *result.Row) string {
+	text := changeInWords(row)
 	if isPercentile(row) {
 		text += " at " + string(row.Judged.Statistic)
 	}
 	// In a report of an earlier release the two can have opposite signs, and would read as a contradiction.
-	if row.Added()*directed(row, *row.Change) <= 0 || percent(math.Abs(*row.Change)) == percent(0) {
+	if row.Added()*asIncrease(row, *row.Change) <= 0 || percent(math.Abs(*row.Change)) == percent(0) {
 		return text
 	}
 	return text + inBrackets(deltaOf(row))
@@ -107,9 +107,9 @@ func isPercentile(row *result.Row) bool {
 	return row.Judged != nil && (row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
 }
 
-// trend words a row's Change: a time is slower or faster, and anything else rises or falls.
-func trend(row *result.Row) string {
-	change, doubt := directed(row, *row.Change), row.Status == result.Unsure
+// changeInWords words a row's Change: a time is slower or faster, and anything else rises or falls.
+func changeInWords(row *result.Row) string {
+	change, doubt := asIncrease(row, *row.Change), row.Status == result.Unsure
 	size := percent(math.Abs(change))
 	switch {
 	case size == percent(0) && !doubt:
@@ -118,32 +118,32 @@ func trend(row *result.Row) string {
 		// Neither slower nor faster: a change of this size may be noise.
 		return "moved by " + signedPercent(change)
 	case isTime(row.Unit) && row.Better == trace.Lower:
-		return pick(doubt, "may be ", "is ") + size + pick(change > 0, " slower", " faster")
+		return ifElse(doubt, "may be ", "is ") + size + ifElse(change > 0, " slower", " faster")
 	case doubt:
-		return "may have " + pick(change > 0, "risen ", "fallen ") + size
+		return "may have " + ifElse(change > 0, "risen ", "fallen ") + size
 	}
-	return pick(change > 0, "rose ", "fell ") + size
+	return ifElse(change > 0, "rose ", "fell ") + size
 }
 
-func pick[T any](condition bool, yes, no T) T {
+func ifElse[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}
 	return no
 }
 
-func inBrackets(text string) string { return pick(text == "", "", " ("+text+")") }
+func inBrackets(text string) string { return ifElse(text == "", "", " ("+text+")") }
 
-// directed turns a change in which above 0 is worse into one in which above 0 is more.
-func directed(row *result.Row, change float64) float64 {
-	return pick(row.Better == trace.Higher, -change, change)
+// asIncrease turns a change in which above 0 is worse into one in which above 0 is more.
+func asIncrease(row *result.Row, change float64) float64 {
+	return ifElse(row.Better == trace.Higher, -change, change)
 }
 
 // changeOf is the figure that was judged, or a word where there is none.
 func changeOf(row *result.Row) string {
 	switch {
 	case row.Change != nil:
-		return signedPercent(directed(row, *row.Change))
+		return signedPercent(asIncrease(row, *row.Change))
 	case row.Status == result.Added:
 		return "new"
 	case row.Status == result.Removed:
@@ -158,7 +158,7 @@ func intervalOf(row *result.Row) string {
 	if row.Interval == nil {
 		return ""
 	}
-	a, b := directed(row, row.Interval[0]), directed(row, row.Interval[1])
+	a, b := asIncrease(row, row.Interval[0]), asIncrease(row, row.Interval[1])
 	return signed(points(min(a, b))) + " to " + signedPercent(max(a, b))
 }
 
@@ -173,15 +173,15 @@ func spreadOf(row *result.Row) string {
 	if row.SpreadChange == nil {
 		return ""
 	}
-	return "spread " + times(*row.SpreadChange)
+	return "spread " + ratioText(*row.SpreadChange)
 }
 
-func times(ratio float64) string {
-	return "×" + fixed(ratio, pick(ratio < 0.1, 2, pick(ratio < 10, 1, 0)))
+func ratioText(ratio float64) string {
+	return "×" + fixed(ratio, ifElse(ratio < 0.1, 2, ifElse(ratio < 10, 1, 0)))
 }
 
 func budgetOf(row *result.Row) string {
-	return amount(row.Budget.Limit, pick(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
+	return amount(row.Budget.Limit, ifElse(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
 }
 
 // judgedInCycles reports whether a row's Change comes from cycles, which are shown as time.
@@ -189,17 +189,17 @@ func judgedInCycles(row *result.Row) bool {
 	return row.JudgedIn == trace.Cycles && row.Unit != trace.Cycles
 }
 
-// typical is the size of a row's figures, for choosing how to write them.
-func typical(row *result.Row) float64 {
+// magnitude is the size of a row's figures, for choosing how to write them.
+func magnitude(row *result.Row) float64 {
 	figures := figuresOf(row)
 	return max(math.Abs(figures[0]), math.Abs(figures[1]))
 }
 
-// sides writes a row's two figures. A standard deviation stands only beside what is about the mean.
-func (m measure) sides(row *result.Row) (cells [2]cell) {
+// sideCells writes a row's two figures. A standard deviation stands only beside what is about the mean.
+func (m figureFormat) sideCells(row *result.Row) (cells [2]cell) {
 	for side, stats := range []*result.Stats{row.Baseline, row.Current} {
 		if stats != nil {
-			cells[side] = m.describe(&result.Stats{Mean: figuresOf(row)[side], StdDev: pick(needsBasis(row), nil, stats.StdDev), N: stats.N})
+			cells[side] = m.statsCell(&result.Stats{Mean: figuresOf(row)[side], StdDev: ifElse(needsStatisticName(row), nil, stats.StdDev), N: stats.N})
 		}
 	}
 	return cells
@@ -207,17 +207,17 @@ func (m measure) sides(row *result.Row) (cells [2]cell) {
 
 // beforeAndAfter is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
 func beforeAndAfter(row *result.Row) string {
-	cells := scaleFor(row.Unit, typical(row)).near(typical(row)).sides(row)
-	side := func(c cell) string { return cmp.Or(c.main(), "absent") + inBrackets(c.sub) }
+	cells := scaleFor(row.Unit, magnitude(row)).formatFor(magnitude(row)).sideCells(row)
+	side := func(c cell) string { return cmp.Or(c.text(), "absent") + inBrackets(c.sub) }
 	return side(cells[0]) + " → " + side(cells[1])
 }
 
 // remarks lists what else there is to know about a row, in a few words each.
-func remarks(row *result.Row) []phrase {
-	var out []phrase
+func remarks(row *result.Row) []Phrase {
+	var out []Phrase
 	add := func(when bool, text string) {
 		if when {
-			out = append(out, words("%s", text))
+			out = append(out, plainf("%s", text))
 		}
 	}
 	// A flagged row has regressed unless another reason is given.
@@ -225,16 +225,16 @@ func remarks(row *result.Row) []phrase {
 	add(row.Contributes, "contributes")
 	add(row.Level == result.Note && (row.Host || row.Kind == trace.Total), "not gated")
 	add(row.Status == result.Ignored && row.Better != trace.Neither, "ignored")
-	add(row.Status == result.Unsure, "unsure"+pick(row.MoreRuns > 0 && row.Level.Counts(), ": needs "+moreRuns(row.MoreRuns), ""))
-	add(row.Spread == result.Noisier, "noisier"+pick(row.SpreadChange == nil, "", ": "+spreadOf(row)))
+	add(row.Status == result.Unsure, "unsure"+ifElse(row.MoreRuns > 0 && row.Level.Counts(), ": needs "+moreRuns(row.MoreRuns), ""))
+	add(row.Spread == result.Noisier, "noisier"+ifElse(row.SpreadChange == nil, "", ": "+spreadOf(row)))
 	if row.Budget != nil {
-		add(true, fmt.Sprintf("%s its budget of %s", pick(row.OverBudget, "misses", "meets"), budgetOf(row)))
+		add(true, fmt.Sprintf("%s its budget of %s", ifElse(row.OverBudget, "misses", "meets"), budgetOf(row)))
 	}
 	add(row.Reason == result.ReportsZero, "reports 0")
 	add(row.Better == trace.Higher, "higher is better")
 	add(row.Better == trace.Neither, "not judged")
 	if row.Was != "" {
-		out = append(out, concat(words("was "), code(row.Was, longestDetail)))
+		out = append(out, concat(plainf("was "), code(row.Was, maxDetailLength)))
 	}
 	return out
 }

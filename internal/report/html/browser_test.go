@@ -21,8 +21,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience bounds every wait. It is long because a busy machine is no failure.
-const patience = 3 * time.Minute
+// waitLimit bounds every wait. It is long because a busy machine is no failure.
+const waitLimit = 3 * time.Minute
 
 // stopBrowser is set once a test has started the browser that all of them share.
 var stopBrowser = func() {}
@@ -65,7 +65,7 @@ type tab struct {
 	ctx context.Context
 
 	mu     sync.Mutex
-	faults []string
+	problems []string
 }
 
 // open loads a page from a file, as from a downloaded artifact, and waits for its scripts.
@@ -89,12 +89,12 @@ func open(t testing.TB, page string) *tab {
 	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 
 	ctx, closeTab := chromedp.NewContext(shared)
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitLimit)
 	b := &tab{t: t, ctx: ctx}
 	t.Cleanup(func() {
 		closeTab()
 		cancel()
-		if faults := b.seenFaults(); len(faults) > 0 {
+		if faults := b.seenProblems(); len(faults) > 0 {
 			t.Errorf("the page misbehaved:\n%s", strings.Join(faults, "\n"))
 		}
 	})
@@ -129,14 +129,14 @@ func (b *tab) watch(event any, own string) {
 	if fault != "" {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.faults = append(b.faults, fault)
+		b.problems = append(b.problems, fault)
 	}
 }
 
-func (b *tab) seenFaults() []string {
+func (b *tab) seenProblems() []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.Clone(b.faults)
+	return slices.Clone(b.problems)
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -160,7 +160,7 @@ func evaluate[T any](b *tab, format string, args ...any) T {
 func (b *tab) until(what string, done func() bool) {
 	b.t.Helper()
 	for !done() {
-		if b.ctx.Err() != nil || len(b.seenFaults()) > 0 {
+		if b.ctx.Err() != nil || len(b.seenProblems()) > 0 {
 			b.t.Fatalf("gave up waiting for %s", what)
 		}
 		time.Sleep(20 * time.Millisecond)
@@ -179,8 +179,8 @@ func (b *tab) texts(selector string) []string {
 		.map((n) => (n.innerText ?? n.textContent).replace(/\s+/g, " ").trim())`, selector)
 }
 
-// sees checks that the elements that a selector finds show each of the texts.
-func (b *tab) sees(selector string, wants ...string) {
+// wantText checks that the elements that a selector finds show each of the texts.
+func (b *tab) wantText(selector string, wants ...string) {
 	b.t.Helper()
 	got := strings.Join(b.texts(selector), " ")
 	for _, want := range wants {
@@ -190,7 +190,7 @@ func (b *tab) sees(selector string, wants ...string) {
 	}
 }
 
-func (b *tab) lacks(selector string) {
+func (b *tab) wantHidden(selector string) {
 	b.t.Helper()
 	if got := b.texts(selector); len(got) > 0 {
 		b.t.Errorf("%s should not show, but has %q", selector, got)

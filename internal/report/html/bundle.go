@@ -31,11 +31,11 @@ func loadBundle() (*bundle, error) {
 		return nil, err
 	}
 	policy := fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; img-src data:; base-uri 'none'; form-action 'none'",
-		digest(style), digest(script.String()))
+		hashSource(style), hashSource(script.String()))
 	return &bundle{Style: template.CSS(style), Script: template.JS(script.String()), Policy: policy}, nil
 }
 
-func digest(text string) string {
+func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }

@@ -88,7 +88,7 @@ func (d *data) addSide(from *result.Side) {
 		series, _ := c.Stats.Column.Shown()
 		return c.Stats.Column.Of != "" && len(series.Samples) < 2
 	})
-	d.Sides = append(d.Sides, &side{Side: from, Series: sampleRuns(from.Traces, cells), Summed: summed(from.Traces)})
+	d.Sides = append(d.Sides, &side{Side: from, Series: sampleRuns(from.Traces, cells), Summed: summedOperators(from.Traces)})
 }
 
 func newCell(label result.Label, from *result.Stats) *cell {
@@ -112,15 +112,15 @@ func newCell(label result.Label, from *result.Stats) *cell {
 		c.Cycles = result.Describe(cycles)
 	}
 	if len(present) == 1 {
-		if sum := c.shown(present[0]).Summary; sum != nil && sum.Q1 != nil && sum.Q3 != nil {
+		if sum := c.shownSeries(present[0]).Summary; sum != nil && sum.Q1 != nil && sum.Q3 != nil {
 			c.Quartiles = []float64{*sum.Q1, *sum.Q3}
 		}
 	}
 	return c
 }
 
-// shown returns the series that is in the row's unit.
-func (c *cell) shown(r *trace.Row) trace.Series {
+// shownSeries returns the series that is in the row's unit.
+func (c *cell) shownSeries(r *trace.Row) trace.Series {
 	if c.inCycles {
 		return r.Cycles
 	}
@@ -147,7 +147,7 @@ func setOrder(cells []*cell, runs []*trace.Run) {
 	}
 }
 
-func summed(runs []*trace.Run) *result.Stats {
+func summedOperators(runs []*trace.Run) *result.Stats {
 	var parts []trace.Series
 	for _, run := range runs {
 		if run.Total() != nil || run.Independent {

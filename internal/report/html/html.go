@@ -19,22 +19,22 @@ import (
 
 // page is what the template sees.
 type page struct {
-	heading
+	verdictCard
 	*bundle
 	Data *payload // nil where there are no rows to show
 }
 
 // Comparison writes the page for a result, including one that could not be judged or was skipped.
 func Comparison(w io.Writer, r *result.Result) error {
-	return write(w, comparisonHeading(r), comparisonData(r))
+	return write(w, comparisonCard(r), comparisonData(r))
 }
 
 // Inspection writes the page for one side.
 func Inspection(w io.Writer, in *result.Inspection) error {
-	return write(w, inspectionHeading(in), inspectionData(in))
+	return write(w, inspectionCard(in), inspectionData(in))
 }
 
-func write(w io.Writer, h heading, d *data) error {
+func write(w io.Writer, h verdictCard, d *data) error {
 	text, err := render(h, d)
 	if err != nil {
 		return fmt.Errorf("making the HTML report: %w", err)
@@ -43,12 +43,12 @@ func write(w io.Writer, h heading, d *data) error {
 	return err
 }
 
-func render(h heading, d *data) ([]byte, error) {
+func render(h verdictCard, d *data) ([]byte, error) {
 	assets, err := loadBundle()
 	if err != nil {
 		return nil, err
 	}
-	p := page{heading: h, bundle: assets}
+	p := page{verdictCard: h, bundle: assets}
 	if len(d.Rows) > 0 {
 		if p.Data, err = encode(d); err != nil {
 			return nil, err

@@ -33,12 +33,12 @@ func (b *tab) visitEveryRow() {
 
 func TestBrowserSummary(t *testing.T) {
 	b := open(t, comparisonPage(t, model{operators: 10, inferences: 52}.regression(t, 3)))
-	b.sees("h1", "Failed", slowName)
-	b.sees("#sides", "Runs Inferences Warmup dropped Average Std dev Min Median Tail (p95) Tail (p99) Max", "Baseline 3 150 6 3.41 ms", "Current 3 150 6 3.61 ms")
-	b.sees("#waterfall-operator", "Baseline total 3.41 ms "+slowName, "9 other operators", "Current total 3.61 ms")
-	b.sees("#by-type", "Softmax 600 µs 800 µs")
-	b.sees("#by-partition", "graph_0 1.500 ms 1.700 ms")
-	b.lacks("#by-provider") // there is only one
+	b.wantText("h1", "Failed", slowName)
+	b.wantText("#sides", "Runs Inferences Warmup dropped Average Std dev Min Median Tail (p95) Tail (p99) Max", "Baseline 3 150 6 3.41 ms", "Current 3 150 6 3.61 ms")
+	b.wantText("#waterfall-operator", "Baseline total 3.41 ms "+slowName, "9 other operators", "Current total 3.61 ms")
+	b.wantText("#by-type", "Softmax 600 µs 800 µs")
+	b.wantText("#by-partition", "graph_0 1.500 ms 1.700 ms")
+	b.wantHidden("#by-provider") // there is only one
 	b.await(`document.querySelector("#history svg")`)
 	if runs, dropped := len(b.texts("#history .trend")), len(b.texts("#history .warmup-point")); runs != 6 || dropped != 6*warmup {
 		t.Errorf("the history has %d runs and %d dropped inferences, want 6 and %d", runs, dropped, 6*warmup)
@@ -105,13 +105,13 @@ func TestBrowserShapesOfData(t *testing.T) {
 			baseline, current := test.sides()
 			b := open(t, comparisonPage(t, judge(t, []*trace.Run{baseline}, []*trace.Run{current})))
 			for selector, want := range test.sees {
-				b.sees(selector, want)
+				b.wantText(selector, want)
 			}
-			b.lacks(test.lacks)
+			b.wantHidden(test.lacks)
 			b.visitEveryRow()
 
 			b = open(t, inspectionPage(t, current))
-			b.lacks(".badge, #status")
+			b.wantHidden(".badge, #status")
 			b.visitEveryRow()
 		})
 	}
@@ -122,8 +122,8 @@ func TestBrowserInspectionWithoutTotal(t *testing.T) {
 	run.Rows = run.Rows[:4]
 	b := open(t, inspectionPage(t, run))
 	b.enter("#clock", "2000")
-	b.sees("#sides", "1 50 2 500 µs", "the sum of its operators")
-	b.sees("#heaviest-operator tr:first-child", slowName, "40.0%")
+	b.wantText("#sides", "1 50 2 500 µs", "the sum of its operators")
+	b.wantText("#heaviest-operator tr:first-child", slowName, "40.0%")
 }
 
 func TestBrowserHostileNames(t *testing.T) {
@@ -134,7 +134,7 @@ func TestBrowserHostileNames(t *testing.T) {
 	}
 	b.enter("#search", "onerror")
 	b.click(rowNames)
-	b.sees("#detail h3", hostileNames[1])
+	b.wantText("#detail h3", hostileNames[1])
 	b.enter("#search", "")
 
 	_, elements := xmlText(t, b.download("#export-svg", "optrace-timeline.svg"))
@@ -170,11 +170,11 @@ func TestBrowserManyOperators(t *testing.T) {
 	if kept < 2 || kept >= 20 {
 		t.Errorf("the page holds %d of 20 inferences", kept)
 	}
-	b.sees("#timeline-note", "Current, run 1: this page holds", "of 20 inferences (")
+	b.wantText("#timeline-note", "Current, run 1: this page holds", "of 20 inferences (")
 	b.enter("#search", "block9998/")
 	b.click(rowNames)
 	b.click("#zoom-row")
-	b.sees("#plot .label", operatorName(9998))
+	b.wantText("#plot .label", operatorName(9998))
 }
 
 func TestBrowserThemesAndNarrowWindow(t *testing.T) {
@@ -193,11 +193,11 @@ func TestBrowserThemesAndNarrowWindow(t *testing.T) {
 
 func TestBrowserPagesWithoutRows(t *testing.T) {
 	b := open(t, comparisonPage(t, result.Unjudgeable(&diag.Error{File: "<b>.csv", Line: 41, Cause: "the cause", Cure: "the cure"})))
-	b.sees(".verdict", "Could not judge", "Where <b>.csv:41 Cause the cause Cure the cure")
-	b.lacks("#table, #waiting, nav")
+	b.wantText(".verdict", "Could not judge", "Where <b>.csv:41 Cause the cause Cure the cure")
+	b.wantHidden("#table, #waiting, nav")
 
 	b = open(t, comparisonPage(t, result.Skip("there is no baseline at `main.json`")))
-	b.sees(".verdict", "Not compared", "there is no baseline at main.json")
+	b.wantText(".verdict", "Not compared", "there is no baseline at main.json")
 	if style := evaluate[string](b, `getComputedStyle(document.querySelector(".card")).display`); !strings.Contains(style, "flex") {
 		t.Error("the style sheet was not applied")
 	}

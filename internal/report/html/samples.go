@@ -52,7 +52,7 @@ func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
 	width := 1
 	for _, c := range cells {
 		c.Runs = make([]*samples, len(runs))
-		width += c.width()
+		width += c.numbersPerInference()
 	}
 	inferences := max(1, min(baseNumbers+numbersPerRow*len(cells), maxNumbers)/width)
 	chosen := trace.SpreadOver(len(runs), inferences)
@@ -62,8 +62,8 @@ func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
 	return out
 }
 
-// width is how many numbers the cell needs for one inference.
-func (c *cell) width() int {
+// numbersPerInference is how many numbers the cell needs for one inference.
+func (c *cell) numbersPerInference() int {
 	width := 1
 	if c.Cycles != nil {
 		width++
@@ -76,7 +76,7 @@ func (c *cell) width() int {
 
 func newRun(from *trace.Run, limit int) *run {
 	to := &run{Source: from.Source, Inferences: from.Inferences, Warmup: from.Warmup, Omitted: true, Kept: []int{}, History: [][2]float64{}}
-	timed := timedRow(from)
+	timed := rowForUnit(from)
 	if timed == nil || from.Independent {
 		return to
 	}
@@ -87,14 +87,14 @@ func newRun(from *trace.Run, limit int) *run {
 		to.History = append(to.History, [2]float64{float64(i + 1), from.Dropped[i]})
 	}
 	totals := from.InferenceTotals()
-	for _, i := range choose(len(totals), limit, slowest(totals)) {
+	for _, i := range chooseIndices(len(totals), limit, slowestIndex(totals)) {
 		to.History = append(to.History, [2]float64{float64(inferenceNumber(from, i)), totals[i]})
 	}
 	return to
 }
 
-// timedRow returns a row in the unit of the run's InferenceTotals, or nil if it has none.
-func timedRow(from *trace.Run) *trace.Row {
+// rowForUnit returns a row in the unit of the run's InferenceTotals, or nil if it has none.
+func rowForUnit(from *trace.Run) *trace.Row {
 	var first *trace.Row
 	for _, r := range from.Rows {
 		switch series, _ := r.Shown(); {
@@ -126,8 +126,8 @@ func keepSamples(to *run, from *trace.Run, index int, cells []*cell, limit int) 
 	totals := from.InferenceTotals()
 	totals = totals[:min(count, len(totals))]
 	// The timeline opens on an ordinary inference, and on one with start times if there is any.
-	typical := median(totals[:min(len(totals), cmp.Or(started, count))])
-	picks := choose(count, limit, typical, slowest(totals))
+	typical := medianIndex(totals[:min(len(totals), cmp.Or(started, count))])
+	picks := chooseIndices(count, limit, typical, slowestIndex(totals))
 	for _, i := range picks {
 		to.Kept = append(to.Kept, inferenceNumber(from, i))
 	}
@@ -142,7 +142,7 @@ func keepSamples(to *run, from *trace.Run, index int, cells []*cell, limit int) 
 // sample takes the picked ones of a run's count inferences, or up to limit samples of a row that
 // has another number of them.
 func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples {
-	shown := c.shown(r)
+	shown := c.shownSeries(r)
 	out := &samples{Loose: r.Once || len(shown.Samples) != count}
 	switch {
 	case shown.Empty():
@@ -156,17 +156,17 @@ func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples 
 	case out.Loose:
 		picks = trace.SpreadOver(len(shown.Samples), limit)
 	case c.inCycles == r.Value.Empty():
-		out.Starts = pick(r.Starts, picks)
+		out.Starts = valuesAt(r.Starts, picks)
 	}
-	out.Shown = pick(shown.Samples, picks)
+	out.Shown = valuesAt(shown.Samples, picks)
 	if c.Cycles != nil {
-		out.Cycles = pick(r.Cycles.Samples, picks)
+		out.Cycles = valuesAt(r.Cycles.Samples, picks)
 	}
 	return out
 }
 
-// pick returns the values at the ascending indices, as far as there are values.
-func pick(values []float64, indices []int) []float64 {
+// valuesAt returns the values at the ascending indices, as far as there are values.
+func valuesAt(values []float64, indices []int) []float64 {
 	var out []float64
 	for _, i := range indices {
 		if i < len(values) {
@@ -176,8 +176,8 @@ func pick(values []float64, indices []int) []float64 {
 	return out
 }
 
-// choose returns at most limit of n indices, ascending: the wanted ones, and others spread over all.
-func choose(n, limit int, wanted ...int) []int {
+// chooseIndices returns at most limit of n indices, ascending: the wanted ones, and others spread over all.
+func chooseIndices(n, limit int, wanted ...int) []int {
 	if n <= limit {
 		return trace.SpreadOver(n, n)
 	}
@@ -187,16 +187,16 @@ func choose(n, limit int, wanted ...int) []int {
 	return slices.Compact(picks)
 }
 
-// slowest returns the index of the largest value, or 0 if there is none.
-func slowest(values []float64) int {
+// slowestIndex returns the index of the largest value, or 0 if there is none.
+func slowestIndex(values []float64) int {
 	if len(values) == 0 {
 		return 0
 	}
 	return slices.Index(values, slices.Max(values))
 }
 
-// median returns the index of the middle value, or 0 if there is none.
-func median(values []float64) int {
+// medianIndex returns the index of the middle value, or 0 if there is none.
+func medianIndex(values []float64) int {
 	if len(values) == 0 {
 		return 0
 	}

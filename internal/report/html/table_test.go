@@ -12,7 +12,7 @@ import (
 
 const rowNames = "#rows tbody button"
 
-func (b *tab) lists(want ...string) {
+func (b *tab) wantRows(want ...string) {
 	b.t.Helper()
 	if got := b.texts(rowNames); !slices.Equal(got, want) {
 		b.t.Errorf("the table lists %q, want %q", got, want)
@@ -43,21 +43,21 @@ func TestBrowserSearchFilterAndSort(t *testing.T) {
 	b.choose("#kind", "operator")
 	b.enter("#search", "SOFTMAX graph_1")
 	b.click(`#rows [name="Name"]`)
-	b.lists("/block8/Softmax", "/block13/Softmax")
-	b.sees("#count", "2 rows, filtered from")
+	b.wantRows("/block8/Softmax", "/block13/Softmax")
+	b.wantText("#count", "2 rows, filtered from")
 
 	b.enter("#search", "softmax")
 	b.click(`#rows [name="Average, current"]`)
-	b.lists("/block13/Softmax", slowName, "/block8/Softmax")
+	b.wantRows("/block13/Softmax", slowName, "/block8/Softmax")
 	b.press(kb.Enter)
-	b.lists("/block8/Softmax", slowName, "/block13/Softmax")
-	b.sees(`#rows [aria-sort="ascending"]`, "Average current")
+	b.wantRows("/block8/Softmax", slowName, "/block13/Softmax")
+	b.wantText(`#rows [aria-sort="ascending"]`, "Average current")
 
 	b.choose("#status", "regressed")
-	b.lists(slowName)
+	b.wantRows(slowName)
 	b.enter("#search", "no such name")
-	b.lists()
-	b.sees("#count", "0 rows")
+	b.wantRows()
+	b.wantText("#count", "0 rows")
 }
 
 func TestBrowserColumnsAndCSV(t *testing.T) {
@@ -67,8 +67,8 @@ func TestBrowserColumnsAndCSV(t *testing.T) {
 	b.click("#columns summary")
 	b.click(`#column-list [name="Min, baseline"]`)
 	b.click(`#column-list [name="Provider"]`)
-	b.lacks(`#rows [name="Min, baseline"]`)
-	b.sees("#rows tbody tr:nth-child(2)", "NPU")
+	b.wantHidden(`#rows [name="Min, baseline"]`)
+	b.wantText("#rows tbody tr:nth-child(2)", "NPU")
 
 	rows := b.exportedRows()
 	if len(rows) != len(res.Rows) {
@@ -101,12 +101,12 @@ func TestBrowserKeyboard(t *testing.T) {
 		b.press(kb.Tab)
 	}
 	b.press(kb.ArrowDown + kb.ArrowDown)
-	b.sees("#detail h3", operatorName(1))
+	b.wantText("#detail h3", operatorName(1))
 	b.press(kb.End) // on the second page
-	b.sees(":focus", operatorName(149))
-	b.sees("#count", "101–151 of 151 rows")
+	b.wantText(":focus", operatorName(149))
+	b.wantText("#count", "101–151 of 151 rows")
 	b.press(kb.Tab)
-	b.sees(":focus", "Previous") // the rows are one stop
+	b.wantText(":focus", "Previous") // the rows are one stop
 
 	unnamed := evaluate[[]string](b, `[...document.querySelectorAll("input, select, button")]
 		.filter((n) => !n.labels.length && !n.ariaLabel && (n.tagName !== "BUTTON" || !n.textContent)).map((n) => n.outerHTML)`)
@@ -124,9 +124,9 @@ func TestBrowserDetail(t *testing.T) {
 	}
 	b := open(t, comparisonPage(t, res))
 	b.click(rowNames)
-	b.sees("#detail h3", "execute")
+	b.wantText("#detail h3", "execute")
 	b.click("#waterfall-operator button")
-	b.sees("#detail", slowName+" ▲ regressed", "this is the reason", "Judged change +12.3%", "Partition graph_0", "Samples 40 40")
+	b.wantText("#detail", slowName+" ▲ regressed", "this is the reason", "Judged change +12.3%", "Partition graph_0", "Samples 40 40")
 	b.await(`document.querySelector("#distribution .baseline .bin") && document.querySelector("#distribution .current .bin")`)
-	b.sees("#distribution text", "Baseline 40 samples", "Current 40 samples")
+	b.wantText("#distribution text", "Baseline 40 samples", "Current 40 samples")
 }

@@ -16,17 +16,17 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// drawn is where a bar lies in the picture.
-type drawn struct{ X, Y, Width float64 }
+// barBox is where a bar lies in the picture.
+type barBox struct{ X, Y, Width float64 }
 
 func barSelector(res *result.Result, name string) string {
 	index := slices.IndexFunc(res.Rows, func(row *result.Row) bool { return row.Kind == trace.Operator && row.Name == name })
 	return fmt.Sprintf(`#plot rect[data-row="%d"]`, index)
 }
 
-func (b *tab) bars(selector string) []drawn {
+func (b *tab) bars(selector string) []barBox {
 	b.t.Helper()
-	return evaluate[[]drawn](b, `[...document.querySelectorAll(%q)].map((n) => n.getBBox()).map((r) => ({X: r.x, Y: r.y, Width: r.width}))`, selector)
+	return evaluate[[]barBox](b, `[...document.querySelectorAll(%q)].map((n) => n.getBBox()).map((r) => ({X: r.x, Y: r.y, Width: r.width}))`, selector)
 }
 
 func TestBrowserChoosers(t *testing.T) {
@@ -38,7 +38,7 @@ func TestBrowserChoosers(t *testing.T) {
 	}
 	res := judge(t, baseline, current)
 	b := open(t, comparisonPage(t, res))
-	b.sees("#timeline-note", "laid end to end")
+	b.wantText("#timeline-note", "laid end to end")
 	bars := b.bars(barSelector(res, slowName) + ".regressed")
 	if len(bars) != 2 || bars[0].Y >= bars[1].Y || math.Abs(bars[1].Width/bars[0].Width-1.5) > 0.05 {
 		t.Errorf("want the baseline's bar above a current one half as long again, got %v", bars)
@@ -46,9 +46,9 @@ func TestBrowserChoosers(t *testing.T) {
 
 	b.choose("#current-run", "2")
 	b.choose("#current-inference", "7")
-	b.sees("#readout", slowName, "Current 777 µs")
+	b.wantText("#readout", slowName, "Current 777 µs")
 	b.choose("#baseline-run", "average")
-	b.sees("#readout", "Baseline 400 µs", "Current 777 µs")
+	b.wantText("#readout", "Baseline 400 µs", "Current 777 µs")
 
 	b.choose("#partition", "graph_1")
 	if all, slow := b.bars("#plot rect[data-row]"), b.bars(barSelector(res, slowName)); len(all) != 10 || len(slow) != 0 {
@@ -65,7 +65,7 @@ func TestBrowserRealStarts(t *testing.T) {
 		})
 	}
 	b := open(t, inspectionPage(t, run))
-	b.sees("#timeline-note", "real start times")
+	b.wantText("#timeline-note", "real start times")
 	bars := b.bars("#plot rect[data-row]")
 	if len(bars) != 3 || math.Abs((bars[1].X-bars[0].X)/bars[0].Width-3) > 0.05 || bars[0].Y != bars[1].Y || bars[2].Y <= bars[1].Y {
 		t.Errorf("want the second bar three lengths on and the third below it, got %v", bars)
@@ -89,9 +89,9 @@ func TestBrowserZoomAndSelection(t *testing.T) {
 	zoomed(1)
 
 	b.click(barSelector(res, operatorName(4)))
-	b.sees("#rows [aria-current], #detail h3", operatorName(4)+" ok")
+	b.wantText("#rows [aria-current], #detail h3", operatorName(4)+" ok")
 	b.press(kb.ArrowLeft + "++-")
-	b.sees("#rows [aria-current]", slowName)
+	b.wantText("#rows [aria-current]", slowName)
 	zoomed(2)
 	b.press("0")
 	zoomed(1)
@@ -106,31 +106,31 @@ func TestBrowserZoomAndSelection(t *testing.T) {
 	// A bar chosen in the timeline is shown in the table, whatever the search.
 	b.click("#zoom-fit")
 	b.click(slow)
-	b.sees("#rows [aria-current]", slowName)
+	b.wantText("#rows [aria-current]", slowName)
 }
 
 func TestBrowserClock(t *testing.T) {
 	b := open(t, comparisonPage(t, model{operators: 10, inferences: 52}.regression(t, 3)))
 	const row = "#rows [aria-current]"
-	b.sees(row, "400 µs 600 µs")
+	b.wantText(row, "400 µs 600 µs")
 	total, change := b.texts("#sides tbody"), b.texts(row+" .toned")
 
 	b.click("#unit-cycles")
-	b.sees(row, "400 kcycles 600 kcycles")
-	b.sees("#plot .tick", "Mcycles")
+	b.wantText(row, "400 kcycles 600 kcycles")
+	b.wantText("#plot .tick", "Mcycles")
 
 	b.enter("#clock", "4000")
-	b.sees(row, "100.0 µs 150.0 µs")
-	b.sees("#waterfall-operator", "+50.0 µs")
-	b.sees("#clock-note", "4000 MHz")
+	b.wantText(row, "100.0 µs 150.0 µs")
+	b.wantText("#waterfall-operator", "+50.0 µs")
+	b.wantText("#clock-note", "4000 MHz")
 	b.choose("#current-run", "average")
-	b.sees("#readout", "Current 150.0 µs")
-	b.sees("#sides tbody", total...) // it was measured in time
-	b.sees(row+" .toned", change...)
+	b.wantText("#readout", "Current 150.0 µs")
+	b.wantText("#sides tbody", total...) // it was measured in time
+	b.wantText(row+" .toned", change...)
 
 	b.enter("#clock", "-5")
-	b.sees(row, "400 µs 600 µs")
-	b.lacks("#clock-note")
+	b.wantText(row, "400 µs 600 µs")
+	b.wantHidden("#clock-note")
 }
 
 func TestBrowserCyclesWithoutClock(t *testing.T) {
@@ -138,11 +138,11 @@ func TestBrowserCyclesWithoutClock(t *testing.T) {
 	if !evaluate[bool](b, `document.querySelector("#unit-time").disabled`) {
 		t.Error("time is offered without a clock")
 	}
-	b.sees("#rows [aria-current]", "400 kcycles 600 kcycles")
+	b.wantText("#rows [aria-current]", "400 kcycles 600 kcycles")
 	b.enter("#clock", "500")
-	b.sees("#rows [aria-current]", "0.800 ms 1.200 ms")
-	b.sees("#sides tbody", "6.82 ms")
-	b.sees("#timeline-note", "real start times")
+	b.wantText("#rows [aria-current]", "0.800 ms 1.200 ms")
+	b.wantText("#sides tbody", "6.82 ms")
+	b.wantText("#timeline-note", "real start times")
 	b.await(`document.querySelector("#history svg")?.textContent.includes(" ms")`)
 }
 

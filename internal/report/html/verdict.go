@@ -7,37 +7,37 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// heading is the part of the page that is read without scripts. All of its text is untrusted.
-type heading struct {
+// verdictCard is the part of the page that is read without scripts. All of its text is untrusted.
+type verdictCard struct {
 	Tone     string // the verdict, or "inspect"
 	Title    string
 	Headline string
 	Result   *result.Result // nil for an inspection
-	Culprits []culprit
+	Culprits []flaggedRow
 	Others   int      // rows that fail or warn, beyond Culprits
 	Steps    []string // what to do
 	Limits   []string // how far the verdict can be trusted
 	Warnings []string
 }
 
-// culprit is a row that fails or warns, with its summary split around its name.
-type culprit struct {
+// flaggedRow is a row that fails or warns, with its summary split around its name.
+type flaggedRow struct {
 	Index               int // in the page's rows
 	Level               result.Level
 	Before, Name, After string
 	Evidence            string
 }
 
-const maxCulprits = 5
+const maxFlaggedRows = 5
 
-func comparisonHeading(r *result.Result) heading {
-	h := heading{Tone: string(r.Verdict), Result: r, Steps: report.NextSteps(r), Limits: report.Qualifications(r), Warnings: r.Warnings}
+func comparisonCard(r *result.Result) verdictCard {
+	h := verdictCard{Tone: string(r.Verdict), Result: r, Steps: report.NextSteps(r), Limits: report.Reliability(r), Warnings: r.Warnings}
 	h.Title, h.Headline, _ = strings.Cut(report.Headline(r), ": ")
 	for _, level := range []result.Level{result.Fail, result.Warn} {
 		for i, row := range r.Rows {
 			switch {
 			case row.Level != level:
-			case len(h.Culprits) < maxCulprits:
+			case len(h.Culprits) < maxFlaggedRows:
 				h.Culprits = append(h.Culprits, newCulprit(i, row))
 			default:
 				h.Others++
@@ -47,8 +47,8 @@ func comparisonHeading(r *result.Result) heading {
 	return h
 }
 
-func newCulprit(index int, row *result.Row) culprit {
-	c := culprit{Index: index, Level: row.Level, Before: report.RowSummary(row)}
+func newCulprit(index int, row *result.Row) flaggedRow {
+	c := flaggedRow{Index: index, Level: row.Level, Before: report.RowSummary(row)}
 	// A name that the summary shortened is not found, and the line stays plain text.
 	for _, around := range [][2]string{{" ", " "}, {"(", ")"}} {
 		if before, after, found := strings.Cut(" "+c.Before, around[0]+row.Name+around[1]); found {
@@ -60,6 +60,6 @@ func newCulprit(index int, row *result.Row) culprit {
 	return c
 }
 
-func inspectionHeading(in *result.Inspection) heading {
-	return heading{Tone: "inspect", Title: "Profile", Headline: in.Format + ", not compared with anything", Warnings: in.Warnings}
+func inspectionCard(in *result.Inspection) verdictCard {
+	return verdictCard{Tone: "inspect", Title: "Profile", Headline: in.Format + ", not compared with anything", Warnings: in.Warnings}
 }
