@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/calibrate"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // CalibrationText writes a calibration for a terminal. The config comes last, and is neither
-// wrapped nor coloured, so that it can be cut out as it stands.
+// wrapped nor coloured, so that it can be copied into a file unchanged.
 func CalibrationText(w io.Writer, c *calibrate.Calibration, terminal Terminal) error {
 	if err := writeText(w, outlineCalibration(c), terminal, rowLimits{main: 8}); err != nil {
 		return err
@@ -19,7 +20,7 @@ func CalibrationText(w io.Writer, c *calibrate.Calibration, terminal Terminal) e
 	return err
 }
 
-// CalibrationJSON writes a whole calibration.
+// CalibrationJSON writes a calibration as JSON.
 func CalibrationJSON(w io.Writer, c *calibrate.Calibration) error { return writeJSON(w, c) }
 
 func outlineCalibration(c *calibrate.Calibration) document {
@@ -27,15 +28,15 @@ func outlineCalibration(c *calibrate.Calibration) document {
 		title: plainf("Noise of %s: %s", c.Format, sampleCounts(&c.Side)),
 		blocks: slices.Concat(
 			[]block{sentenceList(toneWarning, c.Warnings)}, noiseBlocks(c), falseAlarmBlocks(c), detectableBlocks(c),
-			[]block{paragraph{text: boldf("What these runs cannot show")}, sentenceList(toneNeutral, c.Caveats)},
+			[]block{headingf("What these runs cannot show"), sentenceList(toneNeutral, c.Caveats)},
 		),
 	}
 }
 
-// fixedTable is a table that is short enough never to be cut.
+// fixedTable returns a table that is short enough never to be cut.
 func fixedTable(header []string, rows []entry) table {
 	return table{header: header, count: len(rows), firstRows: func(n, _ int) []entry {
-		copies := slices.Clone(rows[:n]) // take changes the cells
+		copies := slices.Clone(rows[:n]) // table.take modifies the cells
 		for i := range copies {
 			copies[i].cells = slices.Clone(copies[i].cells)
 		}
@@ -43,8 +44,9 @@ func fixedTable(header []string, rows []entry) table {
 	}}
 }
 
-// rowNoun is what the rows are called: an LLM profile, for one, has metrics and no operator.
-func rowNoun(c *calibrate.Calibration) string {
+// calibratedNoun returns what to call the rows. They are usually operators, but an LLM profile has
+// only metrics.
+func calibratedNoun(c *calibrate.Calibration) string {
 	if len(c.Rows) == 0 || slices.ContainsFunc(c.Rows, func(row *calibrate.RowNoise) bool { return row.Kind == trace.Operator }) {
 		return noun(trace.Operator, c.Independent)
 	}
@@ -52,28 +54,28 @@ func rowNoun(c *calibrate.Calibration) string {
 }
 
 func noiseCells(noise calibrate.Noise) []cell {
-	return []cell{optionalCell(noise.Within, percent), optionalCell(noise.Between, percent), optionalCell(noise.Own, percent)}
+	return []cell{optionalCell(noise.Within, number.Percent), optionalCell(noise.Between, number.Percent), optionalCell(noise.Own, number.Percent)}
 }
 
 func noiseBlocks(c *calibrate.Calibration) []block {
-	what := rowNoun(c)
+	rowNoun := calibratedNoun(c)
 	var overall []entry
 	if c.Total != nil {
 		overall = append(overall, entry{text: plainf("the total"), cells: noiseCells(*c.Total)})
 	}
 	if c.Operator != nil {
-		overall = append(overall, entry{text: plainf("a typical %s", what), cells: noiseCells(*c.Operator)})
+		overall = append(overall, entry{text: plainf("a typical %s", rowNoun), cells: noiseCells(*c.Operator)})
 	}
 	var blocks []block
 	if len(overall) > 0 {
 		blocks = append(blocks, fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Its own"}, overall))
 	}
 	if c.Operator != nil && c.Operator.Own != nil || c.Total != nil && c.Total.Own != nil {
-		blocks = append(blocks, paragraph{text: plainf("Its own: the noise between runs once the machine's speed is taken out, as the gate does."), aside: true})
+		blocks = append(blocks, paragraph{text: plainf("Its own: the noise between runs once the machine's speed is taken out, as the gate does."), role: smallPrint})
 	}
 	blocks = append(blocks, paragraph{text: warmupSentence(c.SlowStart)})
 	if len(c.Rows) > 0 {
-		blocks = append(blocks, paragraph{text: boldf("Noisiest %ss", what)}, noisiestTable(c.Rows, what))
+		blocks = append(blocks, headingf("Noisiest %ss", rowNoun), noisiestTable(c.Rows, rowNoun))
 	}
 	return blocks
 }
@@ -83,14 +85,14 @@ func warmupSentence(found *calibrate.Warmup) Phrase {
 	case found == nil:
 		return plainf("Warmup: none to find, as the data is already warm.")
 	case found.Fewest == found.Most:
-		return plainf("Warmup found: %s in each run.", count(found.Most, "inference"))
+		return plainf("Warmup found: %s in each run.", number.Count(found.Most, "inference"))
 	}
 	return plainf("Warmup found: %d to %d inferences, typically %d.", found.Fewest, found.Most, found.Median)
 }
 
-func noisiestTable(rows []*calibrate.RowNoise, what string) table {
+func noisiestTable(rows []*calibrate.RowNoise, rowNoun string) table {
 	return table{
-		header: []string{capitalise(what), "Within a run", "Between runs", "Its own", "Share"},
+		header: []string{capitalise(rowNoun), "Within a run", "Between runs", "Its own", "Share"},
 		count:  len(rows),
 		firstRows: func(n, nameWidth int) []entry {
 			labels := make([]*result.Label, n)
@@ -103,21 +105,21 @@ func noisiestTable(rows []*calibrate.RowNoise, what string) table {
 			}
 			return entries
 		},
-		omitted: func(n int) string { return count(len(rows)-n, "steadier "+what) },
+		omitted: func(n int) string { return number.Count(len(rows)-n, "steadier "+rowNoun) },
 	}
 }
 
 func falseAlarmBlocks(c *calibrate.Calibration) []block {
-	figure := func(n int) cell { return cell{figure: grouped(n)} }
+	figure := func(n int) cell { return cell{figure: number.Int(n)} }
 	rate := func(s calibrate.Splits) cell {
-		return cell{figure: grouped(s.Red) + inBrackets(fixed(100*float64(s.Red)/float64(s.Tried), 0)+"%")}
+		return cell{figure: number.Int(s.Red) + inBrackets(number.Fixed(100*float64(s.Red)/float64(s.Tried), 0)+"%")}
 	}
 	var rows []entry
 	for i, s := range c.Splits {
 		rows = append(rows, entry{text: plainf("%d", s.RunsASide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
 	}
 	return []block{
-		paragraph{text: boldf("False alarms when these runs are split and judged against each other")},
+		headingf("False alarms when these runs are split and judged against each other"),
 		fixedTable([]string{"Runs a side", "Splits", "Warned", "Red", "Red with the config below"}, rows),
 		paragraph{text: culpritsSentence(c.Culprits)},
 		paragraph{text: halvesSentence(c.Halves)},
@@ -138,7 +140,7 @@ func culpritsSentence(all []calibrate.Culprit) Phrase {
 func halvesSentence(h calibrate.Halves) Phrase {
 	text := plainf("The later half of the runs against the earlier half: %s", h.Verdict)
 	if h.TotalChange != nil {
-		text = concat(text, plainf(", with the total at %s", signedPercent(*h.TotalChange)))
+		text = concat(text, plainf(", with the total at %s", number.SignedPercent(*h.TotalChange)))
 	}
 	if h.Verdict != result.Passed {
 		return concat(text, plainf(". If the machine drifts, measure both sides in turn with optrace-gate run."))
@@ -147,13 +149,13 @@ func halvesSentence(h calibrate.Halves) Phrase {
 }
 
 func detectableBlocks(c *calibrate.Calibration) []block {
-	about := func(fraction float64) string { return "+" + roughly(fraction) + "%" }
+	about := func(fraction float64) string { return "+" + estimatedPercent(fraction) }
 	var rows []entry
 	for _, d := range c.Detectable {
 		rows = append(rows, entry{text: plainf("%d", d.RunsASide), cells: []cell{optionalCell(d.Operator, about), optionalCell(d.Total, about)}})
 	}
 	return []block{
-		paragraph{text: boldf("The smallest regression that the present config would usually catch")},
-		fixedTable([]string{"Runs a side", "A typical " + rowNoun(c), "The total"}, rows),
+		headingf("The smallest regression that the present config would usually catch"),
+		fixedTable([]string{"Runs a side", "A typical " + calibratedNoun(c), "The total"}, rows),
 	}
 }

@@ -1,9 +1,3 @@
-// Package report renders a comparison or an inspection. It decides nothing: every verdict, level
-// and figure is read from what compare made.
-//
-// The reports for people are made in two steps. An outline arranges the result as a document of
-// paragraphs, lists, tables and folds; a writer sets that document as markdown or for a terminal.
-// So both say the same, and only the two writers need to know how to keep untrusted text inert.
 package report
 
 import (
@@ -11,28 +5,43 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// A document is a report before it is given a form.
+// A document is the content of a report, independent of the output format.
 type document struct {
 	tone   tone
 	title  Phrase
 	blocks []block
 }
 
-// A block is a paragraph, a command, a list, a table, a fold or a reference.
+// A block is a paragraph, a command, a list, a table, a fold or a markdownOnly. Writers skip a nil one.
 type block any
 
+// A paragraph is a block of text. Writers skip an empty one.
 type paragraph struct {
-	text  Phrase
-	aside bool // small print
+	text Phrase
+	role paragraphRole
+}
+
+type paragraphRole int
+
+const (
+	bodyText   paragraphRole = iota
+	heading                  // the title of the blocks that follow
+	leadIn                   // a sentence that introduces the next block
+	smallPrint               // background that most readers can skip
+)
+
+func headingf(format string, args ...any) paragraph {
+	return paragraph{boldf(format, args...), heading}
 }
 
 // A command is a line for the reader to copy into a shell.
 type command string
 
-// A list is made on demand, so that a long one costs only the items that are shown.
+// A list builds its items on demand, so that a long one costs only the items that are shown.
 type list struct {
 	count int
 	item  func(i int) entry
@@ -41,47 +50,63 @@ type list struct {
 // An entry is a list's item or a table's row.
 type entry struct {
 	tone   tone
-	text   Phrase // for a row, what it is
-	note   Phrase // small print about it
-	detail Phrase // more small print, for which a terminal has no room
-	cells  []cell // a row's figures, one for each column after the first
+	text   Phrase // the item's text, or the row's name
+	note   Phrase // small print about the row
+	detail Phrase // more small print, which only markdown has room for
+	cells  []cell // the row's figures, one for each column after the first
 }
 
-// A cell is a figure with its unit and its small print.
+// A cell is a figure in a table, or the title of a column of figures.
 type cell struct {
-	figure, unit, sub string
-	bold            bool
-	bar               float64 // the figure's size against the largest in its column; 0 for no bar
+	figure, unit string
+	interval     string // the figure's confidence interval, if any
+	samples      int    // how many samples the figure comes from; 0 if unknown
+	bold         bool
+	bar          float64 // the figure as a fraction of the largest in its column; 0 for no bar
 }
 
+// text is the figure with its unit.
 func (c cell) text() string { return strings.TrimSpace(c.figure + " " + c.unit) }
 
-// caption is the small print under a column's title: "µs, n=27".
-func (c cell) caption() string { return strings.Trim(c.unit+", "+c.sub, ", ") }
+// note is the small print that goes with the figure: "n=27", or the interval.
+func (c cell) note() string {
+	if c.samples > 0 {
+		return "n=" + number.Int(c.samples)
+	}
+	return c.interval
+}
 
-// A table is made on demand, like a list.
+// caption is the small print under a column's title: "µs, n=27".
+func (c cell) caption() string { return strings.Trim(c.unit+", "+c.note(), ", ") }
+
+// A table builds its rows on demand, like a list.
 type table struct {
-	header []string
-	count  int
-	footnote   string
+	header   []string
+	count    int
+	footnote string
 	// firstRows returns the first n rows, with names of at most nameWidth characters.
 	firstRows func(n, nameWidth int) []entry
-	// omitted says what the rows from n on amount to.
+	// omitted describes the rows from index n on: "12 operators (3 failing)".
 	omitted func(n int) string
 }
 
-// A fold is a section that the reader opens if they want it.
+// A fold is a collapsible section. Its title and contents are written without escaping, so they
+// must hold only our own words and numbers.
 type fold struct {
-	title  string // our own words and numbers only
-	blocks []block
-	// urgent marks a fold about rows that got worse, which is the last to be shortened.
+	title    string
+	contents string // what it holds, such as "3 operators, 1 kernel"; may be empty
+	blocks   []block
+	// urgent marks a fold of rows that fail or warn. It is the last to be shortened.
 	urgent bool
 }
 
-// A reference is blocks that a terminal, which cannot fold anything, leaves out.
+// label is "Improved: 3 operators".
+func (f fold) label() string { return f.title + ifElse(f.contents == "", "", ": "+f.contents) }
+
+// markdownOnly holds blocks that the text report leaves out, because a terminal cannot collapse them.
 type markdownOnly []block
 
-// A tone is how good or bad a thing is. The writers show it as an icon or a word.
+// A tone is how good or bad something is. The writers show it as an icon, a word or a colour.
 type tone int
 
 const (
@@ -90,8 +115,8 @@ const (
 	toneNote
 	toneWarning
 	toneFailure
-	toneError
-	toneAccepted
+	toneError    // the sides could not be compared
+	toneAccepted // a label let a failure through
 )
 
 func toneOf(level result.Level) tone {
@@ -111,65 +136,78 @@ func sentenceList(t tone, texts []string) list {
 	return list{len(texts), func(i int) entry { return entry{tone: t, text: sentence(texts[i])} }}
 }
 
-// take returns at most n items, and then one that counts the rest.
+// rowLimits are the most rows or items that a table or a list may show, depending on where it is.
+type rowLimits struct {
+	main   int // outside any fold
+	urgent int // in an urgent fold
+	folded int // in any other fold
+}
+
+func (l rowLimits) inside(f fold) int { return ifElse(f.urgent, l.urgent, l.folded) }
+
+// take returns the first n items and, if there are more, a last item that counts them.
 func (l list) take(n int) []entry {
 	var items []entry
 	for i := range min(n, l.count) {
 		items = append(items, l.item(i))
 	}
 	if n < l.count {
-		items = append(items, entry{text: plainf("… %s more not shown; %s", grouped(l.count-n), seeJSON)})
+		items = append(items, entry{text: plainf("… %s more not shown; %s", number.Int(l.count-n), seeJSON)})
 	}
 	return items
 }
 
 const seeJSON = "the JSON report has them all."
 
-// A grid is the part of a table that is shown. It has no empty column, and says once what all of
-// its rows would repeat.
+// A shownTable is the part of a table that a report shows. Empty columns are removed, and a unit or
+// a sample count that a whole column shares is moved to its header.
 type shownTable struct {
-	title  string // of the first column
-	header []cell
-	rows   []entry
-	footnote   string
+	title    string // of the first column
+	header   []cell // of the other columns
+	rows     []entry
+	footnote string
 }
 
+// take returns the first n rows, with a footnote about the rest.
 func (t table) take(n, nameWidth int) shownTable {
 	n = min(n, t.count)
-	g := shownTable{title: t.header[0], rows: t.firstRows(n, nameWidth), footnote: strings.TrimSpace(t.footnote)}
+	shown := shownTable{title: t.header[0], rows: t.firstRows(n, nameWidth), footnote: strings.TrimSpace(t.footnote)}
+	rows := shown.rows
 	for _, title := range t.header[1:] {
-		column := len(g.header)
-		if !slices.ContainsFunc(g.rows, func(row entry) bool { return row.cells[column] != cell{} }) {
-			for i, row := range g.rows {
-				g.rows[i].cells = slices.Delete(row.cells, column, column+1)
+		column := len(shown.header)
+		if !slices.ContainsFunc(rows, func(row entry) bool { return row.cells[column] != cell{} }) {
+			for i, row := range rows {
+				rows[i].cells = slices.Delete(row.cells, column, column+1)
 			}
 			continue
 		}
-		head := cell{figure: title, unit: g.extractCommon(column, func(c *cell) *string { return &c.unit })}
-		if strings.HasPrefix(g.rows[0].cells[column].sub, countPrefix) {
-			head.sub = g.extractCommon(column, func(c *cell) *string { return &c.sub })
+		head := cell{figure: title, unit: extractCommon(rows, column, func(c *cell) *string { return &c.unit })}
+		if rows[0].cells[column].samples > 0 {
+			head.samples = extractCommon(rows, column, func(c *cell) *int { return &c.samples })
 		}
-		g.header = append(g.header, head)
+		shown.header = append(shown.header, head)
 	}
 	if n < t.count {
-		g.footnote = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", g.footnote, t.omitted(n), seeJSON))
+		shown.footnote = strings.TrimSpace(fmt.Sprintf("%s Not shown: %s; %s", shown.footnote, t.omitted(n), seeJSON))
 	}
-	return g
+	return shown
 }
 
-// extractCommon takes a field out of a column's cells and returns it, if all that have a figure agree on it.
-func (g shownTable) extractCommon(column int, field func(*cell) *string) string {
-	var values []string
-	for _, row := range g.rows {
+// extractCommon clears a field in a column's cells and returns its value, if all the cells that have
+// a figure agree on it. Otherwise it changes nothing and returns the zero value.
+func extractCommon[T comparable](rows []entry, column int, field func(*cell) *T) T {
+	var zero T
+	var values []T
+	for _, row := range rows {
 		if c := &row.cells[column]; c.figure != "" {
 			values = append(values, *field(c))
 		}
 	}
 	if values = slices.Compact(values); len(values) != 1 {
-		return ""
+		return zero
 	}
-	for _, row := range g.rows {
-		*field(&row.cells[column]) = ""
+	for _, row := range rows {
+		*field(&row.cells[column]) = zero
 	}
 	return values[0]
 }

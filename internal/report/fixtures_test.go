@@ -37,11 +37,11 @@ func op(name string, before, after float64, options ...option) rowSpec {
 	return row(trace.Operator, name, before, after, options...)
 }
 
-func meansOnly(s *rowSpec) { s.noise = [2]float64{} }
-func inCycles(s *rowSpec)  { s.Derived = true }
+func meansOnly(s *rowSpec)   { s.noise = [2]float64{} }
+func inCycles(s *rowSpec)    { s.Derived = true }
 func informative(s *rowSpec) { s.Gating = trace.Informative }
-func host(s *rowSpec)      { s.Role, s.Gating = trace.HostCall, trace.Informative }
-func rate(s *rowSpec)      { s.Unit, s.Better = "tokens/s", trace.Higher }
+func host(s *rowSpec)        { s.Role, s.Gating = trace.HostCall, trace.Informative }
+func rate(s *rowSpec)        { s.Unit, s.Better = "tokens/s", trace.Higher }
 
 func unit(name string) option   { return func(s *rowSpec) { s.Unit = name } }
 func ofType(name string) option { return func(s *rowSpec) { s.Type = name } }
@@ -182,13 +182,15 @@ func examples() map[string]*result.Result {
 	allowed := compared(row(trace.Total, "model_run", 12000, 15000))
 	allowed.Accepted, allowed.Notices = true, []string{"This pull request changes `.optrace-gate.yml`; the base's version was applied.", "The label `perf-accepted` accepts this change, so the check passes."}
 
-	skipped := result.Skip("there is no baseline at `baselines/model.json` yet")
+	skipped := result.Skip("There is no baseline at `baselines/model.json` yet.")
 	skipped.UpdateCommand = allowed.UpdateCommand
 
 	stalls := func(s *rowSpec) { s.slow = func(side, i int) float64 { return ifElse(side == 1 && i%7 == 3, 6.0, 1) } }
 	// A clock with two levels is at the slow one for so many inferences in ten.
 	clock := func(slowOfTen ...int) option {
-		return func(s *rowSpec) { s.slow = func(side, i int) float64 { return ifElse(i*3%10 < slowOfTen[side], 2.2, 1) } }
+		return func(s *rowSpec) {
+			s.slow = func(side, i int) float64 { return ifElse(i*3%10 < slowOfTen[side], 2.2, 1) }
+		}
 	}
 	return map[string]*result.Result{
 		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(), "accepted": allowed, "skipped": skipped,

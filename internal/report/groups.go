@@ -10,72 +10,76 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// A digest is a result with each row put in the one place where a report shows it.
+// A groupedResult is a result with each row assigned to the one section that shows it.
 type groupedResult struct {
 	*result.Result
-	total *result.Row
-	totals []*result.Row // the total, and the host-side call beside it
-	// flagged has the other rows that fail or warn, and noted those that got worse to no effect.
-	flagged, notGated []*result.Row
-	// contributing has a part in a regressed total, and unsure a doubt too weak for a warning.
-	contributing, unsure []*result.Row
-
-	// unfolded has the remaining rows of a result that has no total and is too small to fold.
-	unfolded []*result.Row
-	// mostAdded is the flagged operator that added the most time, where there are several.
+	total *result.Row // nil if there is none
+	// mostAdded is the flagged operator that added the most time; nil unless several are flagged.
 	mostAdded *result.Row
+
+	// The rows of the main table.
+	totals       []*result.Row // the total and the host-side call
+	flagged      []*result.Row // the other rows that fail or warn, worst first
+	contributing []*result.Row // operators that did not regress, but have a large part in a total that did
+	unfolded     []*result.Row // all other rows, if there is no total and they are too few to need folds
+
+	// The rows of the folds.
+	notGated []*result.Row // they got worse, but do not affect the verdict
+	unsure   []*result.Row // they may have got worse, with too little evidence for a warning
 
 	improved, added, removed, ignored, types, unchanged []*result.Row
 }
 
 func groupRows(res *result.Result) *groupedResult {
-	d := &groupedResult{Result: res, total: res.Total()}
-	repeated := redundantTypes(res.Rows)
+	g := &groupedResult{Result: res, total: res.Total()}
+	redundant := redundantTypes(res.Rows)
 	for _, row := range res.Rows {
 		switch {
-		case row == d.total || row.Host && d.total != nil && len(d.totals) == 1:
-			d.totals = append(d.totals, row)
-		case row.Level.Counts() && !repeated[row]:
-			d.flagged = append(d.flagged, row)
-		case row.Contributes && len(d.contributing) < maxMainRows:
-			d.contributing = append(d.contributing, row)
-		case d.total == nil && len(res.Rows) <= maxMainRows && row.Kind != trace.Type:
-			d.unfolded = append(d.unfolded, row)
+		case row == g.total || row.Host && g.total != nil && len(g.totals) == 1:
+			g.totals = append(g.totals, row)
+		case row.Level.Counts() && !redundant[row]:
+			g.flagged = append(g.flagged, row)
+		case row.Contributes && len(g.contributing) < maxMainRows:
+			g.contributing = append(g.contributing, row)
+		case g.total == nil && len(res.Rows) <= maxMainRows && row.Kind != trace.Type:
+			g.unfolded = append(g.unfolded, row)
 		case row.Status == result.Added:
-			d.added = append(d.added, row)
+			g.added = append(g.added, row)
 		case row.Status == result.Removed:
-			d.removed = append(d.removed, row)
+			g.removed = append(g.removed, row)
 		case row.Status == result.Ignored:
-			d.ignored = append(d.ignored, row)
+			g.ignored = append(g.ignored, row)
 		case row.Kind == trace.Type:
-			d.types = append(d.types, row)
+			g.types = append(g.types, row)
 		case row.Level == result.Note:
-			d.notGated = append(d.notGated, row)
+			g.notGated = append(g.notGated, row)
 		case row.Status == result.Unsure:
-			d.unsure = append(d.unsure, row)
+			g.unsure = append(g.unsure, row)
 		case row.Status == result.Improved:
-			d.improved = append(d.improved, row)
+			g.improved = append(g.improved, row)
 		default:
-			d.unchanged = append(d.unchanged, row)
+			g.unchanged = append(g.unchanged, row)
 		}
 	}
-	// A type repeats its operators' time, and a metric's unit is its own, so kinds are kept apart.
-	slices.SortStableFunc(d.flagged, func(a, b *result.Row) int {
+	// Sort by level and then by kind. Kinds cannot be ranked against each other: a type repeats its
+	// operators' time, and a metric has its own unit.
+	slices.SortStableFunc(g.flagged, func(a, b *result.Row) int {
 		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), compareKinds(a, b))
 	})
-	if operators := slice.Where(d.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
-		d.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
+	if operators := slice.Where(g.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
+		g.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
 	}
-	for _, rows := range [][]*result.Row{d.improved, d.added, d.removed, d.ignored} {
+	for _, rows := range [][]*result.Row{g.improved, g.added, g.removed, g.ignored} {
 		sortLargestFirst(rows, func(row *result.Row) float64 { return math.Abs(row.Added()) })
 	}
-	sortLargestFirst(d.types, (*result.Row).Added)
-	// Metrics keep their order, since their sizes are in unlike units.
-	sortLargestFirst(d.unchanged, func(row *result.Row) float64 { return ifElse(row.Kind == trace.Metric, 0, magnitude(row)) })
-	return d
+	sortLargestFirst(g.types, (*result.Row).Added)
+	// Metrics keep their order, since their values are in different units.
+	sortLargestFirst(g.unchanged, func(row *result.Row) float64 { return ifElse(row.Kind == trace.Metric, 0, magnitude(row)) })
+	return g
 }
 
-// redundantTypes finds the types that only repeat a flagged operator, which is the one of its type.
+// redundantTypes finds the type rows that add nothing to a report: the type has a single operator,
+// and that operator is flagged at least as severely.
 func redundantTypes(rows []*result.Row) map[*result.Row]bool {
 	members, last := map[string]int{}, map[string]*result.Row{}
 	for _, row := range rows {
@@ -97,7 +101,7 @@ func compareKinds(a, b *result.Row) int {
 	return cmp.Compare(a.Kind.Rank(), b.Kind.Rank())
 }
 
-// sortLargestFirst puts the largest first within each kind.
+// sortLargestFirst sorts rows by kind, and by descending size within a kind.
 func sortLargestFirst(rows []*result.Row, size func(*result.Row) float64) {
 	slices.SortStableFunc(rows, func(a, b *result.Row) int {
 		if a.Kind != b.Kind {
@@ -107,9 +111,10 @@ func sortLargestFirst(rows []*result.Row, size func(*result.Row) float64) {
 	})
 }
 
-func (d *groupedResult) areBenchmarks() bool { return d.Current != nil && d.Current.Independent }
+// areBenchmarks reports whether the operator rows are independent benchmarks, and not parts of a model.
+func areBenchmarks(res *result.Result) bool { return res.Current != nil && res.Current.Independent }
 
-// noun is what to call one row of a kind.
+// noun returns what to call one row of a kind.
 func noun(kind trace.Scope, independent bool) string {
 	switch {
 	case kind == trace.Operator && independent:
@@ -120,10 +125,15 @@ func noun(kind trace.Scope, independent bool) string {
 	return string(kind)
 }
 
-// nounFor is what to call one of these rows, of which there is at least one.
-func (d *groupedResult) nounFor(rows []*result.Row) string {
+// commonKind returns the kind that all the rows have, or "" if they differ. There must be at least one.
+func commonKind(rows []*result.Row) trace.Scope {
 	if slices.ContainsFunc(rows, func(row *result.Row) bool { return row.Kind != rows[0].Kind }) {
-		return "row"
+		return ""
 	}
-	return noun(rows[0].Kind, d.areBenchmarks())
+	return rows[0].Kind
+}
+
+// nounFor returns what to call one of the rows. There must be at least one.
+func (g *groupedResult) nounFor(rows []*result.Row) string {
+	return cmp.Or(noun(commonKind(rows), areBenchmarks(g.Result)), "row")
 }

@@ -160,7 +160,7 @@ func TestHostileTextIsInertInEveryFormat(t *testing.T) {
 		if err := xml.Unmarshal([]byte(rendered(t, JUnit, res)), new(struct{})); err != nil {
 			t.Fatalf("the XML is broken: %v", err)
 		}
-		oneLiners := []string{Headline(res)}
+		oneLiners := []string{headlineText(res)}
 		for _, row := range res.Rows {
 			oneLiners = append(oneLiners, RowSummary(row))
 		}

@@ -2,14 +2,21 @@ package report
 
 import (
 	"cmp"
+	"io"
 	"maps"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// outlineInspection arranges one side: what it is, the total, and then each kind, slowest first.
+// InspectText writes an inspection for a terminal.
+func InspectText(w io.Writer, inspection *result.Inspection, terminal Terminal) error {
+	return writeText(w, outlineInspection(inspection), terminal, rowLimits{main: 60})
+}
+
+// outlineInspection arranges one side: its format and set-up, the total, and a table for each other kind of row.
 func outlineInspection(in *result.Inspection) document {
 	var facts []Phrase
 	all := factsOf(&in.Side)
@@ -27,27 +34,27 @@ func outlineInspection(in *result.Inspection) document {
 		byKind[kind] = append(byKind[kind], row)
 	}
 	for _, kind := range trace.Scopes {
-		rows, what := byKind[kind], noun(kind, in.Independent)
+		rows, rowNoun := byKind[kind], noun(kind, in.Independent)
 		if len(rows) == 0 {
 			continue
 		}
-		title := count(len(rows), what)
+		title := number.Count(len(rows), rowNoun)
 		if kind != trace.Total && kind != trace.Metric {
 			slices.SortStableFunc(rows, func(a, b *result.InspectedRow) int { return cmp.Compare(b.Mean, a.Mean) })
 			title += ifElse(len(rows) > 1, ", slowest first", "")
 		}
 		if kind != trace.Total {
-			doc.blocks = append(doc.blocks, paragraph{text: boldf("%s", title)})
+			doc.blocks = append(doc.blocks, headingf("%s", title))
 		}
-		doc.blocks = append(doc.blocks, inspectionTable(rows, what))
+		doc.blocks = append(doc.blocks, inspectionTable(rows, rowNoun))
 	}
 	return doc
 }
 
-func inspectionTable(rows []*result.InspectedRow, what string) table {
+func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
 	varies := slices.ContainsFunc(rows, func(row *result.InspectedRow) bool { return row.StdDev != nil })
 	return table{
-		header: []string{capitalise(what), ifElse(varies, "Mean ± SD", "Mean"), "Share", "Min", "Max", "p95"},
+		header: []string{capitalise(rowNoun), ifElse(varies, "Mean ± SD", "Mean"), "Share", "Min", "Max", "p95"},
 		count:  len(rows),
 		firstRows: func(n, nameWidth int) []entry {
 			labels, shared := make([]*result.Label, n), tableScales{}
@@ -58,10 +65,10 @@ func inspectionTable(rows []*result.InspectedRow, what string) table {
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
-				m := shared.of(row.Unit, row.Mean).formatFor(row.Mean)
+				format := shared.of(row.Unit, row.Mean).formatFor(row.Mean)
 				entries[i] = entry{text: name, note: join(" · ", kindNote(&row.Label, false), typeOf(&row.Label)), cells: []cell{
-					m.statsCell(&row.Stats), optionalCell(row.Share, sharePercent),
-					optionalCell(ifElse(row.N == 1, nil, row.Min), m.figure), optionalCell(ifElse(row.N == 1, nil, row.Max), m.figure), optionalCell(row.P95, m.figure),
+					format.statsCell(&row.Stats), optionalCell(row.Share, sharePercent),
+					optionalCell(ifElse(row.N == 1, nil, row.Min), format.figure), optionalCell(ifElse(row.N == 1, nil, row.Max), format.figure), optionalCell(row.P95, format.figure),
 				}}
 			}
 			return entries
@@ -73,14 +80,7 @@ func inspectionTable(rows []*result.InspectedRow, what string) table {
 					sum += *row.Share
 				}
 			}
-			return count(len(rows)-n, what) + ifElse(sum > 0, " ("+sharePercent(sum)+" of the time)", "")
+			return number.Count(len(rows)-n, rowNoun) + ifElse(sum > 0, " ("+sharePercent(sum)+" of the time)", "")
 		},
 	}
-}
-
-func optionalCell(value *float64, write func(float64) string) cell {
-	if value == nil {
-		return cell{}
-	}
-	return cell{figure: write(*value)}
 }

@@ -11,22 +11,22 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// JSON writes a whole result. Load reads it back.
+// JSON writes a result as JSON, with each row's reason as a sentence. Load reads it back.
 func JSON(w io.Writer, res *result.Result) error {
-	whole := *res
-	whole.Rows, whole.Findings, whole.Warnings = make([]*result.Row, len(res.Rows)), orEmpty(whole.Findings), orEmpty(whole.Warnings)
+	out := *res
+	out.Rows, out.Findings, out.Warnings = make([]*result.Row, len(res.Rows)), orEmpty(out.Findings), orEmpty(out.Warnings)
 	for i, row := range res.Rows {
-		worded := *row
-		worded.Why, whole.Rows[i] = Why(row), &worded
+		explained := *row
+		explained.Why, out.Rows[i] = Why(row), &explained
 	}
-	return writeJSON(w, &whole)
+	return writeJSON(w, &out)
 }
 
-// InspectJSON writes a whole inspection.
+// InspectJSON writes an inspection as JSON.
 func InspectJSON(w io.Writer, inspection *result.Inspection) error {
-	whole := *inspection
-	whole.Rows, whole.Warnings = orEmpty(whole.Rows), orEmpty(whole.Warnings)
-	return writeJSON(w, &whole)
+	out := *inspection
+	out.Rows, out.Warnings = orEmpty(out.Rows), orEmpty(out.Warnings)
+	return writeJSON(w, &out)
 }
 
 // orEmpty keeps a list from being written as null.
@@ -41,8 +41,8 @@ func writeJSON(w io.Writer, value any) error {
 	return err
 }
 
-// inertJSON escapes, without changing any value, what the encoder leaves that would act in a log
-// or a terminal. Such characters can only be inside strings.
+// inertJSON escapes what encoding/json leaves as it is, but a terminal or a workflow log would act
+// on. Such characters occur only inside strings, so no value changes.
 func inertJSON(text []byte) []byte {
 	text = bytes.ReplaceAll(text, []byte("##["), []byte(`#\u0023[`))
 	var out []byte

@@ -17,8 +17,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The bounds on a saved report, which allow about 100,000 rows. Bytes alone would not bound the
-// memory: the three bytes "{}," decode to a row of hundreds.
+// The limits on a saved report, which allow about 100,000 rows. A limit on bytes alone would not
+// bound the memory: the three bytes "{}," decode to a row of several hundred bytes.
 const (
 	maxBytes   = 128 << 20
 	maxObjects = 500_000
@@ -27,8 +27,8 @@ const (
 
 const cureForBadReport = "give a file that optrace-gate wrote with --json"
 
-// Load reads a saved JSON report, which may come from a stranger's pull request. Every renderer
-// can show what it returns. The name is for messages.
+// Load reads a saved JSON report, which may come from a stranger's pull request. It validates the
+// report, so that every renderer can show it. The name is for error messages.
 func Load(name string, r io.Reader) (*result.Result, error) {
 	res, err := load(r)
 	if err != nil {
@@ -72,6 +72,7 @@ func load(r io.Reader) (*result.Result, *diag.Error) {
 	return res, nil
 }
 
+// jsonError describes an error from encoding/json, with its line.
 func jsonError(text []byte, err error) *diag.Error {
 	var offset int64
 	cause := "the report is not JSON"

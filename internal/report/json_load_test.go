@@ -64,6 +64,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(`{"schema_version":1,"verdict":"fail","baseline":{},"current":{"runs":-1},"account":{"total":1e308,"removed":-1e308},"evidence":{"detectable":1e308},` +
 		`"rows":[{"kind":"total","status":"ok","level":"fail","over_budget":true,"change":1e308,"delta":1e-320,"unit":"us","current":{"mean":5e-324}},` +
 		`{"kind":"operator","status":"added","level":"fail"},{"kind":"operator","status":"unsure","level":"fail","interval":[1],"budget":{}}]}`)
+	// A reason whose sentence needs a name, which a saved report does not hold.
+	f.Add(`{"schema_version":1,"verdict":"warn","rows":[{"kind":"operator","status":"regressed","level":"warn","reason":"instrumented"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		res, err := Load("fuzz", strings.NewReader(text))
 		if err != nil {

@@ -47,12 +47,13 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each row and each finding. Those of level fail are failures, and a
+// JUnit writes a test case for each row and each finding. A case fails if its level is fail, and a
 // result that could not be judged is an error.
 func JUnit(w io.Writer, res *result.Result) error {
-	suite := junitSuite{Cases: junitCases(res), Output: inertLines(append([]string{Headline(res)}, res.Advice...)...)}
+	suite := junitSuite{Cases: junitCases(res), Output: inertLines(append([]string{headlineText(res)}, res.Advice...)...)}
 	suite.Name = safe.Line(strings.TrimSpace("optrace-gate " + res.Key))
-	// Viewers keep only one case of a class and name, so both are made unique, also across jobs.
+	// Viewers merge cases that have the same class and name. So repeated names get a number, and the
+	// class includes the job's key.
 	used := trace.IDs{}
 	for i := range suite.Cases {
 		c := &suite.Cases[i]
@@ -78,7 +79,7 @@ func junitCases(res *result.Result) []junitCase {
 		whole.Error = &junitMessage{inertLines(res.Error.Cause), inertLines(res.Error.Error())}
 		cases = append(cases, whole)
 	case res.Error != nil || res.Skipped != "":
-		whole.Skipped = &junitMessage{inertLines(Headline(res)), inertLines(res.Skipped)}
+		whole.Skipped = &junitMessage{inertLines(headlineText(res)), inertLines(res.Skipped)}
 		cases = append(cases, whole)
 	}
 	for _, row := range res.Rows {
@@ -114,7 +115,7 @@ func judgedCase(class, name string, level result.Level, summary, why string) jun
 	return c
 }
 
-// inertLines joins texts, each as one inert line.
+// inertLines puts each text on one line that is safe to print.
 func inertLines(texts ...string) string {
 	inert := make([]string, len(texts))
 	for i, text := range texts {

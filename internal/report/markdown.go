@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// commentLimit is GitHub's 65,536 bytes for a comment, less room for what a script puts around a report.
+// commentLimit is GitHub's limit of 65,536 bytes for a comment, less a margin for text that a
+// script adds.
 const commentLimit = 64000
 
 // Markdown writes a result as the body of a pull-request comment, within GitHub's limit for one.
@@ -19,35 +21,39 @@ func Markdown(w io.Writer, res *result.Result) error {
 	return err
 }
 
-// limitSteps go from the fullest report to the barest. Rows that got worse are the last to go.
+// limitSteps are tried in order until the report fits. Rows that fail or warn are the last to be
+// cut.
 var limitSteps = []rowLimits{
 	{20, 200, 100}, {20, 200, 50}, {20, 200, 20}, {20, 200, 5}, {20, 100, 5}, {20, 100, 0},
 	{20, 50, 0}, {20, 20, 0}, {12, 0, 0}, {6, 0, 0}, {3, 0, 0},
 }
 
 // MarkdownWithin returns one or several results as one comment of at most limit bytes. Several
-// get an overview and come worst first. Where something had to be left out, the comment says so.
+// results get an overview table and are sorted worst first. If something had to be left out, the
+// comment says so.
 func MarkdownWithin(results []*result.Result, limit int) string {
 	if len(results) == 0 {
 		return ""
 	}
 	jobs := jobsOf(results)
-	for _, r := range limitSteps {
-		if text := renderComment(jobs, r, len(jobs), len(jobs), limit); len(text) <= limit {
+	for _, limits := range limitSteps {
+		if text := renderComment(jobs, limits, len(jobs), len(jobs), limit); len(text) <= limit {
 			return text
 		}
 	}
-	// The overview gets at most half, so that the worst jobs keep their details.
-	barest, listed := limitSteps[len(limitSteps)-1], len(jobs)
-	for listed > 1 && len(renderComment(jobs, barest, listed, 0, limit)) > limit/2 {
+	// Next, leave out whole jobs. The overview gets at most half of the space, so that the worst jobs
+	// keep their details.
+	tightest, listed := limitSteps[len(limitSteps)-1], len(jobs)
+	for listed > 1 && len(renderComment(jobs, tightest, listed, 0, limit)) > limit/2 {
 		listed = listed * 2 / 3
 	}
 	for detailed := listed; detailed >= 0; detailed = min(detailed-1, detailed*2/3) {
-		if text := renderComment(jobs, barest, listed, detailed, limit); len(text) <= limit {
+		if text := renderComment(jobs, tightest, listed, detailed, limit); len(text) <= limit {
 			return text
 		}
 	}
-	// Cutting markdown at a byte could leave a name outside its code span, so these hold no name.
+	// As a last resort, give only the outcome. Truncating a longer text could cut a code span open
+	// and leave an untrusted name unescaped.
 	for _, text := range []string{icons[jobs[0].doc.tone] + jobs[0].outcome() + ". The report does not fit here.\n", jobs[0].outcome()} {
 		if len(text) <= limit {
 			return text
@@ -63,15 +69,16 @@ type job struct {
 	name string
 }
 
+// jobsOf names and outlines the results, and sorts them worst first.
 func jobsOf(results []*result.Result) []job {
 	names := make([]string, len(results))
 	for i, res := range results {
-		names[i] = cmp.Or(strings.TrimSpace(res.Key), "report "+grouped(i+1))
+		names[i] = cmp.Or(strings.TrimSpace(res.Key), "report "+number.Int(i+1))
 	}
 	jobs := make([]job, len(results))
 	for i, name := range shorten(names, markdownNameWidth) {
-		d := groupRows(results[i])
-		jobs[i] = job{d, d.outline(), name}
+		g := groupRows(results[i])
+		jobs[i] = job{g, g.outline(), name}
 	}
 	worstFirst := []tone{toneFailure, toneError, toneWarning, toneAccepted, toneGood}
 	slices.SortStableFunc(jobs, func(a, b job) int {
@@ -80,63 +87,64 @@ func jobsOf(results []*result.Result) []job {
 	return jobs
 }
 
-// renderComment lists the first jobs in the overview and gives the first of those in detail.
-// It gives up once it has passed the limit.
-func renderComment(jobs []job, r rowLimits, listed, detailed, limit int) string {
-	p := &markdownWriter{limits: r}
+// renderComment puts the first listed jobs in the overview, and the first detailed ones in full
+// below it. To save time, it adds no more jobs once the text is over the limit.
+func renderComment(jobs []job, limits rowLimits, listed, detailed, limit int) string {
+	w := &markdownWriter{limits: limits}
 	if len(jobs) == 1 {
 		j := jobs[0]
-		p.heading(3, j.doc.tone, ifElse(j.Key == "", j.doc.title, j.title()))
-		p.blocks(ifElse(detailed > 0, j.doc.blocks, nil), r.main)
+		w.heading(3, j.doc.tone, ifElse(j.Key == "", j.doc.title, j.title()))
+		w.blocks(ifElse(detailed > 0, j.doc.blocks, nil), limits.main)
 	} else {
-		p.overview(jobs, listed)
+		w.overview(jobs, listed)
 		for _, j := range jobs[:detailed] {
-			if p.Len() <= limit {
-				p.job(j)
+			if w.Len() <= limit {
+				w.job(j)
 			}
 		}
 	}
 	switch {
 	case len(jobs) > 1 && detailed < len(jobs):
-		p.line("<sub>Shortened to fit: the details of %s are left out; each job's JSON report has them.</sub>", count(len(jobs)-detailed, "job"))
+		w.line("<sub>Shortened to fit: the details of %s are left out; each job's JSON report has them.</sub>", number.Count(len(jobs)-detailed, "job"))
 	case detailed == 0:
-		p.line("<sub>Shortened to fit: all but the headline is left out; the JSON report has it.</sub>")
-	case p.droppedFolds:
-		p.line("<sub>Shortened to fit: the rows that neither fail nor warn, the reasons and the settings are left out; %s</sub>", seeJSON)
+		w.line("<sub>Shortened to fit: all but the headline is left out; the JSON report has it.</sub>")
+	case w.droppedFolds:
+		w.line("<sub>Shortened to fit: the rows that neither fail nor warn, the reasons and the settings are left out; %s</sub>", seeJSON)
 	}
-	return strings.TrimRight(p.String(), "\n") + "\n"
+	return strings.TrimRight(w.String(), "\n") + "\n"
 }
 
 func (j job) title() Phrase { return join(" · ", code(j.name, maxDetailLength), j.doc.title) }
 
-func (p *markdownWriter) job(j job) {
+// job writes one job's report. That of a job that passed is collapsed.
+func (w *markdownWriter) job(j job) {
 	if j.doc.tone == toneGood {
 		name := html.EscapeString(j.name)
-		p.details(icons[toneGood]+"<code>"+name+"</code> passed", func() { p.blocks(j.doc.blocks, p.limits.main) })
+		w.details(icons[toneGood]+"<code>"+name+"</code> passed", func() { w.blocks(j.doc.blocks, w.limits.main) })
 		return
 	}
-	p.heading(4, j.doc.tone, j.title())
-	p.blocks(j.doc.blocks, p.limits.main)
+	w.heading(4, j.doc.tone, j.title())
+	w.blocks(j.doc.blocks, w.limits.main)
 }
 
-func (p *markdownWriter) overview(jobs []job, listed int) {
-	p.heading(3, jobs[0].doc.tone, plainf("%s: %s", count(len(jobs), "job"), outcomes(jobs)))
-	p.line("| Job | Whole model | Result |")
-	p.line("|:--|--:|:--|")
+func (w *markdownWriter) overview(jobs []job, listed int) {
+	w.heading(3, jobs[0].doc.tone, plainf("%s: %s", number.Count(len(jobs), "job"), outcomes(jobs)))
+	w.line("| Job | Whole model | Result |")
+	w.line("|:--|--:|:--|")
 	for _, j := range jobs[:listed] {
 		total := ""
 		if j.total != nil {
 			total = twoLineCell(plainf("%s", changeOf(j.total)), plainf("%s", nonBreaking(intervalOf(j.total))))
 		}
-		p.line("| %s%s | %s | %s |", nonBreaking(icons[j.doc.tone]), inline(code(j.name, maxDetailLength), true), total, inline(j.doc.title, true))
+		w.line("| %s%s | %s | %s |", nonBreaking(icons[j.doc.tone]), inline(code(j.name, maxDetailLength), true), total, inline(j.doc.title, true))
 	}
-	p.gap()
+	w.gap()
 	if rest := jobs[listed:]; len(rest) > 0 {
-		p.paragraph(paragraph{text: plainf("Not shown: %s (%s).", count(len(rest), "job"), outcomes(rest)), aside: true})
+		w.paragraph(paragraph{text: plainf("Not shown: %s (%s).", number.Count(len(rest), "job"), outcomes(rest)), role: smallPrint})
 	}
 }
 
-// outcomes is "1 failed, 3 passed".
+// outcomes is "1 failed, 3 passed". The jobs must be sorted.
 func outcomes(jobs []job) string {
 	names := map[tone]string{toneFailure: "failed", toneError: "could not be judged", toneWarning: "warned", toneAccepted: "accepted", toneGood: "passed"}
 	var parts []string
@@ -145,7 +153,7 @@ func outcomes(jobs []job) string {
 		for n < len(jobs) && jobs[n].doc.tone == jobs[0].doc.tone {
 			n++
 		}
-		parts, jobs = append(parts, grouped(n)+" "+names[jobs[0].doc.tone]), jobs[n:]
+		parts, jobs = append(parts, number.Int(n)+" "+names[jobs[0].doc.tone]), jobs[n:]
 	}
 	return strings.Join(parts, ", ")
 }

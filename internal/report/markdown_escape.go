@@ -7,13 +7,13 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// autolinkPattern matches what GitHub acts on after it has parsed the markdown, so that a backslash does
-// not stop it: mentions and addresses, references to issues and commits, links, emoji and
-// mathematics. Only a code span does.
+// autolinkPattern matches what GitHub turns into links or symbols after it has parsed the markdown:
+// mentions, email addresses, references to issues and commits, URLs, emoji and mathematics. A
+// backslash does not prevent that; only a code span does.
 var autolinkPattern = regexp.MustCompile(`(?i)[@#$]|://|www\.|(mailto|xmpp):\S|\bgh-\d|:[\w+-]+:|\b[0-9a-f]{7,}\b`)
 
-// isAutolinked reports whether GitHub would act on some of the text. The expression is slow, so it is
-// asked only about text that has a character or a run of them that a match needs.
+// isAutolinked reports whether autolinkPattern matches. The pattern is slow, so a quick scan first
+// looks for a character or a run of characters that every match needs.
 func isAutolinked(text string) bool {
 	hex := 0
 	for i := range len(text) {
@@ -35,7 +35,8 @@ var punctuation = strings.NewReplacer(
 // innerUnderscores matches a word whose underscores cannot start or end emphasis.
 var innerUnderscores = regexp.MustCompile(`^[^_]*[[:alnum:]](_+[[:alnum:]]([^_]*[[:alnum:]])?)+[^_]*$`)
 
-// escapeWord keeps a word's punctuation from formatting, and leaves a file_name readable in a log.
+// escapeWord escapes the punctuation that markdown would treat as formatting. It leaves harmless
+// underscores alone, so that a file_name stays readable in the raw text.
 func escapeWord(word string) string {
 	word = punctuation.Replace(word)
 	if strings.Contains(word, "_") && !innerUnderscores.MatchString(word) {
@@ -47,7 +48,7 @@ func escapeWord(word string) string {
 // blockStart matches the start of a line that would make it a list, a rule or an underline.
 var blockStart = regexp.MustCompile(`^\d*[-+=.)]`)
 
-// inline writes a phrase as markdown that shows its text and does nothing else.
+// inline returns a phrase as markdown that displays its text and has no other effect.
 func inline(p Phrase, inTable bool) string {
 	var out strings.Builder
 	for _, s := range mergeSpans(p) {
@@ -72,8 +73,9 @@ func inlineAtLineStart(p Phrase) string {
 	return text
 }
 
-// mergeSpans makes each span one line, and joins neighbours whose escapes would run into each other.
-// A word that touches a name and needs a code span too joins that name's.
+// mergeSpans makes each span safe, and joins neighbouring spans of one style, whose delimiters
+// would otherwise run together. A word that GitHub would autolink becomes code first, so that it
+// merges with a name that it touches.
 func mergeSpans(p Phrase) Phrase {
 	var out Phrase
 	add := func(s Span) {
@@ -102,7 +104,7 @@ func mergeSpans(p Phrase) Phrase {
 	return out
 }
 
-// escapeProse escapes text. A word that GitHub would act on is put in a code span.
+// escapeProse escapes text, and puts each word that GitHub would autolink in a code span.
 func escapeProse(text string, inTable bool) string {
 	if !isAutolinked(text) && !strings.Contains(text, "_") {
 		return punctuation.Replace(text)
@@ -119,7 +121,8 @@ func escapeProse(text string, inTable bool) string {
 }
 
 func codeSpan(text string, inTable bool) string {
-	// Hidden comments are how tools find their own posts, by searching the raw text.
+	// Tools find their own comments by searching the raw text for an HTML comment, so a name must
+	// not be able to forge one.
 	text = strings.ReplaceAll(text, "<!--", "<! --")
 	if inTable {
 		// Parsers disagree on whether a backslash before an escaped bar undoes the escape.
@@ -132,12 +135,13 @@ func codeSpan(text string, inTable bool) string {
 	return fence + text + fence
 }
 
-// fenceFor returns a run of backticks that is longer than any in the text.
-func fenceFor(text string, least int) string {
+// fenceFor returns a run of backticks that has at least the given length, and is longer than any
+// in the text.
+func fenceFor(text string, length int) string {
 	run := 0
 	for _, r := range text {
 		run = ifElse(r == '`', run+1, 0)
-		least = max(least, run+1)
+		length = max(length, run+1)
 	}
-	return strings.Repeat("`", least)
+	return strings.Repeat("`", length)
 }

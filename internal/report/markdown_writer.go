@@ -6,117 +6,117 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/safe"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
-// markdownNameWidth is the longest line of a name in a table, where it may take two.
-// GitHub does not break a long name, which would push the figures out of sight.
+// markdownNameWidth is the most characters on one line of a name in a table; a name may take two
+// lines. GitHub does not wrap a long name, so it would push the figures out of view.
 const markdownNameWidth = 42
 
 var icons = map[tone]string{toneGood: "✅ ", toneNote: "ℹ️ ", toneWarning: "⚠️ ", toneFailure: "❌ ", toneError: "🛑 ", toneAccepted: "☑️ "}
 
-// rowLimits is how many rows or items a table or list may show, by where it stands.
-type rowLimits struct {
-	main, urgent, folded int
-}
-
-// A page is markdown being written.
+// A markdownWriter builds markdown from a document's blocks.
 type markdownWriter struct {
 	strings.Builder
-	limits rowLimits
-	droppedFolds  bool // whole folds were left out
+	limits       rowLimits
+	droppedFolds bool // whole folds were left out to save space
 }
 
-// line writes one line. Pieces that are inert alone may not be so together, hence safe.Line.
-func (p *markdownWriter) line(format string, args ...any) {
-	p.WriteString(safe.Line(fmt.Sprintf(format, args...)))
-	p.WriteByte('\n')
+// line writes one line. It applies safe.Line again, because two safe pieces can join into a
+// workflow command.
+func (w *markdownWriter) line(format string, args ...any) {
+	w.WriteString(safe.Line(fmt.Sprintf(format, args...)))
+	w.WriteByte('\n')
 }
 
-func (p *markdownWriter) gap() { p.WriteByte('\n') }
+func (w *markdownWriter) gap() { w.WriteByte('\n') }
 
-func (p *markdownWriter) heading(level int, t tone, title Phrase) {
-	p.line("%s %s%s", strings.Repeat("#", level), icons[t], inline(title, false))
-	p.gap()
+func (w *markdownWriter) heading(level int, t tone, title Phrase) {
+	w.line("%s %s%s", strings.Repeat("#", level), icons[t], inline(title, false))
+	w.gap()
 }
 
-func (p *markdownWriter) blocks(blocks []block, most int) {
+func (w *markdownWriter) blocks(blocks []block, maxRows int) {
 	for _, b := range blocks {
 		switch b := b.(type) {
 		case paragraph:
-			p.paragraph(b)
+			w.paragraph(b)
 		case command:
 			text := strings.ReplaceAll(elide(string(b), 2*maxSentenceLength), "<!--", "<! --")
 			fence := fenceFor(text, 3)
-			p.line("%ssh", fence)
-			p.line("%s", text)
-			p.line("%s", fence)
-			p.gap()
+			w.line("%ssh", fence)
+			w.line("%s", text)
+			w.line("%s", fence)
+			w.gap()
 		case list:
-			p.list(b.take(most))
+			w.list(b.take(maxRows))
 		case table:
-			p.table(b.take(most, 2*markdownNameWidth))
+			w.table(b.take(maxRows, 2*markdownNameWidth))
 		case fold:
-			p.fold(b)
+			w.fold(b)
 		case markdownOnly:
-			p.blocks(b, most)
+			w.blocks(b, maxRows)
 		}
 	}
 }
 
-func (p *markdownWriter) paragraph(b paragraph) {
+func (w *markdownWriter) paragraph(b paragraph) {
 	text := inlineAtLineStart(b.text)
 	if text == "" {
 		return
 	}
-	p.line(ifElse(b.aside, "<sub>%s</sub>", "%s"), text)
-	p.gap()
+	w.line(ifElse(b.role == smallPrint, "<sub>%s</sub>", "%s"), text)
+	w.gap()
 }
 
-func (p *markdownWriter) list(items []entry) {
+func (w *markdownWriter) list(items []entry) {
 	for _, item := range items {
 		if item.tone == toneNeutral {
-			p.line("- %s", inlineAtLineStart(item.text))
+			w.line("- %s", inlineAtLineStart(item.text))
 		} else {
 			// The icon is the bullet.
-			p.line("%s%s", icons[item.tone], inline(item.text, false))
-			p.gap()
+			w.line("%s%s", icons[item.tone], inline(item.text, false))
+			w.gap()
 		}
 	}
 	if len(items) > 0 && items[len(items)-1].tone == toneNeutral {
-		p.gap()
+		w.gap()
 	}
 }
 
-func (p *markdownWriter) table(g shownTable) {
-	if len(g.rows) > 0 {
-		for i, head := range g.header {
-			g.header[i] = cell{figure: head.figure, sub: head.caption()}
+func (w *markdownWriter) table(t shownTable) {
+	if len(t.rows) > 0 {
+		w.row(t.title, slice.Map(t.header, headerCell))
+		w.line("|:--|%s", strings.Repeat("--:|", len(t.header)))
+		for _, row := range t.rows {
+			w.row(nonBreaking(icons[row.tone])+nameCell(row), slice.Map(row.cells, figureCell))
 		}
-		p.row(g.title, g.header)
-		p.line("|:--|%s", strings.Repeat("--:|", len(g.header)))
-		for _, row := range g.rows {
-			p.row(nonBreaking(icons[row.tone])+nameCell(row), row.cells)
-		}
-		p.gap()
+		w.gap()
 	}
-	p.paragraph(paragraph{text: plainf("%s", g.footnote), aside: true})
+	w.paragraph(paragraph{text: plainf("%s", t.footnote), role: smallPrint})
 }
 
-func (p *markdownWriter) row(first string, cells []cell) {
-	texts := []string{first}
-	for _, c := range cells {
-		texts = append(texts, twoLineCell(Phrase{{c.text(), ifElse(c.bold, Bold, Plain)}}, plainf("%s%s", nonBreaking(c.sub), bar(c.bar))))
-	}
-	p.line("| %s |", strings.Join(texts, " | "))
+func (w *markdownWriter) row(first string, cells []string) {
+	w.line("| %s |", strings.Join(append([]string{first}, cells...), " | "))
 }
 
+func headerCell(c cell) string {
+	return twoLineCell(plainf("%s", c.figure), plainf("%s", nonBreaking(c.caption())))
+}
+
+func figureCell(c cell) string {
+	return twoLineCell(Phrase{{c.text(), ifElse(c.bold, Bold, Plain)}}, plainf("%s%s", nonBreaking(c.note()), bar(c.bar)))
+}
+
+// nameCell returns a row's name with its small print. A long name is broken over two lines.
 func nameCell(row entry) string {
 	note := join(" · ", row.note, row.detail)
 	name := []rune(row.text[0].Text)
 	if len(name) <= markdownNameWidth {
 		return twoLineCell(row.text, note)
 	}
-	// The break comes before the last slash, else the last other separator, that lets both lines fit.
+	// Among the places where both lines fit, break before the last slash or, failing that, before
+	// the last other separator.
 	at := markdownNameWidth
 	for _, separators := range []string{"_.:,( ", "/"} {
 		for i := max(markdownNameWidth/2, len(name)-markdownNameWidth); i <= markdownNameWidth; i++ {
@@ -129,7 +129,7 @@ func nameCell(row entry) string {
 // nonBreaking keeps a browser from wrapping text when a long name squeezes the table.
 func nonBreaking(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
 
-// bar draws a fraction in up to six blocks.
+// bar draws a fraction as a bar of up to six block characters.
 func bar(fraction float64) string {
 	if !(fraction > 0) {
 		return ""
@@ -138,32 +138,34 @@ func bar(fraction float64) string {
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
-// twoLineCell is a table's cell with small print under it.
-func twoLineCell(main, sub Phrase) string {
+// twoLineCell returns a table's cell with small print under it.
+func twoLineCell(main, note Phrase) string {
 	text := inline(main, true)
-	if small := inline(sub, true); small != "" {
+	if small := inline(note, true); small != "" {
 		return text + "<br><sub>" + small + "</sub>"
 	}
 	return text
 }
 
-func (p *markdownWriter) fold(f fold) {
-	most := ifElse(f.urgent, p.limits.urgent, p.limits.folded)
+// fold writes a collapsed section. If it may show no rows, an urgent one still says how many there
+// are, and any other is dropped.
+func (w *markdownWriter) fold(f fold) {
+	maxRows := w.limits.inside(f)
 	switch {
-	case most > 0:
-		p.details(f.title, func() { p.blocks(f.blocks, most) })
+	case maxRows > 0:
+		w.details(f.label(), func() { w.blocks(f.blocks, maxRows) })
 	case f.urgent:
-		p.blocks(f.blocks, 0)
+		w.blocks(f.blocks, 0)
 	default:
-		p.droppedFolds = true
+		w.droppedFolds = true
 	}
 }
 
-// details folds away what body writes. The summary is HTML.
-func (p *markdownWriter) details(summary string, body func()) {
-	p.line("<details><summary>%s</summary>", summary)
-	p.gap()
+// details wraps what body writes in a <details> element. The summary is HTML, and is not escaped.
+func (w *markdownWriter) details(summary string, body func()) {
+	w.line("<details><summary>%s</summary>", summary)
+	w.gap()
 	body()
-	p.line("</details>")
-	p.gap()
+	w.line("</details>")
+	w.gap()
 }

@@ -6,133 +6,140 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
-// maxMainRows is how many flagged rows stand in the open. More would push the advice off the screen.
+// maxMainRows is how many flagged rows the main table shows. More would push the advice off the
+// screen.
 const maxMainRows = 10
 
 // outline arranges a result: first what happened and what to do, then the evidence, then the rest.
-func (d *groupedResult) outline() document {
-	return document{d.tone(), d.headline(), slices.Concat(
-		d.opening(), d.mainTable(), []block{d.findings(false)}, d.nextSteps(), d.reliability(), d.folds(), d.smallPrint(),
+func (g *groupedResult) outline() document {
+	return document{g.tone(), g.headline(), slices.Concat(
+		g.opening(), g.mainTable(), []block{g.findings(false)}, g.nextSteps(), g.reliability(), g.folds(), g.footer(),
 	)}
 }
 
-func (d *groupedResult) opening() []block {
-	blocks := []block{paragraph{text: join(" ", d.totalSentence(), d.statusCounts())}}
-	if d.Error != nil {
-		blocks = append(blocks, errorBlocks(d.Error)...)
+// opening says what happened, and gives the most useful piece of advice.
+func (g *groupedResult) opening() []block {
+	blocks := []block{paragraph{text: join(" ", g.totalSentence(), g.statusCounts())}}
+	if g.Error != nil {
+		blocks = append(blocks, errorBlocks(g.Error)...)
 	}
-	if d.Skipped != "" {
-		blocks = append(blocks, paragraph{text: fullSentence(d.Skipped)})
+	if g.Skipped != "" {
+		blocks = append(blocks, paragraph{text: sentence(g.Skipped)})
 	}
-	blocks = append(blocks, sentenceList(toneNote, d.Notices), d.findings(true))
-	if first, _ := d.advice(); first != "" {
+	blocks = append(blocks, sentenceList(toneNote, g.Notices), g.findings(true))
+	if first, _ := g.advice(); first != "" {
 		blocks = append(blocks, labelled("What to do", first))
 	}
 	return blocks
 }
 
-// advice returns the piece that opens the report, unless an error's cure does, and the rest.
-func (d *groupedResult) advice() (first string, rest []string) {
-	if len(d.Advice) == 0 || d.Error != nil && d.Error.Cure != "" {
-		return "", d.Advice
+// advice splits the advice into the piece that goes in the opening and the rest. An error's cure
+// takes the place of the first piece.
+func (g *groupedResult) advice() (first string, rest []string) {
+	if len(g.Advice) == 0 || g.Error != nil && g.Error.Cure != "" {
+		return "", g.Advice
 	}
-	return d.Advice[0], d.Advice[1:]
+	return g.Advice[0], g.Advice[1:]
 }
 
 func labelled(label, text string) paragraph {
-	return paragraph{text: concat(boldf("%s:", label), plainf(" "), fullSentence(text))}
+	return paragraph{text: concat(boldf("%s:", label), plainf(" "), sentence(text))}
 }
 
+// errorBlocks says where and why a comparison failed, and what to do.
 func errorBlocks(err *diag.Error) []block {
 	blocks := []block{paragraph{text: plainf("Nothing was compared, so this says nothing about performance.")}}
 	if place := err.Place(); place != "" {
 		blocks = append(blocks, paragraph{text: concat(boldf("Where:"), plainf(" "), code(place, maxNameLength))})
 	}
-	// The headline has a short cause whole. A long one is several mistakes, or a command's output.
+	// The headline already gives a short cause in full. A cause of several lines is a list of
+	// mistakes, or a command's output.
 	if lines := strings.Split(strings.TrimSpace(err.Cause), "\n"); len(lines) > 1 {
 		blocks = append(blocks, sentenceList(toneNeutral, lines))
 	} else if elide(err.Cause, 2*maxTitleLength) != err.Cause {
 		blocks = append(blocks, labelled("Cause", err.Cause))
 	}
 	if err.Cure != "" {
-		// No full stop is added: a cure often ends in a command to copy.
-		blocks = append(blocks, paragraph{text: concat(boldf("What to do:"), plainf(" "), sentence(err.Cure))})
+		blocks = append(blocks, labelled("What to do", err.Cure))
 	}
 	return blocks
 }
 
-// findings lists either those that bear on the verdict or those that do not.
-func (d *groupedResult) findings(counting bool) list {
-	chosen := slice.Where(d.Findings, func(f result.Finding) bool { return f.Level.Counts() == counting })
+// findings lists either the findings that affect the verdict or those that do not.
+func (g *groupedResult) findings(affectVerdict bool) list {
+	chosen := slice.Where(g.Findings, func(f result.Finding) bool { return f.Level.Counts() == affectVerdict })
 	return list{len(chosen), func(i int) entry {
-		return entry{tone: toneOf(chosen[i].Level), text: fullSentence(chosen[i].Message)}
+		return entry{tone: toneOf(chosen[i].Level), text: sentence(chosen[i].Message)}
 	}}
 }
 
-// mainTable is the one table in the open: the whole model, and under it the rows to blame.
-func (d *groupedResult) mainTable() []block {
-	open := slices.Concat(d.totals, d.flagged[:min(maxMainRows, len(d.flagged))], d.contributing, d.unfolded)
-	if len(open) == 0 {
+// mainTable is the one table outside the folds: the whole model, and under it the rows that explain
+// the verdict.
+func (g *groupedResult) mainTable() []block {
+	rows := slices.Concat(g.totals, g.flagged[:min(maxMainRows, len(g.flagged))], g.contributing, g.unfolded)
+	if len(rows) == 0 {
 		return nil
 	}
-	blocks := []block{d.table(open)}
-	if rest := d.flagged[min(maxMainRows, len(d.flagged)):]; len(rest) > 0 {
-		title := count(len(rest), "more "+d.nounFor(rest)) + " with a failure or a warning"
-		blocks = append(blocks, fold{title: title, blocks: []block{d.table(rest)}, urgent: true})
+	blocks := []block{g.table(rows)}
+	if rest := g.flagged[min(maxMainRows, len(g.flagged)):]; len(rest) > 0 {
+		title := number.Count(len(rest), "more "+g.nounFor(rest)) + " with a failure or a warning"
+		blocks = append(blocks, fold{title: title, blocks: []block{g.table(rest)}, urgent: true})
 	}
-	return append(blocks, paragraph{text: ifElse(d.breakdownAgrees(), d.timeBreakdown(), nil)})
+	return append(blocks, paragraph{text: ifElse(g.breakdownAgrees(), g.timeBreakdown(), nil)})
 }
 
-// breakdownAgrees reports whether the means, which the account splits, tell the same story as the
-// total's judged figures. If not, the account belongs in a fold.
-func (d *groupedResult) breakdownAgrees() bool {
-	return d.total == nil || d.total.Delta == nil || math.Abs(*d.total.Delta-d.total.Added()) <= 0.1*math.Abs(*d.total.Delta)
+// breakdownAgrees reports whether the change of the total's mean, which timeBreakdown splits up, is
+// within a tenth of the change that was judged. Otherwise the two would look contradictory, and the
+// breakdown goes in a fold.
+func (g *groupedResult) breakdownAgrees() bool {
+	return g.total == nil || g.total.Delta == nil || math.Abs(*g.total.Delta-g.total.Added()) <= 0.1*math.Abs(*g.total.Delta)
 }
 
-// timeBreakdown shows how the rows' added time makes up the total's change.
-func (d *groupedResult) timeBreakdown() Phrase {
-	a := d.Account
-	if a == nil || len(d.flagged)+len(d.improved)+len(d.added)+len(d.removed) == 0 && (d.total == nil || d.total.Status == result.OK) {
+// timeBreakdown splits the change of the total's mean by where the time was added. It is empty if
+// nothing changed.
+func (g *groupedResult) timeBreakdown() Phrase {
+	a := g.Account
+	if a == nil || len(g.flagged)+len(g.improved)+len(g.added)+len(g.removed) == 0 && (g.total == nil || g.total.Status == result.OK) {
 		return nil
 	}
 	largest := max(a.Total, -a.Total, a.Matched, -a.Matched, a.Added, -a.Removed, a.Remainder, -a.Remainder)
-	m := scaleFor(a.Unit, largest).formatFor(largest)
-	parts := []string{m.delta(a.Matched) + " in operators on both sides"}
+	format := scaleFor(a.Unit, largest).formatFor(largest)
+	parts := []string{format.delta(a.Matched) + " in operators on both sides"}
 	if a.Added != 0 {
-		parts = append(parts, m.delta(a.Added)+" in new ones")
+		parts = append(parts, format.delta(a.Added)+" in new ones")
 	}
 	if a.Removed != 0 {
-		parts = append(parts, m.delta(a.Removed)+" in removed ones")
+		parts = append(parts, format.delta(a.Removed)+" in removed ones")
 	}
-	return plainf("The whole model's mean moved by %s: %s and %s outside any operator.", m.delta(a.Total), strings.Join(parts, ", "), m.delta(a.Remainder))
+	return plainf("The whole model's mean moved by %s: %s and %s outside any operator.", format.delta(a.Total), strings.Join(parts, ", "), format.delta(a.Remainder))
 }
 
-func (d *groupedResult) nextSteps() []block {
+func (g *groupedResult) nextSteps() []block {
 	var blocks []block
-	if _, rest := d.advice(); len(rest) > 0 {
-		blocks = append(blocks, paragraph{text: boldf("Also:")}, list{len(rest), func(i int) entry { return entry{text: fullSentence(rest[i])} }})
+	if _, rest := g.advice(); len(rest) > 0 {
+		blocks = append(blocks, headingf("Also:"), sentenceList(toneNeutral, rest))
 	}
-	if lead := d.updateIntro(); lead != "" {
-		blocks = append(blocks, paragraph{text: plainf("%s", lead)}, command(d.UpdateCommand))
+	if intro := updateIntro(g.Result); intro != "" {
+		blocks = append(blocks, paragraph{plainf("%s", intro), leadIn}, command(g.UpdateCommand))
 	}
 	return blocks
 }
 
-// reliability say how far the verdict can be trusted.
-func (d *groupedResult) reliability() []block {
+// reliability gives the warnings about the input, and what the comparison could have detected.
+func (g *groupedResult) reliability() []block {
 	var blocks []block
-	if len(d.Warnings) > 0 {
-		blocks = append(blocks, paragraph{text: boldf("About the input:")}, sentenceList(toneNeutral, d.Warnings))
+	if len(g.Warnings) > 0 {
+		blocks = append(blocks, headingf("About the input:"), sentenceList(toneNeutral, g.Warnings))
 	}
-	return append(blocks, paragraph{text: d.sensitivity()})
+	return append(blocks, paragraph{text: sensitivity(g.Result)})
 }
 
-// smallPrint says what was measured, and what such data cannot show.
-func (d *groupedResult) smallPrint() []block {
-	parts := slices.Concat([]Phrase{d.dataSummary()}, d.caveats())
-	return []block{paragraph{text: join(" ", parts...), aside: true}}
+// footer says what was measured, and what such data cannot show.
+func (g *groupedResult) footer() []block {
+	return []block{paragraph{join(" ", g.dataSummary(), caveats(g.Result)), smallPrint}}
 }

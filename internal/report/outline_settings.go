@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// dataSummary says how much data each side had, and what warmup was dropped.
-func (d *groupedResult) dataSummary() Phrase {
-	if d.Baseline == nil || d.Current == nil {
+// dataSummary says how much data each side had, and how much was dropped as warmup.
+func (g *groupedResult) dataSummary() Phrase {
+	if g.Baseline == nil || g.Current == nil {
 		return nil
 	}
-	before, after := sampleCounts(d.Baseline), sampleCounts(d.Current)
+	before, after := sampleCounts(g.Baseline), sampleCounts(g.Current)
 	if before == after {
 		return plainf("Each side: %s.", after)
 	}
@@ -22,22 +23,23 @@ func (d *groupedResult) dataSummary() Phrase {
 
 // sampleCounts is "3 runs, 81 inferences after dropping 9 as warmup".
 func sampleCounts(side *result.Side) string {
-	text := count(side.Runs, "run")
+	text := number.Count(side.Runs, "run")
 	if side.Inferences > 0 {
-		text += ", " + count(side.Inferences, ifElse(side.Independent, "sample", "inference"))
+		text += ", " + number.Count(side.Inferences, ifElse(side.Independent, "sample", "inference"))
 	}
 	if side.Warmup > 0 {
-		return text + " after dropping " + grouped(side.Warmup) + " as warmup"
+		return text + " after dropping " + number.Int(side.Warmup) + " as warmup"
 	}
 	return text + ", no warmup dropped"
 }
 
-// settingsFold holds what is the same in every report of a project: how to read it, and the settings.
-func (d *groupedResult) settingsFold() block {
-	if d.Baseline == nil || d.Current == nil {
+// settingsFold holds what seldom changes from one report to the next: the settings, the facts about
+// each side's set-up, and how to read the tables.
+func (g *groupedResult) settingsFold() block {
+	if g.Baseline == nil || g.Current == nil {
 		return nil
 	}
-	before, after := factsOf(d.Baseline), factsOf(d.Current)
+	before, after := factsOf(g.Baseline), factsOf(g.Current)
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	keys := slices.Sorted(maps.Keys(all))
@@ -52,7 +54,7 @@ func (d *groupedResult) settingsFold() block {
 	legend := plainf("Baseline and Current are the figures that were judged, over n samples, and Change compares them. " +
 		"They resist noise; where they are about the mean, ± gives the standard deviation.")
 	return markdownOnly{fold{title: "Settings and set-up", blocks: []block{
-		paragraph{text: settings(d.Settings)}, facts, paragraph{text: legend},
+		paragraph{text: settings(g.Settings)}, facts, paragraph{text: legend},
 	}}}
 }
 
@@ -60,7 +62,7 @@ func factsOf(side *result.Side) map[string]string {
 	facts := map[string]string{"format": side.Format}
 	maps.Copy(facts, side.Facts)
 	if side.Partitions > 0 {
-		facts["partitions"] = grouped(side.Partitions)
+		facts["partitions"] = number.Int(side.Partitions)
 	}
 	return facts
 }
@@ -69,7 +71,7 @@ func factValue(value string) Phrase {
 	return ifElse(value == "", plainf("not known"), code(value, maxTitleLength))
 }
 
-// settings lists the policy under the names of its flags.
+// settings lists the settings as command-line flags.
 func settings(policy *result.Settings) Phrase {
 	if policy == nil {
 		return nil
@@ -80,17 +82,17 @@ func settings(policy *result.Settings) Phrase {
 			parts = append(parts, code(strings.TrimSpace("--"+name+" "+value), maxDetailLength))
 		}
 	}
-	add(true, "threshold", setting(policy.Threshold))
+	add(true, "threshold", number.Setting(policy.Threshold))
 	if policy.TotalThreshold != nil {
-		add(true, "total-threshold", setting(*policy.TotalThreshold))
+		add(true, "total-threshold", number.Setting(*policy.TotalThreshold))
 	}
-	add(policy.Ceiling > 0, "ceiling", setting(policy.Ceiling))
-	add(true, "min-share", setting(policy.MinShare))
-	add(policy.MinDelta > 0, "min-delta", strings.ReplaceAll(brief(policy.MinDelta), ",", "")+"us")
-	add(true, "new-threshold", setting(policy.NewThreshold))
+	add(policy.Ceiling > 0, "ceiling", number.Setting(policy.Ceiling))
+	add(true, "min-share", number.Setting(policy.MinShare))
+	add(policy.MinDelta > 0, "min-delta", strings.ReplaceAll(number.Brief(policy.MinDelta), ",", "")+"us")
+	add(true, "new-threshold", number.Setting(policy.NewThreshold))
 	add(true, "variance", string(policy.Variance))
-	add(policy.Variance != result.Off, "variance-threshold", brief(policy.VarianceThreshold))
-	add(true, "alpha", brief(policy.Alpha))
+	add(policy.Variance != result.Off, "variance-threshold", number.Brief(policy.VarianceThreshold))
+	add(true, "alpha", number.Brief(policy.Alpha))
 	add(policy.Paired, "paired", "")
 	add(policy.TotalsOnly, "totals-only", "")
 	return join(" ", parts...)

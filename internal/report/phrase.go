@@ -4,30 +4,31 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// A phrase is one line of styled text. None of it is trusted: a writer escapes every span.
+// A Phrase is one line of styled text. None of it is trusted, so a renderer must escape every span.
 type Phrase []Span
 
+// A Span is a part of a phrase in one style.
 type Span struct {
 	Text  string
 	Style Style
 }
 
+// Style is how a span is displayed.
 type Style int
 
+// The styles. Code is for names, flags and commands.
 const (
 	Plain Style = iota
 	Code
 	Bold
 )
 
-// The most characters that one string from a result may take, so that a report's size depends on
-// how many things it shows and not on what they are called.
+// The most characters that one string from a result may take. With these limits, a report's size
+// depends on how many things it shows and not on how long their names are.
 const (
 	maxSentenceLength = 1200
 	maxNameLength     = 300
@@ -43,18 +44,19 @@ func boldf(format string, args ...any) Phrase {
 	return Phrase{{fmt.Sprintf(format, args...), Bold}}
 }
 
-// code is a name in at most the given number of characters.
-func code(name string, most int) Phrase {
+// code returns a name in code style, shortened to at most limit characters.
+func code(name string, limit int) Phrase {
 	if strings.TrimSpace(name) == "" {
 		return plainf("(no name)")
 	}
-	return Phrase{{elide(name, most), Code}}
+	return Phrase{{elide(name, limit), Code}}
 }
 
-// sentence reads text in which names stand between backticks.
-func sentence(text string) Phrase {
+// ParseMarkup turns a sentence from a result into a phrase. Text between backticks gets the code
+// style (see result.Code), and a backtick that is never closed stays as text.
+func ParseMarkup(text string) Phrase {
 	var p Phrase
-	parts := strings.Split(elide(text, maxSentenceLength), "`")
+	parts := strings.Split(text, "`")
 	for i, part := range parts {
 		switch {
 		case i%2 == 0:
@@ -68,20 +70,8 @@ func sentence(text string) Phrase {
 	return p
 }
 
-// fullSentence is a sentence with a capital letter and a full stop, which messages often lack.
-func fullSentence(text string) Phrase {
-	first, _, _ := strings.Cut(text, " ")
-	// A file's name or a flag keeps its case.
-	if r, size := utf8.DecodeRuneInString(text); size > 0 && !strings.ContainsFunc(strings.TrimSuffix(first, ","), notLowerCase) {
-		text = string(unicode.ToUpper(r)) + text[size:]
-	}
-	if text != "" && !strings.ContainsAny(text[len(text)-1:], ".?!:") {
-		text += "."
-	}
-	return sentence(text)
-}
-
-func notLowerCase(r rune) bool { return !unicode.IsLower(r) }
+// sentence is ParseMarkup with a limit on the length.
+func sentence(text string) Phrase { return ParseMarkup(elide(text, maxSentenceLength)) }
 
 func concat(parts ...Phrase) Phrase { return slices.Concat(parts...) }
 
@@ -100,7 +90,7 @@ func join(separator string, parts ...Phrase) Phrase {
 	return p
 }
 
-// String returns the phrase as one inert line of plain text.
+// String returns the phrase as one line of plain text that is safe to print (see safe.Line).
 func (p Phrase) String() string {
 	var text strings.Builder
 	for _, s := range p {
@@ -109,10 +99,19 @@ func (p Phrase) String() string {
 	return safe.Line(text.String())
 }
 
-// count is "1 operator" or "1,200 operators".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+// inBrackets returns " (text)", or nothing for empty text.
+func inBrackets(text string) string { return ifElse(text == "", "", " ("+text+")") }
+
+// capitalise is only for our own words, which start with an ASCII letter.
+func capitalise(word string) string {
+	first := min(1, len(word))
+	return strings.ToUpper(word[:first]) + word[first:]
+}
+
+// ifElse is a conditional expression. Unlike an if statement, it evaluates both alternatives.
+func ifElse[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
 	}
-	return grouped(n) + " " + noun
+	return no
 }

@@ -100,7 +100,7 @@ func TestHeadlines(t *testing.T) {
 		"Failed: the whole model is 20.0% slower (+1.2 ms)":                         {specs: layers(6, 1000, 1200, meansOnly)},
 		"Failed: work moved from the accelerator to the CPU":                        {specs: layers(2, 100, 100), edit: toCPU},
 	} {
-		if got := Headline(s.compare()); got != want {
+		if got := headlineText(s.compare()); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -118,10 +118,9 @@ func TestEveryRowSaysWhy(t *testing.T) {
 
 func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
-		{fixed(-1234567.891, 1), "-1,234,567.9"}, {fixed(-0.004, 2), "0.00"}, {fixed(1e300, 0), "1e+300"},
 		{amount(0, "us"), "0 µs"}, {amount(1500, "us"), "1.5 ms"}, {amount(2e6, "us"), "2 s"}, {amount(100, "us"), "100 µs"},
 		{amount(659174, "cycles"), "659 kcycles"}, {amount(3<<20, "bytes"), "3 MiB"}, {amount(7, ""), "7"},
-		{signedPercent(-0.0001), "0.0%"}, {signedPercent(12.5), "+1,250%"}, {setting(0.005), "0.5%"}, {sharePercent(0.0001), "<0.1%"},
+		{sharePercent(0.0001), "<0.1%"}, {estimatedPercent(0.05), "5.0%"}, {estimatedPercent(0.114), "11%"}, {ratioText(8.26), "×8.3"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -169,7 +168,7 @@ func TestALongCommandIsContinued(t *testing.T) {
 	r.UpdateCommand = "optrace-gate baseline --out " + strings.Repeat("folder/", 20) + "model.json current.csv # and then commit it"
 	text := rendered(t, textIn(Terminal{Width: 60}), r)
 	joined := strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", "")), " ")
-	if widest(strings.Split(text, "\n")) > 60 || !strings.Contains(joined, r.UpdateCommand) {
+	if maxWidth(strings.Split(text, "\n")) > 60 || !strings.Contains(joined, r.UpdateCommand) {
 		t.Errorf("got:\n%s", text)
 	}
 }
@@ -211,13 +210,24 @@ func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
 
 func TestGuidanceForOtherRenderers(t *testing.T) {
 	steps := NextSteps(failed())
-	if want := "If the change is intended, update the baseline: `optrace-gate baseline --out model.json current.csv`"; len(steps) != 2 || steps[1] != want {
-		t.Errorf("got %q", steps)
+	if want := "If the change is intended, update the baseline: optrace-gate baseline --out model.json current.csv"; len(steps) != 2 || steps[1].String() != want || steps[1][1].Style != Code {
+		t.Errorf("got %v", steps)
 	}
 	if steps := NextSteps(passed()); len(steps) > 0 {
-		t.Errorf("a pass needs no steps, got %q", steps)
+		t.Errorf("a pass needs no steps, got %v", steps)
 	}
-	if got := Reliability(passed()); len(got) != 2 || !strings.Contains(got[0], "11%") || !strings.HasPrefix(got[1], "With one run on a side") {
+	if got := Reliability(passed()).String(); !strings.Contains(got, "11%") || !strings.Contains(got, ". With one run on a side") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyOneSentenceAsksForMoreRuns(t *testing.T) {
+	res := failed()
+	if got := Reliability(res).String(); !strings.Contains(got, "2 more runs") {
+		t.Errorf("a failure has no advice on runs, so this should give their number: %q", got)
+	}
+	res.Verdict = result.Warned
+	if got := Reliability(res).String(); strings.Contains(got, "more runs") {
+		t.Errorf("the advice of a warning gives the number of runs, and this repeats it: %q", got)
 	}
 }

@@ -2,114 +2,167 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/optrace-gate/optrace-gate/internal/safe"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
-// How far a long name is cut so as to share a line with its figures. A long table is for scanning,
-// so there a line for each row matters more than whole names.
+// A name shares a line with its figures only if it gets this many columns, or all that it needs.
+// A long table is for scanning, so there one line for each row matters more than whole names.
 const (
-	ampleNameWidth = 56
-	leastNameWidth = 36
-	longTable      = 20
+	minNameWidth            = 56
+	minNameWidthInLongTable = 36
+	longTableRows           = 20
 )
 
-const gutter = "  "
-
-// figures are a table's columns after the first, aligned: the lines of the header and of each row.
-type figures struct {
-	header []string
-	rows   [][]string
-	width  int
-}
-
-// table writes the most compact layout that fits: a line for each row; else each name above its
-// figures; else the figures' small print on a line of its own too; else running text.
-func (s *textWriter) table(t table, most int) {
-	g := t.take(most, s.Width)
-	indent := 0
-	if slices.ContainsFunc(g.rows, func(row entry) bool { return marks[row.tone] != "" }) {
-		indent = len("FAIL ")
+// table writes a table in the first of these layouts that fits the terminal:
+//
+//  1. one line for each row;
+//  2. each name on a line above its figures;
+//  3. the same, with the figures' notes on a third line;
+//  4. each name above its figures as running text.
+func (w *textWriter) table(t table, maxRows int) {
+	shown := t.take(maxRows, w.Width)
+	indent := 0 // the width of the marks, if any row has one
+	if slices.ContainsFunc(shown.rows, func(row entry) bool { return marks[row.tone] != "" }) {
+		indent = len(marks[toneFailure]) + 1
 	}
-	aligned := s.align(g, false)
-	if spare := s.Width - indent - len(gutter) - aligned.width; spare >= min(ifElse(len(g.rows) > longTable, leastNameWidth, ampleNameWidth), widest(namesOf(g))) {
-		if beside := t.take(most, spare); widest(namesOf(beside)) <= spare {
-			s.namesBeside(beside, aligned, indent)
+	figures := figureGridOf(shown, false)
+	lines := w.draw(figures)
+	nameWidth := w.Width - indent - columnGap - maxWidth(lines)
+	needed := ifElse(len(shown.rows) > longTableRows, minNameWidthInLongTable, minNameWidth)
+	if nameWidth >= min(needed, widestName(shown)) {
+		if shortened := t.take(maxRows, nameWidth); widestName(shortened) <= nameWidth {
+			w.namesBeside(shortened, figures, indent, nameWidth)
 			return
 		}
 	}
-	if indent+len(gutter)+aligned.width > s.Width {
-		aligned = s.align(g, true)
+	if nameWidth < 0 {
+		figures = figureGridOf(shown, true)
+		lines = w.draw(figures)
 	}
-	s.namesAbove(t.take(most, min(s.Width, maxProseWidth)-indent), aligned, indent)
+	w.namesAbove(t.take(maxRows, w.proseWidth()-indent), figures, lines, indent)
 }
 
-// namesOf returns the first column, with its header.
-func namesOf(g shownTable) []string {
-	names := []string{g.title}
-	for _, row := range g.rows {
-		names = append(names, row.text.String())
+func widestName(t shownTable) int {
+	widest := width(t.title)
+	for _, row := range t.rows {
+		widest = max(widest, width(row.text.String()))
 	}
-	return names
+	return widest
 }
 
-func widest(lines []string) int {
-	most := 0
-	for _, text := range lines {
-		most = max(most, width(text))
-	}
-	return most
+// A grid is a table as the cells that drawGrid takes. The header or a row may take two lines.
+type grid struct {
+	columns []gridColumn
+	lines   []gridLine
 }
 
-func padded(text string, columns int) string {
-	return text + strings.Repeat(" ", max(0, columns-width(text)))
+type gridLine struct {
+	row    int  // an index into the table's rows, or headerRow
+	second bool // it holds the small print for the line above
+	cells  []string
 }
 
-func (s *textWriter) namesBeside(g shownTable, f figures, indent int) {
-	names, notes := namesOf(g), make([]string, len(g.rows))
-	for i, row := range g.rows {
-		names[i+1], notes[i] = withNote(row, s.Width-indent-len(gutter)-f.width)
-	}
-	columns := indent + widest(names) + len(gutter)
-	for i, text := range f.header {
-		s.line(padded(ifElse(i == 0, padded("", indent)+g.title, ""), columns)+text, ansiFaint)
-	}
-	for i, row := range g.rows {
-		s.line(padded(padded(marks[row.tone], indent)+names[i+1], columns)+f.rows[i][0], colours[row.tone])
-		s.note(notes[i], indent+len(gutter))
-	}
-	s.note(g.footnote, 0)
+const headerRow = -1
+
+func (w *textWriter) draw(g grid) []string {
+	lines, err := drawGrid(g.columns, slice.Map(g.lines, func(line gridLine) []string { return line.cells }))
+	w.err = cmp.Or(w.err, err)
+	return lines
 }
 
-func (s *textWriter) namesAbove(g shownTable, f figures, indent int) {
-	margin := padded("", min(indent+len(gutter), max(0, s.Width-f.width)))
-	fits := f.width <= s.Width
-	for _, text := range ifElse(fits, f.header, nil) {
-		s.line(margin+text, ansiFaint)
-	}
-	for i, row := range g.rows {
-		name, note := withNote(row, min(s.Width, maxProseWidth)-indent)
-		s.wrapped(padded(marks[row.tone], indent), name, colours[row.tone]+ansiBold)
-		s.note(note, indent+len(gutter))
-		if !fits {
-			s.wrapped(padded("", indent+len(gutter)), runningText(g, i), "")
-			continue
-		}
-		for j, text := range f.rows[i] {
-			s.line(margin+text, ifElse(j > 0, ansiFaint, ""))
+// figureGridOf returns all of a table's columns but the names. The cells' notes get columns of their
+// own or, with notesBelow, lines of their own.
+func figureGridOf(t shownTable, notesBelow bool) grid {
+	var g grid
+	hasNoteColumn := make([]bool, len(t.header))
+	for i := range t.header {
+		g.columns = append(g.columns, gridColumn{align: tw.AlignRight})
+		if !notesBelow && slices.ContainsFunc(t.rows, func(row entry) bool { return row.cells[i].note() != "" }) {
+			g.columns, hasNoteColumn[i] = append(g.columns, gridColumn{align: tw.AlignLeft, tight: true}), true
 		}
 	}
-	s.note(g.footnote, 0)
+	// addLine adds a line that has a text, and perhaps a note beside it, for each cell.
+	addLine := func(row int, second bool, cells []cell, text func(cell) string) {
+		line := gridLine{row: row, second: second}
+		for i, c := range cells {
+			line.cells = append(line.cells, text(c))
+			if hasNoteColumn[i] {
+				line.cells = append(line.cells, ifElse(row == headerRow, "", strings.TrimSpace(inBrackets(c.note()))))
+			}
+		}
+		if !second || cmp.Or(line.cells...) != "" {
+			g.lines = append(g.lines, line)
+		}
+	}
+	addLine(headerRow, false, t.header, func(c cell) string { return c.figure })
+	addLine(headerRow, true, t.header, cell.caption)
+	for i, row := range t.rows {
+		addLine(i, false, row.cells, cell.text)
+		if notesBelow {
+			addLine(i, true, row.cells, cell.note)
+		}
+	}
+	return g
 }
 
-// withNote returns a row's name and its note, which joins the name if both fit the columns.
-func withNote(row entry, columns int) (name, note string) {
+// namesBeside writes one line for each row: its mark, its name and its figures.
+func (w *textWriter) namesBeside(t shownTable, figures grid, indent, nameWidth int) {
+	first := ifElse(indent > 0, 0, 1) // without marks, their column is left out
+	whole := grid{columns: append([]gridColumn{{align: tw.AlignLeft}, {align: tw.AlignLeft, tight: true}}[first:], figures.columns...)}
+	notes := make([]string, len(t.rows))
+	for _, line := range figures.lines {
+		var mark, name string
+		switch {
+		case line.row != headerRow:
+			mark = marks[t.rows[line.row].tone]
+			name, notes[line.row] = nameAndNote(t.rows[line.row], nameWidth)
+		case !line.second:
+			name = t.title
+		}
+		line.cells = append([]string{mark, name}[first:], line.cells...)
+		whole.lines = append(whole.lines, line)
+	}
+	for i, text := range w.draw(whole) {
+		if row := whole.lines[i].row; row == headerRow {
+			w.line(text, ansiFaint)
+		} else {
+			w.line(text, colours[t.rows[row].tone])
+			w.note(notes[row], indent+columnGap)
+		}
+	}
+	w.note(t.footnote, 0)
+}
+
+// namesAbove writes each row's name, and under it the row's part of the drawn figures.
+func (w *textWriter) namesAbove(t shownTable, figures grid, drawn []string, indent int) {
+	spare := w.Width - maxWidth(drawn)
+	for i, line := range figures.lines {
+		startsRow := line.row != headerRow && !line.second
+		if startsRow {
+			row := t.rows[line.row]
+			name, note := nameAndNote(row, w.proseWidth()-indent)
+			w.wrapped(fmt.Sprintf("%-*s", indent, marks[row.tone]), name, colours[row.tone]+ansiBold)
+			w.note(note, indent+columnGap)
+		}
+		switch {
+		case spare >= 0:
+			w.line(spaces(min(indent+columnGap, spare))+drawn[i], ifElse(startsRow, "", ansiFaint))
+		case startsRow:
+			w.wrapped(spaces(indent+columnGap), runningText(t.header, t.rows[line.row].cells), "")
+		}
+	}
+	w.note(t.footnote, 0)
+}
+
+// nameAndNote returns a row's name and its note. If both fit the columns, the name includes the note.
+func nameAndNote(row entry, columns int) (name, note string) {
 	name, note = row.text.String(), row.note.String()
 	if both := name + inBrackets(note); width(both) <= columns {
 		return both, ""
@@ -117,82 +170,14 @@ func withNote(row entry, columns int) (name, note string) {
 	return name, note
 }
 
-func (s *textWriter) note(text string, indent int) {
-	if text != "" {
-		s.wrapped(padded("", indent), text, ansiFaint)
-	}
-}
-
-func runningText(g shownTable, row int) string {
+// runningText is "Change +31.1% (+27.3 to +35.1%); Time added +61.6 µs".
+func runningText(header, cells []cell) string {
 	var parts []string
-	for i, c := range g.rows[row].cells {
-		if head := g.header[i]; c.figure != "" {
+	for i, c := range cells {
+		if head := header[i]; c.figure != "" {
 			c.unit += head.unit
-			parts = append(parts, head.figure+" "+c.text()+inBrackets(c.sub+head.sub))
+			parts = append(parts, head.figure+" "+c.text()+inBrackets(c.note()+head.note()))
 		}
 	}
 	return safe.Line(strings.Join(parts, "; "))
-}
-
-// align sets the figures in columns. Their small print stands beside them, or on a second line.
-func (s *textWriter) align(g shownTable, twoLines bool) figures {
-	// The header and each row get two lines here, and a second line that stays empty is dropped.
-	matrix := make([][]string, 2+2*len(g.rows))
-	var alignments tw.Alignment
-	for column, head := range g.header {
-		beside := !twoLines && slices.ContainsFunc(g.rows, func(row entry) bool { return row.cells[column].sub != "" })
-		put := func(at int, main, sub string) {
-			matrix[at] = append(matrix[at], " "+safe.Line(main))
-			if beside {
-				matrix[at] = append(matrix[at], strings.TrimSpace(inBrackets(sub)))
-			}
-		}
-		put(0, head.figure, "")
-		put(1, head.caption(), "")
-		for i, row := range g.rows {
-			c := row.cells[column]
-			put(2+2*i, c.text(), c.sub)
-			put(3+2*i, ifElse(twoLines, c.sub, ""), "")
-		}
-		if alignments = append(alignments, tw.AlignRight); beside {
-			alignments = append(alignments, tw.AlignLeft)
-		}
-	}
-	lines, err := tabulate(matrix, alignments)
-	s.err = cmp.Or(s.err, err)
-	var pairs [][]string
-	for pair := range slices.Chunk(lines, 2) {
-		pairs = append(pairs, pair[:ifElse(pair[1] == "", 1, 2)])
-	}
-	return figures{pairs[0], pairs[1:], widest(lines)}
-}
-
-// tabulate returns one line for each row of the matrix, with a space before each cell and no borders.
-func tabulate(matrix [][]string, alignments tw.Alignment) ([]string, error) {
-	lines := make([]string, len(matrix))
-	if len(alignments) == 0 {
-		return lines, nil
-	}
-	var out strings.Builder
-	t := tablewriter.NewTable(&out,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
-		})),
-		tablewriter.WithEastAsian(tw.Off),
-		tablewriter.WithTrimSpace(tw.Off),
-		tablewriter.WithTrimLine(tw.Off),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithAlignment(alignments),
-		tablewriter.WithPadding(tw.Padding{Left: " ", Overwrite: true}),
-	)
-	if err := t.Bulk(matrix); err != nil {
-		return lines, err
-	}
-	err := t.Render()
-	copy(lines, strings.Split(out.String(), "\n"))
-	for i := range lines {
-		lines[i] = strings.TrimRight(strings.TrimPrefix(lines[i], gutter), " ")
-	}
-	return lines, err
 }

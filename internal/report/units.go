@@ -3,19 +3,20 @@ package report
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// A scale is the unit in which figures that are to be compared are written.
+// A scale is a multiple of a unit, such as ms for microseconds.
 type scale struct {
 	size float64 // in the row's own unit
 	name string
 }
 
+// unitScales lists the scales of each unit, smallest first. Other units are not scaled.
 var unitScales = map[string][]scale{
 	trace.Microseconds: {{1e-3, "ns"}, {1, "µs"}, {1e3, "ms"}, {1e6, "s"}},
 	trace.Cycles:       {{1, "cycles"}, {1e3, "kcycles"}, {1e6, "Mcycles"}, {1e9, "Gcycles"}},
@@ -38,7 +39,8 @@ func scaleFor(unit string, value float64) scale {
 	return best
 }
 
-// tableScales gives the rows of a table one scale for each unit, where one suits them all.
+// tableScales holds the magnitudes of a table's rows by unit, to choose one scale for all rows of a
+// unit.
 type tableScales map[string][]float64
 
 func (s tableScales) add(unit string, mean float64) {
@@ -47,12 +49,15 @@ func (s tableScales) add(unit string, mean float64) {
 	}
 }
 
+// of returns the scale for one row: the scale that its unit shares, or its own where the rows
+// differ too much in size.
 func (s tableScales) of(unit string, mean float64) scale {
 	if means := s[unit]; len(means) > 0 {
-		least, most := slices.Min(means), slices.Max(means)
-		// The smallest should read at least 1 and may read 0.01; the largest may read 99,999.
-		for _, size := range []float64{max(least, min(most, 1)), 100 * least} {
-			if shared := scaleFor(unit, size); most < 1e5*shared.size && least >= 0.01*shared.size {
+		smallest, largest := slices.Min(means), slices.Max(means)
+		// Prefer a scale in which the smallest value is at least 1, and accept one in which it is
+		// 0.01. The largest value must stay below 100,000.
+		for _, size := range []float64{max(smallest, min(largest, 1)), 100 * smallest} {
+			if shared := scaleFor(unit, size); largest < 1e5*shared.size && smallest >= 0.01*shared.size {
 				return shared
 			}
 		}
@@ -60,90 +65,52 @@ func (s tableScales) of(unit string, mean float64) scale {
 	return scaleFor(unit, mean)
 }
 
-// decimals returns how many decimals give a value the wanted significant digits.
-func decimals(value float64, digits int) int {
-	if value == 0 || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0
-	}
-	return max(0, digits-1-int(math.Floor(math.Log10(math.Abs(value)))))
-}
-
-// fixed writes a value with thousands separators, or with an exponent if it would be too long.
-func fixed(value float64, places int) string {
-	if math.Abs(value) >= 1e12 || places > 8 {
-		return strconv.FormatFloat(value, 'g', 3, 64)
-	}
-	text := strconv.FormatFloat(math.Abs(value), 'f', places, 64)
-	whole, _, _ := strings.Cut(text, ".")
-	for at := len(whole) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	if value < 0 && strings.Trim(text, "0.") != "" {
-		return "-" + text
-	}
-	return text
-}
-
-func grouped(n int) string { return fixed(float64(n), 0) }
-
-// signed puts a plus before a figure that is neither negative nor zero.
-func signed(figure string) string {
-	if strings.HasPrefix(figure, "-") || strings.Trim(figure, "0.") == "" {
-		return figure
-	}
-	return "+" + figure
-}
-
-// brief writes a value to three digits, without zeros at the end.
-func brief(value float64) string {
-	text := fixed(value, decimals(value, 3))
-	if strings.Contains(text, ".") && !strings.Contains(text, "e") {
-		return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-	}
-	return text
-}
-
-// A measure writes the figures of one row, all in one scale and to the same decimal place.
+// A figureFormat writes the figures of one row, all in one scale and with the same number of
+// decimals.
 type figureFormat struct {
 	scale
 	places int
 }
 
-// formatFor returns the measure that suits values of about the given size.
+// formatFor returns the format that suits values of about the given size.
 func (s scale) formatFor(value float64) figureFormat {
 	if s.name == "" && value == math.Trunc(value) {
 		return figureFormat{s, 0} // a count
 	}
-	return figureFormat{s, decimals(value/s.size, ifElse(value < s.size, 3, 4))}
+	return figureFormat{s, number.Places(value/s.size, ifElse(value < s.size, 3, 4))}
 }
 
-func (m figureFormat) figure(value float64) string { return fixed(value/m.size, m.places) }
-
-func (m figureFormat) delta(value float64) string {
-	return strings.TrimSpace(signed(m.figure(value)) + " " + m.name)
+// figure writes a value without its unit.
+func (format figureFormat) figure(value float64) string {
+	return number.Fixed(value/format.size, format.places)
 }
 
-// statsCell is "197.9 ± 1.6 µs" over "n=27".
-func (m figureFormat) statsCell(stats *result.Stats) cell {
-	if stats == nil {
-		return cell{}
-	}
-	c := cell{figure: m.figure(stats.Mean), unit: m.name}
+// delta writes a difference with its sign and unit.
+func (format figureFormat) delta(value float64) string {
+	return strings.TrimSpace(number.Signed(value/format.size, format.places) + " " + format.name)
+}
+
+// statsCell is "197.9 ± 1.6 µs" with the number of samples.
+func (format figureFormat) statsCell(stats *result.Stats) cell {
+	c := cell{figure: format.figure(stats.Mean), unit: format.name, samples: max(0, stats.N)}
 	if stats.StdDev != nil {
-		c.figure += " ± " + m.figure(*stats.StdDev)
-	}
-	if stats.N > 0 {
-		c.sub = countPrefix + grouped(stats.N)
+		c.figure += " ± " + format.figure(*stats.StdDev)
 	}
 	return c
 }
 
-const countPrefix = "n="
+// optionalCell returns an empty cell for a value that is not known.
+func optionalCell(value *float64, write func(float64) string) cell {
+	if value == nil {
+		return cell{}
+	}
+	return cell{figure: write(*value)}
+}
 
-// amount writes a value that stands alone.
+// amount writes a single value in the scale that suits it: "1.5 ms".
 func amount(value float64, unit string) string {
 	s := scaleFor(unit, value)
-	return strings.TrimSpace(brief(value/s.size) + " " + s.name)
+	return strings.TrimSpace(number.Brief(value/s.size) + " " + s.name)
 }
 
 func signedAmount(value float64, unit string) string {
@@ -153,24 +120,28 @@ func signedAmount(value float64, unit string) string {
 	return amount(value, unit)
 }
 
-// points writes a fraction in percent, without the sign for it.
-func points(fraction float64) string {
-	if math.Abs(fraction) >= 0.9995 {
-		return fixed(100*fraction, 0)
-	}
-	return fixed(100*fraction, 1)
-}
-
-func percent(fraction float64) string { return points(fraction) + "%" }
-
-func signedPercent(fraction float64) string { return signed(points(fraction)) + "%" }
-
-// setting writes a percentage as the user would have: "10%", "0.5%".
-func setting(fraction float64) string { return brief(100*fraction) + "%" }
-
+// sharePercent writes a row's share of the time, which is never shown as 0.0% unless it is 0.
 func sharePercent(fraction float64) string {
-	if fraction > 0 && fraction < 0.0005 {
+	if fraction > 0 && roundsToZeroPercent(fraction) {
 		return "<0.1%"
 	}
-	return percent(fraction)
+	return number.Percent(fraction)
+}
+
+func roundsToZeroPercent(fraction float64) bool { return math.Abs(fraction) < 0.0005 }
+
+// estimatedPercent writes an estimate with two significant digits and at most one decimal: "5.0%", "11%".
+func estimatedPercent(fraction float64) string {
+	return number.Fixed(100*fraction, min(1, number.Places(100*fraction, 2))) + "%"
+}
+
+// ratioText is "×0.05", "×8.3" or "×12".
+func ratioText(ratio float64) string {
+	switch {
+	case ratio < 0.1:
+		return "×" + number.Fixed(ratio, 2)
+	case ratio < 10:
+		return "×" + number.Fixed(ratio, 1)
+	}
+	return "×" + number.Fixed(ratio, 0)
 }

@@ -2,96 +2,79 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// NextSteps returns what to do about a result, as sentences with names between backticks.
-func NextSteps(res *result.Result) []string {
-	var steps []Phrase
-	for _, advice := range res.Advice {
-		steps = append(steps, fullSentence(advice))
+// NextSteps returns sentences that say what to do about a result.
+func NextSteps(res *result.Result) []Phrase {
+	steps := slice.Map(res.Advice, sentence)
+	if intro := updateIntro(res); intro != "" {
+		steps = append(steps, concat(plainf("%s ", intro), code(res.UpdateCommand, maxSentenceLength)))
 	}
-	if lead := groupRows(res).updateIntro(); lead != "" {
-		steps = append(steps, concat(plainf("%s ", lead), code(res.UpdateCommand, maxSentenceLength)))
-	}
-	return marked(steps)
+	return steps
 }
 
-// Reliability returns how far a verdict can be trusted, as sentences with names between backticks.
-func Reliability(res *result.Result) []string {
-	d := groupRows(res)
-	return marked(append([]Phrase{d.sensitivity()}, d.caveats()...))
-}
+// Reliability returns sentences that say how far the verdict can be trusted. It may be empty.
+func Reliability(res *result.Result) Phrase { return join(" ", sensitivity(res), caveats(res)) }
 
-// marked is the reverse of sentence, for the phrases that are not empty.
-func marked(phrases []Phrase) []string {
-	var texts []string
-	for _, p := range phrases {
-		text := ""
-		for _, s := range p {
-			text += ifElse(s.Style == Code, "`"+s.Text+"`", s.Text)
-		}
-		if text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return texts
-}
-
-// updateIntro introduces the command that updates the baseline; it is empty where that is no help.
-func (d *groupedResult) updateIntro() string {
+// updateIntro returns the sentence that introduces the command that updates the baseline. It is
+// empty where a new baseline would not help.
+func updateIntro(res *result.Result) string {
 	switch {
-	case d.UpdateCommand == "":
-	case d.Accepted:
+	case res.UpdateCommand == "":
+	case res.Accepted:
 		return "To make this the new baseline:"
-	case d.Skipped != "":
+	case res.Skipped != "":
 		return "To save these runs as the baseline:"
-	case d.Verdict == result.Failed && !d.OnlyBudgetsFail():
+	case res.Verdict == result.Failed && !res.OnlyBudgetsFail():
 		return "If the change is intended, update the baseline:"
-	case d.Error != nil && !strings.Contains(d.Error.Cure, d.UpdateCommand):
+	case res.Error != nil:
 		return "To start afresh with these runs as the baseline:"
 	}
 	return ""
 }
 
-func (d *groupedResult) caveats() []Phrase {
-	var caveats []Phrase
-	if d.Evidence != nil {
-		for _, caveat := range d.Evidence.Caveats[:min(len(d.Evidence.Caveats), maxMainRows)] {
-			caveats = append(caveats, fullSentence(caveat))
-		}
-	}
-	return caveats
-}
-
-// sensitivity says the smallest change that the comparison could have seen.
-func (d *groupedResult) sensitivity() Phrase {
-	e := d.Evidence
-	if e == nil {
+// caveats says what the data cannot show.
+func caveats(res *result.Result) Phrase {
+	const maxCaveats = 10 // a saved report may hold any number
+	if res.Evidence == nil {
 		return nil
 	}
-	// Beside a slowdown that is in doubt, a smaller one that "would have been caught" misleads.
-	clean := d.Verdict == result.Passed && (d.total == nil || d.total.Status != result.Unsure)
-	var seen []string
-	if e.Detectable != nil && clean {
-		seen = append(seen, fmt.Sprintf("%s%% in a typical %s", roughly(*e.Detectable), noun(trace.Operator, d.areBenchmarks())))
+	all := res.Evidence.Caveats
+	return join(" ", slice.Map(all[:min(len(all), maxCaveats)], sentence)...)
+}
+
+// sensitivity gives the smallest slowdown that the comparison could have detected, and how many more
+// runs the unsure rows need.
+func sensitivity(res *result.Result) Phrase {
+	evidence := res.Evidence
+	if evidence == nil {
+		return nil
 	}
-	if e.DetectableTotal != nil && clean {
-		seen = append(seen, roughly(*e.DetectableTotal)+"% in the whole model")
+	// Only a clean pass gives the smallest slowdown: next to a larger one that is still unsure, it would mislead.
+	total := res.Total()
+	clean := res.Verdict == result.Passed && (total == nil || total.Status != result.Unsure)
+	var detectable []string
+	if evidence.Detectable != nil && clean {
+		detectable = append(detectable, fmt.Sprintf("%s in a typical %s", estimatedPercent(*evidence.Detectable), noun(trace.Operator, areBenchmarks(res))))
+	}
+	if evidence.DetectableTotal != nil && clean {
+		detectable = append(detectable, estimatedPercent(*evidence.DetectableTotal)+" in the whole model")
 	}
 	var text Phrase
-	if len(seen) > 0 {
-		text = plainf("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(seen, " and "))
+	if len(detectable) > 0 {
+		text = plainf("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(detectable, " and "))
 	}
-	saidAlready := slices.ContainsFunc(d.Advice, func(advice string) bool { return strings.Contains(advice, "more run") })
-	if e.MoreRuns > 0 && !saidAlready {
-		text = join(" ", text, plainf("%s should settle the unsure rows.", moreRuns(e.MoreRuns)))
+	// When the verdict is a warning, the advice already gives the number of runs.
+	if evidence.MoreRuns > 0 && res.Verdict != result.Warned {
+		text = join(" ", text, plainf("%s should settle the unsure rows.", moreRuns(evidence.MoreRuns)))
 	}
 	return text
 }
 
-func roughly(fraction float64) string { return fixed(100*fraction, min(1, decimals(100*fraction, 2))) }
+func moreRuns(n int) string { return number.Count(n, "more run") + " a side" }

@@ -4,46 +4,54 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Headline says in one line of plain text what the verdict is and the main reason for it.
-func Headline(res *result.Result) string { return groupRows(res).headline().String() }
+// Headline returns the two parts of a report's first line, as plain text: the verdict in words
+// ("Failed") and the main reason for it.
+func Headline(res *result.Result) (outcome, reason string) {
+	g := groupRows(res)
+	return g.outcome(), g.reason().String()
+}
 
-func (d *groupedResult) tone() tone {
+// headlineText is the whole first line as plain text.
+func headlineText(res *result.Result) string { return groupRows(res).headline().String() }
+
+func (g *groupedResult) tone() tone {
 	switch {
-	case d.Accepted:
+	case g.Accepted:
 		return toneAccepted
-	case d.Verdict == result.Passed:
+	case g.Verdict == result.Passed:
 		return toneGood
-	case d.Verdict == result.Warned:
+	case g.Verdict == result.Warned:
 		return toneWarning
-	case d.Verdict == result.Failed:
+	case g.Verdict == result.Failed:
 		return toneFailure
 	}
 	return toneError
 }
 
-func (d *groupedResult) headline() Phrase {
-	return concat(plainf("%s: ", d.outcome()), d.reason())
+func (g *groupedResult) headline() Phrase {
+	return concat(plainf("%s: ", g.outcome()), g.reason())
 }
 
-func (d *groupedResult) outcome() string {
+func (g *groupedResult) outcome() string {
 	switch {
-	case d.Skipped != "":
+	case g.Skipped != "":
 		return "Not compared"
-	case d.Verdict == result.Passed:
+	case g.Verdict == result.Passed:
 		return "Passed"
-	case d.Verdict == result.Warned:
+	case g.Verdict == result.Warned:
 		return "Warning"
-	case d.Verdict == result.Failed:
-		return ifElse(d.Accepted, "Regression accepted", "Failed")
+	case g.Verdict == result.Failed:
+		return ifElse(g.Accepted, "Regression accepted", "Failed")
 	}
-	return ifElse(d.Accepted, "Accepted without a verdict", "Could not judge")
+	return ifElse(g.Accepted, "Accepted without a verdict", "Could not judge")
 }
 
-// findingTitles sum up a finding whose message is too long for a headline.
+// findingTitles has the headline for each kind of finding.
 var findingTitles = map[result.FindingKind]string{
 	result.Fallback:       "work moved from the accelerator to the CPU",
 	result.Vanished:       "operators vanished from the accelerator's trace",
@@ -63,97 +71,102 @@ var findingTitles = map[result.FindingKind]string{
 	result.Warmup:         "the two sides did not warm up alike",
 }
 
+// findingTitle falls back on the message for a kind without a title, as in a report that a later
+// release saved.
 func findingTitle(finding result.Finding) Phrase {
-	if title, known := findingTitles[finding.Kind]; known && len(finding.Message) > maxTitleLength {
+	if title, known := findingTitles[finding.Kind]; known {
 		return plainf("%s", title)
 	}
-	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*maxTitleLength))
+	return sentence(elide(finding.Message, 2*maxTitleLength))
 }
 
-// reason names the worst thing in the result: a missed budget, else a row, else a finding, else the whole model.
-func (d *groupedResult) reason() Phrase {
+// reason names the main cause of the verdict. In order of preference that is a missed budget, a
+// flagged row, a finding, or the whole model.
+func (g *groupedResult) reason() Phrase {
 	switch {
-	case d.Error != nil:
-		cause, _, _ := strings.Cut(d.Error.Cause, "\n")
+	case g.Error != nil:
+		cause, _, _ := strings.Cut(g.Error.Cause, "\n")
 		return sentence(elide(cause, 2*maxTitleLength))
-	case d.Skipped != "":
+	case g.Skipped != "":
 		return plainf("nothing was measured against a baseline")
-	case d.Verdict == result.Passed:
+	case g.Verdict == result.Passed:
 		return plainf("no regression found")
 	}
-	level := ifElse(d.Verdict == result.Warned, result.Warn, result.Fail)
+	level := ifElse(g.Verdict == result.Warned, result.Warn, result.Fail)
 	atLevel := func(row *result.Row) bool { return row.Level == level }
-	both := slices.Concat(d.totals, d.flagged)
-	if i := slices.IndexFunc(both, func(row *result.Row) bool { return atLevel(row) && row.OverBudget }); i >= 0 {
-		return d.describeWorst(both[i])
+	candidates := slices.Concat(g.totals, g.flagged)
+	if i := slices.IndexFunc(candidates, func(row *result.Row) bool { return atLevel(row) && row.OverBudget }); i >= 0 {
+		return g.describeWorst(candidates[i])
 	}
-	if i := slices.IndexFunc(d.flagged, atLevel); i >= 0 && !d.explainsLittle(d.flagged[i]) {
-		return d.describeWorst(d.flagged[i])
+	if i := slices.IndexFunc(g.flagged, atLevel); i >= 0 && !g.explainsLittle(g.flagged[i]) {
+		return g.describeWorst(g.flagged[i])
 	}
-	for _, finding := range d.Findings {
+	for _, finding := range g.Findings {
 		if finding.Level == level {
 			return findingTitle(finding)
 		}
 	}
-	if i := slices.IndexFunc(d.totals, atLevel); i >= 0 {
-		return d.describeWorst(d.totals[i])
+	if i := slices.IndexFunc(g.totals, atLevel); i >= 0 {
+		return g.describeWorst(g.totals[i])
 	}
 	return plainf("see the report")
 }
 
-// explainsLittle reports whether an operator explains too little of a slower total to be the headline.
-func (d *groupedResult) explainsLittle(row *result.Row) bool {
-	const least = 1.0 / 3
-	total := d.total
+// explainsLittle reports whether a row should leave the headline to a slower total, because it is a
+// type or accounts for less than a third of the added time.
+func (g *groupedResult) explainsLittle(row *result.Row) bool {
+	const minShare = 1.0 / 3
+	total := g.total
 	return total != nil && total.Level == row.Level && total.OverThreshold() && row.Kind != trace.Metric && row.Unit == total.Unit &&
-		(row.Added() < least*total.Added() || row.Kind == trace.Type)
+		(row.Added() < minShare*total.Added() || row.Kind == trace.Type)
 }
 
-// describeWorst names a row, and counts the others of its kind and level.
-func (d *groupedResult) describeWorst(worst *result.Row) Phrase {
+// describeWorst says what happened to a row, and counts the other flagged rows of its kind and
+// level.
+func (g *groupedResult) describeWorst(worst *result.Row) Phrase {
 	others := 0
-	for _, row := range d.flagged {
+	for _, row := range g.flagged {
 		if row != worst && row.Kind == worst.Kind && row.Level == worst.Level {
 			others++
 		}
 	}
-	text := concat(ifElse(worst == d.total, plainf("the whole model"), subject(worst)), plainf(" %s", predicate(worst)))
+	text := concat(ifElse(worst == g.total, plainf("the whole model"), subject(worst)), plainf(" %s", predicate(worst)))
 	if others == 0 {
 		return text
 	}
 	verb := ifElse(worst.Level == result.Fail, "fail", "warn") + ifElse(others == 1, "s", "")
-	return concat(text, plainf(", and %s %s", count(others, "more "+noun(worst.Kind, d.areBenchmarks())), verb))
+	return concat(text, plainf(", and %s %s", number.Count(others, "more "+noun(worst.Kind, areBenchmarks(g.Result))), verb))
 }
 
-// totalSentence says what the total did. Where much of that was put down to the machine, it also says
-// what was measured.
-func (d *groupedResult) totalSentence() Phrase {
-	const much = 0.1
-	row := d.total
+// totalSentence says how the total changed. If correcting for the machine's speed made the change
+// much smaller, it also gives the change as measured.
+func (g *groupedResult) totalSentence() Phrase {
+	const largeCorrection = 0.1
+	row := g.total
 	if row == nil {
 		return nil
 	}
 	means := meansOf(row)
-	if row.Judged == nil || row.Judged.Adjusted != result.Machine || row.Change == nil || means[0] <= 0 || means[1]/means[0]-1 < *row.Change+much {
-		return d.judgedTotalSentence()
+	if row.Judged == nil || row.Judged.Adjusted != result.Machine || row.Change == nil || means[0] <= 0 || means[1]/means[0]-1 < *row.Change+largeCorrection {
+		return g.judgedTotalSentence()
 	}
-	return concat(d.judgedTotalSentence(), plainf(" That is with the machine's speed taken out; as measured, its mean moved by %s.", signedPercent(means[1]/means[0]-1)))
+	return concat(g.judgedTotalSentence(), plainf(" That is with the machine's speed taken out; as measured, its mean moved by %s.", number.SignedPercent(means[1]/means[0]-1)))
 }
 
-func (d *groupedResult) judgedTotalSentence() Phrase {
-	row := d.total
+func (g *groupedResult) judgedTotalSentence() Phrase {
+	row := g.total
 	text := boldf("The whole model %s", predicate(row))
 	if row.Change != nil {
-		// The headline or the table gives a missed budget and a grown spread.
+		// Give the change even if the row missed its budget or got noisier: the headline or the table says that.
 		text = boldf("The whole model %s", changeWithAmount(row))
 	}
 	if row.Threshold == nil || row.Change == nil {
 		return concat(text, plainf("."))
 	}
-	limit := setting(*row.Threshold)
+	limit := number.Setting(*row.Threshold)
 	switch {
-	case row.Reason == result.OverCeiling && d.Settings != nil:
-		return concat(text, plainf(", over the %s ceiling. %s", setting(max(d.Settings.Ceiling, *row.Threshold)), machineHadAPart))
+	case row.Reason == result.OverCeiling && g.Settings != nil:
+		return concat(text, plainf(", over the %s ceiling. %s", number.Setting(max(g.Settings.Ceiling, *row.Threshold)), machineHadAPart))
 	case row.Reason == result.MachineDoubt:
 		return concat(text, plainf(", but the machine's load or clock could explain that."))
 	case row.Reason == result.SlowRun:
@@ -168,31 +181,35 @@ func (d *groupedResult) judgedTotalSentence() Phrase {
 	return concat(text, plainf("."))
 }
 
-// statusCounts counts the rows of the main kind by what happened to them.
-func (d *groupedResult) statusCounts() Phrase {
+// statusCounts counts the operators by status. Without operators it counts the kernels, and without
+// those or a total, the metrics.
+func (g *groupedResult) statusCounts() Phrase {
+	const onlyNoisier result.Status = "noisier" // ok, but its spread grew
 	for _, kind := range []trace.Scope{trace.Operator, trace.Kernel, trace.Metric} {
-		all, calm, by := 0, 0, map[string]int{}
-		for _, row := range d.Rows {
+		all, unremarkable, byStatus := 0, 0, map[result.Status]int{}
+		for _, row := range g.Rows {
 			if row.Kind == kind {
 				all++
-				by[ifElse(row.Status == result.OK && row.Spread == result.Noisier, "noisier", string(row.Status))]++
-				calm += ifElse(row.Level == "" && (row.Status == result.OK || row.Status == result.Unsure), 1, 0)
+				byStatus[ifElse(row.Status == result.OK && row.Spread == result.Noisier, onlyNoisier, row.Status)]++
+				if row.Level == "" && (row.Status == result.OK || row.Status == result.Unsure) {
+					unremarkable++
+				}
 			}
 		}
-		if all == 0 || kind == trace.Metric && d.total != nil {
+		if all == 0 || kind == trace.Metric && g.total != nil {
 			continue
 		}
 		var parts []string
-		for _, status := range []string{"regressed", "unsure", "noisier", "improved", "added", "removed", "ignored", "ok"} {
-			if by[status] > 0 {
-				parts = append(parts, grouped(by[status])+" "+ifElse(status == "added", "new", status))
+		for _, status := range []result.Status{result.Regressed, result.Unsure, onlyNoisier, result.Improved, result.Added, result.Removed, result.Ignored, result.OK} {
+			if byStatus[status] > 0 {
+				parts = append(parts, number.Int(byStatus[status])+" "+ifElse(status == result.Added, "new", string(status)))
 			}
 		}
-		what := count(all, noun(kind, d.areBenchmarks()))
-		if calm == all && len(d.contributing) > 0 {
+		what := number.Count(all, noun(kind, areBenchmarks(g.Result)))
+		if unremarkable == all && len(g.contributing) > 0 {
 			return plainf("%s compared; none regressed on its own.", what)
 		}
-		if calm == all {
+		if unremarkable == all {
 			return plainf("%s compared, none regressed.", what)
 		}
 		return plainf("%s: %s.", what, strings.Join(parts, ", "))

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// constantReasons has the sentences that need no figure.
+// constantReasons has the sentences for the reasons that need no name or figure.
 var constantReasons = map[result.Reason]string{
 	result.Shared:       "It moved with the whole model, and has no evidence of its own.",
 	result.HiddenWork:   "It is lower because work is missing from the trace, which is no proof of a speed-up.",
@@ -24,6 +25,7 @@ var constantReasons = map[result.Reason]string{
 	result.OtherBasis:   "The two sides measure it in different ways.",
 }
 
+// basisNames describes the ways of measuring that make a side look slower or faster than it is.
 var basisNames = map[trace.Basis]string{
 	trace.ColdInference:    "one cold instrumented inference",
 	trace.FastestInference: "the fastest inference alone",
@@ -31,29 +33,27 @@ var basisNames = map[trace.Basis]string{
 
 const machineHadAPart = "The machine may have had a part, but it is not blamed for that much."
 
-// Why says in a sentence or two why a row has its status. Names stand between backticks.
+// Why says in a sentence or two why a row has its status. Names are between backticks (see
+// ParseMarkup).
 func Why(row *result.Row) string {
 	if row.Why != "" || row.Reason == "" {
 		return row.Why
 	}
 	text := cmp.Or(constantReasons[row.Reason], reasonWithNames(row), reasonWithFigures(row))
 	if row.Spread == result.Noisier && row.SpreadChange != nil {
-		text += fmt.Sprintf(" Its spread is %s times what it was.", brief(*row.SpreadChange))
+		text += fmt.Sprintf(" Its spread is %s times what it was.", number.Brief(*row.SpreadChange))
 	}
 	return text
 }
 
-// reasonWithNames words a reason that names something, and is empty for any other.
+// reasonWithNames returns the sentence for a reason that names something, or "" for any other.
 func reasonWithNames(row *result.Row) string {
-	name := func(i int) string {
-		if i >= len(row.About) || row.About[i] == "" {
-			return ""
-		}
-		return result.Code(row.About[i])
-	}
+	var about [2]string // a saved report has none
+	copy(about[:], row.About)
+	name := func(i int) string { return ifElse(about[i] == "", "", result.Code(about[i])) }
 	switch row.Reason {
 	case result.Instrumented:
-		return fmt.Sprintf("It is slower, but that may be because only the current side is %s.", result.Code(cmp.Or(basisNames[trace.Basis(row.About[0])], row.About[0])))
+		return fmt.Sprintf("It is slower, but that may be because only the current side is %s.", result.Code(cmp.Or(basisNames[trace.Basis(about[0])], about[0])))
 	case result.Restated:
 		return fmt.Sprintf("It is worse, and is judged as %s.", name(0))
 	case result.Fused:
@@ -74,12 +74,13 @@ var floorNames = map[result.Reason]string{
 	result.BelowResolution: "the timer's resolution", result.BelowMinDelta: "min-delta", result.BelowMinShare: "min-share",
 }
 
-// reasonWithFigures words a reason that compares the judged figures.
+// reasonWithFigures returns the sentence for a reason that compares the judged figures with a
+// limit.
 func reasonWithFigures(row *result.Row) string {
 	if row.Judged == nil || row.Threshold == nil {
 		return ""
 	}
-	subject, threshold := "Its "+statisticName(row), setting(*row.Threshold)
+	subject, threshold := "Its "+statisticName(row), number.Setting(*row.Threshold)
 	if row.Judged.Adjusted != "" {
 		subject += ","
 	}
@@ -116,7 +117,8 @@ var adjustments = map[result.Adjustment]string{
 	result.Workload:   ", for the same amount of work",
 }
 
-// statisticName says what a row's judged figures are: "typical time, against the other operators".
+// statisticName says which statistic a row's judged figures are, and how they were adjusted:
+// "typical time, without spikes".
 func statisticName(row *result.Row) string {
 	if row.Judged == nil {
 		return string(result.Mean)
@@ -135,18 +137,18 @@ func missedBudget(row *result.Row) string {
 		return "misses its budget"
 	}
 	unit, now := cmp.Or(budget.Unit, row.Unit), budget.Current
-	// An earlier release saved no figure with the budget.
+	// Reports saved by earlier releases have no current figure in the budget.
 	if now == nil && row.Current != nil {
 		now = ifElse(unit == trace.Cycles && row.Current.MeanCycles != nil, row.Current.MeanCycles, &row.Current.Mean)
 	}
 	if now == nil {
 		return "misses its budget of " + budgetOf(row)
 	}
-	// A near miss needs more digits than usual to show at all.
+	// Add digits until the figure differs from the limit, so that a near miss is visible.
 	s := scaleFor(unit, budget.Limit)
-	figure := brief(*now / s.size)
-	for digits := 4; digits <= 9 && figure == brief(budget.Limit/s.size); digits++ {
-		figure = strings.TrimRight(strings.TrimRight(fixed(*now/s.size, max(1, decimals(*now/s.size, digits))), "0"), ".")
+	figure := number.Brief(*now / s.size)
+	for digits := 4; digits <= 9 && figure == number.Brief(budget.Limit/s.size); digits++ {
+		figure = strings.TrimRight(strings.TrimRight(number.Fixed(*now/s.size, max(1, number.Places(*now/s.size, digits))), "0"), ".")
 	}
 	statistic := ifElse(budget.Statistic == result.Typical, "median", elide(string(cmp.Or(budget.Statistic, result.Mean)), maxDetailLength))
 	return strings.TrimSpace(fmt.Sprintf("misses its budget of %s: its %s is %s %s", budgetOf(row), statistic, figure, s.name))

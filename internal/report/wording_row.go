@@ -4,23 +4,33 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// RowSummary says in one line of plain text what happened to a row.
+// RowSummary says in one line of plain text what happened to a row, and gives the evidence.
 func RowSummary(row *result.Row) string {
-	var evidence Phrase
+	return join("; ", RowStatement(row), RowEvidence(row)).String()
+}
+
+// RowStatement says what happened to a row: "`/stem/Conv` is 31.0% slower (+61.3 µs)".
+func RowStatement(row *result.Row) Phrase { return concat(subject(row), plainf(" %s", predicate(row))) }
+
+// RowEvidence gives the figures behind RowStatement: the interval, each side's figure, and any remarks.
+func RowEvidence(row *result.Row) Phrase {
+	var test Phrase
 	if interval := intervalOf(row); interval != "" {
-		evidence = plainf("interval %s", interval)
+		test = plainf("interval %s", interval)
 	}
-	evidence = join(", ", evidence, ifElse(judgedInCycles(row), plainf("judged in cycles"), nil))
+	test = join(", ", test, ifElse(judgedInCycles(row), plainf("judged in cycles"), nil))
 	figures := plainf("%s", beforeAndAfter(row))
 	if needsStatisticName(row) {
 		figures = concat(plainf("%s: ", statisticName(row)), figures)
 	}
-	return join("; ", concat(subject(row), plainf(" %s", predicate(row))), evidence, figures, join(", ", remarks(row)...)).String()
+	return join("; ", test, figures, join(", ", remarks(row)...))
 }
 
 // subject names a row within a sentence.
@@ -78,26 +88,29 @@ func meansOf(row *result.Row) (means [2]float64) {
 	return means
 }
 
-// closeToMeans reports whether a row's figures could pass for its means, as on a quiet device.
+// closeToMeans reports whether a row's judged figures are within 2% of its means, as they are on a
+// quiet device.
 func closeToMeans(row *result.Row) bool {
-	const near = 0.02
+	const tolerance = 0.02
 	figures, means := figuresOf(row), meansOf(row)
-	return math.Abs(figures[0]-means[0]) <= near*means[0] && math.Abs(figures[1]-means[1]) <= near*means[1]
+	return math.Abs(figures[0]-means[0]) <= tolerance*means[0] && math.Abs(figures[1]-means[1]) <= tolerance*means[1]
 }
 
-// needsStatisticName reports whether a reader must be told what a row's figures are.
+// needsStatisticName reports whether a report must say which statistic a row's figures are, because
+// a reader would otherwise take them for means.
 func needsStatisticName(row *result.Row) bool {
 	return row.Judged != nil && (!closeToMeans(row) || isPercentile(row))
 }
 
-// changeWithAmount words a row's Change and the time that it adds.
+// changeWithAmount is "is 31.0% slower at p95 (+61.3 µs)". The row must have a Change.
 func changeWithAmount(row *result.Row) string {
 	text := changeInWords(row)
 	if isPercentile(row) {
 		text += " at " + string(row.Judged.Statistic)
 	}
-	// In a report of an earlier release the two can have opposite signs, and would read as a contradiction.
-	if row.Added()*asIncrease(row, *row.Change) <= 0 || percent(math.Abs(*row.Change)) == percent(0) {
+	// In a report saved by an earlier release, the change and the amount can have opposite signs.
+	// Showing both would look like a contradiction.
+	if row.Added()*asIncrease(row, *row.Change) <= 0 || roundsToZeroPercent(*row.Change) {
 		return text
 	}
 	return text + inBrackets(deltaOf(row))
@@ -107,43 +120,35 @@ func isPercentile(row *result.Row) bool {
 	return row.Judged != nil && (row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
 }
 
-// changeInWords words a row's Change: a time is slower or faster, and anything else rises or falls.
+// changeInWords puts a row's Change into words. A time is slower or faster, and anything else rises
+// or falls.
 func changeInWords(row *result.Row) string {
-	change, doubt := asIncrease(row, *row.Change), row.Status == result.Unsure
-	size := percent(math.Abs(change))
+	change, unsure := asIncrease(row, *row.Change), row.Status == result.Unsure
+	size := number.Percent(math.Abs(change))
 	switch {
-	case size == percent(0) && !doubt:
+	case roundsToZeroPercent(change) && !unsure:
 		return "is unchanged"
-	case row.Status == result.OK || doubt && row.Level == "" || row.OverBudget && !row.OverThreshold():
-		// Neither slower nor faster: a change of this size may be noise.
-		return "moved by " + signedPercent(change)
+	case row.Status == result.OK || unsure && row.Level == "" || row.OverBudget && !row.OverThreshold():
+		// A change of this size may be noise, so it is not called slower or faster.
+		return "moved by " + number.SignedPercent(change)
 	case isTime(row.Unit) && row.Better == trace.Lower:
-		return ifElse(doubt, "may be ", "is ") + size + ifElse(change > 0, " slower", " faster")
-	case doubt:
+		return ifElse(unsure, "may be ", "is ") + size + ifElse(change > 0, " slower", " faster")
+	case unsure:
 		return "may have " + ifElse(change > 0, "risen ", "fallen ") + size
 	}
 	return ifElse(change > 0, "rose ", "fell ") + size
 }
 
-func ifElse[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-func inBrackets(text string) string { return ifElse(text == "", "", " ("+text+")") }
-
-// asIncrease turns a change in which above 0 is worse into one in which above 0 is more.
+// asIncrease converts a change in which positive means worse to one in which positive means larger.
 func asIncrease(row *result.Row, change float64) float64 {
 	return ifElse(row.Better == trace.Higher, -change, change)
 }
 
-// changeOf is the figure that was judged, or a word where there is none.
+// changeOf is the text of a table's Change column: the percentage, or a word where there is none.
 func changeOf(row *result.Row) string {
 	switch {
 	case row.Change != nil:
-		return signedPercent(asIncrease(row, *row.Change))
+		return number.SignedPercent(asIncrease(row, *row.Change))
 	case row.Status == result.Added:
 		return "new"
 	case row.Status == result.Removed:
@@ -159,7 +164,7 @@ func intervalOf(row *result.Row) string {
 		return ""
 	}
 	a, b := asIncrease(row, row.Interval[0]), asIncrease(row, row.Interval[1])
-	return signed(points(min(a, b))) + " to " + signedPercent(max(a, b))
+	return strings.TrimSuffix(number.SignedPercent(min(a, b)), "%") + " to " + number.SignedPercent(max(a, b))
 }
 
 func deltaOf(row *result.Row) string {
@@ -176,30 +181,27 @@ func spreadOf(row *result.Row) string {
 	return "spread " + ratioText(*row.SpreadChange)
 }
 
-func ratioText(ratio float64) string {
-	return "×" + fixed(ratio, ifElse(ratio < 0.1, 2, ifElse(ratio < 10, 1, 0)))
-}
-
 func budgetOf(row *result.Row) string {
 	return amount(row.Budget.Limit, ifElse(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
 }
 
-// judgedInCycles reports whether a row's Change comes from cycles, which are shown as time.
+// judgedInCycles reports whether a row was judged in cycles although its figures are shown as time.
 func judgedInCycles(row *result.Row) bool {
 	return row.JudgedIn == trace.Cycles && row.Unit != trace.Cycles
 }
 
-// magnitude is the size of a row's figures, for choosing how to write them.
+// magnitude returns the larger of a row's two figures, for choosing their scale.
 func magnitude(row *result.Row) float64 {
 	figures := figuresOf(row)
 	return max(math.Abs(figures[0]), math.Abs(figures[1]))
 }
 
-// sideCells writes a row's two figures. A standard deviation stands only beside what is about the mean.
-func (m figureFormat) sideCells(row *result.Row) (cells [2]cell) {
+// sideCells returns a row's baseline and current figures. It adds the standard deviation only if
+// they are close to the means, which is what a standard deviation describes.
+func (format figureFormat) sideCells(row *result.Row) (cells [2]cell) {
 	for side, stats := range []*result.Stats{row.Baseline, row.Current} {
 		if stats != nil {
-			cells[side] = m.statsCell(&result.Stats{Mean: figuresOf(row)[side], StdDev: ifElse(needsStatisticName(row), nil, stats.StdDev), N: stats.N})
+			cells[side] = format.statsCell(&result.Stats{Mean: figuresOf(row)[side], StdDev: ifElse(needsStatisticName(row), nil, stats.StdDev), N: stats.N})
 		}
 	}
 	return cells
@@ -208,7 +210,7 @@ func (m figureFormat) sideCells(row *result.Row) (cells [2]cell) {
 // beforeAndAfter is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
 func beforeAndAfter(row *result.Row) string {
 	cells := scaleFor(row.Unit, magnitude(row)).formatFor(magnitude(row)).sideCells(row)
-	side := func(c cell) string { return cmp.Or(c.text(), "absent") + inBrackets(c.sub) }
+	side := func(c cell) string { return cmp.Or(c.text(), "absent") + inBrackets(c.note()) }
 	return side(cells[0]) + " → " + side(cells[1])
 }
 
@@ -220,7 +222,7 @@ func remarks(row *result.Row) []Phrase {
 			out = append(out, plainf("%s", text))
 		}
 	}
-	// A flagged row has regressed unless another reason is given.
+	// A failing row is assumed to have regressed, so say it only where there could be another reason.
 	add(row.Status == result.Regressed && (row.Level == result.Warn || row.Spread == result.Noisier) && !row.OverBudget, "regressed")
 	add(row.Contributes, "contributes")
 	add(row.Level == result.Note && (row.Host || row.Kind == trace.Total), "not gated")
@@ -238,5 +240,3 @@ func remarks(row *result.Row) []Phrase {
 	}
 	return out
 }
-
-func moreRuns(n int) string { return count(n, "more run") + " a side" }

@@ -64,7 +64,7 @@ type tab struct {
 	t   testing.TB
 	ctx context.Context
 
-	mu     sync.Mutex
+	mu       sync.Mutex
 	problems []string
 }
 

@@ -14,7 +14,8 @@ import (
 //go:embed assets
 var files embed.FS
 
-// bundle is the page's one style sheet and one script, and the policy that allows only them.
+// bundle is the page's one style sheet and one script, and the Content Security Policy that
+// allows only them.
 type bundle struct {
 	Style  template.CSS
 	Script template.JS
@@ -35,12 +36,15 @@ func loadBundle() (*bundle, error) {
 	return &bundle{Style: template.CSS(style), Script: template.JS(script.String()), Policy: policy}, nil
 }
 
+// hashSource returns the source expression that allows an inline script or style in a Content
+// Security Policy.
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
-// readAsset returns a file with the line ends that a browser will see, as the digests depend on them.
+// readAsset returns a file with LF line ends. A browser converts them before it checks the hash,
+// and a Windows checkout may have CRLF.
 func readAsset(path string) (string, error) {
 	text, err := files.ReadFile(path)
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err

@@ -23,18 +23,18 @@ type side struct {
 }
 
 type row struct {
-	result.Row         // without what the cells say
+	result.Row         // without the fields that the cells hold
 	Cells      []*cell `json:"cells"` // one for each side; nil where it lacks the row
 }
 
 // cell is one row on one side.
 type cell struct {
 	Stats     *result.Stats `json:"stats"`               // in the row's unit
-	Cycles    *result.Stats `json:"cycles,omitempty"`    // where that unit is not cycles
+	Cycles    *result.Stats `json:"cycles,omitempty"`    // the same in cycles, if the row has them besides its unit
 	Quartiles []float64     `json:"quartiles,omitempty"` // the first and third, from a summary
-	Derived   bool          `json:"derived,omitempty"`   // the time follows the clock
-	Order     int           `json:"order"`               // its place in execution
-	Own       *properties   `json:"own,omitempty"`       // where they differ from the row's
+	Derived   bool          `json:"derived,omitempty"`   // the time was computed from cycles and a clock
+	Order     int           `json:"order"`               // its position in execution order
+	Own       *properties   `json:"own,omitempty"`       // this side's properties, if they differ from the row's
 	Runs      []*samples    `json:"runs,omitempty"`      // one for each run; nil where none were kept
 
 	inCycles bool // the row's unit is cycles
@@ -83,7 +83,8 @@ func (d *data) addSide(from *result.Side) {
 		}
 	}
 	setOrder(cells, from.Traces)
-	// Layer metrics outnumber the layers several times, and one figure a run is no distribution.
+	// Keep no samples for a layer metric that has one value in each run. There are several such metrics
+	// for each layer, and they have no distribution to draw.
 	cells = slices.DeleteFunc(cells, func(c *cell) bool {
 		series, _ := c.Stats.Column.Shown()
 		return c.Stats.Column.Of != "" && len(series.Samples) < 2
@@ -147,6 +148,8 @@ func setOrder(cells []*cell, runs []*trace.Run) {
 	}
 }
 
+// summedOperators describes the sum of the operators in each inference. It is nil if a run has a
+// total, or holds independent benchmarks.
 func summedOperators(runs []*trace.Run) *result.Stats {
 	var parts []trace.Series
 	for _, run := range runs {

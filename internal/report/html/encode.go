@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// maxPlainBytes is the most JSON that stays readable in the file. More is compressed.
+// maxPlainBytes is the size up to which the JSON is embedded as readable text. More is compressed.
 const maxPlainBytes = 700_000
 
 // payload is the page's data as the text of a script element.
@@ -43,8 +43,8 @@ func encode(d *data) (*payload, error) {
 	return &payload{Packed: true, Text: template.JS(`"` + base64.StdEncoding.EncodeToString(packed.Bytes()) + `"`)}, nil
 }
 
-// writeNumber keeps seven significant digits, or the whole part where that is longer.
-// The other ten would double the page and show nowhere.
+// writeNumber keeps seven significant digits, or the whole integer part where that is longer. Full
+// precision would double the size of the page, which never shows it.
 func writeNumber(enc *jsontext.Encoder, v float64) error {
 	switch size := math.Abs(v); {
 	case math.IsNaN(v) || math.IsInf(v, 0):

@@ -1,7 +1,7 @@
 // Package html writes a comparison or an inspection as one self-contained web page.
 //
 // The verdict and its sentences are written by a template, so they can be read where scripts are
-// blocked. The rows and a bounded choice of their samples follow as JSON (data.go), from which
+// blocked. The rows and a limited number of their samples follow as JSON (data.go), from which
 // the scripts under assets/js draw the charts, the timeline and the table. The scripts convert
 // units and add up means; they judge nothing.
 package html
@@ -13,6 +13,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
@@ -34,8 +35,8 @@ func Inspection(w io.Writer, in *result.Inspection) error {
 	return write(w, inspectionCard(in), inspectionData(in))
 }
 
-func write(w io.Writer, h verdictCard, d *data) error {
-	text, err := render(h, d)
+func write(w io.Writer, card verdictCard, d *data) error {
+	text, err := render(card, d)
 	if err != nil {
 		return fmt.Errorf("making the HTML report: %w", err)
 	}
@@ -43,19 +44,19 @@ func write(w io.Writer, h verdictCard, d *data) error {
 	return err
 }
 
-func render(h verdictCard, d *data) ([]byte, error) {
+func render(card verdictCard, d *data) ([]byte, error) {
 	assets, err := loadBundle()
 	if err != nil {
 		return nil, err
 	}
-	p := page{verdictCard: h, bundle: assets}
+	p := page{verdictCard: card, bundle: assets}
 	if len(d.Rows) > 0 {
 		if p.Data, err = encode(d); err != nil {
 			return nil, err
 		}
 	}
 	layout, err := template.New("page.html").
-		Funcs(template.FuncMap{"line": safe.Line, "lines": strings.Lines, "sentence": sentence}).
+		Funcs(template.FuncMap{"line": safe.Line, "lines": strings.Lines, "sentence": sentence, "phrase": phrase}).
 		ParseFS(files, "assets/*.html")
 	if err != nil {
 		return nil, err
@@ -65,20 +66,18 @@ func render(h verdictCard, d *data) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// sentence escapes text and sets what stands between backticks as code.
-func sentence(text string) template.HTML {
+// sentence returns a sentence from a result as HTML, with the names between backticks as code.
+func sentence(text string) template.HTML { return phrase(report.ParseMarkup(text)) }
+
+// phrase returns a phrase as escaped HTML.
+func phrase(p report.Phrase) template.HTML {
 	var out strings.Builder
-	parts := strings.Split(safe.Line(text), "`")
-	for i, part := range parts {
-		part = template.HTMLEscapeString(part)
-		switch {
-		case i%2 == 0:
-			out.WriteString(part)
-		case i == len(parts)-1: // a backtick that nothing closes
-			out.WriteString("`" + part)
-		default:
-			out.WriteString("<code>" + part + "</code>")
+	for _, span := range p {
+		text := template.HTMLEscapeString(span.Text)
+		if span.Style == report.Code {
+			text = "<code>" + text + "</code>"
 		}
+		out.WriteString(text)
 	}
-	return template.HTML(out.String())
+	return template.HTML(safe.Line(out.String()))
 }

@@ -7,13 +7,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The bounds on one side's samples, in numbers. A number takes about four bytes when packed.
+// The limits on how many numbers the page holds for one side. A number takes about four bytes when
+// compressed. Samples get baseNumbers plus numbersPerRow for each row, up to maxNumbers.
 const (
 	baseNumbers   = 50_000
 	numbersPerRow = 12
 	maxNumbers    = 180_000
 	maxHistory    = 4_000 // inference times, over all runs
-	minHistory    = 20    // and for each run, however many there are
+	minHistory    = 20    // but at least this many for each run
 )
 
 // run is what the page knows of one run as a whole.
@@ -21,40 +22,41 @@ type run struct {
 	Source     string `json:"source,omitempty"`
 	Inferences int    `json:"inferences"` // after warmup; 0 if unknown
 	Warmup     int    `json:"warmup"`
-	// Kept numbers the inferences whose samples the cells hold. Like all of the page's inference
-	// numbers they count from 1 and include the warmup.
+	// Kept lists the inferences whose samples the cells hold. All inference numbers in the page count
+	// from 1 and include the warmup.
 	Kept    []int `json:"kept"`
-	Typical int   `json:"typical"` // the index in Kept to show first
-	Omitted bool  `json:"omitted,omitempty"`
+	Typical int   `json:"typical"`           // the index in Kept to show first
+	Omitted bool  `json:"omitted,omitempty"` // the page holds no samples of this run
 
 	History [][2]float64 `json:"history"` // number and time of each inference, warmup included
 	Unit    string       `json:"unit"`    // of History
-	// ClockHz is the clock behind History, where its times come from cycles by a single one.
+	// ClockHz is the clock that turned cycles into History's times; 0 if they were measured, or if
+	// there were several clocks.
 	ClockHz float64 `json:"clock_hz,omitempty"`
 }
 
 // samples are one row's values in one run, in the order of the run's Kept.
 type samples struct {
-	Shown  []float64 `json:"shown"`
+	Shown  []float64 `json:"shown"` // in the row's unit
 	Cycles []float64 `json:"cycles,omitempty"`
 	Starts []float64 `json:"starts,omitempty"` // in the unit of Shown; may end early
-	Loose  bool      `json:"loose,omitempty"`  // they are not one for each inference
+	Loose  bool      `json:"loose,omitempty"`  // the values do not correspond to the inferences
 	Mean   bool      `json:"mean,omitempty"`   // the run has only a summary, and this is its mean
 }
 
-// sampleRuns gives the cells as many samples as the bounds allow, the same inferences for each.
-// Where not even one inference of every run fits, whole runs are left out.
+// sampleRuns gives the cells as many samples as the limits allow, from the same inferences for
+// every cell. If not even one inference of every run fits, it leaves out whole runs.
 func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
 	out := make([]*run, len(runs))
 	for i, from := range runs {
 		out[i] = newRun(from, max(minHistory, maxHistory/len(runs)))
 	}
-	width := 1
+	numbers := 1
 	for _, c := range cells {
 		c.Runs = make([]*samples, len(runs))
-		width += c.numbersPerInference()
+		numbers += c.numbersPerInference()
 	}
-	inferences := max(1, min(baseNumbers+numbersPerRow*len(cells), maxNumbers)/width)
+	inferences := max(1, min(baseNumbers+numbersPerRow*len(cells), maxNumbers)/numbers)
 	chosen := trace.SpreadOver(len(runs), inferences)
 	for _, i := range chosen {
 		keepSamples(out[i], runs[i], i, cells, inferences/len(chosen))
@@ -64,14 +66,14 @@ func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
 
 // numbersPerInference is how many numbers the cell needs for one inference.
 func (c *cell) numbersPerInference() int {
-	width := 1
+	numbers := 1
 	if c.Cycles != nil {
-		width++
+		numbers++
 	}
 	if len(c.Stats.Column.Starts) > 0 {
-		width++
+		numbers++
 	}
-	return width
+	return numbers
 }
 
 func newRun(from *trace.Run, limit int) *run {
@@ -93,7 +95,8 @@ func newRun(from *trace.Run, limit int) *run {
 	return to
 }
 
-// rowForUnit returns a row in the unit of the run's InferenceTotals, or nil if it has none.
+// rowForUnit returns a row that has the same unit as the run's InferenceTotals, or nil if there is
+// none.
 func rowForUnit(from *trace.Run) *trace.Row {
 	var first *trace.Row
 	for _, r := range from.Rows {
@@ -139,8 +142,8 @@ func keepSamples(to *run, from *trace.Run, index int, cells []*cell, limit int) 
 	}
 }
 
-// sample takes the picked ones of a run's count inferences, or up to limit samples of a row that
-// has another number of them.
+// sample returns a row's values in the picked inferences, out of the run's count. If the row does
+// not have one value for each inference, it returns up to limit values, evenly spread.
 func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples {
 	shown := c.shownSeries(r)
 	out := &samples{Loose: r.Once || len(shown.Samples) != count}
@@ -176,7 +179,8 @@ func valuesAt(values []float64, indices []int) []float64 {
 	return out
 }
 
-// chooseIndices returns at most limit of n indices, ascending: the wanted ones, and others spread over all.
+// chooseIndices returns at most limit of the indices below n, ascending: the wanted ones, and
+// others evenly spread.
 func chooseIndices(n, limit int, wanted ...int) []int {
 	if n <= limit {
 		return trace.SpreadOver(n, n)
