@@ -68,10 +68,10 @@ func noiseBlocks(c *calibrate.Calibration) []block {
 	}
 	var blocks []block
 	if len(overall) > 0 {
-		blocks = append(blocks, fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Its own"}, overall))
+		blocks = append(blocks, fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Corrected"}, overall))
 	}
 	if c.Operator != nil && c.Operator.Own != nil || c.Total != nil && c.Total.Own != nil {
-		blocks = append(blocks, paragraph{text: plainf("Its own: the noise between runs once the machine's speed is taken out, as the gate does."), role: smallPrint})
+		blocks = append(blocks, paragraph{text: plainf("Corrected: the noise between runs after correcting for the machine's speed, as the gate does."), role: smallPrint})
 	}
 	blocks = append(blocks, paragraph{text: warmupSentence(c.SlowStart)})
 	if len(c.Rows) > 0 {
@@ -83,7 +83,7 @@ func noiseBlocks(c *calibrate.Calibration) []block {
 func warmupSentence(found *calibrate.Warmup) Phrase {
 	switch {
 	case found == nil:
-		return plainf("Warmup: none to find, as the data is already warm.")
+		return plainf("No warmup found: the data is already warm.")
 	case found.Fewest == found.Most:
 		return plainf("Warmup found: %s in each run.", number.Count(found.Most, "inference"))
 	}
@@ -92,7 +92,7 @@ func warmupSentence(found *calibrate.Warmup) Phrase {
 
 func noisiestTable(rows []*calibrate.RowNoise, rowNoun string) table {
 	return table{
-		header: []string{capitalise(rowNoun), "Within a run", "Between runs", "Its own", "Share"},
+		header: []string{capitalise(rowNoun), "Within a run", "Between runs", "Corrected", "Share"},
 		count:  len(rows),
 		firstRows: func(n, nameWidth int) []entry {
 			labels := make([]*result.Label, n)
@@ -138,12 +138,12 @@ func culpritsSentence(all []calibrate.Culprit) Phrase {
 }
 
 func halvesSentence(h calibrate.Halves) Phrase {
-	text := plainf("The later half of the runs against the earlier half: %s", h.Verdict)
+	text := plainf("The verdict on the later half of the runs, with the earlier half as the baseline: %s", h.Verdict)
 	if h.TotalChange != nil {
-		text = concat(text, plainf(", with the total at %s", number.SignedPercent(*h.TotalChange)))
+		text = concat(text, plainf(" (the total moved by %s)", number.SignedPercent(*h.TotalChange)))
 	}
 	if h.Verdict != result.Passed {
-		return concat(text, plainf(". If the machine drifts, measure both sides in turn with optrace-gate run."))
+		return concat(text, plainf(". If the machine drifts, use optrace-gate run, which alternates between the two sides."))
 	}
 	return concat(text, plainf("."))
 }

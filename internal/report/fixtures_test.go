@@ -15,12 +15,12 @@ import (
 
 // Every result here comes from Compare, on synthetic runs with seeded noise.
 
-// A spec is one row on both sides. A negative figure stands for a side that lacks it.
+// A rowSpec describes one row on both sides. A negative figure means that the side lacks the row.
 type rowSpec struct {
 	trace.Row
 	figures [2]float64
-	noise   [2]float64                        // relative, from one inference to the next; 0 for a bare mean
-	slow    func(side, inference int) float64 // a further factor
+	noise   [2]float64                        // the relative standard deviation; 0 for a mean without samples
+	slow    func(side, inference int) float64 // an extra factor on one sample; may be nil
 }
 
 type option func(*rowSpec)
@@ -50,7 +50,8 @@ func noise(before, after float64) option {
 	return func(s *rowSpec) { s.noise = [2]float64{before, after} }
 }
 
-// A scene is what a comparison is made from.
+// A scenario holds the inputs of a comparison. The function edit, if set, changes each run before
+// that.
 type scenario struct {
 	specs []rowSpec
 	rules []compare.Rule
@@ -161,7 +162,7 @@ func manyFailed(n int) *result.Result {
 	return scenario{specs: specs, rules: []compare.Rule{{Kind: trace.Operator, MinShare: new(0.0)}}}.compare()
 }
 
-// layers has n equal operators, each changed by the options.
+// layers returns n operators with the same figures and options.
 func layers(n int, before, after float64, options ...option) (specs []rowSpec) {
 	for i := range n {
 		specs = append(specs, op(fmt.Sprintf("/layers.%d/MatMul", i), before, after, options...))
@@ -179,21 +180,22 @@ func unjudged() *result.Result {
 }
 
 func examples() map[string]*result.Result {
-	allowed := compared(row(trace.Total, "model_run", 12000, 15000))
-	allowed.Accepted, allowed.Notices = true, []string{"This pull request changes `.optrace-gate.yml`; the base's version was applied.", "The label `perf-accepted` accepts this change, so the check passes."}
+	accepted := compared(row(trace.Total, "model_run", 12000, 15000))
+	accepted.Accepted, accepted.Notices = true, []string{"This pull request changes `.optrace-gate.yml`; the base's version was applied.", "The label `perf-accepted` accepts this change, so the check passes."}
 
 	skipped := result.Skip("There is no baseline at `baselines/model.json` yet.")
-	skipped.UpdateCommand = allowed.UpdateCommand
+	skipped.UpdateCommand = accepted.UpdateCommand
 
 	stalls := func(s *rowSpec) { s.slow = func(side, i int) float64 { return ifElse(side == 1 && i%7 == 3, 6.0, 1) } }
-	// A clock with two levels is at the slow one for so many inferences in ten.
+	// clock simulates a processor with two speeds. For each side, it runs at the slow one in the
+	// given number of inferences out of ten.
 	clock := func(slowOfTen ...int) option {
 		return func(s *rowSpec) {
 			s.slow = func(side, i int) float64 { return ifElse(i*3%10 < slowOfTen[side], 2.2, 1) }
 		}
 	}
 	return map[string]*result.Result{
-		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(), "accepted": allowed, "skipped": skipped,
+		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(), "accepted": accepted, "skipped": skipped,
 		"benchmarks": scenario{specs: []rowSpec{op("add_M64_N64", 12, 16, meansOnly), op("matmul_M512", 9000, 9010, meansOnly), op("relu_M8", -1, 0.8)}, edit: asBenchmarks}.compare(),
 		"llm": compared(
 			row(trace.Metric, "token generation rate", 25, 20, rate),

@@ -39,7 +39,8 @@ func rendered[T any](t testingT, write func(io.Writer, T) error, value T) string
 	return out.String()
 }
 
-// The last digits of a float differ between processors.
+// longFraction matches the numbers that are rounded before comparing, since the last digits of a
+// float differ between processors.
 var longFraction = regexp.MustCompile(`\d+\.\d{8,}`)
 
 func golden(t *testing.T, name, got string) {

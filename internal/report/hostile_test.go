@@ -199,7 +199,7 @@ func TestTextFitsTheTerminal(t *testing.T) {
 	})
 }
 
-func TestTheShortcutInLiveMissesNothing(t *testing.T) {
+func TestIsAutolinkedAgreesWithThePattern(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := hostileText().Draw(t, "text")
 		for _, text := range []string{text, strings.ToUpper(text), strings.ToLower(text)} {

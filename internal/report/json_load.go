@@ -80,7 +80,7 @@ func jsonError(text []byte, err error) *diag.Error {
 		offset, cause = syntax.Offset, cause+": "+syntax.Error()
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+ifElse(mismatch.Field == "", "it is no JSON object", diag.Quote(mismatch.Field)+" has the wrong type of value")
+		offset, cause = mismatch.Offset, "this is not the report of a comparison: "+ifElse(mismatch.Field == "", "it is not a JSON object", diag.Quote(mismatch.Field)+" has the wrong type of value")
 	}
 	before := text[:min(int(offset), len(text))]
 	return &diag.Error{Line: 1 + bytes.Count(before, []byte("\n")), Cause: cause, Cure: cureForBadReport, Err: err}
@@ -91,7 +91,7 @@ func validate(res *result.Result) error {
 		return err
 	}
 	if (res.Verdict == result.Unjudged) != (res.Error != nil) {
-		return errors.New(`a report has an error exactly when its verdict is "error", and this one does not`)
+		return errors.New(`the report must have an "error" field if its verdict is "error", and must not otherwise`)
 	}
 	worst := 0
 	for i, row := range res.Rows {
@@ -108,7 +108,7 @@ func validate(res *result.Result) error {
 		worst = max(worst, finding.Level.Rank())
 	}
 	if res.Verdict == result.Passed && worst >= result.Warn.Rank() || res.Verdict == result.Warned && worst > result.Warn.Rank() {
-		return errors.New("the verdict is milder than the levels of the rows and findings")
+		return errors.New("the verdict is milder than the level of a row or a finding")
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func TestASavedReportRendersAsTheOriginal(t *testing.T) {
 			}
 			for format, write := range renderers {
 				if rendered(t, write, loaded) != rendered(t, write, res) {
-					t.Errorf("%s.%s changed on the way", name, format)
+					t.Errorf("%s.%s changed after saving and loading", name, format)
 				}
 			}
 		}
@@ -34,13 +34,13 @@ func TestLoadRefuses(t *testing.T) {
 		"":                                       "r.json:1: the report is not JSON",
 		"{\n\n]":                                 "r.json:3: the report is not JSON",
 		head + `"rows":[]} {}`:                   "not JSON",
-		"[]":                                     "it is no JSON object",
+		"[]":                                     "it is not a JSON object",
 		"null":                                   "lacks a schema_version or a verdict",
 		`{"schema_version":1,"format":"x"}`:      "lacks a schema_version or a verdict",
 		`{"schema_version":2,"rows":7}`:          "schema version 2",
 		`{"schema_version":1,"verdict":"fine"}`:  `unknown verdict "fine"`,
-		`{"schema_version":1,"verdict":"error"}`: "has an error exactly when",
-		head + `"error":{}}`:                     "has an error exactly when",
+		`{"schema_version":1,"verdict":"error"}`: `must have an "error" field`,
+		head + `"error":{}}`:                     `must have an "error" field`,
 		head + `"rows":7}`:                       `"rows" has the wrong type`,
 		head + `"rows":[null]}`:                  "row 1: it is null",
 		head + `"rows":[{"kind":"<b>"}]}`:        `row 1: unknown kind "<b>"`,

@@ -52,7 +52,7 @@ func (g *groupedResult) settingsFold() block {
 		return entry{text: concat(plainf("%s: ", elide(key, maxDetailLength)), value)}
 	}}
 	legend := plainf("Baseline and Current are the figures that were judged, over n samples, and Change compares them. " +
-		"They resist noise; where they are about the mean, ± gives the standard deviation.")
+		"They are chosen to be robust to noise. Where they are close to the mean, ± gives the standard deviation.")
 	return markdownOnly{fold{title: "Settings and set-up", blocks: []block{
 		paragraph{text: settings(g.Settings)}, facts, paragraph{text: legend},
 	}}}

@@ -42,7 +42,7 @@ func (g *groupedResult) table(rows []*result.Row) table {
 	}
 	// Reports saved by earlier releases have no judged figures, so their tables show the means.
 	if slices.ContainsFunc(rows, func(row *result.Row) bool { return row.Change != nil && row.Judged == nil }) {
-		t.footnote += "Change resists spikes and noise, so it can differ from the means beside it. "
+		t.footnote += "Change is computed so as to discount spikes and noise, so it can differ from the means beside it. "
 	}
 	if i := slices.IndexFunc(rows, needsStatisticName); i >= 0 && sameStatistic {
 		t.footnote += "Each figure is the " + statisticName(rows[i]) + "."

@@ -54,12 +54,12 @@ func TestTheWorstRowsAreTheLastToBeCut(t *testing.T) {
 			t.Errorf("limit %d: the worst row or the command is missing:\n%s", limit, text)
 		}
 		if strings.Contains(text, "No regression") && shown < 100 {
-			t.Errorf("limit %d: steady rows are shown, but only %d that fail", limit, shown)
+			t.Errorf("limit %d: unchanged rows are shown, but only %d that fail", limit, shown)
 		}
 	}
 }
 
-func TestAFailedJobLeadsAMatrixOfAnySize(t *testing.T) {
+func TestAFailedJobComesFirstInAMatrixOfAnySize(t *testing.T) {
 	var results []*result.Result
 	for i := range 1000 {
 		results = append(results, withKey(fmt.Sprint("job-", i), passed()))
@@ -135,18 +135,18 @@ func TestShortNamesKeepTheirNumbersAndTheirEnd(t *testing.T) {
 	}
 }
 
-func TestShortNamesStayUnlike(t *testing.T) {
+func TestShortNamesStayDistinct(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"/attention", "/attention_output", "1", "2", "é", strings.Repeat("x", 40)})
 	name := rapid.Map(rapid.SliceOfN(piece, 1, 8), func(p []string) string {
 		return strings.Repeat("head", 10) + strings.Join(p, "") + strings.Repeat("tail", 10)
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		names, most := rapid.SliceOfNDistinct(name, 2, 30, rapid.ID).Draw(t, "names"), rapid.IntRange(20, 100).Draw(t, "most")
-		short := shorten(names, most)
+		names, limit := rapid.SliceOfNDistinct(name, 2, 30, rapid.ID).Draw(t, "names"), rapid.IntRange(20, 100).Draw(t, "limit")
+		short := shorten(names, limit)
 		if len(slices.Compact(slices.Sorted(slices.Values(short)))) != len(names) {
-			t.Fatalf("some are alike: %q", short)
+			t.Fatalf("some are the same: %q", short)
 		}
-		if slices.ContainsFunc(short, func(s string) bool { return utf8.RuneCountInString(s) > most }) {
+		if slices.ContainsFunc(short, func(s string) bool { return utf8.RuneCountInString(s) > limit }) {
 			t.Fatalf("some are too long: %q", short)
 		}
 	})

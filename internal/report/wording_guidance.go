@@ -34,7 +34,7 @@ func updateIntro(res *result.Result) string {
 	case res.Verdict == result.Failed && !res.OnlyBudgetsFail():
 		return "If the change is intended, update the baseline:"
 	case res.Error != nil:
-		return "To start afresh with these runs as the baseline:"
+		return "To replace the baseline with these runs:"
 	}
 	return ""
 }
@@ -72,7 +72,7 @@ func sensitivity(res *result.Result) Phrase {
 	}
 	// When the verdict is a warning, the advice already gives the number of runs.
 	if evidence.MoreRuns > 0 && res.Verdict != result.Warned {
-		text = join(" ", text, plainf("%s should settle the unsure rows.", moreRuns(evidence.MoreRuns)))
+		text = join(" ", text, plainf("%s should show whether the unsure rows really got worse.", moreRuns(evidence.MoreRuns)))
 	}
 	return text
 }

@@ -62,13 +62,13 @@ var findingTitles = map[result.FindingKind]string{
 	result.ShapeChanged:   "shapes changed",
 	result.PrecisionDiff:  "precision changed",
 	result.CallsChanged:   "call counts changed",
-	result.UnlikeSetup:    "the two sides were measured on unlike set-ups",
-	result.UnlikeSoftware: "the two sides were measured with unlike software",
-	result.UnlikeWorkload: "the two sides ran unlike workloads",
+	result.UnlikeSetup:    "the two sides were measured with different set-ups",
+	result.UnlikeSoftware: "the two sides were measured with different software",
+	result.UnlikeWorkload: "the two sides ran different workloads",
 	result.Unmeasured:     "some rows could not be compared",
-	result.Uniform:        "everything moved alike",
+	result.Uniform:        "nearly every operator slowed down by the same proportion",
 	result.Drift:          "the speed drifted during a run",
-	result.Warmup:         "the two sides did not warm up alike",
+	result.Warmup:         "warmup may have affected the comparison",
 }
 
 // findingTitle falls back on the message for a kind without a title, as in a report that a later
@@ -88,7 +88,7 @@ func (g *groupedResult) reason() Phrase {
 		cause, _, _ := strings.Cut(g.Error.Cause, "\n")
 		return sentence(elide(cause, 2*maxTitleLength))
 	case g.Skipped != "":
-		return plainf("nothing was measured against a baseline")
+		return plainf("there was no baseline to compare with")
 	case g.Verdict == result.Passed:
 		return plainf("no regression found")
 	}
@@ -150,7 +150,7 @@ func (g *groupedResult) totalSentence() Phrase {
 	if row.Judged == nil || row.Judged.Adjusted != result.Machine || row.Change == nil || means[0] <= 0 || means[1]/means[0]-1 < *row.Change+largeCorrection {
 		return g.judgedTotalSentence()
 	}
-	return concat(g.judgedTotalSentence(), plainf(" That is with the machine's speed taken out; as measured, its mean moved by %s.", number.SignedPercent(means[1]/means[0]-1)))
+	return concat(g.judgedTotalSentence(), plainf(" That is after correcting for the machine's speed; as measured, its mean moved by %s.", number.SignedPercent(means[1]/means[0]-1)))
 }
 
 func (g *groupedResult) judgedTotalSentence() Phrase {
@@ -166,7 +166,7 @@ func (g *groupedResult) judgedTotalSentence() Phrase {
 	limit := number.Setting(*row.Threshold)
 	switch {
 	case row.Reason == result.OverCeiling && g.Settings != nil:
-		return concat(text, plainf(", over the %s ceiling. %s", number.Setting(max(g.Settings.Ceiling, *row.Threshold)), machineHadAPart))
+		return concat(text, plainf(", over the %s ceiling. %s", number.Setting(max(g.Settings.Ceiling, *row.Threshold)), machineCannotExplain))
 	case row.Reason == result.MachineDoubt:
 		return concat(text, plainf(", but the machine's load or clock could explain that."))
 	case row.Reason == result.SlowRun:

@@ -12,26 +12,26 @@ import (
 
 // constantReasons has the sentences for the reasons that need no name or figure.
 var constantReasons = map[result.Reason]string{
-	result.Shared:       "It moved with the whole model, and has no evidence of its own.",
-	result.HiddenWork:   "It is lower because work is missing from the trace, which is no proof of a speed-up.",
-	result.ReportsZero:  "It reports a time of 0, which may be a failed counter.",
-	result.MovedWork:    "It is slower, but by no more than the operators removed nearby, whose work it may have taken on.",
+	result.Shared:       "It slowed down along with the whole model, and nothing points to this row in particular.",
+	result.HiddenWork:   "It is lower because work is missing from the trace, so this does not count as a speed-up.",
+	result.ReportsZero:  "It reports a time of 0, so the profiler's counter may have failed.",
+	result.MovedWork:    "It is slower, but it may have taken over the work of nearby operators that were removed: it added no more time than they took.",
 	result.ModelFaster:  "It is slower, but the graph changed and the whole model is clearly faster.",
 	result.OnlyCurrent:  "The baseline does not have it.",
 	result.OnlyBaseline: "The current trace does not have it.",
 	result.TotalsOnly:   "Only the totals are judged.",
-	result.NoDirection:  "It is neither better nor worse for being larger.",
+	result.NoDirection:  "It is not judged, because a larger value is neither better nor worse.",
 	result.NoMembers:    "None of its operators is on both sides.",
 	result.OtherBasis:   "The two sides measure it in different ways.",
 }
 
-// basisNames describes the ways of measuring that make a side look slower or faster than it is.
+// basisNames describes each way of measuring in words.
 var basisNames = map[trace.Basis]string{
 	trace.ColdInference:    "one cold instrumented inference",
 	trace.FastestInference: "the fastest inference alone",
 }
 
-const machineHadAPart = "The machine may have had a part, but it is not blamed for that much."
+const machineCannotExplain = "A slower machine may explain part of that, but a change above the ceiling is never excused."
 
 // Why says in a sentence or two why a row has its status. Names are between backticks (see
 // ParseMarkup).
@@ -53,9 +53,9 @@ func reasonWithNames(row *result.Row) string {
 	name := func(i int) string { return ifElse(about[i] == "", "", result.Code(about[i])) }
 	switch row.Reason {
 	case result.Instrumented:
-		return fmt.Sprintf("It is slower, but that may be because only the current side is %s.", result.Code(cmp.Or(basisNames[trace.Basis(about[0])], about[0])))
+		return fmt.Sprintf("It is slower, but that may come from how it was measured: only the current side is %s.", result.Code(cmp.Or(basisNames[trace.Basis(about[0])], about[0])))
 	case result.Restated:
-		return fmt.Sprintf("It is worse, and is judged as %s.", name(0))
+		return fmt.Sprintf("It is worse, but %s measures the same thing and is judged instead.", name(0))
 	case result.Fused:
 		return fmt.Sprintf("It is now part of %s.", name(0))
 	case result.ByRule:
@@ -91,7 +91,7 @@ func reasonWithFigures(row *result.Row) string {
 	case reason == result.OverThreshold:
 		return fmt.Sprintf("%s is worse by more than the %s threshold%s.", subject, threshold, tested)
 	case reason == result.OverCeiling:
-		return fmt.Sprintf("%s is worse by more than the ceiling. %s", subject, machineHadAPart)
+		return fmt.Sprintf("%s is worse by more than the ceiling. %s", subject, machineCannotExplain)
 	case reason == result.Better:
 		return fmt.Sprintf("%s is better by more than the %s threshold%s.", subject, threshold, tested)
 	case reason == result.Noise && row.Status == result.OK:
@@ -110,8 +110,8 @@ func reasonWithFigures(row *result.Row) string {
 
 var adjustments = map[result.Adjustment]string{
 	result.Spikes:     ", without spikes",
-	result.Machine:    ", with the machine's speed taken out",
-	result.Peers:      ", against the other operators",
+	result.Machine:    ", corrected for the machine's speed",
+	result.Peers:      ", relative to the other operators",
 	result.SlowestRun: ", in the slowest current run",
 	result.FastestRun: ", in the fastest runs",
 	result.Workload:   ", for the same amount of work",

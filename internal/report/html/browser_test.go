@@ -21,7 +21,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// waitLimit bounds every wait. It is long because a busy machine is no failure.
+// waitLimit bounds every wait. It is long so that a busy machine does not fail the tests.
 const waitLimit = 3 * time.Minute
 
 // stopBrowser is set once a test has started the browser that all of them share.
@@ -94,8 +94,8 @@ func open(t testing.TB, page string) *tab {
 	t.Cleanup(func() {
 		closeTab()
 		cancel()
-		if faults := b.seenProblems(); len(faults) > 0 {
-			t.Errorf("the page misbehaved:\n%s", strings.Join(faults, "\n"))
+		if problems := b.seenProblems(); len(problems) > 0 {
+			t.Errorf("the page had problems:\n%s", strings.Join(problems, "\n"))
 		}
 	})
 	if err := chromedp.Listen(ctx, func(event any) { b.watch(event, address) }); err != nil {
@@ -110,26 +110,26 @@ func open(t testing.TB, page string) *tab {
 }
 
 func (b *tab) watch(event any, own string) {
-	var fault string
+	var problem string
 	switch e := event.(type) {
 	case *runtime.EventExceptionThrown:
-		fault = "exception: " + e.ExceptionDetails.Exception.Description
+		problem = "exception: " + e.ExceptionDetails.Exception.Description
 	case *runtime.EventConsoleAPICalled:
-		fault = fmt.Sprintf("console.%s", e.Type)
+		problem = fmt.Sprintf("console.%s", e.Type)
 	case *log.EventEntryAdded:
-		// The browser remarks on slow handlers at the verbose level, which depends on the machine.
+		// Ignore the verbose level, at which the browser reports slow handlers on a slow machine.
 		if e.Entry.Level != "verbose" {
-			fault = "log: " + e.Entry.Text
+			problem = "log: " + e.Entry.Text
 		}
 	case *network.EventRequestWillBeSent:
 		if to := e.Request.URL; to != own && !strings.HasPrefix(to, "blob:") && !strings.HasPrefix(to, "data:") {
-			fault = "request: " + to
+			problem = "request: " + to
 		}
 	}
-	if fault != "" {
+	if problem != "" {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.problems = append(b.problems, fault)
+		b.problems = append(b.problems, problem)
 	}
 }
 
@@ -156,7 +156,7 @@ func evaluate[T any](b *tab, format string, args ...any) T {
 	return value
 }
 
-// until waits for a condition, and gives up early once the page has misbehaved.
+// until waits for a condition, and gives up early once the page has had a problem.
 func (b *tab) until(what string, done func() bool) {
 	b.t.Helper()
 	for !done() {

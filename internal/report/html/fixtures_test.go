@@ -14,7 +14,7 @@ import (
 // model describes a synthetic run: operators in cycles on an NPU, with a total measured in time.
 type model struct {
 	operators  int
-	inferences int // before a warmup of 2
+	inferences int // including the warmup
 	slow       float64
 	seed       uint64
 	starts     bool // operators have start times, with an idle microsecond after each
@@ -71,7 +71,7 @@ func (m model) run(t testing.TB) *trace.Run {
 	return run
 }
 
-// runs repeats the model with other noise.
+// runs returns n runs that differ only in their noise.
 func (m model) runs(t testing.TB, n int) []*trace.Run {
 	t.Helper()
 	runs := make([]*trace.Run, n)
@@ -82,7 +82,7 @@ func (m model) runs(t testing.TB, n int) []*trace.Run {
 	return runs
 }
 
-// slowed returns both sides of a comparison in which one operator takes half as long again.
+// slowed returns both sides of a comparison in which one operator is 50% slower.
 func (m model) slowed(t testing.TB, runs int) (baseline, current []*trace.Run) {
 	t.Helper()
 	baseline = m.runs(t, runs)
@@ -122,7 +122,7 @@ var hostileNames = []string{
 	"__proto__", "constructor",
 }
 
-// hostile is a comparison in which every hostile name regresses, and stands in every other field.
+// hostile is a comparison in which every hostile name regresses, and also fills every other text field.
 func hostile(t testing.TB) *result.Result {
 	t.Helper()
 	sides := [2][]*trace.Run{}

@@ -35,7 +35,7 @@ func TestSize(t *testing.T) {
 		model   model
 		runs    int
 		metrics bool
-		most    int
+		limit   int
 	}{
 		"usual":              {model{operators: 100, inferences: 30, starts: true}, 1, false, megabyte},
 		"ten runs":           {model{operators: 300, inferences: 50, starts: true}, 10, false, megabyte},
@@ -49,8 +49,8 @@ func TestSize(t *testing.T) {
 				baseline, current = withLayerMetrics(baseline), withLayerMetrics(current)
 			}
 			size := len(comparisonPage(t, judge(t, baseline, current)))
-			if t.Logf("%d bytes", size); size >= test.most {
-				t.Errorf("want under %d bytes", test.most)
+			if t.Logf("%d bytes", size); size >= test.limit {
+				t.Errorf("want under %d bytes", test.limit)
 			}
 		})
 	}

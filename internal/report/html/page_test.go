@@ -13,7 +13,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// visitEveryRow selects each listed row, and checks that no figure on the way came out broken.
+// visitEveryRow selects each listed row, and checks that the page never shows NaN, undefined or the like.
 func (b *tab) visitEveryRow() {
 	b.t.Helper()
 	broken, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`(async () => {

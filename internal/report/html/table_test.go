@@ -22,10 +22,10 @@ func (b *tab) wantRows(want ...string) {
 // exportedRows returns the table's CSV, each row as a map from the column's title.
 func (b *tab) exportedRows() []map[string]string {
 	b.t.Helper()
-	text, marked := strings.CutPrefix(b.download("#export-csv", "optrace-rows.csv"), "\uFEFF")
+	text, hasBOM := strings.CutPrefix(b.download("#export-csv", "optrace-rows.csv"), "\uFEFF")
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil || !marked {
-		b.t.Fatalf("want CSV with a byte order mark (%v): %v", marked, err)
+	if err != nil || !hasBOM {
+		b.t.Fatalf("want CSV with a byte order mark (%v): %v", hasBOM, err)
 	}
 	var rows []map[string]string
 	for _, record := range records[1:] {
@@ -106,7 +106,7 @@ func TestBrowserKeyboard(t *testing.T) {
 	b.wantText(":focus", operatorName(149))
 	b.wantText("#count", "101–151 of 151 rows")
 	b.press(kb.Tab)
-	b.wantText(":focus", "Previous") // the rows are one stop
+	b.wantText(":focus", "Previous") // all the rows together are one stop for the Tab key
 
 	unnamed := evaluate[[]string](b, `[...document.querySelectorAll("input, select, button")]
 		.filter((n) => !n.labels.length && !n.ariaLabel && (n.tagName !== "BUTTON" || !n.textContent)).map((n) => n.outerHTML)`)
@@ -119,7 +119,7 @@ func TestBrowserDetail(t *testing.T) {
 	res := model{operators: 10, inferences: 22}.regression(t, 2)
 	for _, row := range res.Rows {
 		if row.Name == slowName {
-			row.Why, row.Change = "`this` is the reason", new(0.123) // the page must not work out its own
+			row.Why, row.Change = "`this` is the reason", new(0.123) // the page must show these, and not compute its own
 		}
 	}
 	b := open(t, comparisonPage(t, res))

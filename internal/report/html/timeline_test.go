@@ -41,7 +41,7 @@ func TestBrowserChoosers(t *testing.T) {
 	b.wantText("#timeline-note", "laid end to end")
 	bars := b.bars(barSelector(res, slowName) + ".regressed")
 	if len(bars) != 2 || bars[0].Y >= bars[1].Y || math.Abs(bars[1].Width/bars[0].Width-1.5) > 0.05 {
-		t.Errorf("want the baseline's bar above a current one half as long again, got %v", bars)
+		t.Errorf("want the baseline's bar above a current one that is 50%% longer, got %v", bars)
 	}
 
 	b.choose("#current-run", "2")
@@ -68,7 +68,7 @@ func TestBrowserRealStarts(t *testing.T) {
 	b.wantText("#timeline-note", "real start times")
 	bars := b.bars("#plot rect[data-row]")
 	if len(bars) != 3 || math.Abs((bars[1].X-bars[0].X)/bars[0].Width-3) > 0.05 || bars[0].Y != bars[1].Y || bars[2].Y <= bars[1].Y {
-		t.Errorf("want the second bar three lengths on and the third below it, got %v", bars)
+		t.Errorf("want the second bar to start three bar lengths later, and the third below it, got %v", bars)
 	}
 }
 

@@ -1,11 +1,11 @@
 // Operator time summed by type, provider or partition.
 
+import { highest, sum } from "./arithmetic.js";
 import { compared, propertiesOf, rowsOf, sideClasses, sides } from "./data.js";
 import { el } from "./dom.js";
-import { amount, counted, percent, shorten, signedAmount } from "./format.js";
-import { highest, sum } from "./arithmetic.js";
-import { inOneUnit, leftOutNote, measure } from "./units.js";
-import { bar, hint, marked, panel, sideLabel, smallTable, track } from "./widgets.js";
+import { amount, countText, percent, shorten, signedAmount } from "./format.js";
+import { figuresOf, leftOutNote, rowsInOneUnit } from "./units.js";
+import { bar, hint, panel, sideLabel, smallTable, track, withStatus } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -23,7 +23,7 @@ export function sumsBy(list, property) {
   const groups = new Map();
   for (const row of list) {
     sides.forEach((_, side) => {
-      const mean = measure(row, side)?.mean;
+      const mean = figuresOf(row, side)?.mean;
       if (mean === undefined) return;
       const name = propertiesOf(row, side)[property] ?? "";
       const sums = groups.get(name) ?? sides.map(() => 0);
@@ -35,29 +35,29 @@ export function sumsBy(list, property) {
 }
 
 /**
- * Writes a group's difference, marked with the status of the row that judged it, if there is one.
+ * Writes a group's difference. If a type row judged the group, that row's status is added.
  * @param {number[]} sums
  * @param {string} unit
  * @param {Row | undefined} judged
  */
 function groupDelta([before, now], unit, judged) {
   const text = signedAmount(now - before, unit, Math.max(before, now));
-  // These are averages, which noise can move against the change that was judged.
-  return judged && (judged.change ?? 0) * (now - before) >= 0 ? marked(judged, text) : text;
+  // The sums are of averages, so noise can give them the opposite sign to the judged change. The status is then left out.
+  return judged && (judged.change ?? 0) * (now - before) >= 0 ? withStatus(judged, text) : text;
 }
 
 /**
- * Returns nothing where the property does not tell the operators apart.
+ * Returns nothing if all operators have the same value of the property.
  * @param {Grouping} property
  */
 export function breakdownPanel(property) {
   const all = rowsOf("operator");
-  const picked = inOneUnit(all);
+  const picked = rowsInOneUnit(all);
   const groups = sumsBy(picked.rows, property);
   if (groups.length < 2) return undefined;
   if (groups.length > MAX_GROUPS + 1) {
     const others = groups.splice(MAX_GROUPS);
-    groups.push({ name: counted(others.length, "other"), sums: sides.map((_, side) => sum(others.map((group) => group.sums[side]))) });
+    groups.push({ name: countText(others.length, "other"), sums: sides.map((_, side) => sum(others.map((group) => group.sums[side]))) });
   }
   const most = highest(groups.flatMap((group) => group.sums)) || 1;
   const whole = sum(groups.map((group) => group.sums[0])) || 1;

@@ -1,12 +1,12 @@
 // The table's columns: what each sorts by, shows and exports.
 
-import { compared, layerMetrics, movement, movementRange, orderOf, rows, sideNames, sides } from "./data.js";
+import { compared, layerMetrics, orderOf, rows, sideNames, sides, signedChange, signedInterval } from "./data.js";
 import { el } from "./dom.js";
-import { amount, counted, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
+import { amount, countText, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading } from "./metrics.js";
 import { figureText } from "./statistics.js";
-import { deltaOf, judgedOf, latest, measure, unitOf } from "./units.js";
-import { badges, changeText, mainStatus, marked, nameButton, SIGNS, statusWords } from "./widgets.js";
+import { deltaOf, figuresOf, judgedFigure, latestFigures, unitOf } from "./units.js";
+import { badges, changeText, mainStatus, nameButton, SIGNS, statusWords, withStatus } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
@@ -42,8 +42,8 @@ function figureColumns(title, figure, optional) {
   return perSide((side) => ({
     title,
     optional,
-    value: (row) => measure(row, side)?.get(figure),
-    show: (row) => figureText(measure(row, side), figure, latest(row)?.mean),
+    value: (row) => figuresOf(row, side)?.get(figure),
+    show: (row) => figureText(figuresOf(row, side), figure, latestFigures(row)?.mean),
   }));
 }
 
@@ -52,24 +52,24 @@ function verdictColumns() {
   const statuses = [...SIGNS.keys()];
   return [
     { title: "Status", value: (row) => statusWords(row).join(", "), rank: (row) => statuses.indexOf(mainStatus(row)), show: badges },
-    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(movement(row)), rank: (row) => row.change, show: changeText },
+    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(signedChange(row)), rank: (row) => row.change, show: changeText },
     { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
-    { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latest(row)?.mean) },
+    { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latestFigures(row)?.mean) },
     ...perSide((side) => ({
       title: "Judged",
-      value: (row) => row.judged && judgedOf(row, side),
-      show: (row) => (row.judged ? amount(judgedOf(row, side), unitOf(row), latest(row)?.mean) : UNKNOWN),
+      value: (row) => row.judged && judgedFigure(row, side),
+      show: (row) => (row.judged ? amount(judgedFigure(row, side), unitOf(row), latestFigures(row)?.mean) : UNKNOWN),
     })),
   ];
 }
 
 /** @param {Row} row */
 export function intervalText(row) {
-  return movementRange(row)?.map(signedPercent).join(" to ");
+  return signedInterval(row)?.map(signedPercent).join(" to ");
 }
 
 /**
- * Says the kind of a row that is not an operator, as a type and an operator may share a name.
+ * Adds the kind to the name of a row that is not an operator, since a type and an operator may share a name.
  * @param {Row} row
  */
 function nameCell(row) {
@@ -85,7 +85,7 @@ function metricColumns() {
       show: (row) => {
         const metric = byLayer.get(row);
         const text = amount(metric?.cells[side]?.stats.mean, "");
-        return metric && side === 1 ? marked(metric, text) : text;
+        return metric && side === 1 ? withStatus(metric, text) : text;
       },
     })),
   );
@@ -131,6 +131,6 @@ export const fullTitle = (column) => (column.side ? `${column.title}, ${column.s
 export function cellContent(column, row) {
   if (column.show) return column.show(row);
   const value = column.value(row);
-  if (typeof value === "number") return Number.isInteger(value) ? counted(value) : amount(value, "");
+  if (typeof value === "number") return Number.isInteger(value) ? countText(value) : amount(value, "");
   return value === undefined ? UNKNOWN : shorten(value, 40);
 }

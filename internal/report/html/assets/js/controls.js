@@ -24,7 +24,7 @@ export function setUpUnits() {
   byId("clock-label").hidden = !offered.clock;
   clock.value = ""; // a browser may restore what was typed before a reload
   clock.placeholder = offered.ownClock ? String(Number(offered.ownClock.toPrecision(4))) : "unknown";
-  clock.title = "Turns cycles into time. Leave it empty for the trace's own clock.";
+  clock.title = "Converts cycles to time. Leave it empty to use the clock in the trace.";
   time.checked = true;
   apply();
   time.addEventListener("change", apply);

@@ -1,7 +1,7 @@
 // Loads the page's data and answers questions about its rows.
 
-import { byId } from "./dom.js";
 import { groupBy } from "./arithmetic.js";
+import { byId } from "./dom.js";
 
 /** @import { Data, Properties, Row } from "./types.js" */
 
@@ -30,7 +30,7 @@ export const compared = sides.length === 2;
 
 export const independent = sides.some((side) => side.independent);
 
-/** The index of the side that a single figure is taken from. */
+/** The index of the current side, or of the only side in an inspection. */
 export const LAST = sides.length - 1;
 
 export const sideNames = compared ? ["Baseline", "Current"] : ["Profile"];
@@ -54,26 +54,26 @@ export const total = rowsOf("total")[0];
 export const propertiesOf = (row, side) => row.cells[side]?.own ?? row;
 
 /**
- * Orders rows as they ran.
+ * Returns a row's position in execution order.
  * @param {Row} row
  */
 export const orderOf = (row) => (row.cells[LAST] ?? row.cells[0])?.order ?? 0;
 
 /**
- * Returns a judged change with the sign of the value's own movement: a rate that fell is negative.
+ * Converts a judged change, in which positive means worse, to one in which positive means larger.
  * @param {Row} row
  * @param {number | undefined} change
  */
-export function movement(row, change = row.change) {
+export function signedChange(row, change = row.change) {
   return change && row.better === "higher" ? -change : change;
 }
 
 /**
- * Returns the interval of a row's movement, low end first.
+ * Returns the confidence interval of a row's signedChange, low end first.
  * @param {Row} row
  */
-export function movementRange(row) {
-  return row.interval?.map((end) => movement(row, end) ?? 0).sort((a, b) => a - b);
+export function signedInterval(row) {
+  return row.interval?.map((end) => signedChange(row, end) ?? 0).sort((a, b) => a - b);
 }
 
 /**
@@ -84,7 +84,7 @@ function metricTitle(row) {
   return row.name.replace(row.of ?? "", "").replace(/^[\s:/·|-]+|[\s:/·|-]+$/g, "") || row.name;
 }
 
-/** Gives each metric to its layer. Where layers share a name, the k-th metric is the k-th layer's. */
+/** Links each layer metric to its layer. Where layers share a name, they are paired in execution order. */
 function linkLayerMetrics() {
   /** @param {Row[]} list */
   const inOrder = (list) => list.sort((a, b) => orderOf(a) - orderOf(b));

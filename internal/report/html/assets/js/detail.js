@@ -1,14 +1,14 @@
-// All that is known of the selected row, and why it got its status.
+// The panel with all the details of the selected row, and the reason for its status.
 
 import { intervalText } from "./columns.js";
-import { compared, layerMetrics, movement, propertiesOf, sides } from "./data.js";
+import { compared, layerMetrics, propertiesOf, sides, signedChange } from "./data.js";
 import { distribution } from "./distribution.js";
 import { byId, el, fill, sentence } from "./dom.js";
-import { figureLines, knownLines } from "./statistics.js";
-import { amount, counted, percent, signedPercent, UNKNOWN } from "./format.js";
+import { amount, countText, percent, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading, metricText } from "./metrics.js";
 import { on, state } from "./state.js";
-import { judgedOf, measure, unitOf } from "./units.js";
+import { figureLines, linesWithValues } from "./statistics.js";
+import { figuresOf, judgedFigure, unitOf } from "./units.js";
 import { badges, beforeAndAfter, entryPairs, sideLabel, smallTable } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -36,8 +36,8 @@ function judgement(row) {
   const interval = intervalText(row);
   const inCycles = row.judged_in === "cycles" ? ", in cycles" : "";
   return [
-    ["Judged change", row.change !== undefined && signedPercent(movement(row)) + (interval ? ` (${interval})` : "") + inCycles],
-    ["Judged figures", row.judged && [0, 1].map((side) => amount(judgedOf(row, side), unitOf(row))).join(" → ")],
+    ["Judged change", row.change !== undefined && signedPercent(signedChange(row)) + (interval ? ` (${interval})` : "") + inCycles],
+    ["Judged figures", row.judged && [0, 1].map((side) => amount(judgedFigure(row, side), unitOf(row))).join(" → ")],
     ["Threshold", row.threshold !== undefined && percent(row.threshold)],
     ["Spread", row.spread_change !== undefined && `${amount(row.spread_change, "")} times the baseline's`],
     ["Budget", row.budget && amount(row.budget.limit, row.budget.unit || row.unit)],
@@ -72,11 +72,11 @@ function propertyPairs(row) {
 function figureTable(row) {
   /** @type {(title: string, write: (stats: Stats) => string) => string[]} */
   const line = (title, write) => [title, ...row.cells.map((cell) => (cell ? write(cell.stats) : UNKNOWN))];
-  const lines = knownLines([
-    ...figureLines(sides.map((_, side) => measure(row, side))),
+  const lines = linesWithValues([
+    ...figureLines(sides.map((_, side) => figuresOf(row, side))),
     line("Share", (stats) => percent(stats.share)),
-    line("Samples", (stats) => (stats.n ? counted(stats.n) : UNKNOWN)),
-    line("Calls an inference", (stats) => amount(stats.calls, "")),
+    line("Samples", (stats) => (stats.n ? countText(stats.n) : UNKNOWN)),
+    line("Calls per inference", (stats) => amount(stats.calls, "")),
   ]);
   return smallTable("", compared ? ["", sideLabel(0), sideLabel(1)] : [], lines);
 }

@@ -1,35 +1,35 @@
 // A row's samples on each side, as histograms over one axis.
 
-import { compared, sideClasses, sideNames, sides } from "./data.js";
-import { el, fitted, svg } from "./dom.js";
-import { amount, counted, tickLabels } from "./format.js";
 import { clamp, highest, lowest, ticks } from "./arithmetic.js";
-import { measure, unitOf } from "./units.js";
+import { compared, sideClasses, sideNames, sides } from "./data.js";
+import { el, fillToWidth, svg } from "./dom.js";
+import { amount, countText, tickLabels } from "./format.js";
+import { figuresOf, unitOf } from "./units.js";
 import { hint } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
 /**
- * @typedef {object} Scatter
+ * @typedef {object} Distribution
  * @property {number} side
- * @property {number[]} values The samples that the page holds or, of summaries, each run's mean.
+ * @property {number[]} values The samples that the page holds or, if the runs have only summaries, each run's mean.
  * @property {boolean} summary
  * @property {number} n
  * @property {number} mean
  * @property {number[]} range The extremes, if known.
- * @property {number[]} box The quartiles or, failing them, a standard deviation either way.
+ * @property {number[]} box The quartiles if known, or else the mean ± one standard deviation.
  */
 
-const SCATTER = { caption: 16, bins: 40, whisker: 18, axis: 18, margin: 8, binWidth: 9 };
+const HISTOGRAM = { caption: 16, bins: 40, whisker: 18, axis: 18, margin: 8, binWidth: 9 };
 
 /**
  * @param {Row} row
  * @param {number} side
- * @returns {Scatter[]}
+ * @returns {Distribution[]}
  */
-function scatterOf(row, side) {
+function distributionOf(row, side) {
   const cell = row.cells[side];
-  const figures = measure(row, side);
+  const figures = figuresOf(row, side);
   if (!cell || !figures) return [];
   const runs = (cell.runs ?? []).filter((samples) => samples !== null);
   const summary = runs.every((samples) => samples.mean);
@@ -41,10 +41,10 @@ function scatterOf(row, side) {
   return [{ side, values, summary, n: cell.stats.n ?? 0, mean, range: min !== undefined && max !== undefined ? [min, max] : [], box }];
 }
 
-/** @param {Scatter} scatter */
-function scatterCaption({ values, summary, n }) {
-  if (summary) return values.length ? `the averages of ${counted(values.length, "run")}` : "a summary, without samples";
-  return values.length < n ? `${counted(values.length)} of ${counted(n, "sample")}` : counted(values.length, "sample");
+/** @param {Distribution} samples */
+function distributionCaption({ values, summary, n }) {
+  if (summary) return values.length ? `the averages of ${countText(values.length, "run")}` : "a summary, without samples";
+  return values.length < n ? `${countText(values.length)} of ${countText(n, "sample")}` : countText(values.length, "sample");
 }
 
 /**
@@ -53,7 +53,7 @@ function scatterCaption({ values, summary, n }) {
  * @param {number} floor
  */
 function drawBins(values, x, floor) {
-  const { binWidth } = SCATTER;
+  const { binWidth } = HISTOGRAM;
   /** @type {Map<number, number>} */
   const counts = new Map();
   for (const value of values) {
@@ -62,32 +62,32 @@ function drawBins(values, x, floor) {
   }
   const most = Math.max(3, highest([...counts.values()]));
   return [...counts].map(([bin, count]) => {
-    const height = Math.max(2, (count / most) * (SCATTER.bins - 4));
+    const height = Math.max(2, (count / most) * (HISTOGRAM.bins - 4));
     return svg("rect", { class: "bin", x: (bin - 0.5) * binWidth + 1, y: floor - height, width: binWidth - 2, height });
   });
 }
 
 /**
- * @param {Scatter[]} scatters
+ * @param {Distribution[]} distributions
  * @param {string} unit
  * @param {number} width
  */
-function drawScatters(scatters, unit, width) {
-  const all = scatters.flatMap(({ values, mean, range, box }) => [...values, mean, ...range, ...box]);
+function drawDistributions(distributions, unit, width) {
+  const all = distributions.flatMap(({ values, mean, range, box }) => [...values, mean, ...range, ...box]);
   const pad = Math.max(0.04 * (highest(all) - lowest(all)), 0.002 * highest(all)) || 1;
   const [from, to] = [Math.max(0, lowest(all) - pad), highest(all) + pad];
-  const x = (/** @type {number} */ value) => SCATTER.margin + ((value - from) / (to - from)) * (width - 2 * SCATTER.margin);
+  const x = (/** @type {number} */ value) => HISTOGRAM.margin + ((value - from) / (to - from)) * (width - 2 * HISTOGRAM.margin);
   let bottom = 0;
-  const groups = scatters.map((scatter) => {
-    const { side, values, mean, range, box } = scatter;
+  const groups = distributions.map((samples) => {
+    const { side, values, mean, range, box } = samples;
     const top = bottom;
-    const floor = top + SCATTER.caption + (values.length ? SCATTER.bins : 0);
-    const y = floor + SCATTER.whisker / 2;
-    bottom = floor + SCATTER.whisker + 4;
+    const floor = top + HISTOGRAM.caption + (values.length ? HISTOGRAM.bins : 0);
+    const y = floor + HISTOGRAM.whisker / 2;
+    bottom = floor + HISTOGRAM.whisker + 4;
     return svg(
       "g",
       { class: sideClasses[side] },
-      svg("text", { x: 0, y: top + 11 }, compared && svg("tspan", { class: "strong" }, `${sideNames[side]} `), scatterCaption(scatter)),
+      svg("text", { x: 0, y: top + 11 }, compared && svg("tspan", { class: "strong" }, `${sideNames[side]} `), distributionCaption(samples)),
       drawBins(values, x, floor),
       range.length > 0 && svg("path", { class: "trend", d: `M${x(range[0])} ${y - 3}v6m0 -3H${x(range[1])}m0 -3v6` }),
       box.length > 0 && svg("rect", { class: "bin", x: x(box[0]), y: y - 3, width: Math.max(1, x(box[1]) - x(box[0])), height: 6 }),
@@ -100,19 +100,19 @@ function drawScatters(scatters, unit, width) {
     svg("text", { x: clamp(x(marks[i]), 3 * label.length, width - 3 * label.length), y: bottom + 13, "text-anchor": "middle" }, label),
   ]);
   const baseLine = svg("line", { class: "grid", x1: 0, x2: width, y1: bottom - 2, y2: bottom - 2 });
-  return svg("svg", { width, height: bottom + SCATTER.axis, role: "img", "aria-label": "The distribution of the samples" }, baseLine, axis, groups);
+  return svg("svg", { width, height: bottom + HISTOGRAM.axis, role: "img", "aria-label": "The distribution of the samples" }, baseLine, axis, groups);
 }
 
 /**
- * Returns nothing for a row of which only a single figure is known.
+ * Returns nothing for a row that has only a single value.
  * @param {Row} row
  */
 export function distribution(row) {
-  const scatters = sides.flatMap((_, side) => scatterOf(row, side));
-  if (scatters.every(({ values, range, box }) => values.length < 2 && box.length === 0 && range[0] === range[1])) return [];
+  const distributions = sides.flatMap((_, side) => distributionOf(row, side));
+  if (distributions.every(({ values, range, box }) => values.length < 2 && box.length === 0 && range[0] === range[1])) return [];
   const box = row.cells.some((cell) => cell?.quartiles) ? "quartiles" : "± one standard deviation";
   return [
-    fitted(el("div", { id: "distribution" }), (width) => drawScatters(scatters, unitOf(row), width)),
-    hint("◆ average", scatters.some((s) => s.box.length) && `· box: ${box}`, scatters.some((s) => s.range.length) && "· line: min to max"),
+    fillToWidth(el("div", { id: "distribution" }), (width) => drawDistributions(distributions, unitOf(row), width)),
+    hint("◆ average", distributions.some((s) => s.box.length) && `· box: ${box}`, distributions.some((s) => s.range.length) && "· line: min to max"),
   ];
 }

@@ -4,7 +4,7 @@
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
 /**
- * Replaces the characters that reorder text, hide in it, or are not allowed in XML.
+ * Replaces the characters that reorder text, are invisible, or are not allowed in XML.
  * @param {string} text
  */
 export function inert(text) {
@@ -79,7 +79,7 @@ export function eventRow(event) {
 }
 
 /**
- * Sets what stands between backticks as code.
+ * Returns the nodes of a sentence, with the text between backticks as code.
  * @param {string} text
  */
 export function sentence(text) {
@@ -87,11 +87,11 @@ export function sentence(text) {
 }
 
 /**
- * Fills a node with a drawing as wide as it is, now and whenever its width changes.
+ * Fills a node with a drawing of the node's width, and redraws it whenever that width changes.
  * @param {HTMLElement} node
  * @param {(width: number) => Element} draw
  */
-export function fitted(node, draw) {
+export function fillToWidth(node, draw) {
   let drawn = 0;
   const observer = new ResizeObserver(() => {
     if (!node.isConnected) observer.disconnect();

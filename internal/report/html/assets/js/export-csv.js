@@ -1,4 +1,4 @@
-// Writes the table as CSV that a spreadsheet reads as data.
+// Exports the table as CSV, in which no name can become a spreadsheet formula.
 
 import { fullTitle } from "./columns.js";
 import { inert } from "./dom.js";
@@ -7,12 +7,12 @@ import { unitOf } from "./units.js";
 /** @import { Column } from "./columns.js" */
 /** @import { Row } from "./types.js" */
 
-// A spreadsheet takes a cell for a formula by its first sign, in full width too. One that splits
-// at semicolons, as in much of Europe, starts a cell after each of them whatever the quotes.
+// A spreadsheet treats a cell as a formula if it starts with = + - or @, or their full-width forms.
+// One that splits at semicolons, as in much of Europe, starts a new cell after each, even within quotes.
 const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g;
 
-/** @type {Column[]} What the page shows within other cells. */
-const ALWAYS = [
+/** @type {Column[]} These are always exported. The page shows them within other cells. */
+const EXTRA_COLUMNS = [
   { title: "Kind", value: (row) => row.kind },
   { title: "Unit", value: unitOf },
 ];
@@ -25,12 +25,12 @@ function csvField(value) {
 }
 
 /**
- * Numbers are plain, in the unit that a column of its own gives.
+ * Numbers are written without a unit, which has a column of its own.
  * @param {Column[]} columns
  * @param {Row[]} list
  */
 export function csvText(columns, list) {
-  const all = columns.toSpliced(1, 0, ...ALWAYS);
+  const all = columns.toSpliced(1, 0, ...EXTRA_COLUMNS);
   const head = all.map((column) => fullTitle(column) + (column.percentage ? " (%)" : ""));
   const lines = [head, ...list.map((row) => all.map((column) => column.value(row)))];
   // Without the byte order mark, Excel does not read UTF-8.

@@ -6,7 +6,7 @@ const SHAPE_STYLES = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-
 const TEXT_STYLES = ["fill", "font-family", "font-size", "font-weight"];
 
 /**
- * @param {SVGSVGElement} picture As it stands in the page.
+ * @param {SVGSVGElement} picture It must be in the page, so that its styles can be computed.
  * @param {string[]} captions Lines to write under it.
  */
 export function standaloneSvg(picture, captions) {

@@ -1,15 +1,15 @@
-// The table's search, and its choice of status, kind and columns.
+// The table's search box, its status and kind filters, and its menu of columns.
 
 import { allColumns, fullTitle } from "./columns.js";
 import { compared, rows } from "./data.js";
 import { byId, el, fill } from "./dom.js";
-import { counted } from "./format.js";
+import { countText } from "./format.js";
 import { SIGNS, statusWords } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
 /**
- * Lists the values that occur, with their counts, and hides a filter that has no choice to offer.
+ * Fills a filter with the values that occur and their counts. A filter without values is hidden.
  * @param {string} id
  * @param {string[]} values
  * @param {(row: Row) => string[]} valuesOf
@@ -18,11 +18,11 @@ function valueFilter(id, values, valuesOf) {
   const all = rows.flatMap(valuesOf);
   const options = values.flatMap((value) => {
     const count = all.filter((other) => other === value).length;
-    return count ? [el("option", { value }, `${value} (${counted(count)})`)] : [];
+    return count ? [el("option", { value }, `${value} (${countText(count)})`)] : [];
   });
   const node = fill(byId(id, "select"), el("option", { value: "" }, "all"), options);
   byId(`${id}-label`).hidden = options.length === 0;
-  return { node, admits: (/** @type {Row} */ row) => !node.value || valuesOf(row).includes(node.value) };
+  return { node, accepts: (/** @type {Row} */ row) => !node.value || valuesOf(row).includes(node.value) };
 }
 
 /** @param {Row} row */
@@ -43,7 +43,7 @@ export function setUpFilters(changed) {
     /** Returns the rows that pass the filters and hold every word of the search. */
     apply() {
       const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-      return rows.filter((row) => filters.every(({ admits }) => admits(row)) && words.every((word) => searchText(row).includes(word)));
+      return rows.filter((row) => filters.every(({ accepts }) => accepts(row)) && words.every((word) => searchText(row).includes(word)));
     },
     clear() {
       for (const node of [search, ...filters.map((filter) => filter.node)]) node.value = "";

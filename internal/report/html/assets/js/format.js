@@ -2,7 +2,7 @@
 
 import { clamp, highest } from "./arithmetic.js";
 
-/** What stands for a figure that is not known. */
+/** The placeholder for a figure that is not known. */
 export const UNKNOWN = "–";
 
 /** @type {Map<string, [number, string][]>} */
@@ -38,7 +38,7 @@ function multiple(unit, size) {
 
 /**
  * @param {number} value
- * @param {number} digits How many it is to show.
+ * @param {number} digits How many significant digits to show.
  */
 const decimals = (value, digits) => clamp(digits - 1 - Math.floor(Math.log10(Math.abs(value))), 0, 6);
 
@@ -46,24 +46,25 @@ const decimals = (value, digits) => clamp(digits - 1 - Math.floor(Math.log10(Mat
  * Writes a value with its unit, in three digits, or four where the first is a 1.
  * @param {number | undefined} value
  * @param {string} unit
- * @param {number} [like] A value that it is read beside. It takes that one's multiple and
- *   decimals, unless it would all but vanish in them.
+ * @param {number} [reference] A value that is shown next to it. Both get the same multiple
+ *   and decimals, unless the value is under 5% of the reference.
  */
-export function amount(value, unit, like) {
+export function amount(value, unit, reference) {
   if (value === undefined || value === null) return UNKNOWN;
-  const model = like && (value === 0 || Math.abs(value) > 0.05 * like) ? like : value;
-  const [divisor, suffix] = multiple(unit, model);
-  const whole = value === 0 || (divisor === 1 && Number.isInteger(value) && Number.isInteger(model));
-  return fixed(value / divisor, whole ? 0 : decimals(model / divisor / 2, 3)) + suffix;
+  const size = reference && (value === 0 || Math.abs(value) > 0.05 * reference) ? reference : value;
+  const [divisor, suffix] = multiple(unit, size);
+  const whole = value === 0 || (divisor === 1 && Number.isInteger(value) && Number.isInteger(size));
+  return fixed(value / divisor, whole ? 0 : decimals(size / divisor / 2, 3)) + suffix;
 }
 
 /**
- * Writes a difference or a deviation. Beside microseconds, nanoseconds would look the larger.
+ * Writes a difference or a standard deviation. If the mean is in µs or more, it avoids ns, since
+ * "300 ns" looks larger than "5 µs".
  * @param {number | undefined} value
  * @param {string} unit
- * @param {number | undefined} mean What it is a part of.
+ * @param {number | undefined} mean The mean that it belongs to.
  */
-export function partAmount(value, unit, mean) {
+export function differenceAmount(value, unit, mean) {
   if (value === undefined) return UNKNOWN;
   if (value === 0) return "0";
   if (unit === "us" && Math.abs(value) < 1 && (mean ?? 0) >= 1) return `${fixed(value, 2)} µs`;
@@ -77,7 +78,7 @@ export function partAmount(value, unit, mean) {
  * @param {number | undefined} mean What it is a change of.
  */
 export function signedAmount(value, unit, mean) {
-  const text = partAmount(value, unit, mean);
+  const text = differenceAmount(value, unit, mean);
   return value > 0 && /^[0.]*[1-9]/.test(text) ? `+${text}` : text;
 }
 
@@ -96,7 +97,7 @@ export function signedPercent(fraction) {
  * @param {number} n
  * @param {string} [noun] In the singular.
  */
-export function counted(n, noun) {
+export function countText(n, noun) {
   return fixed(n, 0) + (noun ? ` ${noun}${n === 1 ? "" : "s"}` : "");
 }
 
@@ -113,8 +114,8 @@ export function tickLabels(values, unit) {
 }
 
 /**
- * Cuts what says least out of a long name: the start of a path, the end of a C++ signature, and
- * the middle of any other.
+ * Shortens a long name by cutting its least informative part: the start of a path, the end of a
+ * C++ signature, or the middle of anything else.
  * @param {string} name
  * @param {number} most Characters.
  */

@@ -1,21 +1,22 @@
 // The time of each inference in order, run by run, with the dropped warmup marked.
 
-import { compared, sideClasses, sideNames, sides } from "./data.js";
-import { el, fitted, svg } from "./dom.js";
-import { amount, tickLabels } from "./format.js";
 import { highest, lowest, sum, ticks } from "./arithmetic.js";
+import { compared, sideClasses, sideNames, sides } from "./data.js";
+import { el, fillToWidth, svg } from "./dom.js";
+import { amount, tickLabels } from "./format.js";
 import { state } from "./state.js";
 import { hint, panel } from "./widgets.js";
 
 /** @import { Run } from "./types.js" */
 
 /** @typedef {{number: number, value: number, dropped: boolean}} Point */
-/** @typedef {{side: number, index: number, run: Run, points: Point[], length: number}} Stretch */
+/** @typedef {{side: number, index: number, run: Run, points: Point[], length: number}} RunSeries */
 
 const HISTORY = { height: 270, left: 84, top: 24, bottom: 22, sideGap: 16 };
 
 /**
- * Returns how a run's inference times are shown. Measured times stay as they are.
+ * Returns the unit in which a run's inference times are shown, and the factor that converts them.
+ * Only times that come from cycles are converted.
  * @param {Run} run
  */
 export function historyScale(run) {
@@ -25,8 +26,8 @@ export function historyScale(run) {
   return { unit: run.unit, factor: 1 };
 }
 
-/** @returns {Stretch[]} */
-function allStretches() {
+/** @returns {RunSeries[]} */
+function allRunSeries() {
   return sides.flatMap(({ series }, side) =>
     series.flatMap((run, index) => {
       const { factor } = historyScale(run);
@@ -38,7 +39,7 @@ function allStretches() {
 
 /**
  * Returns the limits of the axis. A first inference can be a hundred times slower than the rest,
- * and is not allowed to flatten them.
+ * so warmup points far above the others are left off the scale.
  * @param {Point[]} points
  */
 function historyRange(points) {
@@ -52,10 +53,10 @@ function historyRange(points) {
 }
 
 /**
- * @param {Stretch} stretch
+ * @param {RunSeries} series
  * @param {{left: number, width: number, y: (value: number) => number, high: number, unit: string}} frame
  */
-function drawStretch({ side, index, run, points, length }, { left, width, y, high, unit }) {
+function drawRunSeries({ side, index, run, points, length }, { left, width, y, high, unit }) {
   const { height, top, bottom } = HISTORY;
   const x = (/** @type {number} */ number) => left + ((number - 0.5) / length) * width;
   const judged = points.filter((point) => !point.dropped);
@@ -65,27 +66,27 @@ function drawStretch({ side, index, run, points, length }, { left, width, y, hig
     const shape = point.value > high ? `M${x(point.number)} ${top + 1}l4 7h-8z` : `M${x(point.number) - 3} ${y(point.value) - 3}l6 6m0 -6l-6 6`;
     return svg("path", { class: "warmup-point", d: shape }, title(point));
   });
-  const roomy = width / length >= 4 || judged.length === 1;
+  const showDots = width / length >= 4 || judged.length === 1;
   return svg(
     "g",
     { class: sideClasses[side] },
     run.warmup > 0 && svg("rect", { class: "warmup", x: left, y: top, width: (run.warmup / length) * width, height: height - top - bottom }),
     svg("line", { class: "grid", x1: left, x2: left, y1: top, y2: height - bottom + 4 }),
     svg("polyline", { class: "trend", points: judged.map((point) => `${x(point.number).toFixed(1)},${y(point.value).toFixed(1)}`).join(" ") }),
-    roomy && judged.map((point) => svg("circle", { class: "dot", cx: x(point.number), cy: y(point.value), r: 2.5 }, title(point))),
+    showDots && judged.map((point) => svg("circle", { class: "dot", cx: x(point.number), cy: y(point.value), r: 2.5 }, title(point))),
     warmup,
     width >= 16 && svg("text", { x: left + width / 2, y: height - 6, "text-anchor": "middle" }, `${width >= 40 ? "run " : ""}${index + 1}`),
   );
 }
 
 /**
- * @param {Stretch[]} stretches
+ * @param {RunSeries[]} runs
  * @param {string} unit
  * @param {number} width
  */
-function drawHistory(stretches, unit, width) {
+function drawHistory(runs, unit, width) {
   const { height, left, top, bottom, sideGap } = HISTORY;
-  const { low, high } = historyRange(stretches.flatMap((stretch) => stretch.points));
+  const { low, high } = historyRange(runs.flatMap((series) => series.points));
   const y = (/** @type {number} */ value) => top + ((high - value) / (high - low)) * (height - top - bottom);
   const marks = ticks(low, high, 6);
   const picture = svg(
@@ -97,16 +98,16 @@ function drawHistory(stretches, unit, width) {
     ]),
   );
   // Each side gets the same width, so that one run is not crowded out by ten.
-  const present = [...new Set(stretches.map((stretch) => stretch.side))];
+  const present = [...new Set(runs.map((series) => series.side))];
   const sideWidth = (width - left - sideGap * (present.length - 1)) / present.length;
   present.forEach((side, place) => {
-    const own = stretches.filter((stretch) => stretch.side === side);
-    const step = sideWidth / sum(own.map((stretch) => stretch.length));
+    const own = runs.filter((series) => series.side === side);
+    const step = sideWidth / sum(own.map((series) => series.length));
     let x = left + place * (sideWidth + sideGap);
     if (compared) picture.append(svg("text", { class: "strong", x, y: 14 }, sideNames[side]));
-    for (const stretch of own) {
-      picture.append(drawStretch(stretch, { left: x, width: step * stretch.length, y, high, unit }));
-      x += step * stretch.length;
+    for (const series of own) {
+      picture.append(drawRunSeries(series, { left: x, width: step * series.length, y, high, unit }));
+      x += step * series.length;
     }
   });
   return picture;
@@ -114,20 +115,20 @@ function drawHistory(stretches, unit, width) {
 
 /** Returns nothing where no side has more than one inference to show. */
 export function historyPanel() {
-  const all = allStretches();
+  const all = allRunSeries();
   const unit = all.length ? historyScale(all[all.length - 1].run).unit : "";
-  const stretches = all.filter((stretch) => historyScale(stretch.run).unit === unit);
-  if (sum(stretches.map((stretch) => stretch.points.length)) <= sides.length) return undefined;
-  const missing = sideNames.filter((_, side) => !stretches.some((stretch) => stretch.side === side));
+  const runs = all.filter((series) => historyScale(series.run).unit === unit);
+  if (sum(runs.map((series) => series.points.length)) <= sides.length) return undefined;
+  const missing = sideNames.filter((_, side) => !runs.some((series) => series.side === side));
   return panel(
     "history",
     "Inference time, in order",
-    fitted(el("div", { class: "history" }), (width) => drawHistory(stretches, unit, width)),
+    fillToWidth(el("div", { class: "history" }), (width) => drawHistory(runs, unit, width)),
     hint(
-      stretches.some(({ run }) => run.history[0][0] <= run.warmup) && "Shaded: the warmup that was dropped, as × or, above the scale, △.",
-      stretches.some(({ run }) => run.history[0][0] > run.warmup && run.warmup > 0) && "The times of the shaded warmup were not saved.",
-      stretches.some(({ run, points }) => points.length < run.inferences) && "Of a long run, inferences from all over it are drawn, not every one.",
-      missing.length > 0 && `${missing[0]} has no single inferences to draw here.`,
+      runs.some(({ run }) => run.history[0][0] <= run.warmup) && "Shaded: the dropped warmup. Its inferences are marked ×, or △ if they are above the scale.",
+      runs.some(({ run }) => run.history[0][0] > run.warmup && run.warmup > 0) && "The times of the shaded warmup were not saved.",
+      runs.some(({ run, points }) => points.length < run.inferences) && "A long run shows an evenly spread sample of its inferences.",
+      missing.length > 0 && `${missing[0]} has no times of individual inferences to draw.`,
     ),
   );
 }

@@ -1,4 +1,4 @@
-// Starts the page. bundle.go joins the modules that this one imports, into one scope.
+// Starts the page. bundle.go joins this module and all that it imports into one script.
 
 import { setUpTheme, setUpUnits } from "./controls.js";
 import { setUpDetail } from "./detail.js";

@@ -2,10 +2,10 @@
 
 import { compared, sides, total } from "./data.js";
 import { el } from "./dom.js";
-import { figureLines, knownLines } from "./statistics.js";
-import { counted, UNKNOWN } from "./format.js";
+import { countText, UNKNOWN } from "./format.js";
 import { historyScale } from "./history.js";
-import { Measure, measure } from "./units.js";
+import { figureLines, linesWithValues } from "./statistics.js";
+import { Figures, figuresOf } from "./units.js";
 import { beforeAndAfter, entryPairs, hint, panel, sideLabel, smallTable, wide } from "./widgets.js";
 
 /** @import { Side } from "./types.js" */
@@ -15,11 +15,11 @@ import { beforeAndAfter, entryPairs, hint, panel, sideLabel, smallTable, wide } 
  * @param {Side} side
  * @param {number} index
  */
-function inferenceMeasure(side, index) {
+function inferenceFigures(side, index) {
   const { summed, series } = side;
-  if (total || !summed) return total && measure(total, index);
+  if (total || !summed) return total && figuresOf(total, index);
   const { unit, factor } = historyScale(series[0]);
-  return new Measure(unit, summed, "shown", factor);
+  return new Figures(unit, summed, "shown", factor);
 }
 
 /**
@@ -40,9 +40,9 @@ function factList(figures) {
 /** Returns a wide panel or, where the time of an inference is not known, one that fits among the tiles. */
 export function sidesPanel() {
   /** @type {(title: string, value: (side: Side) => number | undefined) => string[]} */
-  const counts = (title, value) => [title, ...sides.map(value).map((n) => (n === undefined ? UNKNOWN : counted(n)))];
-  const measures = sides.map(inferenceMeasure);
-  const columns = knownLines([
+  const counts = (title, value) => [title, ...sides.map(value).map((n) => (n === undefined ? UNKNOWN : countText(n)))];
+  const measures = sides.map(inferenceFigures);
+  const columns = linesWithValues([
     counts("Runs", (side) => side.runs),
     counts("Inferences", (side) => side.inferences),
     counts("Warmup dropped", (side) => (side.inferences ? side.warmup : undefined)),
@@ -54,7 +54,7 @@ export function sidesPanel() {
   const lines = sides.map((_, side) => [sideLabel(side), ...columns.map((column) => column[side + 1])]);
   const note = hint(
     `Times are those of one inference: ${total ? total.label : "the sum of its operators"}.`,
-    measures.some((figures) => figures?.get("p95") === undefined) && "A tail time needs the samples of 20 inferences.",
+    measures.some((figures) => figures?.get("p95") === undefined) && "p95 needs the samples of at least 20 inferences.",
   );
   return wide(panel("sides", title, smallTable("", ["", ...columns.map(([heading]) => heading)], lines), factList([]), note));
 }

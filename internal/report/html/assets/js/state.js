@@ -1,4 +1,4 @@
-// What the reader has chosen that more than one part of the page follows.
+// The reader's choices that several parts of the page share, and the events for their changes.
 
 import { rows } from "./data.js";
 
@@ -9,7 +9,7 @@ export const state = {
   cycles: false,
   /** The reader's clock in MHz, or 0 for the trace's own. */
   clock: 0,
-  /** At first the worst row below the total, which is the one that the reader came for. */
+  /** Initially the worst row other than the total. */
   selected: rows.find((row) => row.kind !== "total" && (row.level === "fail" || row.level === "warn")) ?? rows[0],
 };
 

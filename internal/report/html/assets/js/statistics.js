@@ -1,8 +1,8 @@
-// The descriptive figures of a row, as lines of a table.
+// A row's descriptive statistics, as lines of a table.
 
-import { amount, partAmount, UNKNOWN } from "./format.js";
+import { amount, differenceAmount, UNKNOWN } from "./format.js";
 
-/** @import { Figure, Measure } from "./units.js" */
+/** @import { Figure, Figures } from "./units.js" */
 
 /** @type {[string, Figure][]} */
 const FIGURES = [
@@ -16,23 +16,23 @@ const FIGURES = [
 ];
 
 /**
- * @param {Measure | undefined} figures
+ * @param {Figures | undefined} figures
  * @param {Figure} figure
- * @param {number | undefined} mean Sets the multiple, so that a row's figures can be compared.
+ * @param {number | undefined} mean Chooses the multiple (µs, ms), so that all of a row's figures share one.
  */
 export function figureText(figures, figure, mean) {
-  return (figure === "stddev" ? partAmount : amount)(figures?.get(figure), figures?.unit ?? "", mean);
+  return (figure === "stddev" ? differenceAmount : amount)(figures?.get(figure), figures?.unit ?? "", mean);
 }
 
 /**
  * Keeps the lines of a table that some side has a value for.
  * @param {string[][]} lines
  */
-export const knownLines = (lines) => lines.filter(([, ...values]) => values.some((value) => value !== UNKNOWN));
+export const linesWithValues = (lines) => lines.filter(([, ...values]) => values.some((value) => value !== UNKNOWN));
 
 /**
  * Returns a line for each figure: its title, and its value on each side.
- * @param {(Measure | undefined)[]} perSide
+ * @param {(Figures | undefined)[]} perSide
  */
 export function figureLines(perSide) {
   const mean = perSide.findLast(Boolean)?.get("mean");

@@ -4,11 +4,11 @@ import { breakdownPanel } from "./breakdown.js";
 import { compared, independent, rows, rowsOf } from "./data.js";
 import { byId, eventRow, fill } from "./dom.js";
 import { historyPanel } from "./history.js";
-import { changesPanel, metricsPanel, workPanel } from "./metrics.js";
+import { changesPanel, layerMetricsPanel, metricsPanel } from "./metrics.js";
 import { sidesPanel } from "./sides.js";
 import { on, select } from "./state.js";
 import { tiles } from "./tiles.js";
-import { heaviestPanel, waterfallPanel } from "./waterfall.js";
+import { slowestPanel, waterfallPanel } from "./waterfall.js";
 import { wide } from "./widgets.js";
 
 /** @param {HTMLElement} node */
@@ -19,7 +19,7 @@ function leadingPanel(kind) {
   const list = rowsOf(kind);
   if (list.length === 0) return undefined;
   const noun = independent && kind === "operator" ? "benchmark" : kind;
-  if (!compared) return heaviestPanel(list, noun);
+  if (!compared) return slowestPanel(list, noun);
   return independent ? changesPanel(`changes-${noun}`, `Change by ${noun}`, list) : waterfallPanel(list, kind);
 }
 
@@ -29,8 +29,8 @@ function drawSummary() {
   const metrics = metricsPanel(metricsLead);
   const breakdowns = independent ? [] : [breakdownPanel("type"), breakdownPanel("provider"), breakdownPanel("partition")];
   const described = sidesPanel();
-  const panels = [...leading, metricsLead && metrics, historyPanel(), isWide(described) && described, ...breakdowns, !metricsLead && metrics, workPanel()];
-  // An odd one out takes the whole width rather than leave a hole.
+  const panels = [...leading, metricsLead && metrics, historyPanel(), isWide(described) && described, ...breakdowns, !metricsLead && metrics, layerMetricsPanel()];
+  // With an odd number of half-width panels, the last takes the whole width so as not to leave a gap.
   const halves = panels.flatMap((node) => (node && !isWide(node) ? [node] : []));
   if (halves.length % 2) wide(halves[halves.length - 1]);
   fill(byId("tiles"), tiles(), !isWide(described) && described);

@@ -1,12 +1,12 @@
 // The table of all rows. It draws a page at a time, which keeps any number of rows quick.
 
+import { clamp } from "./arithmetic.js";
 import { cellContent, fullTitle } from "./columns.js";
 import { rows } from "./data.js";
 import { byId, download, el, eventRow, fill } from "./dom.js";
 import { csvText } from "./export-csv.js";
 import { setUpColumnMenu, setUpFilters } from "./filters.js";
-import { counted } from "./format.js";
-import { clamp } from "./arithmetic.js";
+import { countText } from "./format.js";
 import { on, select, state } from "./state.js";
 
 /** @import { Column } from "./columns.js" */
@@ -48,11 +48,11 @@ class RowTable {
   list(page) {
     const passed = this.filters.apply();
     this.listed = this.sorting ? sorted(passed, this.sorting) : passed;
-    this.turnTo(page);
+    this.showPage(page);
   }
 
   /** @param {number} page */
-  turnTo(page) {
+  showPage(page) {
     this.page = page;
     this.draw();
     this.scroller.scrollTop = 0;
@@ -73,9 +73,9 @@ class RowTable {
     );
     this.markSelection();
     const paged = this.listed.length > PAGE_ROWS;
-    const range = paged ? `${counted(first + 1)}–${counted(first + shown.length)} of ` : "";
-    const filtered = this.listed.length < rows.length ? `, filtered from ${counted(rows.length)}` : "";
-    fill(byId("count"), range + counted(this.listed.length, "row") + filtered);
+    const range = paged ? `${countText(first + 1)}–${countText(first + shown.length)} of ` : "";
+    const filtered = this.listed.length < rows.length ? `, filtered from ${countText(rows.length)}` : "";
+    fill(byId("count"), range + countText(this.listed.length, "row") + filtered);
     byId("pager").hidden = !paged;
     byId("previous", "button").disabled = first === 0;
     byId("next", "button").disabled = first + PAGE_ROWS >= this.listed.length;
@@ -90,18 +90,18 @@ class RowTable {
   }
 
   /**
-   * Goes from the column's natural direction to the other, and then back to the report's order.
+   * Cycles through three orders: the column's first direction, its reverse, and the report's own order.
    * @param {Column} column
    */
   sortBy(column) {
-    const natural = Boolean(column.numeric);
-    if (this.sorting?.column !== column) this.sorting = { column, descending: natural };
-    else this.sorting = this.sorting.descending === natural ? { column, descending: !natural } : undefined;
+    const descendingFirst = Boolean(column.numeric);
+    if (this.sorting?.column !== column) this.sorting = { column, descending: descendingFirst };
+    else this.sorting = this.sorting.descending === descendingFirst ? { column, descending: !descendingFirst } : undefined;
     this.list(0);
     this.node.tHead?.querySelectorAll("button")[this.shownColumns().indexOf(column)].focus();
   }
 
-  /** Marks the selected row, and makes its name the body's one stop for the Tab key. */
+  /** Marks the selected row, and makes its name the only Tab stop among the rows. */
   markSelection() {
     const lines = [...this.body.rows];
     const chosen = lines.find((line) => Number(line.dataset.row) === state.selected.index);
@@ -120,7 +120,7 @@ class RowTable {
       this.list(0);
     }
     const page = Math.floor(this.listed.indexOf(selected) / PAGE_ROWS);
-    if (page !== this.page) this.turnTo(page);
+    if (page !== this.page) this.showPage(page);
     const line = this.markSelection();
     if (!line) return;
     const { scroller } = this;
@@ -154,8 +154,8 @@ export function setUpTable() {
     const index = eventRow(event);
     if (index !== undefined) table.choose(rows[index]);
   });
-  byId("previous").addEventListener("click", () => table.turnTo(table.page - 1));
-  byId("next").addEventListener("click", () => table.turnTo(table.page + 1));
+  byId("previous").addEventListener("click", () => table.showPage(table.page - 1));
+  byId("next").addEventListener("click", () => table.showPage(table.page + 1));
   byId("export-csv").addEventListener("click", () => download("optrace-rows.csv", "text/csv", csvText(table.shownColumns(), table.listed)));
   on("units", () => table.list(table.page));
   on("selection", () => table.followSelection());

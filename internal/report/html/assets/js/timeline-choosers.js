@@ -1,29 +1,29 @@
-// The timeline's choosers: a run and an inference for each side, and a partition for both.
+// The timeline's drop-down lists: a run and an inference for each side, and a partition for both.
 
-import { compared, rowsOf, sideNames, sides } from "./data.js";
+import { compared, rowsOf, sideClasses, sideNames, sides } from "./data.js";
 import { byId, el, fill } from "./dom.js";
-import { counted, ranges, shorten } from "./format.js";
+import { countText, ranges, shorten } from "./format.js";
 import { AVERAGE, partitionOf } from "./timeline-layout.js";
 import { sideLabel } from "./widgets.js";
 
 /** @import { Run } from "./types.js" */
 
 /**
- * Returns the run whose typical inference is in the middle, so that the timeline does not open on
+ * Returns the run with the median time for its typical inference, so that the timeline does not open on
  * one that the machine disturbed.
  * @param {Run[]} series
  */
 function typicalRun(series) {
   const time = (/** @type {Run} */ run) => run.history.find(([number]) => number === run.kept[run.typical])?.[1] ?? 0;
-  const held = series.filter((run) => !run.omitted).sort((a, b) => time(a) - time(b));
-  return held[Math.floor((held.length - 1) / 2)];
+  const withSamples = series.filter((run) => !run.omitted).sort((a, b) => time(a) - time(b));
+  return withSamples[Math.floor((withSamples.length - 1) / 2)];
 }
 
 /** @param {Run | undefined} run Undefined for the average of all. */
 function inferenceOptions(run) {
   if (!run?.kept.length) return [el("option", { value: 0 }, "average")];
-  const marked = run.kept.length > 2 ? run.typical : -1;
-  return run.kept.map((number, i) => el("option", { value: i, selected: i === run.typical }, `${number}${i === marked ? " (typical)" : ""}`));
+  const typical = run.kept.length > 2 ? run.typical : -1;
+  return run.kept.map((number, i) => el("option", { value: i, selected: i === run.typical }, `${number}${i === typical ? " (typical)" : ""}`));
 }
 
 /**
@@ -32,9 +32,9 @@ function inferenceOptions(run) {
  */
 function sideChooser(side, changed) {
   const { series } = sides[side];
-  const name = sideNames[side].toLowerCase();
-  const usual = typicalRun(series);
-  const runs = series.flatMap((run, i) => (run.omitted ? [] : [el("option", { value: i, title: run.source, selected: run === usual }, String(i + 1))]));
+  const name = sideClasses[side];
+  const initial = typicalRun(series);
+  const runs = series.flatMap((run, i) => (run.omitted ? [] : [el("option", { value: i, title: run.source, selected: run === initial }, String(i + 1))]));
   const run = el("select", { id: `${name}-run` }, runs, el("option", { value: AVERAGE }, "average"));
   const inference = el("select", { id: `${name}-inference` });
   const listInferences = () => {
@@ -84,15 +84,15 @@ export function setUpChoosers(changed, partitionChanged) {
  */
 export function describeChoice(choice, side) {
   const { series } = sides[side];
-  const held = series.flatMap((run, i) => (run.omitted ? [] : [i + 1]));
+  const withSamples = series.flatMap((run, i) => (run.omitted ? [] : [i + 1]));
   const run = series[choice.run];
   const name = sideNames[side];
-  const cuts = [held.length < series.length && `${name}: this page holds the samples of runs ${ranges(held)} of ${series.length}.`];
-  if (!run) return { shown: `${name}: the average of all inferences.`, cuts };
+  const omissions = [withSamples.length < series.length && `${name}: this page holds the samples of runs ${ranges(withSamples)} of ${series.length}.`];
+  if (!run) return { shown: `${name}: the average of all inferences.`, omissions };
   const which = run.kept.length ? `inference ${run.kept[choice.inference]}` : "its average";
   if (run.kept.length > 0 && run.kept.length < run.inferences) {
-    const listed = run.kept.length <= 30 ? ranges(run.kept) : "those in the chooser";
-    cuts.push(`${name}, run ${choice.run + 1}: this page holds ${run.kept.length} of ${counted(run.inferences, "inference")} (${listed}).`);
+    const listed = run.kept.length <= 30 ? ranges(run.kept) : "those in the list";
+    omissions.push(`${name}, run ${choice.run + 1}: this page holds ${run.kept.length} of ${countText(run.inferences, "inference")} (${listed}).`);
   }
-  return { shown: `${name}: run ${choice.run + 1}, ${which}.`, cuts };
+  return { shown: `${name}: run ${choice.run + 1}, ${which}.`, omissions };
 }

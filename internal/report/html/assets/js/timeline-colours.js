@@ -1,14 +1,14 @@
-// How the timeline's bars are told apart: by status in a comparison, by type in an inspection.
+// The colours and textures of the timeline's bars: by status in a comparison, by type in an inspection.
 
 import { sumsBy } from "./breakdown.js";
 import { compared, rowsOf } from "./data.js";
 import { svg } from "./dom.js";
 import { shorten } from "./format.js";
-import { mainStatus, signed, SIGNS } from "./widgets.js";
+import { mainStatus, SIGNS, withSign } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
-/** The texture of each status, as a path in a square of 6, for those who cannot use its colour. */
+/** The texture of each status, as a path in a 6×6 tile, for readers who cannot tell the colours apart. */
 const TEXTURES = new Map([
   ["regressed", "M-1 7L7 -1M-1 1L1 -1M5 7L7 5"],
   ["unsure", "M2 3h2"],
@@ -25,10 +25,10 @@ const colouredTypes = compared
   : sumsBy(rowsOf("operator"), "type").map((group) => group.name).filter(Boolean).slice(0, MAX_COLOURED_TYPES);
 
 /**
- * Returns the class that paints a row's bar.
+ * Returns the CSS class that colours a row's bar.
  * @param {Row} row
  */
-export function paintOf(row) {
+export function barClass(row) {
   if (compared) return mainStatus(row);
   if (colouredTypes.length === 0) return "current";
   const place = colouredTypes.indexOf(row.type ?? "");
@@ -36,10 +36,10 @@ export function paintOf(row) {
 }
 
 /**
- * Whether a row's bar must show however thin it is.
+ * Whether a row's bar must stay visible, however thin it is.
  * @param {Row} row
  */
-export const standsOut = (row) => TEXTURES.has(mainStatus(row));
+export const isHighlighted = (row) => TEXTURES.has(mainStatus(row));
 
 export function textureDefinitions() {
   const patterns = [...TEXTURES].map(([status, d]) =>
@@ -49,26 +49,26 @@ export function textureDefinitions() {
 }
 
 /**
- * Returns a bar, and over its lowest part the texture of its paint.
- * @param {string} paint
+ * Returns a bar, with the texture of its status along the bottom.
+ * @param {string} className
  * @param {{x: number, y: number, width: number, height: number}} box
  * @param {Row} [row]
  */
-export function paintedBox(paint, box, row) {
+export function texturedBox(className, box, row) {
   const height = Math.min(box.height, 12);
   return [
-    svg("rect", { class: `span ${paint}`, ...box, rx: 2, "data-row": row?.index }),
-    TEXTURES.has(paint) && svg("rect", { ...box, y: box.y + box.height - height, height, fill: `url(#texture-${paint})` }),
+    svg("rect", { class: `span ${className}`, ...box, rx: 2, "data-row": row?.index }),
+    TEXTURES.has(className) && svg("rect", { ...box, y: box.y + box.height - height, height, fill: `url(#texture-${className})` }),
   ];
 }
 
 /**
- * Returns the paints that are in use, each with its meaning.
+ * Returns the bar classes that are in use, each with its meaning.
  * @param {Set<string>} used
  */
 export function legendEntries(used) {
   const entries = compared
-    ? [...SIGNS.keys()].map((status) => [status, signed(status, status)])
+    ? [...SIGNS.keys()].map((status) => [status, withSign(status, status)])
     : [...colouredTypes.map((type, place) => [`type-${place}`, shorten(type, 24)]), ["ok", "other types"]];
-  return entries.filter(([paint]) => used.has(paint));
+  return entries.filter(([className]) => used.has(className));
 }

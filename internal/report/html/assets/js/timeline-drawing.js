@@ -1,12 +1,12 @@
 // Draws the visible part of the timeline as SVG.
 
+import { clamp, groupBy, sum, ticks } from "./arithmetic.js";
 import { compared, sideNames } from "./data.js";
 import { svg } from "./dom.js";
 import { amount, shorten, tickLabels } from "./format.js";
-import { clamp, groupBy, sum, ticks } from "./arithmetic.js";
-import { legendEntries, paintedBox, paintOf, standsOut, textureDefinitions } from "./timeline-colours.js";
 import { state } from "./state.js";
-import { signed } from "./widgets.js";
+import { barClass, isHighlighted, legendEntries, texturedBox, textureDefinitions } from "./timeline-colours.js";
+import { withSign } from "./widgets.js";
 
 /** @import { Lane, Layout, Span } from "./timeline-layout.js" */
 /** @import { Row } from "./types.js" */
@@ -14,8 +14,8 @@ import { signed } from "./widgets.js";
 /** @typedef {{span: Span, x: number, y: number, width: number, height: number}} Box */
 /** @typedef {{lane: Lane, top: number, bottom: number, boxes: Box[]}} Band */
 
-/** The room left of the bars, for each lane's name. */
-export const GUTTER = 92;
+/** The width to the left of the bars, for each lane's name. */
+export const LABEL_WIDTH = 92;
 
 const KIND_TITLES = { operator: "Operators", kernel: "Kernels" };
 
@@ -36,7 +36,7 @@ function placeBands({ lanes }, x, width) {
     const bottom = top + lane.levels * (height + 1) - 1;
     next = bottom + PICTURE.between;
     const boxes = lane.spans.flatMap((span) => {
-      const [left, right] = [x(span.start), x(span.start + span.length)].map((edge) => clamp(edge, GUTTER, width));
+      const [left, right] = [x(span.start), x(span.start + span.length)].map((edge) => clamp(edge, LABEL_WIDTH, width));
       return right > left ? [{ span, x: left, y: top + span.level * (height + 1), width: right - left, height }] : [];
     });
     return { lane, top, bottom, boxes };
@@ -44,7 +44,7 @@ function placeBands({ lanes }, x, width) {
 }
 
 /**
- * Returns as much of a name as fits or, where only a stub of it would, the type.
+ * Returns as much of a name as fits or, if that is too little to be useful, the type.
  * @param {Row} row
  * @param {number} room In characters.
  */
@@ -56,32 +56,32 @@ function barLabel({ label, type }, room) {
 
 /** @param {Box} box */
 function drawBox({ span: { row }, x, y, width, height }) {
-  const paint = paintOf(row);
-  const room = Math.floor((width - 8) / PICTURE.character) - (standsOut(row) ? 2 : 0);
-  const label = signed(paint, barLabel(row, Math.min(room, 200)));
+  const className = barClass(row);
+  const room = Math.floor((width - 8) / PICTURE.character) - (isHighlighted(row) ? 2 : 0);
+  const label = withSign(className, barLabel(row, Math.min(room, 200)));
   return [
-    ...paintedBox(paint, { x, y, width: Math.max(width - 1, 2), height }, row),
-    width >= 15 && label && svg("text", { class: `label ${paint}`, x: x + 4, y: y + (height > 30 ? 19 : 12) }, label),
+    ...texturedBox(className, { x, y, width: Math.max(width - 1, 2), height }, row),
+    width >= 15 && label && svg("text", { class: `label ${className}`, x: x + 4, y: y + (height > 30 ? 19 : 12) }, label),
   ];
 }
 
 /**
- * Draws bars too thin to tell apart as one path for each paint, which keeps 10,000 of them quick.
+ * Draws bars too thin to tell apart as one path for each colour, which keeps 10,000 of them quick.
  * @param {Box[]} boxes
  */
 function drawThinBoxes(boxes) {
-  const groups = [...groupBy(boxes, (box) => paintOf(box.span.row)).values()];
-  groups.sort((a, b) => Number(standsOut(a[0].span.row)) - Number(standsOut(b[0].span.row)));
+  const groups = [...groupBy(boxes, (box) => barClass(box.span.row)).values()];
+  groups.sort((a, b) => Number(isHighlighted(a[0].span.row)) - Number(isHighlighted(b[0].span.row)));
   return groups.map((group) => {
     const { row } = group[0].span;
-    const least = standsOut(row) ? 2 : 0.5;
-    // A bar that stands out also sticks out, since it has no room for a texture.
-    const reach = standsOut(row) ? 3 : 0;
+    const least = isHighlighted(row) ? 2 : 0.5;
+    // A thin bar has no room for a texture, so a highlighted one is drawn taller.
+    const reach = isHighlighted(row) ? 3 : 0;
     const outlines = group.map(({ x, y, width, height }) => {
       const across = Math.max(0.8 * width, least).toFixed(1);
       return `M${x.toFixed(1)} ${y - reach}h${across}v${height + 2 * reach}h-${across}z`;
     });
-    return svg("path", { class: `span ${paintOf(row)}`, d: [...new Set(outlines)].join("") });
+    return svg("path", { class: `span ${barClass(row)}`, d: [...new Set(outlines)].join("") });
   });
 }
 
@@ -102,10 +102,10 @@ function drawBand({ lane, top, bottom, boxes }, { lanes, unit }, width) {
     { class: "lane", "data-side": lane.side },
     svg("text", { class: "strong", x: 0, y: top + 13 }, compared ? sideNames[lane.side] : KIND_TITLES[lane.kind]),
     captions.map((caption, i) => svg("text", { x: 0, y: top + 27 + 13 * i }, caption)),
-    svg("rect", { class: "ground", x: GUTTER, y: top, width: width - GUTTER, height: bottom - top }),
+    svg("rect", { class: "lane-background", x: LABEL_WIDTH, y: top, width: width - LABEL_WIDTH, height: bottom - top }),
     drawThinBoxes(boxes.filter((box) => box.width < PICTURE.thin)),
     boxes.filter((box) => box.width >= PICTURE.thin).flatMap(drawBox),
-    chosen && svg("rect", { class: "chosen", x: chosen.x - 1, y: chosen.y - 1, width: Math.max(chosen.width, 3) + 1, height: chosen.height + 2, rx: 3 }),
+    chosen && svg("rect", { class: "selected", x: chosen.x - 1, y: chosen.y - 1, width: Math.max(chosen.width, 3) + 1, height: chosen.height + 2, rx: 3 }),
   );
 }
 
@@ -115,7 +115,7 @@ function drawBand({ lane, top, bottom, boxes }, { lanes, unit }, width) {
  * @param {Band} below
  */
 function drawRibbons(above, below) {
-  const joined = (/** @type {Box} */ box) => standsOut(box.span.row) || box.span.row === state.selected;
+  const joined = (/** @type {Box} */ box) => isHighlighted(box.span.row) || box.span.row === state.selected;
   const partners = new Map(below.boxes.filter(joined).map((box) => [box.span.row, box]));
   return above.boxes
     .filter((box) => partners.has(box.span.row))
@@ -124,7 +124,7 @@ function drawRibbons(above, below) {
     .map((from) => {
       const to = partners.get(from.span.row) ?? from;
       const d = `M${from.x} ${above.bottom}h${Math.max(from.width - 1, 1)}L${to.x + Math.max(to.width - 1, 1)} ${below.top}H${to.x}z`;
-      return svg("path", { class: `ribbon ${paintOf(from.span.row)}`, d });
+      return svg("path", { class: `ribbon ${barClass(from.span.row)}`, d });
     });
 }
 
@@ -134,13 +134,13 @@ function drawRibbons(above, below) {
  * @param {number} width
  */
 function drawLegend({ lanes }, top, width) {
-  let [x, y] = [GUTTER, top];
-  const used = new Set(lanes.flatMap((lane) => lane.spans.map((span) => paintOf(span.row))));
-  const nodes = legendEntries(used).flatMap(([paint, text]) => {
+  let [x, y] = [LABEL_WIDTH, top];
+  const used = new Set(lanes.flatMap((lane) => lane.spans.map((span) => barClass(span.row))));
+  const nodes = legendEntries(used).flatMap(([className, text]) => {
     const length = 40 + 6 * text.length;
-    if (x > GUTTER && x + length > width) [x, y] = [GUTTER, y + 18];
+    if (x > LABEL_WIDTH && x + length > width) [x, y] = [LABEL_WIDTH, y + 18];
     x += length;
-    return [...paintedBox(paint, { x: x - length, y, width: 18, height: 12 }), svg("text", { x: x - length + 23, y: y + 10 }, text)];
+    return [...texturedBox(className, { x: x - length, y, width: 18, height: 12 }), svg("text", { x: x - length + 23, y: y + 10 }, text)];
   });
   return { nodes, bottom: y + 16 };
 }
@@ -148,14 +148,14 @@ function drawLegend({ lanes }, top, width) {
 /**
  * Returns the picture, and where its bars lie.
  * @param {Layout} layout
- * @param {{from: number, to: number}} view The stretch of the axis to draw.
+ * @param {{from: number, to: number}} view The part of the axis to draw.
  * @param {number} width
  */
 export function drawPicture(layout, { from, to }, width) {
-  const x = (/** @type {number} */ time) => GUTTER + ((time - from) / (to - from)) * (width - GUTTER - 2);
+  const x = (/** @type {number} */ time) => LABEL_WIDTH + ((time - from) / (to - from)) * (width - LABEL_WIDTH - 2);
   const bands = placeBands(layout, x, width);
   const bottom = bands.at(-1)?.bottom ?? PICTURE.axis;
-  const marks = ticks(from, to, (width - GUTTER) / 90);
+  const marks = ticks(from, to, (width - LABEL_WIDTH) / 90);
   const legend = drawLegend(layout, bottom + 16, width);
   const node = svg(
     "svg",

@@ -1,8 +1,8 @@
 // Lays out the timeline's bars, in the unit of its axis.
 
-import { propertiesOf, rowsOf, sides } from "./data.js";
 import { highest, lowest, sum } from "./arithmetic.js";
-import { inOneUnit, leftOutNote, measure } from "./units.js";
+import { propertiesOf, rowsOf, sides } from "./data.js";
+import { figuresOf, leftOutNote, rowsInOneUnit } from "./units.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -18,8 +18,8 @@ import { inOneUnit, leftOutNote, measure } from "./units.js";
  * @property {number} side
  * @property {"operator" | "kernel"} kind
  * @property {Span[]} spans In order of start.
- * @property {number} levels How many spans lie on top of each other.
- * @property {boolean} real Whether the starts are the trace's, not laid end to end.
+ * @property {number} levels How many levels it takes to stack the spans that overlap.
+ * @property {boolean} real Whether the start times come from the trace. If not, the spans are laid end to end.
  */
 
 /** @typedef {{lanes: Lane[], unit: string, from: number, to: number, note: string}} Layout */
@@ -29,7 +29,7 @@ export const AVERAGE = -1;
 const MAX_LEVELS = 6;
 
 /**
- * Returns what the partition chooser files a row under.
+ * Returns the entry of the partition list that a row belongs to.
  * @param {Row} row
  * @param {number} side
  */
@@ -39,15 +39,15 @@ export function partitionOf(row, side) {
 }
 
 /**
- * Returns a row's length in the chosen inference. Where the trace has its start, that comes in
- * the row's own unit, with the factor that turned its length into the axis's.
+ * Returns a row's length in the chosen inference. If the trace has its start time, that is
+ * returned in the row's own unit, with the factor that converts this unit to that of the axis.
  * @param {Row} row
  * @param {number} side
  * @param {Choice} choice
  * @returns {{length: number, start?: number, factor?: number}}
  */
 function sampleOf(row, side, { run, inference }) {
-  const figures = measure(row, side);
+  const figures = figuresOf(row, side);
   if (run === AVERAGE) return { length: figures?.mean ?? 0 };
   const samples = row.cells[side]?.runs?.[run];
   if (!figures || !samples) return { length: 0 };
@@ -82,7 +82,7 @@ function layOutLane(list, side, choice) {
     .map((row) => ({ row, order: row.cells[side]?.order ?? 0, ...sampleOf(row, side, choice) }))
     .filter((item) => item.length > 0)
     .sort((a, b) => a.order - b.order);
-  // Starts mean nothing once a clock has stretched some bars and not others.
+  // Start times cannot be used if the reader's clock has rescaled some bars and not others.
   const factors = items.map((item) => item.factor ?? 1);
   const factor = lowest(factors);
   const real = items.length > 0 && items.every((item) => item.start !== undefined) && highest(factors) < 1.02 * factor;
@@ -98,7 +98,7 @@ function layOutLane(list, side, choice) {
 /** @param {Lane[]} lanes */
 function placementNote(lanes) {
   const drawn = lanes.filter((lane) => lane.spans.length > 0);
-  if (drawn.length === 0) return "Nothing took any time in this choice.";
+  if (drawn.length === 0) return "No row took any time in this view.";
   if (drawn.every((lane) => lane.real)) return "Bars sit at their real start times.";
   if (drawn.some((lane) => lane.real)) return "Lanes marked “end to end” have no start times; the others show real ones.";
   return "There are no start times for this view, so bars are laid end to end.";
@@ -111,7 +111,7 @@ function placementNote(lanes) {
  */
 export function layOut(choices, partition) {
   const all = [...rowsOf("operator"), ...rowsOf("kernel")];
-  const picked = inOneUnit(all);
+  const picked = rowsInOneUnit(all);
   const lanes = /** @type {const} */ (["operator", "kernel"]).flatMap((kind) => {
     const list = picked.rows.filter((row) => row.kind === kind);
     if (list.length === 0) return [];
@@ -124,6 +124,6 @@ export function layOut(choices, partition) {
   const from = partition === undefined || spans.length === 0 ? 0 : lowest(spans.map((span) => span.start));
   const to = spans.length ? highest(spans.map((span) => span.start + span.length)) : 1;
   const repeated = lanes.some(({ real, side, spans }) => real && spans.some(({ row }) => (row.cells[side]?.stats.calls ?? 0) > 1));
-  const notes = [placementNote(lanes), repeated && "All the calls of a row make one bar, from the start of the first.", leftOutNote(all, picked)];
+  const notes = [placementNote(lanes), repeated && "A row with several calls is drawn as one bar, which starts at the first call.", leftOutNote(all, picked)];
   return { lanes, unit: picked.unit, from, to, note: notes.filter(Boolean).join(" ") };
 }

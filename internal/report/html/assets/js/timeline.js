@@ -1,14 +1,14 @@
 // The timeline: its zoom, its mouse and keys, and its link to the selection.
 
-import { describeChoice, setUpChoosers } from "./timeline-choosers.js";
+import { clamp } from "./arithmetic.js";
 import { compared, independent, rowsOf, sideNames } from "./data.js";
 import { byId, download, el, fill } from "./dom.js";
 import { standaloneSvg } from "./export-svg.js";
 import { amount, shorten } from "./format.js";
-import { layOut } from "./timeline-layout.js";
-import { clamp } from "./arithmetic.js";
-import { drawPicture, GUTTER } from "./timeline-drawing.js";
 import { on, select, state } from "./state.js";
+import { describeChoice, setUpChoosers } from "./timeline-choosers.js";
+import { drawPicture, LABEL_WIDTH } from "./timeline-drawing.js";
+import { layOut } from "./timeline-layout.js";
 import { badges, changeText } from "./widgets.js";
 
 /** @import { Layout } from "./timeline-layout.js" */
@@ -23,7 +23,7 @@ class Timeline {
   readChoosers = setUpChoosers(() => this.refresh(), () => this.refresh({ start: 0, size: 1 }));
   /** @type {Layout} */
   layout = { lanes: [], unit: "", from: 0, to: 1, note: "" };
-  /** The part in view, as fractions of the whole, so that it outlasts a change of unit. */
+  /** The part in view, as fractions of the whole, so that it survives a change of unit. */
   zoom = { start: 0, size: 1 };
   /** @type {Box[]} */
   boxes = [];
@@ -31,8 +31,8 @@ class Timeline {
   refresh(zoom = this.zoom) {
     const { choices, partition } = this.readChoosers();
     this.layout = layOut(choices, partition);
-    const cuts = choices.flatMap((choice, side) => describeChoice(choice, side).cuts).filter(Boolean);
-    fill(byId("timeline-note"), [this.layout.note, ...cuts, cuts.length > 0 ? "Averages and verdicts cover all of them." : ""].join(" "));
+    const omissions = choices.flatMap((choice, side) => describeChoice(choice, side).omissions).filter(Boolean);
+    fill(byId("timeline-note"), [this.layout.note, ...omissions, omissions.length > 0 ? "Averages and verdicts use all runs and inferences." : ""].join(" "));
     this.show(zoom.start, zoom.size);
     this.describe(state.selected);
   }
@@ -47,7 +47,7 @@ class Timeline {
     this.zoom = { start, size };
     const { from, to } = this.layout;
     const view = { from: from + start * (to - from), to: from + (start + size) * (to - from) };
-    const { node, boxes } = drawPicture(this.layout, view, Math.max(this.plot.clientWidth, 2 * GUTTER));
+    const { node, boxes } = drawPicture(this.layout, view, Math.max(this.plot.clientWidth, 2 * LABEL_WIDTH));
     this.boxes = boxes;
     fill(this.plot, node);
     this.pan.disabled = size === 1;
@@ -135,7 +135,7 @@ class Timeline {
   }
 
   /**
-   * Returns the row of the bar under the pointer. A bar too thin to hit counts from a little way off.
+   * Returns the row of the bar under the pointer. A bar within 3 pixels counts too, since it may be too thin to hit.
    * @param {MouseEvent} event
    */
   rowAt(event) {
@@ -148,7 +148,7 @@ class Timeline {
 
   listenToPointer() {
     const { plot } = this;
-    const barsWidth = () => plot.clientWidth - GUTTER;
+    const barsWidth = () => plot.clientWidth - LABEL_WIDTH;
     /** @type {{x: number, moved: boolean} | undefined} */
     let drag;
     plot.addEventListener("pointerdown", (event) => {
@@ -173,7 +173,7 @@ class Timeline {
       const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
       if (!event.ctrlKey && !event.metaKey && !sideways) return; // the page scrolls
       event.preventDefault();
-      const place = (event.clientX - plot.getBoundingClientRect().left - GUTTER) / barsWidth();
+      const place = (event.clientX - plot.getBoundingClientRect().left - LABEL_WIDTH) / barsWidth();
       if (sideways) this.panBy(event.deltaX / barsWidth());
       else this.zoomBy(Math.exp(-clamp(event.deltaY, -40, 40) / 100), clamp(place, 0, 1));
     }, { passive: false });
@@ -220,7 +220,7 @@ class Timeline {
 }
 
 export function setUpTimeline() {
-  // Separate benchmarks, and metrics alone, are not the layers of an inference.
+  // Independent benchmarks and metrics are not steps of an inference, so they have no timeline.
   if (independent || rowsOf("operator").length + rowsOf("kernel").length === 0) return;
   byId("timeline").hidden = false;
   byId("timeline-link").hidden = false;

@@ -1,4 +1,4 @@
-// The shapes of the data that data.go and samples.go write, where the fields are explained.
+// The types of the data that data.go and samples.go write. Those files explain the fields.
 
 /**
  * @typedef {object} Stats

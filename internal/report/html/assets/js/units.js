@@ -1,7 +1,7 @@
 // Gives a row's figures in the unit and at the clock that the reader chose.
 
-import { LAST, rows } from "./data.js";
 import { sum } from "./arithmetic.js";
+import { LAST, rows } from "./data.js";
 import { on, state } from "./state.js";
 
 /** @import { Row, Samples, Stats } from "./types.js" */
@@ -9,7 +9,7 @@ import { on, state } from "./state.js";
 /** @typedef {Exclude<keyof Stats, "n" | "share" | "calls">} Figure */
 
 /** One side's figures of a row, scaled into a unit. */
-export class Measure {
+export class Figures {
   /**
    * @param {string} unit
    * @param {Stats} stats
@@ -36,75 +36,75 @@ export class Measure {
   }
 }
 
-/** @type {Map<Row, (Measure | undefined)[]>} */
-const measured = new Map();
-on("units", () => measured.clear()); // before any other listener, as each of them imports this
+/** @type {Map<Row, (Figures | undefined)[]>} */
+const cache = new Map();
+on("units", () => cache.clear()); // runs before the other listeners, because their modules import this one
 
 /**
  * Returns a row's figures on one side.
  * @param {Row} row
  * @param {number} side
  */
-export function measure(row, side) {
-  if (!measured.has(row)) measured.set(row, row.cells.map((_, i) => convert(row, i)));
-  return measured.get(row)?.[side];
+export function figuresOf(row, side) {
+  if (!cache.has(row)) cache.set(row, row.cells.map((_, i) => convert(row, i)));
+  return cache.get(row)?.[side];
 }
 
 /**
- * A time that was measured never follows the clock, and a row turns to cycles only if every side
- * has them, so its sides share a unit.
+ * Converts one side's figures to the reader's unit. The reader's clock never changes a measured time.
+ * A row is shown in cycles only if every side has them, so that its sides share a unit.
  * @param {Row} row
  * @param {number} side
  */
 function convert(row, side) {
   const cell = row.cells[side];
   if (!cell) return undefined;
-  if (row.unit === "cycles" && state.clock && !state.cycles) return new Measure("us", cell.stats, "shown", 1 / state.clock);
+  if (row.unit === "cycles" && state.clock && !state.cycles) return new Figures("us", cell.stats, "shown", 1 / state.clock);
   if (cell.cycles && state.cycles && row.cells.every((other) => !other || other.cycles)) {
-    return new Measure("cycles", cell.cycles, "cycles", 1);
+    return new Figures("cycles", cell.cycles, "cycles", 1);
   }
-  if (cell.cycles && cell.derived && state.clock) return new Measure("us", cell.cycles, "cycles", 1 / state.clock);
-  return new Measure(row.unit, cell.stats, "shown", 1);
+  if (cell.cycles && cell.derived && state.clock) return new Figures("us", cell.cycles, "cycles", 1 / state.clock);
+  return new Figures(row.unit, cell.stats, "shown", 1);
 }
 
 /**
  * Returns the current side's figures or, for a row that is gone, the baseline's.
  * @param {Row} row
  */
-export const latest = (row) => measure(row, LAST) ?? measure(row, 0);
+export const latestFigures = (row) => figuresOf(row, LAST) ?? figuresOf(row, 0);
 
 /** @param {Row} row */
-export const unitOf = (row) => latest(row)?.unit ?? row.unit;
+export const unitOf = (row) => latestFigures(row)?.unit ?? row.unit;
 
 /**
  * Returns a row's mean on one side; a side that lacks it counts as 0.
  * @param {Row} row
  * @param {number} side
  */
-export const meanOf = (row, side) => measure(row, side)?.mean ?? 0;
+export const meanOf = (row, side) => figuresOf(row, side)?.mean ?? 0;
 
 /**
  * Returns the figure that a row's change compares, or its mean if it was not judged in this unit.
  * @param {Row} row
  * @param {number} side
  */
-export function judgedOf(row, side) {
+export function judgedFigure(row, side) {
   if (!row.judged || (unitOf(row) !== row.unit && row.judged_in !== "cycles")) return meanOf(row, side);
-  // Both figures are at one clock, so one factor brings both into the reader's unit.
+  // Both figures use the same clock, so one factor converts both to the reader's unit.
   const known = [0, 1].find((at) => row.cells[at]?.stats.mean);
   const factor = known === undefined ? 1 : meanOf(row, known) / (row.cells[known]?.stats.mean ?? 1);
   return factor * (side ? row.judged.current : row.judged.baseline);
 }
 
 /** @param {Row} row */
-export const deltaOf = (row) => judgedOf(row, LAST) - judgedOf(row, 0);
+export const deltaOf = (row) => judgedFigure(row, LAST) - judgedFigure(row, 0);
 
 /**
  * Picks the rows that can share an axis: those in cycles if the reader asked for cycles, and
  * otherwise those in the commoner of time and cycles.
  * @param {Row[]} list
  */
-export function inOneUnit(list) {
+export function rowsInOneUnit(list) {
   const timed = list.filter((row) => unitOf(row) === "us");
   const cycled = list.filter((row) => unitOf(row) === "cycles");
   const cycles = cycled.length > (state.cycles ? 0 : timed.length);
@@ -112,7 +112,7 @@ export function inOneUnit(list) {
 }
 
 /**
- * Describes the rows that inOneUnit left out, or returns "" if there are none.
+ * Describes the rows that rowsInOneUnit left out, or returns "" if there are none.
  * @param {Row[]} all
  * @param {{unit: string, rows: Row[]}} picked
  */
@@ -125,11 +125,11 @@ export function leftOutNote(all, picked) {
 export function offeredUnits() {
   const cells = rows.flatMap((row) => row.cells);
   const derived = cells.flatMap((cell) => (cell?.derived && cell.cycles ? [[cell.cycles.mean, cell.stats.mean]] : []));
-  const bare = rows.some((row) => row.unit === "cycles");
+  const cyclesOnly = rows.some((row) => row.unit === "cycles");
   return {
-    cycles: bare || cells.some((cell) => cell?.cycles),
-    time: rows.some((row) => row.unit === "us" && row.kind !== "metric") || !bare,
-    clock: bare || derived.length > 0,
+    cycles: cyclesOnly || cells.some((cell) => cell?.cycles),
+    time: rows.some((row) => row.unit === "us" && row.kind !== "metric") || !cyclesOnly,
+    clock: cyclesOnly || derived.length > 0,
     ownClock: sum(derived.map(([cycles]) => cycles)) / sum(derived.map(([, time]) => time)) || 0,
   };
 }

@@ -1,11 +1,11 @@
-// Where the change of the total came from or, for one side, where its time goes.
+// The waterfall chart, which splits the total's change by row, and an inspection's chart of the slowest rows.
 
-import { LAST, total } from "./data.js";
-import { el } from "./dom.js";
-import { amount, counted, percent, signedAmount } from "./format.js";
 import { groupBy, highest, lowest, sum } from "./arithmetic.js";
-import { deltaOf, inOneUnit, judgedOf, leftOutNote, meanOf, unitOf } from "./units.js";
-import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
+import { LAST, sideClasses, sideNames, total } from "./data.js";
+import { el } from "./dom.js";
+import { amount, countText, percent, signedAmount } from "./format.js";
+import { deltaOf, judgedFigure, leftOutNote, meanOf, rowsInOneUnit, unitOf } from "./units.js";
+import { bar, changeWithStatus, hint, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -13,12 +13,12 @@ import { bar, hint, markedChange, nameButton, panel, smallTable, toneOf, track }
 
 const MAX_STEPS = 8;
 
-/** The least part of the total that the axis spans, so that noise does not fill the chart. */
+/** The smallest fraction of the total that the axis spans, so that noise does not fill the chart. */
 const MIN_AXIS = 0.02;
 
 /**
- * Returns the rows that moved most, and the others as a step each for the new, the removed and the
- * rest. A row that fails is never passed over for a larger move that was judged to be noise.
+ * Returns a step for each of the rows that moved most, and one each for the other new, removed and
+ * remaining rows. Failing rows are chosen first, since a larger move may have been judged to be noise.
  * @param {Row[]} list
  * @param {string} noun
  * @returns {Step[]}
@@ -32,8 +32,8 @@ function stepsOf(list, noun) {
   const others = moves.filter((move) => !named.includes(move));
   /** @type {Step[]} */
   const steps = named.sort((a, b) => b.delta - a.delta).map((move) => ({ ...move, name: nameButton(move.row) }));
-  for (const [sort, group] of groupBy(others, ({ row }) => (row.cells.every(Boolean) ? "" : `${row.status} `))) {
-    steps.push({ name: counted(group.length, `${named.length ? "other " : ""}${sort}${noun}`), delta: sum(group.map((move) => move.delta)) });
+  for (const [status, group] of groupBy(others, ({ row }) => (row.cells.every(Boolean) ? "" : `${row.status} `))) {
+    steps.push({ name: countText(group.length, `${named.length ? "other " : ""}${status}${noun}`), delta: sum(group.map((move) => move.delta)) });
   }
   return steps;
 }
@@ -43,13 +43,13 @@ function stepsOf(list, noun) {
  * @param {"operator" | "kernel"} noun
  */
 export function waterfallPanel(all, noun) {
-  const picked = inOneUnit(all);
+  const picked = rowsInOneUnit(all);
   const { unit } = picked;
   // The baseline of a fused operator already holds the parts that it replaced.
   const parts = picked.rows.filter((row) => row.reason !== "fused");
   const steps = stepsOf(parts, noun);
   const whole = noun === "operator" && total?.cells.every(Boolean) && unitOf(total) === unit ? total : undefined;
-  const [start, end] = [0, 1].map((side) => sum((whole ? [whole] : parts).map((row) => judgedOf(row, side))));
+  const [start, end] = [0, 1].map((side) => sum((whole ? [whole] : parts).map((row) => judgedFigure(row, side))));
   const rest = end - start - sum(steps.map((step) => step.delta));
   if (Math.abs(rest) > 1e-5 * start) steps.push({ name: "Outside the operators, and noise", delta: rest });
 
@@ -59,23 +59,23 @@ export function waterfallPanel(all, noun) {
   const origin = Math.max(Math.min(0, low), low - Math.max(0.25 * (high - low), MIN_AXIS * high));
   const at = (/** @type {number} */ level) => (level - origin) / (high - origin || 1);
 
-  /** @type {(side: string, level: number, row?: Row) => (string | Element)[]} */
+  /** @type {(side: number, level: number, row?: Row) => (string | Element)[]} */
   const endLine = (side, level, row) => [
-    el("b", {}, `${side} ${whole ? "total" : "sum"}`),
-    track(bar(`${side.toLowerCase()} ${origin > 0 ? "cut" : ""}`, at(Math.max(0, origin)), at(level))),
+    el("b", {}, `${sideNames[side]} ${whole ? "total" : "sum"}`),
+    track(bar(`${sideClasses[side]} ${origin > 0 ? "cut" : ""}`, at(Math.max(0, origin)), at(level))),
     el("b", {}, amount(level, unit, start)),
-    row ? markedChange(row) : "",
+    row ? changeWithStatus(row) : "",
   ];
   const stepLines = steps.map(({ name, delta, row }, i) => [
     name,
     track(bar("link", at(levels[i]), at(levels[i])), bar(`step ${row ? toneOf(row) : "ok"}`, at(levels[i]), at(levels[i + 1]))),
     signedAmount(delta, unit, start),
-    row ? markedChange(row) : "",
+    row ? changeWithStatus(row) : "",
   ]);
   return panel(
     `waterfall-${noun}`,
     noun === "operator" ? "From baseline to current" : "From baseline to current, on the device",
-    smallTable("chart", [], [endLine("Baseline", start), ...stepLines, endLine("Current", end, whole)]),
+    smallTable("chart", [], [endLine(0, start), ...stepLines, endLine(1, end, whole)]),
     hint(
       "Steps and percentages compare the figures that were judged.",
       origin > 0 && `The axis starts at ${amount(origin, unit)}.`,
@@ -88,8 +88,8 @@ export function waterfallPanel(all, noun) {
  * @param {Row[]} all The rows of one kind.
  * @param {string} noun
  */
-export function heaviestPanel(all, noun) {
-  const picked = inOneUnit(all);
+export function slowestPanel(all, noun) {
+  const picked = rowsInOneUnit(all);
   const ranked = picked.rows.map((row) => ({ row, mean: meanOf(row, LAST) })).sort((a, b) => b.mean - a.mean);
   const shown = ranked.slice(0, MAX_STEPS + 4);
   const lines = shown.map(({ row, mean }) => {
@@ -100,6 +100,6 @@ export function heaviestPanel(all, noun) {
     `heaviest-${noun}`,
     `Slowest ${noun}s`,
     smallTable("chart", [], lines),
-    hint(shown.length < ranked.length && `${shown.length} of ${counted(ranked.length, noun)}; the table has all.`, leftOutNote(all, picked)),
+    hint(shown.length < ranked.length && `${shown.length} of ${countText(ranked.length, noun)}; the table has the rest.`, leftOutNote(all, picked)),
   );
 }

@@ -1,6 +1,6 @@
-// Small pieces that several parts of the page share.
+// Small elements that several parts of the page share.
 
-import { compared, movement, sideClasses, sideNames } from "./data.js";
+import { compared, sideClasses, sideNames, signedChange } from "./data.js";
 import { el } from "./dom.js";
 import { shorten, signedPercent, UNKNOWN } from "./format.js";
 
@@ -24,7 +24,7 @@ export const SIGNS = new Map([
  * @param {string} status
  * @param {string} text
  */
-export const signed = (status, text) => `${SIGNS.get(status) ?? ""} ${text}`.trim();
+export const withSign = (status, text) => `${SIGNS.get(status) ?? ""} ${text}`.trim();
 
 /**
  * Returns a row's status or, where that is "ok" and its spread grew, "noisier".
@@ -33,7 +33,7 @@ export const signed = (status, text) => `${SIGNS.get(status) ?? ""} ${text}`.tri
 export const mainStatus = (row) => (row.status === "ok" && row.spread === "noisier" ? "noisier" : row.status);
 
 /**
- * Returns the words for all that was judged of a row.
+ * Returns a row's status, and whether it is noisier or over budget, as a list of words.
  * @param {Row} row
  */
 export function statusWords(row) {
@@ -51,7 +51,7 @@ export function badges(row) {
     .filter((word) => word !== "ok" || words.length === 1)
     .map((word) => {
       const tone = word === "over budget" ? "fail" : word === "regressed" ? toneOf(row) : word;
-      return el("span", { class: `badge ${tone}` }, signed(word, word));
+      return el("span", { class: `badge ${tone}` }, withSign(word, word));
     });
 }
 
@@ -65,22 +65,22 @@ export function toneOf(row) {
 
 /** @param {Row} row */
 export function changeText(row) {
-  return el("span", { class: `toned ${toneOf(row)}` }, signedPercent(movement(row)));
+  return el("span", { class: `toned ${toneOf(row)}` }, signedPercent(signedChange(row)));
 }
 
 /**
- * Marks a figure with its row's status, for where no badge stands beside it. The sign of a new or
+ * Adds a row's status to a figure that has no badge next to it. The sign of a new or
  * removed row is left out, as it would read as the figure's own.
  * @param {Row} row
  * @param {string} text
  */
-export function marked(row, text) {
+export function withStatus(row, text) {
   if (!compared) return text;
-  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, row.cells.every(Boolean) ? signed(row.status, text) : text);
+  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, row.cells.every(Boolean) ? withSign(row.status, text) : text);
 }
 
 /** @param {Row} row */
-export const markedChange = (row) => marked(row, row.change === undefined ? row.status : signedPercent(movement(row)));
+export const changeWithStatus = (row) => withStatus(row, row.change === undefined ? row.status : signedPercent(signedChange(row)));
 
 /**
  * Returns a row's name as a button that selects it.
@@ -99,7 +99,7 @@ export function beforeAndAfter(values) {
   if (!values.some(Boolean)) return "";
   const [before, now] = new Set(values.map((value) => value || UNKNOWN));
   if (now === undefined) return before;
-  // An arrow gets lost between long values, and a shape may hold arrows of its own.
+  // An arrow is hard to spot between long values, and a shape may hold arrows of its own.
   return before.length + now.length > 24 ? `${now} (was ${before})` : `${before} → ${now}`;
 }
 
