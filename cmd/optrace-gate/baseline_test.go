@@ -28,8 +28,8 @@ func judged(t *testing.T, baseline, current string) result.Result {
 	return res
 }
 
-// TestBaselineJudgesAsItsTraces saves every fixture that can be read, and judges it and the one
-// before it against both.
+// TestBaselineJudgesAsItsTraces saves every fixture that can be read, and checks that the saved
+// baseline gives the same result as the fixture itself, against this fixture and the previous one.
 func TestBaselineJudgesAsItsTraces(t *testing.T) {
 	paths, err := filepath.Glob("../../testdata/traces/*/*")
 	if err != nil {
@@ -49,7 +49,7 @@ func TestBaselineJudgesAsItsTraces(t *testing.T) {
 				continue
 			}
 			if compared++; !reflect.DeepEqual(judged(t, saved, current), want) {
-				t.Errorf("%s judges %s otherwise once it is saved", path, current)
+				t.Errorf("%s gives a different result on %s once it is saved", path, current)
 			}
 		}
 		previous = path

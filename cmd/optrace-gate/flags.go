@@ -1,77 +1,98 @@
 package main
 
 import (
-	"errors"
+	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/console"
+	"github.com/optrace-gate/optrace-gate/internal/gate"
 )
 
-// commandLine is what a command was given.
-type commandLine struct {
-	command config.Command
-	flags   config.Flags
-	args    []string // those that are not flags
-	// mistake is why the line could not be parsed. The flags are then those that could be made
-	// out, so that the reports asked for can still be written, and args has all the rest.
-	mistake error
-}
-
-// define gives cmd the table's flags for the command, and has it call action, on bad usage too.
-func (a *app) define(command config.Command, cmd *cobra.Command, action func(commandLine) error) *cobra.Command {
+// define gives cmd the flags of config.Table and its help, and makes it call action. It calls action
+// after a usage error too, so that the error replaces the reports of an earlier run.
+func (a *app) define(command config.Command, action func(*console.Console, gate.Request) error, cmd *cobra.Command) *cobra.Command {
 	flags := config.Flags{}
-	cmd.Flags().SortFlags = false
 	for _, setting := range config.For(command) {
-		flag := cmd.Flags().VarPF(flagText{setting, flags}, setting.Name, "", setting.Help)
+		flag := cmd.Flags().VarPF(flagValue{setting, flags}, setting.Name, "", setting.Help)
 		if setting.Arg == "" {
 			flag.NoOptDefVal = "true"
 		}
 	}
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return action(commandLine{command: command, flags: flags, args: args})
+		req := gate.Request{Command: command, Flags: flags, Args: args}
+		if takesOnlyFlags := command == config.Judge || command == config.Run; takesOnlyFlags && len(args) > 0 {
+			req.UsageError = a.strayArgumentError(cmd, command, args[0])
+		}
+		return action(a.con, req)
 	}
+	// Cobra's own subcommands, such as completion, inherit the next two functions from the root.
 	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
-		if failed != cmd { // one of cobra's own subcommands
+		if failed != cmd {
 			return err
 		}
-		return action(salvage(command, a.args, usageError(cmd, command, err)))
+		return action(a.con, parseLeniently(command, a.args, flagError(cmd, command, err)))
+	})
+	defaultHelp := cmd.HelpFunc()
+	cmd.SetHelpFunc(func(asked *cobra.Command, args []string) {
+		if asked != cmd {
+			defaultHelp(asked, args)
+			return
+		}
+		cmd.Print(helpText(cmd, command))
 	})
 	return cmd
 }
 
-// flagText only collects a flag's text. Package config reads it, as it reads the config's.
-type flagText struct {
+// flagValue is a pflag.Value that only collects the flag's text. Package config parses that text,
+// in the same way as a value in the config file.
+type flagValue struct {
 	setting config.Setting
 	flags   config.Flags
 }
 
-func (f flagText) Set(text string) error {
-	if isFlag(text) {
-		return lacksValue(f.setting.Name, text)
+func (f flagValue) Set(text string) error {
+	if looksLikeFlag(text) {
+		return missingValueError(f.setting.Name, text)
 	}
 	f.flags[f.setting.Name] = append(f.flags[f.setting.Name], text)
 	return nil
 }
 
-func (f flagText) String() string { return f.setting.Default }
+func (f flagValue) String() string { return f.setting.Default }
 
-func (f flagText) Type() string {
-	if f.setting.Arg == "" {
-		return "bool"
-	}
-	return f.setting.Arg
-}
+func (f flagValue) Type() string { return cmp.Or(f.setting.Arg, "bool") }
 
-// settings resolves the flags and the config, which read gets by its path. Even with an error,
-// the settings hold all that was right.
-func (line commandLine) settings(read func(path string) ([]byte, error)) (*config.Settings, error) {
-	var file *config.File
-	var unread error
-	if line.command != config.Comment {
-		file, unread = config.Find(line.flags.Last("config"), read)
+// looksLikeFlag reports whether arg is a long flag. The parser would take it for the value of the
+// flag before it when a shell variable is unset, as in --json $FILE --html r.html.
+func looksLikeFlag(arg string) bool { return len(arg) > len("--") && strings.HasPrefix(arg, "--") }
+
+// parseLeniently reads the known flags of a command line that the flag parser has rejected. All the
+// other words become Args, so that the error's reports cannot overwrite a file that they name.
+func parseLeniently(command config.Command, args []string, usageErr error) gate.Request {
+	req := gate.Request{Command: command, Flags: config.Flags{}, UsageError: usageErr}
+	settings := config.For(command)
+	for i := 0; i < len(args); i++ {
+		name, value, hasValue := strings.Cut(args[i], "=")
+		known := slices.IndexFunc(settings, func(s config.Setting) bool { return "--"+s.Name == name })
+		switch {
+		case known < 0:
+			req.Args = append(req.Args, args[i], value)
+			continue
+		case hasValue:
+		case settings[known].Arg == "":
+			value = "true"
+		case i+1 < len(args) && !looksLikeFlag(args[i+1]):
+			i++
+			value = args[i]
+		default:
+			continue
+		}
+		req.Flags[name[2:]] = append(req.Flags[name[2:]], value)
 	}
-	settings, err := config.Resolve(line.command, line.flags, file)
-	return settings, errors.Join(line.mistake, unread, err)
+	return req
 }

@@ -13,7 +13,7 @@ import (
 
 func init() { scriptCommands["github"] = githubCommand }
 
-// githubCommand is a script's pull request, on a mock of the API:
+// githubCommand lets a script simulate a pull request, on a mock of the API:
 //
 //	github start          set up the environment of a job, and a git repository
 //	github commit [base]  commit everything; make it the event's head or base, and the pull request's head

@@ -1,9 +1,11 @@
 // Command optrace-gate is a performance gate for ML models. It compares the operator traces of a
-// baseline and a current build, reports what got slower, and says so in its exit status.
+// baseline and a current build, reports what got slower, and gives its verdict as the exit status.
+//
+// This package only reads the command line and sets the exit status. Package gate does the work.
 package main
 
 import (
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -11,7 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/optrace-gate/optrace-gate/internal/safe"
+	"github.com/optrace-gate/optrace-gate/internal/console"
+	"github.com/optrace-gate/optrace-gate/internal/gate"
+	"github.com/optrace-gate/optrace-gate/internal/gctune"
 )
 
 // The exit statuses.
@@ -22,58 +26,36 @@ const (
 )
 
 func main() {
-	deferFirstCollection()
-	// On Windows cobra would list every process at each start, and exit 1 if Explorer is our parent.
+	gctune.DelayFirstCollection()
+	// Otherwise cobra lists every Windows process at each start, and exits 1 if Explorer started us.
 	cobra.MousetrapHelpText = ""
 	os.Exit(run(os.Args[1:], os.Getenv, os.Stdin, os.Stdout, os.Stderr))
 }
 
-// app is one invocation: its surroundings, and the status that it ends with if nothing goes wrong.
+// app is one invocation of the program.
 type app struct {
-	args           []string
-	getenv         func(string) string
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	status         int
-	notes          []string // about which files were read; those that no report takes go to stderr
+	args []string
+	con  *console.Console
 }
 
-// run is the whole program. A command that returns an error could not judge.
+// run is the whole program. It returns the exit status.
 func run(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
-	// A closed pipe must be a write error, not a death by signal. Ignoring the signal instead
-	// would pass that on to the commands that we start.
+	// Catching SIGPIPE turns a closed pipe into a write error, instead of killing the process.
+	// Ignoring the signal would do that too, but the commands that we start would inherit it.
 	brokenPipe := make(chan os.Signal, 1)
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipe)
 
-	a := &app{args: args, getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr}
-	err := a.execute()
-	for _, note := range a.takeNotes() {
-		a.say("note: %s", note)
+	con := &console.Console{Stdin: stdin, Stdout: stdout, Stderr: stderr, Getenv: getenv, Environ: os.Environ()}
+	err := (&app{args, con}).execute()
+	switch {
+	case err == nil:
+		return exitPass
+	case errors.Is(err, gate.ErrRegression):
+		return exitRegression
 	}
-	if err != nil {
-		for _, each := range split(err) {
-			a.say("%v", each)
-		}
-		return exitUnjudged
+	for _, each := range gate.SplitErrors(err) {
+		con.Logf("%v", each)
 	}
-	return a.status
-}
-
-// say writes one inert line to standard error.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, safe.Line("optrace-gate: "+fmt.Sprintf(format, args...)))
-}
-
-// split undoes errors.Join.
-func split(err error) []error {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		return []error{err}
-	}
-	var all []error
-	for _, each := range joined.Unwrap() {
-		all = append(all, split(each)...)
-	}
-	return all
+	return exitUnjudged
 }

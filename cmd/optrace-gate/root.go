@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/gate"
 )
 
 // version is set by a release build, with -ldflags "-X main.version=v1.2.3".
@@ -24,40 +25,42 @@ func buildVersion() string {
 	return "(devel)"
 }
 
-// execute runs the command that the arguments name.
-func (a *app) execute() error {
-	root := a.gateCommand(config.Judge, &cobra.Command{
+func (a *app) rootCommand() *cobra.Command {
+	root := a.define(config.Judge, gate.Execute, &cobra.Command{
 		Use:   "optrace-gate --baseline PATH --current PATH",
-		Short: "A performance gate for ML models",
-		Long: `optrace-gate compares the operator traces of two builds of an ML model, and says
-which operators got slower.
-
-A PATH is a file, a directory, a glob or - for standard input. Either side may be
-traces or a saved baseline; the format is found from the content.
-A flag beats the key of the same name in .optrace-gate.yml, which also holds rules.
-
-Exit status: 0 pass or warnings only, 1 a regression, 2 could not judge.`,
+		Short: "Compare operator traces of two builds of an ML model, and fail on a slowdown",
 		Example: `  # Compare two traces.
   optrace-gate --baseline before.json --current after.json
 
-  # Save several runs as the baseline, and gate later builds on it.
+  # Save several runs as the baseline, and check later builds against it.
   optrace-gate baseline --out baseline.json traces/
   optrace-gate --baseline baseline.json --current 'new/*.csv' --html report.html`,
+		Long: `A PATH is a file, a directory, a glob, or - for standard input. Either side may
+be traces or a saved baseline; the format is detected from the content.
+Most flags can also be keys in .optrace-gate.yml, which holds the rules for
+single operators too. A flag overrides the config.
+
+Exit status: 0 passed or only warned, 1 a regression, 2 could not judge.`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}, (*job).judgeFiles)
+	})
 	root.AddCommand(a.baselineCommand(), a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
 	root.SetVersionTemplate("optrace-gate {{.Version}}\n")
+	return root
+}
 
-	// Cobra drops the errors of writing its help.
-	var help bytes.Buffer
-	root.SetOut(&help)
+// execute runs the command that the arguments name.
+func (a *app) execute() error {
+	root := a.rootCommand()
+	// Cobra ignores write errors, so what it prints goes through a buffer.
+	var printed bytes.Buffer
+	root.SetOut(&printed)
 	root.SetErr(io.Discard)
 	root.SetArgs(append([]string{}, a.args...)) // nil would mean os.Args
 	err := root.Execute()
-	if help.Len() > 0 {
-		err = errors.Join(err, a.writeStdout(help.Bytes()))
+	if printed.Len() > 0 {
+		err = errors.Join(err, a.con.Print(printed.Bytes()))
 	}
 	return err
 }

@@ -22,8 +22,8 @@ func init() {
 	scriptCommands["samejudgement"] = sameJudgement
 }
 
-// sameJudgement is `samejudgement A.json B.json`: two reports differ at most in what they say to
-// do next, which depends on whether there is a stored baseline to update.
+// sameJudgement is `samejudgement A.json B.json`. It checks that two reports are equal apart from
+// their advice, which depends on whether there is a stored baseline to update.
 func sameJudgement(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 2 {
 		ts.Fatalf("usage: samejudgement A.json B.json")
@@ -43,8 +43,8 @@ func sameJudgement(ts *testscript.TestScript, neg bool, args []string) {
 // It adds the letter SIDE to order.txt, and writes a synthetic trace into OPTRACE_OUT.
 func fakeProfiler() {
 	flags := flag.NewFlagSet("profiler", flag.ExitOnError)
-	matmul := flags.String("matmul", "1", "how many times slower MatMul is in each round; the last value goes on")
-	prefix := flags.String("prefix", "", "goes before each operator's name")
+	matmul := flags.String("matmul", "1", "how many times slower MatMul is in each round; the last value repeats")
+	prefix := flags.String("prefix", "", "a prefix for each operator's name")
 	files := flags.String("files", "trace.csv", "the traces to write, if any")
 	companion := flags.String("companion", "", "a file to copy beside them")
 	say := flags.String("say", "", "a file to print on both streams")
@@ -55,7 +55,7 @@ func fakeProfiler() {
 
 	out := os.Getenv("OPTRACE_OUT")
 	if entries, err := os.ReadDir(out); err != nil || len(entries) > 0 || !filepath.IsAbs(out) {
-		log.Fatalf("OPTRACE_OUT=%s is not the whole path of an empty directory", out)
+		log.Fatalf("OPTRACE_OUT=%s is not the absolute path of an empty directory", out)
 	}
 	before, _ := os.ReadFile("order.txt")
 	must(os.WriteFile("order.txt", append(before, flags.Arg(0)...), 0o666))

@@ -7,43 +7,39 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
-// isFlag tells a flag from a value. The parser would take one for the other after an unset
-// variable, as in --json $FILE --html r.html.
-func isFlag(arg string) bool { return len(arg) > len("--") && strings.HasPrefix(arg, "--") }
-
-func lacksValue(name, next string) error {
+func missingValueError(name, next string) error {
 	return &diag.Error{
 		Cause: fmt.Sprintf("--%s has no value before %s", name, diag.Quote(next)),
 		Cure:  "give it one, or check the variable that should hold it",
 	}
 }
 
-// usageError adds the cure to the flag parser's error.
-func usageError(cmd *cobra.Command, command config.Command, err error) error {
+// flagError adds a cure to an error of the flag parser.
+func flagError(cmd *cobra.Command, command config.Command, err error) error {
 	if ours, ok := errors.AsType[*diag.Error](err); ok {
 		return ours
 	}
-	help := fmt.Sprintf("see %s --help", cmd.CommandPath())
-	flag, unknown := strings.CutPrefix(err.Error(), "unknown flag: ")
-	if strings.HasPrefix(err.Error(), "unknown shorthand flag: ") {
-		_, flag, unknown = strings.Cut(err.Error(), "' in ")
-		flag, _, _ = strings.Cut(flag, "=")
+	seeHelp := fmt.Sprintf("see %s --help", cmd.CommandPath())
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return &diag.Error{Cause: err.Error(), Cure: seeHelp}
 	}
-	if !unknown {
-		return &diag.Error{Cause: err.Error(), Cure: help}
+	dashes, name := "--", unknown.GetSpecifiedName()
+	if letters := unknown.GetSpecifiedShortnames(); letters != "" { // as in -baseline=a.csv
+		dashes = "-"
+		name, _, _ = strings.Cut(letters, "=")
 	}
-	if hint := flagHint(cmd, command, strings.TrimLeft(flag, "-")); hint != "" {
-		help = hint + " " + help
-	}
-	return &diag.Error{Cause: "unknown flag " + diag.Quote(flag), Cure: help}
+	return &diag.Error{Cause: "unknown flag " + diag.Quote(dashes+name), Cure: flagHint(cmd, command, name) + seeHelp}
 }
 
-// flagHint names the flag that was probably meant, or else the one command that has this one.
+// flagHint returns the start of a cure for an unknown flag, or "". It names the only command that
+// has the flag, or else the flag that was probably meant.
 func flagHint(cmd *cobra.Command, command config.Command, name string) string {
 	var names, owners []string
 	for _, setting := range config.For(command) {
@@ -56,15 +52,15 @@ func flagHint(cmd *cobra.Command, command config.Command, name string) string {
 	}
 	switch nearest, near := config.Nearest(name, names); {
 	case len(owners) == 1 && nearest != name:
-		return "it belongs to " + owners[0] + ";"
+		return "it belongs to " + owners[0] + "; "
 	case near && len(name) > 2:
-		return "did you mean --" + nearest + "? Otherwise"
+		return "did you mean --" + nearest + "? Otherwise "
 	}
 	return ""
 }
 
-// strayArgument explains an argument of a command that takes only flags.
-func (a *app) strayArgument(cmd *cobra.Command, command config.Command, arg string) error {
+// strayArgumentError explains an argument that was given to a command that takes only flags.
+func (a *app) strayArgumentError(cmd *cobra.Command, command config.Command, arg string) error {
 	names := []string{"--version"}
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
@@ -72,38 +68,13 @@ func (a *app) strayArgument(cmd *cobra.Command, command config.Command, arg stri
 	if nearest, ok := config.Nearest(arg, names); ok && arg == a.args[0] {
 		return &diag.Error{Cause: "unknown command " + diag.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
 	}
-	cure := "put --baseline or --current before each path, and quote a glob so that the shell leaves it alone"
-	before := a.args[max(slices.Index(a.args, arg)-1, 0)]
-	switch flag := cmd.Flags().Lookup(strings.TrimPrefix(before, "--")); {
+	cure := "put --baseline or --current before each path, and quote a glob so that the shell does not expand it"
+	previous := a.args[max(slices.Index(a.args, arg)-1, 0)]
+	switch flag := cmd.Flags().Lookup(strings.TrimPrefix(previous, "--")); {
 	case flag != nil && flag.NoOptDefVal != "" && slices.Contains([]string{"true", "false"}, strings.ToLower(arg)):
-		cure = fmt.Sprintf("write %s=%s", before, arg)
+		cure = fmt.Sprintf("write %s=%s", previous, arg)
 	case command == config.Run:
 		cure = "quote each command as a whole, as in --current-cmd \"python record.py new.onnx\""
 	}
 	return &diag.Error{Cause: "unexpected argument " + diag.Quote(arg), Cure: cure}
-}
-
-// salvage reads on where the flag parser gave up.
-func salvage(command config.Command, args []string, mistake error) commandLine {
-	line := commandLine{command: command, flags: config.Flags{}, mistake: mistake}
-	settings := config.For(command)
-	for i := 0; i < len(args); i++ {
-		name, value, hasValue := strings.Cut(args[i], "=")
-		known := slices.IndexFunc(settings, func(s config.Setting) bool { return "--"+s.Name == name })
-		switch {
-		case known < 0:
-			line.args = append(line.args, args[i], value)
-			continue
-		case hasValue:
-		case settings[known].Arg == "":
-			value = "true"
-		case i+1 < len(args) && !isFlag(args[i+1]):
-			i++
-			value = args[i]
-		default:
-			continue
-		}
-		line.flags[name[2:]] = append(line.flags[name[2:]], value)
-	}
-	return line
 }

@@ -1,6 +1,6 @@
-// Package calibrate says what a machine's noise means for the gate. From runs of an unchanged
-// model it measures the noise, judges the runs against each other to count false alarms, and
-// proposes a config that stands clear of the noise.
+// Package calibrate tells how a machine's noise affects the gate. It takes runs of an unchanged
+// model, measures their noise, splits them into two sides in many ways to count false alarms, and
+// proposes a config whose thresholds lie above the noise.
 package calibrate
 
 import (
@@ -17,32 +17,31 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// How many runs it takes to calibrate at all, and to trust the result with tighter thresholds.
 const (
-	fewestRuns = 4
-	ampleRuns  = 10
+	minRuns   = 4  // needed to calibrate at all
+	ampleRuns = 10 // needed before tighter thresholds are proposed
 )
 
-// runsASide are the sizes of comparison that are reported on.
+// runsASide lists the numbers of runs per side that the report covers.
 var runsASide = []int{1, 3, 5, 10}
 
-// Options are the present settings.
+// Options are the user's current settings.
 type Options struct {
-	Policy    compare.Policy
-	WarnIsRed bool // --fail-on warn
+	Policy     compare.Policy
+	FailOnWarn bool // a warning exits 1 too
 }
 
-// Calibration is the outcome. Its JSON form is that of the calibrate command. Noise and changes
-// are fractions, and what the runs cannot show is nil.
+// Calibration is what Calibrate found. Its JSON form is the output of the calibrate command. Noise
+// and changes are fractions. A figure that the runs cannot give is nil.
 type Calibration struct {
 	SchemaVersion int `json:"schema_version"`
 	result.Side
 	Total     *Noise      `json:"total,omitempty"`
 	Operator  *Noise      `json:"typical_operator,omitempty"`
-	Rows      []*RowNoise `json:"rows"` // those above the floors, noisiest first
+	Rows      []*RowNoise `json:"rows"` // the rows above min-share and min-delta, noisiest first
 	SlowStart *Warmup     `json:"slow_start,omitempty"`
 
-	Splits     []Splits     `json:"splits"` // under the present settings
+	Splits     []Splits     `json:"splits"` // under the current settings
 	Culprits   []Culprit    `json:"culprits,omitempty"`
 	Halves     Halves       `json:"halves"`
 	Detectable []Detectable `json:"detectable"`
@@ -53,15 +52,16 @@ type Calibration struct {
 	Warnings     []string `json:"warnings"` // about the input
 }
 
-// Calibrate studies warm runs of one unchanged model, given in the order in which they were taken.
+// Calibrate analyses runs of one unchanged model. They must have their warmup removed, and be in
+// the order in which they were recorded.
 func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
-	if len(runs) < fewestRuns {
+	if len(runs) < minRuns {
 		return nil, &diag.Error{
-			Cause: fmt.Sprintf("calibrating takes at least %d runs, and these paths hold %d", fewestRuns, len(runs)),
+			Cause: fmt.Sprintf("calibrating takes at least %d runs, and these paths hold %d", minRuns, len(runs)),
 			Cure:  fmt.Sprintf("profile the unchanged model in separate processes, %d times or more if you can", ampleRuns),
 		}
 	}
-	options.Policy = options.Policy.WithoutBudgets() // one that the model misses is no false alarm
+	options.Policy = options.Policy.WithoutBudgets() // a missed budget is not a false alarm
 	inspection := compare.Inspect(runs)
 	c := &Calibration{SchemaVersion: result.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
 	err := c.measureNoise(runs, options.Policy)
@@ -86,8 +86,8 @@ func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
 func (c *Calibration) caveats() []string {
 	low, high := noiseRange(c.Runs)
 	caveats := []string{
-		fmt.Sprintf("From %d runs, the true noise between runs may be %.1f to %.1f times what is shown (95%% interval), and what can be caught moves with it.", c.Runs, low, high),
-		fmt.Sprintf("The splits reuse the same %d runs, so they are not separate trials. Trouble that strikes one run in %d could easily be missing from all of them.", c.Runs, c.Runs),
+		fmt.Sprintf("From %d runs, the true noise between runs may be %.1f to %.1f times what is shown (95%% interval), and the smallest detectable regression is as uncertain.", c.Runs, low, high),
+		fmt.Sprintf("The splits reuse the same %d runs, so they are not separate trials. A problem that affects one run in %d could easily be missing from all of them.", c.Runs, c.Runs),
 		"The config was fitted to these runs, so it does better on their splits than it will on new runs.",
 		"These runs show the machine only while they were taken. Against a baseline from another day, expect more noise.",
 	}
@@ -100,9 +100,11 @@ func (c *Calibration) caveats() []string {
 	return caveats
 }
 
-// noiseRange bounds the true standard deviation, as a multiple of that of n normal samples.
+// noiseRange returns the 95% confidence interval of the true standard deviation, as multiples of
+// the standard deviation of n normally distributed samples.
 func noiseRange(n int) (low, high float64) {
-	// These are quantiles of chi-squared, halved. Package distuv would link all of gonum's matrices.
+	// GammaIncRegInv gives half of a chi-squared quantile. Package distuv has the quantile itself,
+	// but would link all of gonum's matrix code into the binary.
 	half := float64(n-1) / 2
 	return math.Sqrt(half / mathext.GammaIncRegInv(half, 0.975)), math.Sqrt(half / mathext.GammaIncRegInv(half, 0.025))
 }

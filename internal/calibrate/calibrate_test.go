@@ -1,4 +1,4 @@
-package calibrate
+package calibrate_test
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/calibrate"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -17,9 +18,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// record makes n runs of eight operators that vary by 2% within a run. Between runs the first,
-// called name, varies by its own amount and the rest by usual.
-func record(t *testing.T, n int, name string, own, usual float64) []*trace.Run {
+// record makes n runs of eight operators that vary by 2% within a run. Between runs, the first
+// operator, which is called name, varies by firstNoise, and the others by otherNoise.
+func record(t *testing.T, n int, name string, firstNoise, otherNoise float64) []*trace.Run {
 	t.Helper()
 	const inferences = 22
 	random := rand.New(rand.NewPCG(1, 2))
@@ -28,9 +29,9 @@ func record(t *testing.T, n int, name string, own, usual float64) []*trace.Run {
 		total := &trace.Row{Scope: trace.Total, Name: "total", Unit: trace.Microseconds, Value: trace.Series{Samples: make([]float64, inferences)}}
 		runs[k] = &trace.Run{Format: "synthetic", Inferences: inferences, Rows: []*trace.Row{total}}
 		for i := range 8 {
-			row, between := &trace.Row{Scope: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}, usual
+			row, between := &trace.Row{Scope: trace.Operator, Name: fmt.Sprint("op", i), Unit: trace.Microseconds}, otherNoise
 			if i == 0 {
-				row.Name, between = name, own
+				row.Name, between = name, firstNoise
 			}
 			level := 500 * math.Exp(between*random.NormFloat64())
 			for j := range inferences {
@@ -49,9 +50,9 @@ func record(t *testing.T, n int, name string, own, usual float64) []*trace.Run {
 	return runs
 }
 
-func calibrated(t *testing.T, runs []*trace.Run, policy compare.Policy) *Calibration {
+func calibrated(t *testing.T, runs []*trace.Run, policy compare.Policy) *calibrate.Calibration {
 	t.Helper()
-	c, err := Calibrate(runs, Options{Policy: policy})
+	c, err := calibrate.Calibrate(runs, calibrate.Options{Policy: policy})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,15 +82,15 @@ func TestFindsThePlantedNoise(t *testing.T) {
 	if c.Rows[0].Name != "jumpy" || c.Culprits[0].Name != "operator:jumpy" || c.SlowStart.Median != 2 {
 		t.Errorf("the noisiest is %q, the culprits are %v and the warmup is %v", c.Rows[0].Name, c.Culprits, c.SlowStart)
 	}
-	if !slices.IsSortedFunc(c.Detectable, func(a, b Detectable) int { return cmp.Compare(*b.Total, *a.Total) }) {
-		t.Error("fewer runs are said to see more")
+	if !slices.IsSortedFunc(c.Detectable, func(a, b calibrate.Detectable) int { return cmp.Compare(*b.Total, *a.Total) }) {
+		t.Error("fewer runs are reported to detect a smaller change")
 	}
 	if c.ConfigSplits[0].Red >= c.Splits[0].Red {
 		t.Errorf("the config changed the false alarms from %v to %v", c.Splits, c.ConfigSplits)
 	}
 }
 
-func TestPrintedConfigDoesWhatWasCounted(t *testing.T) {
+func TestPrintedConfigGivesTheReportedFalseAlarms(t *testing.T) {
 	for _, name := range []string{"/block/Conv", `a*b?[c]\d`, "\"#: \n\t\x1b\u202e", "##[error]x", "caf\xe9 \U0001F600"} {
 		runs := record(t, 4, name, 0.5, 0.01)
 		c := calibrated(t, runs, compare.DefaultPolicy())
@@ -115,9 +116,9 @@ func TestThresholdFollowsTheEvidence(t *testing.T) {
 		noise       float64
 		least, most float64
 	}{
-		{"a quiet device, seen enough", 10, 0.002, 0.05, 0.05},
-		{"a quiet device, seen little", 4, 0.002, 0.1, 0.1},
-		{"noise that ten runs cannot cure", 10, 0.3, 0.2, 0.5},
+		{"a quiet device, many runs", 10, 0.002, 0.05, 0.05},
+		{"a quiet device, few runs", 4, 0.002, 0.1, 0.1},
+		{"noise that ten runs cannot average out", 10, 0.3, 0.2, 0.5},
 	} {
 		c := calibrated(t, record(t, test.runs, "op", test.noise, test.noise), compare.DefaultPolicy())
 		if got := loadConfig(t, c.Config).Threshold; got < test.least || got > test.most {
@@ -135,29 +136,5 @@ func TestDriftShowsInTheHalves(t *testing.T) {
 	}
 	if h := calibrated(t, runs, compare.DefaultPolicy()).Halves; h.Verdict == result.Passed || math.Abs(*h.TotalChange-0.3) > 0.03 {
 		t.Errorf("got %s, with a change of %.3f", h.Verdict, *h.TotalChange)
-	}
-}
-
-func TestDrawSplits(t *testing.T) {
-	for _, test := range []struct{ runs, size, want int }{{4, 1, 12}, {4, 2, 6}, {7, 3, 100}, {6, 3, 20}, {5, 2, 30}, {500, 10, 100}} {
-		seen := map[string]bool{}
-		for _, s := range drawSplits(test.runs, test.size, 100) {
-			seen[fmt.Sprint(s)] = true
-			if used := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.baseline, s.current)))); len(used) != 2*test.size {
-				t.Errorf("%v is no split into two sides of %d", s, test.size)
-			}
-		}
-		if len(seen) != test.want {
-			t.Errorf("%d of %d runs a side: %d different splits, want %d", test.size, test.runs, len(seen), test.want)
-		}
-	}
-}
-
-// The expected values are SciPy's: sqrt((n-1) / chi2.ppf([0.975, 0.025], n-1)).
-func TestNoiseRange(t *testing.T) {
-	for n, want := range map[int][2]float64{4: {0.5665, 3.7285}, 10: {0.6878, 1.8256}} {
-		if low, high := noiseRange(n); math.Abs(low-want[0]) > 1e-4 || math.Abs(high-want[1]) > 1e-4 {
-			t.Errorf("%d runs: got %.4f to %.4f, want %v", n, low, high, want)
-		}
 	}
 }

@@ -15,10 +15,11 @@ import (
 type Noise struct {
 	Within  *float64 `json:"within,omitempty"`  // from one inference to the next
 	Between *float64 `json:"between,omitempty"` // from one run to the next
-	Own     *float64 `json:"own,omitempty"`     // Between, with the machine's speed taken out
+	Own     *float64 `json:"own,omitempty"`     // Between, corrected for the machine's speed
 }
 
-// lasting is the noise between runs that a comparison cannot take out; 0 if unknown.
+// lasting returns the noise between runs that remains after a comparison has corrected for the
+// machine's speed, or 0 if it is unknown.
 func (n *Noise) lasting() float64 {
 	if n == nil {
 		return 0
@@ -33,14 +34,15 @@ type RowNoise struct {
 	Noise
 }
 
-// Detectable is the smallest slowdown that the present settings would fail four times in five.
+// Detectable is the smallest slowdown that the current settings would catch 80% of the time.
 type Detectable struct {
 	RunsASide int      `json:"runs_a_side"`
 	Operator  *float64 `json:"operator,omitempty"`
 	Total     *float64 `json:"total,omitempty"`
 }
 
-// measureNoise leaves out the operators under the floors: they are the noisiest, and never matter.
+// measureNoise fills in the noise figures. It leaves out the operators below min-share or min-delta:
+// they are the noisiest, but can never fail the gate.
 func (c *Calibration) measureNoise(runs []*trace.Run, policy compare.Policy) error {
 	measured, err := compare.MeasureNoise(runs, policy)
 	if err != nil {
@@ -67,15 +69,16 @@ func (c *Calibration) measureNoise(runs []*trace.Run, policy compare.Policy) err
 	return nil
 }
 
-// detectable never credits fewer runs with seeing more. A single run can fail on a smaller change
-// than three do, but only because it is held to no error rate.
+// detectable returns the smallest detectable slowdown for each of runsASide. The figure for fewer runs
+// is never below that for more: a single run can fail on a smaller change than three runs do, but
+// only because its false-alarm rate is not controlled.
 func detectable(measured *compare.Noise) []Detectable {
 	all := make([]Detectable, len(runsASide))
-	var more Detectable
+	var withMoreRuns Detectable
 	for i, n := range slices.Backward(runsASide) {
 		operator, total := measured.Detectable(n)
-		all[i] = Detectable{RunsASide: n, Operator: atLeast(operator, more.Operator), Total: atLeast(total, more.Total)}
-		more = all[i]
+		all[i] = Detectable{RunsASide: n, Operator: atLeast(operator, withMoreRuns.Operator), Total: atLeast(total, withMoreRuns.Total)}
+		withMoreRuns = all[i]
 	}
 	return all
 }
@@ -87,7 +90,7 @@ func atLeast(value, floor *float64) *float64 {
 	return new(max(*value, *floor))
 }
 
-// median returns nil if no row has the figure.
+// median returns the median of a figure over the rows that have it, or nil if none has.
 func median(rows []*RowNoise, figure func(*RowNoise) *float64) *float64 {
 	var known []float64
 	for _, row := range rows {

@@ -8,11 +8,14 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Splits is how a config judged the unchanged runs against each other, with one number of runs a side.
+// Splits counts the verdicts from comparing the unchanged runs with each other, for one number of
+// runs per side. Every verdict that exits 1 is a false alarm.
 type Splits struct {
 	RunsASide int `json:"runs_a_side"`
 	Tried     int `json:"tried"`
@@ -21,19 +24,19 @@ type Splits struct {
 	Red       int `json:"red"` // those that would have exited 1
 }
 
-// Culprit is a row, or a kind of finding, that turned splits red.
+// Culprit is a row, or a kind of finding, that caused false alarms. Red counts them.
 type Culprit struct {
 	Name string `json:"name"`
 	Red  int    `json:"red"`
 }
 
-// split is two sets of runs, by index, that have none in common.
+// split is two disjoint sets of runs, given by index.
 type split struct{ baseline, current []int }
 
-// The splits of one size that are tried. Large traces get fewer, so that it takes seconds.
+// How many splits of each size are tried. Large traces get fewer, so that calibrating takes seconds.
 const (
-	mostSplits   = 100
-	fewestSplits = 10
+	maxSplits    = 100
+	minSplits    = 10
 	sampleBudget = 100e6 // samples compared, over the splits of one size
 )
 
@@ -46,8 +49,8 @@ func splitSizes(n int) []int {
 	return sizes
 }
 
-// drawSplits returns different splits of n runs, as many as there are up to limit, and the same
-// ones every time. Each is also a split the other way round, as only one way can be slower.
+// drawSplits returns up to limit distinct splits of n runs, with size runs per side. The choice is
+// random but repeatable. Each split comes in both directions, as only one of them can look slower.
 func drawSplits(n, size, limit int) []split {
 	possible := 1.0
 	for i := range size {
@@ -66,12 +69,13 @@ func drawSplits(n, size, limit int) []split {
 	return splits
 }
 
+// affordableSplits returns how many splits of one size fit into sampleBudget.
 func affordableSplits(run *trace.Run, size int) int {
 	samples := 0
 	for _, row := range run.Rows {
-		samples += 50 + len(row.Value.Samples) + len(row.Cycles.Samples) // a row costs something even with none
+		samples += 50 + len(row.Value.Samples) + len(row.Cycles.Samples) // a row without samples has a cost too
 	}
-	return min(mostSplits, max(fewestSplits, sampleBudget/(2*size*samples)))
+	return min(maxSplits, max(minSplits, sampleBudget/(2*size*samples)))
 }
 
 func pick(runs []*trace.Run, indices []int) []*trace.Run {
@@ -82,30 +86,40 @@ func pick(runs []*trace.Run, indices []int) []*trace.Run {
 	return picked
 }
 
-// trySplits judges the runs against each other, and lists what turned them red, most often first.
+// trySplits compares the runs with each other. It also returns the causes of false alarms, the most
+// frequent first.
 func trySplits(runs []*trace.Run, options Options) ([]Splits, []Culprit, error) {
 	var all []Splits
-	blame := map[string]int{}
+	alarms := map[string]int{}
 	for _, size := range splitSizes(len(runs)) {
 		count := Splits{RunsASide: size}
 		for _, s := range drawSplits(len(runs), size, affordableSplits(runs[0], size)) {
 			res, err := compare.Compare(pick(runs, s.baseline), pick(runs, s.current), options.Policy)
 			if err != nil {
-				return nil, nil, err
+				return nil, nil, splitError(err, size, len(runs))
 			}
 			count.add(res.Verdict, options)
 			for name := range culprits(res, options) {
-				blame[name]++
+				alarms[name]++
 			}
 		}
 		all = append(all, count)
 	}
-	var worst []Culprit
-	for _, name := range slices.Sorted(maps.Keys(blame)) {
-		worst = append(worst, Culprit{name, blame[name]})
+	var ranked []Culprit
+	for _, name := range slices.Sorted(maps.Keys(alarms)) {
+		ranked = append(ranked, Culprit{name, alarms[name]})
 	}
-	slices.SortStableFunc(worst, func(a, b Culprit) int { return cmp.Compare(b.Red, a.Red) })
-	return all, worst, nil
+	slices.SortStableFunc(ranked, func(a, b Culprit) int { return cmp.Compare(b.Red, a.Red) })
+	return all, ranked, nil
+}
+
+// splitError explains why a split could not be compared. Measuring the noise has already compared all
+// the runs together, so the split is too small: it may have too few samples for a rule's percentile.
+func splitError(err error, size, runs int) error {
+	explained := *diag.AsError(err)
+	explained.Cause = fmt.Sprintf("all %s together are enough, but calibrate also compares splits of %s a side, which are too short: %s",
+		number.Count(runs, "run"), number.Count(size, "run"), explained.Cause)
+	return &explained
 }
 
 func (s *Splits) add(verdict result.Verdict, options Options) {
@@ -116,31 +130,32 @@ func (s *Splits) add(verdict result.Verdict, options Options) {
 	case result.Warned:
 		s.Warned++
 	}
-	if s.Red = s.Failed; options.WarnIsRed {
+	if s.Red = s.Failed; options.FailOnWarn {
 		s.Red += s.Warned
 	}
 }
 
+// culprits returns the names of the rows and findings that make a result exit 1.
 func culprits(res *result.Result, options Options) map[string]bool {
-	isRed := func(level result.Level) bool {
-		return level == result.Fail || level == result.Warn && options.WarnIsRed
+	exits1 := func(level result.Level) bool {
+		return level == result.Fail || level == result.Warn && options.FailOnWarn
 	}
 	names := map[string]bool{}
 	for _, row := range res.Rows {
-		if isRed(row.Level) && row.Kind != trace.Type { // a type only sums its operators
+		if exits1(row.Level) && row.Kind != trace.Type { // a type only sums its operators
 			names[row.ID] = true
 		}
 	}
 	for _, finding := range res.Findings {
-		if isRed(finding.Level) {
+		if exits1(finding.Level) {
 			names["finding:"+string(finding.Kind)] = true
 		}
 	}
 	return names
 }
 
-// Halves is the later half of the runs judged against the earlier half. Shuffled splits hide a
-// machine that drifts, which a stored baseline would suffer from.
+// Halves is the verdict on the later half of the runs against the earlier half. It shows a machine
+// whose speed drifts, which random splits hide but a stored baseline would suffer from.
 type Halves struct {
 	Verdict     result.Verdict `json:"verdict"`
 	TotalChange *float64       `json:"total_change,omitempty"`

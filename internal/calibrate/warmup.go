@@ -6,14 +6,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Warmup is the slow start of the raw runs, in inferences, whatever --warmup dropped.
+// Warmup is how many slow inferences the runs begin with, regardless of how many --warmup dropped.
 type Warmup struct {
 	Fewest int `json:"fewest"`
 	Median int `json:"median"`
 	Most   int `json:"most"`
 }
 
-// findWarmup returns nil if every run was warm when it was read.
+// findWarmup detects the warmup of each run. It returns nil if no run still has its first inferences.
 func findWarmup(runs []*trace.Run) *Warmup {
 	var found []int
 	for _, run := range runs {

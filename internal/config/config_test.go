@@ -85,21 +85,21 @@ func TestExample(t *testing.T) {
 	})
 }
 
-func TestFlagBeatsConfig(t *testing.T) {
+func TestFlagOverridesConfig(t *testing.T) {
 	flags := Flags{"threshold": {"1", "10%"}, "baseline": {"c.json"}, "totals-only": {"false"}, "json": {""}}
 	s := mustResolve(t, Judge, flags, example+"totals-only: true\njson: report.json\n")
 	equal(t, "threshold", s.Policy.Threshold, 0.10)
 	equal(t, "baseline", s.Baseline, []string{"c.json"})
-	equal(t, "totals-only, json", []any{s.Policy.TotalsOnly, s.JSON}, []any{false, ""})
+	equal(t, "totals-only, json", []any{s.Policy.TotalsOnly, s.ReportFiles["json"]}, []any{false, ""})
 	equal(t, "origins", []bool{s.FromConfig("threshold"), s.FromConfig("total-threshold"), s.Given("threshold"), s.Given("alpha")}, []bool{false, true, true, false})
 }
 
-func TestOtherCommandsKeysArePassedOver(t *testing.T) {
+func TestOtherCommandsKeysAreIgnored(t *testing.T) {
 	s := mustResolve(t, Inspect, nil, "format: junit\njson: report.json\nruns: 8\nwarmup: 2\n")
-	equal(t, "settings", []any{s.Format, s.JSON, s.Runs, s.Warmup}, []any{"text", "", 0, 2})
+	equal(t, "settings", []any{s.Format, s.ReportFiles["json"], s.Runs, s.Warmup}, []any{"text", "", 0, 2})
 }
 
-func TestRunsAndMaxRunsGiveWay(t *testing.T) {
+func TestRunsAndMaxRunsAdjustToEachOther(t *testing.T) {
 	equal(t, "max-runs", mustResolve(t, Run, Flags{"runs": {"20"}}, "").MaxRuns, 20)
 	equal(t, "runs", mustResolve(t, Run, Flags{"max-runs": {"4"}}, "").Runs, 4)
 }
@@ -155,10 +155,10 @@ func TestAllMistakesAtOnce(t *testing.T) {
 	if err == nil || strings.Count(err.Error(), "\n") != 2 {
 		t.Errorf("want three mistakes, got %v", err)
 	}
-	equal(t, "what was right", []string{s.JSON, s.Format}, []string{"r.json", "json"})
+	equal(t, "the valid settings", []string{s.ReportFiles["json"], s.Format}, []string{"r.json", "json"})
 }
 
-func TestConfigWritesOnlyNearby(t *testing.T) {
+func TestConfigWritesOnlyBelowTheWorkingDirectory(t *testing.T) {
 	t.Chdir(t.TempDir())
 	paths := map[string]bool{"report.md": true, "./out/report.md": true, "../report.md": false, "a/../../b": false, "/report.md": false, ".git/config": false, "GIT~1/config": false}
 	if os.Symlink("..", "up") == nil {
@@ -166,8 +166,8 @@ func TestConfigWritesOnlyNearby(t *testing.T) {
 	}
 	for path, allowed := range paths {
 		s, err := resolve(Judge, nil, "markdown: "+path)
-		if (err == nil) != allowed || (s.Markdown == path) != allowed {
-			t.Errorf("%s: got %q, %v", path, s.Markdown, err)
+		if (err == nil) != allowed || (s.ReportFiles["markdown"] == path) != allowed {
+			t.Errorf("%s: got %q, %v", path, s.ReportFiles["markdown"], err)
 		}
 		mustResolve(t, Judge, Flags{"markdown": {path}}, "")
 	}
@@ -236,7 +236,7 @@ func TestEachCommandHasAFlagOnce(t *testing.T) {
 	}
 }
 
-// FuzzConfig checks that any text gives mistakes that name the file, or a policy that can judge.
+// FuzzConfig checks that any text gives either mistakes that name the file, or a usable policy.
 func FuzzConfig(f *testing.F) {
 	f.Add(example)
 	f.Add("rules:\n- &a {match: x, budget: 5 cycles}\n- *a\nwarmup: 1\niterations: 2\nclock: 1GHz\ntimeout: 1m\nhtml: a/b\n")

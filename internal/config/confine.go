@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// confined reports whether writing to path stays among the ordinary files of the working
-// directory. A config may come with a pull request, and so may a link: neither gets to aim a
-// report at .git, at a workflow or at the runner's own files.
-func confined(path string) bool {
+// isSafeToWrite reports whether path is an ordinary, visible file below the working directory. A
+// pull request can supply both the config and a link, and neither must be able to direct a report
+// into .git, a workflow or the runner's own files.
+func isSafeToWrite(path string) bool {
 	if cwd, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
 		if !strings.HasPrefix(path, cwd+string(filepath.Separator)) {
 			return false
@@ -31,7 +31,8 @@ func confined(path string) bool {
 	return true
 }
 
-// isLink also holds for a Windows junction, which has the mode of an irregular file.
+// isLink reports whether path is neither a plain file nor a directory. That covers symbolic links
+// and Windows junctions, which have the mode of an irregular file.
 func isLink(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && !info.IsDir() && !info.Mode().IsRegular()

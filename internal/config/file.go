@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -10,20 +11,20 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// MaxFileSize bounds a config, and maxMistakes the list of what is wrong with one.
+// The limits on a config's size in bytes, and on how many of its mistakes are reported.
 const (
 	MaxFileSize = 4 << 20
 	maxMistakes = 50
 )
 
-// document reads the YAML of a config and collects its mistakes. It walks the nodes rather than
-// decoding into a struct, so that values read as flags do and every mistake has its line.
+// document reads the YAML of a config and collects its mistakes. It walks the nodes instead of
+// decoding into a struct, so that values are parsed exactly as flags are, and every mistake has a line.
 type document struct {
 	name     string
 	mistakes []error
 }
 
-// readFile applies the config's keys that the command takes and no flag overrides. It checks them all.
+// readFile checks every key of the config, and applies those that the command takes and no flag overrides.
 func (s *Settings) readFile(command Command, flags Flags, file *File) []error {
 	d := &document{name: file.Name}
 	for key, value := range d.pairs(d.parse(file.Data), "the config", "threshold: 10%") {
@@ -39,7 +40,7 @@ func (s *Settings) readFile(command Command, flags Flags, file *File) []error {
 			if !ok {
 				continue
 			}
-			target := &Settings{} // only to check the value
+			target := newSettings() // a value that does not apply is still checked
 			if setting.Commands&command != 0 && len(flags[setting.Name]) == 0 {
 				target, s.given[setting.Name] = s, place{d.name, key.Line}
 			}
@@ -61,6 +62,7 @@ func (d *document) add(mistake error) {
 
 func isNull(node *yaml.Node) bool { return node == nil || node.Tag == "!!null" }
 
+// resolved follows a YAML alias.
 func resolved(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
@@ -68,9 +70,9 @@ func resolved(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// pairs yields a mapping's keys and values. It reports a node of another kind, and a key that
-// is repeated, which would silently undo the first.
-func (d *document) pairs(node *yaml.Node, what, example string) func(func(key, value *yaml.Node) bool) {
+// pairs yields a mapping's keys and values. It reports a node that is not a mapping, and a
+// repeated key, which would otherwise silently override the first.
+func (d *document) pairs(node *yaml.Node, what, example string) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
 		if isNull(node) {
 			return
@@ -106,11 +108,11 @@ func (d *document) scalar(name string, node *yaml.Node, set func(text string) er
 		err = set(node.Value)
 	}
 	if err != nil {
-		d.add(place{d.name, node.Line}.blame(name, err))
+		d.add(place{d.name, node.Line}.wrap(name, err))
 	}
 }
 
-// lookUp finds a key's setting, preferring the meaning that it has for the command.
+// lookUp finds the setting for a key. If several have that name, it prefers the command's own.
 func (d *document) lookUp(key *yaml.Node, command Command) (Setting, bool) {
 	keys, flagOnly := []string{"rules", "rename", "findings"}, false
 	for _, setting := range slices.Concat(For(command), Table) {
@@ -131,6 +133,7 @@ func (d *document) lookUp(key *yaml.Node, command Command) (Setting, bool) {
 	return Setting{}, false
 }
 
+// apply stores the value of a key, or each of its values, in target.
 func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
 	values := []*yaml.Node{node}
 	if setting.Repeated && node.Kind == yaml.SequenceNode {
@@ -138,7 +141,7 @@ func (d *document) apply(setting Setting, node *yaml.Node, target *Settings) {
 	}
 	for _, value := range values {
 		d.scalar(setting.Name, resolved(value), func(text string) error {
-			if setting.writes && text != "" && !confined(text) {
+			if setting.writes && text != "" && !isSafeToWrite(text) {
 				return &diag.Error{
 					Cause: diag.Quote(text) + " is not a place that a config may write to",
 					Cure:  "give a path below the working directory, without hidden names, ~ or links, or use the flag --" + setting.Name,

@@ -11,7 +11,7 @@ import (
 // Flags holds the text of the flags that were given, by name and in order.
 type Flags map[string][]string
 
-// Last returns the value that counts of a flag that is not repeated, or "".
+// Last returns the last value that a flag was given, or "".
 func (f Flags) Last(name string) string {
 	if values := f[name]; len(values) > 0 {
 		return values[len(values)-1]
@@ -27,10 +27,10 @@ type File struct {
 
 // Resolve returns a command's settings from its flags and the config, which may be nil.
 //
-// The error joins every mistake, each a *diag.Error. The settings are never nil: they hold all
-// that was right, so that the mistakes can be reported in the way that the user asked for.
+// The error joins every mistake, each a *diag.Error. The settings are never nil: they hold every
+// valid value, so that the mistakes can be reported in the way that the user asked for.
 func Resolve(command Command, flags Flags, file *File) (*Settings, error) {
-	s := &Settings{given: map[string]place{}}
+	s := newSettings()
 	var mistakes []error
 	for _, setting := range For(command) {
 		if setting.Default != "" {
@@ -44,24 +44,25 @@ func Resolve(command Command, flags Flags, file *File) (*Settings, error) {
 		for _, text := range flags[setting.Name] {
 			s.given[setting.Name] = place{}
 			if err := setting.set(s, text); err != nil {
-				mistakes = append(mistakes, place{}.blame(setting.Name, err))
+				mistakes = append(mistakes, place{}.wrap(setting.Name, err))
 			}
 		}
 	}
 	if !slices.ContainsFunc(mistakes, func(err error) bool { return err != nil }) {
-		mistakes = s.reconcile()
+		mistakes = s.checkCombinations()
 	}
 	return s, errors.Join(mistakes...)
 }
 
-// reconcile checks the settings that depend on each other.
-func (s *Settings) reconcile() []error {
+// checkCombinations checks the settings that depend on each other. If --runs and --max-runs conflict
+// and only one was given, it adjusts the other.
+func (s *Settings) checkCombinations() []error {
 	var mistakes []error
 	conflict := func(name, cause, cure string) {
-		mistakes = append(mistakes, s.given[name].blame(name, &diag.Error{Cause: cause, Cure: cure}))
+		mistakes = append(mistakes, s.given[name].wrap(name, &diag.Error{Cause: cause, Cure: cure}))
 	}
 	if s.Iterations > 0 && s.Warmup == trace.AutoWarmup {
-		conflict("iterations", "needs a numeric warmup, as auto drops a number that varies", "add --warmup N")
+		conflict("iterations", "needs a numeric warmup, because auto drops a varying number of inferences", "add --warmup N")
 	}
 	switch {
 	case s.MaxRuns >= s.Runs:
@@ -75,8 +76,8 @@ func (s *Settings) reconcile() []error {
 	return mistakes
 }
 
-// blame completes a reader's error with the setting's name and place.
-func (p place) blame(name string, err error) error {
+// wrap adds the setting's name and place to a reader's error.
+func (p place) wrap(name string, err error) error {
 	if p.file == "" {
 		name = "--" + name
 	}

@@ -1,5 +1,8 @@
-// Package config turns flags and the config file into Settings. Table lists every setting once;
-// the flags, the config's keys and the Action's inputs all follow from it.
+// Package config turns flags and the config file into Settings.
+//
+// Table describes every setting once; the flags, their help, the config's keys and the Action's
+// inputs all follow from it. Find reads the config file. Resolve then applies the defaults, the
+// config and the flags, in that order, and returns all the mistakes that it finds at once.
 package config
 
 import (
@@ -11,8 +14,8 @@ import (
 // DefaultFile is the config that applies, if it exists, without --config.
 const DefaultFile = ".optrace-gate.yml"
 
-// Settings is the outcome of the defaults, the config and the flags, in rising order of strength.
-// Table says what each field means.
+// Settings holds the values that a command works with. A flag overrides the config, which overrides
+// the default. Table says what each field means.
 type Settings struct {
 	Baseline, Current []string
 	OnMissingBaseline string
@@ -29,8 +32,8 @@ type Settings struct {
 	Policy compare.Policy
 	FailOn string
 
-	Format                      string // empty to go by the kind of standard output
-	Markdown, JSON, JUnit, HTML string
+	Format      string            // empty to choose by whether standard output is a terminal
+	ReportFiles map[string]string // the path for each format's report, by the format's name
 
 	Comment     string
 	CommentKey  string
@@ -45,10 +48,14 @@ type Settings struct {
 	Append bool
 	Window int
 
-	given map[string]place // where each setting that is not at its default was set
+	given map[string]place // the settings that a flag or the config has set
 }
 
-// place is a line of the config or, with no file, the command line.
+func newSettings() *Settings {
+	return &Settings{ReportFiles: map[string]string{}, given: map[string]place{}}
+}
+
+// place is where a setting was given: a line of the config or, if file is empty, the command line.
 type place struct {
 	file string
 	line int
@@ -60,5 +67,5 @@ func (s *Settings) Given(name string) bool {
 	return ok
 }
 
-// FromConfig reports whether the setting's value is the config's.
+// FromConfig reports whether the setting's value comes from the config.
 func (s *Settings) FromConfig(name string) bool { return s.given[name].file != "" }

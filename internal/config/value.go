@@ -13,11 +13,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// A reader turns the text of a flag or a config value into a value. Its error has no place, and
-// a cause that reads well after the setting's name.
+// A reader turns the text of a flag or a config value into a value. Its error has no place yet,
+// and its cause is worded to follow the setting's name.
 type reader[T any] func(text string) (T, error)
 
-// store joins a reader to the field that it fills. A bad value leaves the field alone.
+// store returns a setter that reads a value into a field. A bad value leaves the field unchanged.
 func store[S, T any](read reader[T], field func(*S) *T) func(*S, string) error {
 	return func(s *S, text string) error {
 		value, err := read(text)
@@ -28,8 +28,9 @@ func store[S, T any](read reader[T], field func(*S) *T) func(*S, string) error {
 	}
 }
 
-// add appends to a list of paths. An empty one is most likely a variable that was not set.
-func add(field func(*Settings) *[]string) func(*Settings, string) error {
+// addPath returns a setter that appends to a list of paths. It rejects an empty path, which is
+// most likely a shell variable that was not set.
+func addPath(field func(*Settings) *[]string) func(*Settings, string) error {
 	return func(s *Settings, text string) error {
 		if text == "" {
 			return refuse(text, "a path", "give a file, a directory, a glob or -")
@@ -39,6 +40,7 @@ func add(field func(*Settings) *[]string) func(*Settings, string) error {
 	}
 }
 
+// optional adapts a reader to a field in which nil means "not set".
 func optional[T any](read reader[T]) reader[*T] {
 	return func(text string) (*T, error) {
 		value, err := read(text)
@@ -46,6 +48,7 @@ func optional[T any](read reader[T]) reader[*T] {
 	}
 }
 
+// refuse returns a reader's error: text is not what the setting takes.
 func refuse(text, what, cure string) error {
 	return &diag.Error{Cause: fmt.Sprintf("%s is not %s", diag.Quote(text), what), Cure: cure}
 }
@@ -97,8 +100,8 @@ func warmup(text string) (int, error) {
 	return n, nil
 }
 
-// quantity splits text such as "1.5e3 us" into a number and its unit. The number is in plain
-// decimal, so it is neither NaN, infinite nor negative.
+// quantity splits text such as "1.5e3 us" into a number and its unit. It accepts only a decimal
+// number that is finite and not negative.
 func quantity(text string) (number float64, unit string, ok bool) {
 	text = strings.TrimSpace(text)
 	end := len(text) - len(strings.TrimLeft(text, "0123456789.+-eE"))
@@ -108,7 +111,7 @@ func quantity(text string) (number float64, unit string, ok bool) {
 	return number, strings.TrimSpace(text[len(digits):]), ok
 }
 
-// percent returns a fraction. A bare number is in percent.
+// percent reads a percentage, with or without the % sign, and returns a fraction.
 func percent(text string) (float64, error) {
 	n, unit, ok := quantity(text)
 	if !ok || unit != "" && unit != "%" {
@@ -144,7 +147,7 @@ func probability(text string) (float64, error) {
 	return n, nil
 }
 
-// inMicroseconds converts a time. Micro has two spellings besides "u": the sign and the Greek letter.
+// inMicroseconds converts a time. "Micro" may be written as u, the micro sign or the Greek letter mu.
 func inMicroseconds(n float64, unit string) (us float64, ok bool) {
 	switch strings.ToLower(unit) {
 	case "ns":
@@ -171,7 +174,7 @@ func microseconds(text string) (float64, error) {
 	return n, nil
 }
 
-// duration reads a time on the wall clock. A bare number is in seconds.
+// duration reads an elapsed time, such as a timeout. A bare number is in seconds.
 func duration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
 	if _, unit, ok := quantity(text); ok && unit == "" {

@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"os"
@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// enableEscapes asks the console to act on escape sequences, which it would otherwise print.
+// enableEscapes asks the console to interpret escape sequences, which it would otherwise print as text.
 func enableEscapes(console *os.File) bool {
 	handle := windows.Handle(console.Fd())
 	var mode uint32

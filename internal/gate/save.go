@@ -1,0 +1,133 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
+	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/console"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// SaveBaseline is the baseline command. It saves runs to --out, or appends them to the runs there.
+func SaveBaseline(con *console.Console, req Request) error {
+	s, err := req.settings(config.ReadFile)
+	if err != nil {
+		return err
+	}
+	l := &loader{con: con, settings: s}
+	defer l.logNotes()
+	if err := checkOut(l, req.Args); err != nil {
+		return err
+	}
+	added, err := l.side(load.Paths(req.Args...))
+	if err != nil {
+		return err
+	}
+	inspection := compare.Inspect(added)
+	for _, warning := range inspection.Warnings {
+		con.Logf("warning: %s", warning)
+	}
+	var stored, kept []*trace.Run
+	var shifts []string
+	err = writeBaseline(con, s.Out, func() (_ []*trace.Run, err error) {
+		if stored, err = storedRuns(s); err == nil {
+			kept, shifts, err = baseline.Append(stored, added, windowSize(s, len(added)), s.Policy)
+		}
+		return kept, err
+	})
+	if err != nil {
+		return err
+	}
+	con.Logf("%s", savedMessage(s.Out, inspection.Side, len(stored), len(kept)))
+	warnOfShifts(con, shifts)
+	return nil
+}
+
+func checkOut(l *loader, paths []string) error {
+	switch s := l.settings; {
+	case s.Out == "" || len(paths) == 0:
+		return &diag.Error{Cause: "a file to write and the traces to save are needed", Cure: "run optrace-gate baseline --out FILE PATH..."}
+	case s.Append && (l.con.IsStdout(s.Out) || isSpecialFile(s.Out)):
+		return &diag.Error{File: s.Out, Cause: "only a file can be appended to", Cure: "give --out a file"}
+	case s.Out == "-":
+		return nil
+	default:
+		return checkOverwrite(l, "out", s.Out, paths)
+	}
+}
+
+// writeBaseline writes the runs that choose returns to a file or to standard output. For a file,
+// choose is called under the file's lock.
+func writeBaseline(con *console.Console, path string, choose func() ([]*trace.Run, error)) error {
+	if !con.IsStdout(path) {
+		err := baseline.Save(path, choose)
+		if _, explained := errors.AsType[*diag.Error](err); err != nil && !explained {
+			return writeError(path, err)
+		}
+		return err
+	}
+	runs, err := choose()
+	if err != nil {
+		return err
+	}
+	data, err := baseline.Encode(runs)
+	if err != nil {
+		return err
+	}
+	return con.Print(data)
+}
+
+// storedRuns returns the runs to append to: none without --append, or if the file does not exist yet.
+func storedRuns(s *config.Settings) ([]*trace.Run, error) {
+	if _, exists := atomicfile.Stat(s.Out); !exists || !s.Append {
+		return nil, nil
+	}
+	return load.Baseline(s.Out)
+}
+
+// windowSize returns how many runs to keep. Without --append all the new runs are kept, unless
+// --window was given as a flag.
+func windowSize(s *config.Settings, added int) int {
+	if s.Append || s.Given("window") && !s.FromConfig("window") {
+		return s.Window
+	}
+	return added
+}
+
+func savedMessage(path string, added result.Side, stored, kept int) string {
+	message := "saved " + number.Count(added.Runs, "run")
+	if added.Inferences > 0 {
+		message += fmt.Sprintf(" (%s after dropping %d as warmup)", number.Count(added.Inferences, "inference"), added.Warmup)
+	}
+	message += " to " + path
+	if kept != added.Runs || stored > 0 {
+		message += ", which now holds " + number.Count(kept, "run")
+	}
+	if dropped := stored + added.Runs - kept; dropped > 0 {
+		message += fmt.Sprintf("; the oldest %d left the window", dropped)
+	}
+	return message
+}
+
+// warnOfShifts says how the appended runs differ from the stored ones by more than noise.
+func warnOfShifts(con *console.Console, shifts []string) {
+	const maxListed = 5
+	if len(shifts) == 0 {
+		return
+	}
+	list := strings.Join(shifts[:min(len(shifts), maxListed)], "; ")
+	if len(shifts) > maxListed {
+		list += fmt.Sprintf("; and %d more", len(shifts)-maxListed)
+	}
+	con.Logf("warning: this is a real shift from the stored runs: %s", list)
+	con.Logf("a baseline with runs from before and after a shift treats it as noise; if the shift is permanent, save the baseline without --append")
+}
