@@ -49,15 +49,16 @@ func (j *job) measureSides() (input, error) {
 // only decide when to stop: the verdict comes from the compare step, as it does for files. So two
 // sides that cannot be compared end the rounds, and that step reports why.
 func measureUntilSure(ctx context.Context, schedule measure.Schedule, take measure.Take, policy compare.Policy, in *input) error {
-	var compareErr error
-	schedule.Judge = func(baseline, current []*trace.Run) (res *result.Result, _ error) {
+	compareFailed := false
+	schedule.Judge = func(baseline, current []*trace.Run) (*result.Result, error) {
 		in.baseline, in.current = baseline, current
-		res, compareErr = compare.Compare(baseline, current, policy)
-		return res, compareErr
+		res, err := compare.Compare(baseline, current, policy)
+		compareFailed = err != nil
+		return res, err
 	}
 	last, err := schedule.Measure(ctx, take)
 	switch {
-	case compareErr != nil:
+	case compareFailed:
 		return nil
 	case err != nil:
 		return err

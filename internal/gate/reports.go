@@ -35,7 +35,8 @@ func (j *job) writeReports(outcome output.Outcome, err error) (output.Outcome, e
 }
 
 // skipsText reports whether the text report is left out because it would only repeat the error that
-// standard error gets. A verdict is left out only if both would appear on the same screen.
+// standard error gets. The main job and `run` leave it out only if both would appear on the same
+// screen, as their standard output may be kept as the report.
 func (j *job) skipsText(err error) bool {
 	return err != nil && (!j.givesVerdict() || console.IsTerminal(j.con.Stdout) && console.IsTerminal(j.con.Stderr))
 }
