@@ -107,7 +107,7 @@ func trySplits(runs []*trace.Run, options Options) ([]Splits, []Culprit, error) 
 	}
 	var ranked []Culprit
 	for _, name := range slices.Sorted(maps.Keys(alarms)) {
-		ranked = append(ranked, Culprit{name, alarms[name]})
+		ranked = append(ranked, Culprit{Name: name, Red: alarms[name]})
 	}
 	slices.SortStableFunc(ranked, func(a, b Culprit) int { return cmp.Compare(b.Red, a.Red) })
 	return all, ranked, nil
