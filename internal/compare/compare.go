@@ -91,12 +91,11 @@ func study(sides match.Sides, policy Policy) (*comparison, error) {
 }
 
 func (c *comparison) matchRows() {
-	rules := newRulebook(c.policy)
+	rules := newSelector(&c.policy)
 	c.rowOf = map[*match.Pair]*row{}
 	add := func(pairs []*match.Pair) {
-		for _, p := range pairs {
-			r := &row{Pair: p, rule: rules.ruleFor(p)}
-			c.rows, c.rowOf[p] = append(c.rows, r), r
+		for _, r := range rules.rowsFor(pairs) {
+			c.rows, c.rowOf[r.Pair] = append(c.rows, r), r
 		}
 	}
 	pairs := c.Rows(c.policy.Rename)
@@ -106,7 +105,7 @@ func (c *comparison) matchRows() {
 	if len(c.rows) > 0 && c.rows[0].Scope() == trace.Total {
 		c.total = c.rows[0]
 	}
-	c.warnings = slices.Concat(inputWarnings(slices.Concat(c.Sides[:]...)), rules.idleWarnings(pairs))
+	c.warnings = slices.Concat(inputWarnings(slices.Concat(c.Sides[:]...)), rules.unusedWarnings(pairs))
 }
 
 // estimateRows estimates each group of rows that share a machine. Ignored rows feed the estimate

@@ -29,7 +29,7 @@ func Decide(e evidence, c change, r rule) Decision {
 	case r.ignore:
 		d = Decision{result.Ignored, "", result.ByRule}
 	case e.overBudget:
-		d = Decision{result.Regressed, r.unlessSet(result.Fail), result.OverBudget}
+		d = Decision{result.Regressed, r.levelOr(result.Fail), result.OverBudget}
 	case c.uncompared == result.OnlyCurrent:
 		d = Decision{result.Added, milder(c.newLevel, r.level), c.uncompared}
 	case c.uncompared == result.OnlyBaseline || c.uncompared == result.Fused:
@@ -37,11 +37,11 @@ func Decide(e evidence, c change, r rule) Decision {
 	case c.uncompared != "":
 		d = Decision{result.Ignored, "", c.uncompared}
 	case e.regression != "" && c.excuse == result.Restated:
-		d = Decision{result.Regressed, r.unlessSet(result.Note), c.excuse}
+		d = Decision{result.Regressed, r.levelOr(result.Note), c.excuse}
 	case e.regression != "" && c.excuse != "":
-		d = Decision{result.Regressed, r.unlessSet(warn), c.excuse}
+		d = Decision{result.Regressed, r.levelOr(warn), c.excuse}
 	case e.overCeiling && r.hostCall:
-		d = Decision{result.Regressed, r.unlessSet(worse(r.level, result.Warn)), result.OverCeiling}
+		d = Decision{result.Regressed, r.levelOr(worse(r.level, result.Warn)), result.OverCeiling}
 	case e.regression != "":
 		d = Decision{result.Regressed, r.level, e.regression}
 	case e.doubt != "" && (c.excuse == result.Restated || r.level == result.Note):
@@ -98,4 +98,18 @@ func decideFinding(f finding, policy Policy) result.Level {
 // verdictOf is the verdict whose worst level is the given one.
 func verdictOf(worst result.Level) result.Verdict {
 	return cmp.Or(map[result.Level]result.Verdict{result.Fail: result.Failed, result.Warn: result.Warned}[worst], result.Passed)
+}
+
+func milder(a, b result.Level) result.Level {
+	if b.Rank() < a.Rank() {
+		return b
+	}
+	return a
+}
+
+func worse(a, b result.Level) result.Level {
+	if b.Rank() > a.Rank() {
+		return b
+	}
+	return a
 }

@@ -2,26 +2,23 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"regexp"
-	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// rule is the policy as it applies to one row.
+// rule is the policy as it applies to one row: the general settings, overridden by each Rule that
+// selects the row.
 type rule struct {
 	threshold, ceiling, minShare, minDelta float64
 	statistic                              result.Statistic // empty unless the config names one
 	variance                               result.Level
 	varianceThreshold                      float64
 	level                                  result.Level // what a regression does
-	levelByRule                            bool
-	// custom marks a row with a threshold, floor, statistic or level of its own. Its type row leaves it out,
-	// or would fail on what the rule allows.
+	levelByRule                            bool         // the config set level
+	// custom marks a row with a threshold, floor, statistic or level of its own. It is left out of
+	// its type's sum, which would otherwise fail on a change that the rule allows.
 	custom   bool
 	ignore   bool
 	reason   string
@@ -30,111 +27,62 @@ type rule struct {
 	budget   *result.Budget
 }
 
-// unlessSet returns a level, unless the config gives the row one.
-func (r rule) unlessSet(level result.Level) result.Level {
+// levelOr returns the level that the config gives the row, or else the fallback.
+func (r rule) levelOr(fallback result.Level) result.Level {
 	if r.levelByRule {
 		return r.level
 	}
-	return level
-}
-
-// rulebook applies a policy's rules, and remembers which found a row.
-type rulebook struct {
-	Policy
-	used []bool
-}
-
-func newRulebook(policy Policy) *rulebook {
-	return &rulebook{Policy: policy, used: make([]bool, len(policy.Rules))}
+	return fallback
 }
 
 var levelOfGating = map[trace.Gating]result.Level{trace.Gated: result.Fail, trace.Advisory: result.Warn, trace.Informative: result.Note}
 
-func (b *rulebook) ruleFor(p *match.Pair) rule {
-	s := rule{
-		threshold: b.Threshold, ceiling: b.Ceiling, minShare: b.MinShare, minDelta: b.MinDelta,
-		variance: b.Variance, varianceThreshold: b.VarianceThreshold, level: levelOfGating[p.Latest().Gating],
-		skipped: b.TotalsOnly && p.Scope() != trace.Total, hostCall: p.Is(trace.HostCall),
+// defaultRule is the rule of a row that no Rule selects. It lacks its variance, which finish sets.
+func (policy *Policy) defaultRule(p *match.Pair) rule {
+	r := rule{
+		threshold: policy.Threshold, ceiling: policy.Ceiling, minShare: policy.MinShare, minDelta: policy.MinDelta,
+		varianceThreshold: policy.VarianceThreshold, level: levelOfGating[p.Latest().Gating],
+		skipped: policy.TotalsOnly && p.Scope() != trace.Total, hostCall: p.Is(trace.HostCall),
 	}
 	if p.Scope() == trace.Total {
-		set(&s.threshold, b.TotalThreshold)
+		override(&r.threshold, policy.TotalThreshold)
 	}
-	var variance result.Level
-	for i, rule := range b.Rules {
-		if !rule.matches(p.Columns[before]) && !rule.matches(p.Columns[after]) {
-			continue
-		}
-		b.used[i] = true
-		set(&s.threshold, rule.Threshold)
-		set(&s.minShare, rule.MinShare)
-		set(&s.minDelta, rule.MinDelta)
-		set(&s.varianceThreshold, rule.VarianceThreshold)
-		set(&s.ignore, rule.Ignore)
-		variance = cmp.Or(rule.Variance, variance)
-		s.level, s.levelByRule = cmp.Or(rule.Level, s.level), s.levelByRule || rule.Level != ""
-		s.statistic = cmp.Or(rule.Statistic, s.statistic)
-		s.reason = cmp.Or(rule.Reason, s.reason)
-		// A budget for each operator of a type is not one for their sum.
-		if p.Scope() != trace.Type || rule.Kind == trace.Type {
-			s.budget = cmp.Or(rule.Budget, s.budget)
-		}
-		s.custom = s.custom || rule.Threshold != nil || rule.MinShare != nil || rule.MinDelta != nil
-	}
-	// A row that is never gated, such as the time to load, need not have the samples for a percentile.
-	if s.budget == nil && (s.level == result.Note || s.skipped || p.Latest().Better == trace.Neither) {
-		s.statistic = ""
-	}
-	s.custom = s.custom || s.level != result.Fail || s.statistic != ""
-	if s.variance != result.Off && s.level != result.Fail {
-		s.variance = milder(s.variance, s.level) // a row that cannot fail by its time does not by its spread
-	}
-	s.variance = cmp.Or(variance, s.variance)
-	return s
+	return r
 }
 
-func set[T any](setting, value *T) {
+// apply takes over the settings that a Rule has.
+func (r *rule) apply(from *Rule, scope trace.Scope) {
+	override(&r.threshold, from.Threshold)
+	override(&r.minShare, from.MinShare)
+	override(&r.minDelta, from.MinDelta)
+	override(&r.varianceThreshold, from.VarianceThreshold)
+	override(&r.ignore, from.Ignore)
+	r.variance = cmp.Or(from.Variance, r.variance)
+	r.level, r.levelByRule = cmp.Or(from.Level, r.level), r.levelByRule || from.Level != ""
+	r.statistic = cmp.Or(from.Statistic, r.statistic)
+	r.reason = cmp.Or(from.Reason, r.reason)
+	// A budget for each operator of a type is not a budget for their sum.
+	if scope != trace.Type || from.Kind == trace.Type {
+		r.budget = cmp.Or(from.Budget, r.budget)
+	}
+	r.custom = r.custom || from.Threshold != nil || from.MinShare != nil || from.MinDelta != nil
+}
+
+// finish sets what depends on the outcome of all the Rules. variance is the general setting.
+func (r *rule) finish(p *match.Pair, variance result.Level) {
+	// A row that is never gated, such as the time to load, need not have the samples for a percentile.
+	if r.budget == nil && (r.level == result.Note || r.skipped || p.Latest().Better == trace.Neither) {
+		r.statistic = ""
+	}
+	r.custom = r.custom || r.level != result.Fail || r.statistic != ""
+	if variance != result.Off && r.level != result.Fail {
+		variance = milder(variance, r.level) // a row that cannot fail on its time cannot fail on its spread
+	}
+	r.variance = cmp.Or(r.variance, variance)
+}
+
+func override[T any](setting, value *T) {
 	if value != nil {
 		*setting = *value
 	}
-}
-
-func milder(a, b result.Level) result.Level {
-	if b.Rank() < a.Rank() {
-		return b
-	}
-	return a
-}
-
-func worse(a, b result.Level) result.Level {
-	if b.Rank() > a.Rank() {
-		return b
-	}
-	return a
-}
-
-func (r *Rule) matches(c *trace.Column) bool {
-	if c == nil || r.Kind != "" && r.Kind != c.Scope || r.Type != nil && (c.Type == "" || !r.Type.MatchString(c.Type)) {
-		return false
-	}
-	return !slices.ContainsFunc(r.Names, func(name *regexp.Regexp) bool { return !name.MatchString(c.Name) })
-}
-
-// idleWarnings names the rules and renames that found no row.
-func (b *rulebook) idleWarnings(pairs []*match.Pair) []string {
-	var warnings []string
-	for i, rule := range b.Rules {
-		if !b.used[i] {
-			warnings = append(warnings, fmt.Sprintf("the rule at %s matches nothing; `optrace-gate inspect` lists the names", rule.Label))
-		}
-	}
-	idle := maps.Clone(b.Rename)
-	for _, p := range pairs {
-		if column := p.Columns[before]; column != nil {
-			delete(idle, column.Name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(idle)) {
-		warnings = append(warnings, fmt.Sprintf("the rename of %s matches nothing in the baseline; remove it", result.Code(name)))
-	}
-	return warnings
 }

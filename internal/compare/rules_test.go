@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -57,5 +58,45 @@ func TestRulesThatCannotWork(t *testing.T) {
 		if _, err := Compare(runs, runs, policy); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
+	}
+}
+
+func TestARuleSelectsARenamedRowByEitherName(t *testing.T) {
+	random := seeded(1)
+	baseline := quiet.runs(random, mixed(), 1)
+	current := quiet.runs(random, mixed().scaled(1.6, 2).edit(func(o *op) { o.Name = "renamed" }, 2), 1)
+	for _, name := range []string{"^op2$", "^renamed$"} {
+		policy := DefaultPolicy()
+		policy.Rename = map[string]string{"op2": "renamed"}
+		policy.Rules = []Rule{{Names: []*regexp.Regexp{regexp.MustCompile(name)}, Ignore: new(true)}}
+		if res := mustCompare(t, baseline, current, policy); res.Verdict != result.Passed {
+			t.Errorf("%s:\n%s", name, explain(res))
+		}
+	}
+}
+
+// BenchmarkRules compares 10,000 operators under no rule, and under 1,000 of each kind.
+func BenchmarkRules(b *testing.B) {
+	at := 0
+	m := uniform(10_000, 50).edit(func(o *op) {
+		o.Name, o.Type = fmt.Sprintf("/encoder/layers.%d/block/Op_%d", at/10, at%10), fmt.Sprint("Type", at%40)
+		at++
+	})
+	baseline, current := quiet.runs(seeded(1), m, 1), quiet.runs(seeded(2), m, 1)
+	for _, c := range [][2]string{
+		{"none", ""},
+		{"exact", `^/encoder/layers\.%d/block/Op_3$`},
+		{"glob", `(?s)^.*/layers\.%d/.*$`},
+		{"regex", `(?i)LAYERS\.%d/\w+/Op_[1-4]`},
+	} {
+		policy := DefaultPolicy()
+		for i := 0; i < 1000 && c[1] != ""; i++ {
+			policy.Rules = append(policy.Rules, Rule{Names: []*regexp.Regexp{regexp.MustCompile(fmt.Sprintf(c[1], i))}, Threshold: new(0.2)})
+		}
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				mustCompare(b, baseline, current, policy)
+			}
+		})
 	}
 }

@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/compare/textindex"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// selector finds the rows that each of a policy's Rules selects, and remembers which selected none.
+type selector struct {
+	*Policy
+	used []bool // for each Rule
+}
+
+func newSelector(policy *Policy) *selector {
+	return &selector{Policy: policy, used: make([]bool, len(policy.Rules))}
+}
+
+// rowsFor gives each pair its rule. A Rule selects a pair if it matches either side.
+func (s *selector) rowsFor(pairs []*match.Pair) []*row {
+	rows := slice.Map(pairs, func(p *match.Pair) *row { return &row{Pair: p, rule: s.defaultRule(p)} })
+	index := newRowIndex(rows)
+	for i := range s.Rules {
+		rule := &s.Rules[i]
+		for _, r := range index.candidates(rule) {
+			if rule.matches(r.Columns[before]) || rule.matches(r.Columns[after]) {
+				s.used[i] = true
+				r.rule.apply(rule, r.Scope())
+			}
+		}
+	}
+	for _, r := range rows {
+		r.rule.finish(r.Pair, s.Variance)
+	}
+	return rows
+}
+
+func (r *Rule) matches(c *trace.Column) bool {
+	if c == nil || r.Kind != "" && r.Kind != c.Scope || r.Type != nil && (c.Type == "" || !r.Type.MatchString(c.Type)) {
+		return false
+	}
+	return !slices.ContainsFunc(r.Names, func(name *regexp.Regexp) bool { return !name.MatchString(c.Name) })
+}
+
+// rowIndex narrows down the rows that a Rule can match. Each index is built when it is first needed.
+type rowIndex struct {
+	rows         []*row
+	names, types func() *textindex.Index
+}
+
+func newRowIndex(rows []*row) rowIndex {
+	indexOf := func(text func(*trace.Column) string) func() *textindex.Index {
+		return sync.OnceValue(func() *textindex.Index {
+			return textindex.New(slice.Map(rows, func(r *row) string {
+				if r.Matched() && text(r.Columns[before]) != text(r.Columns[after]) {
+					return text(r.Columns[before]) + "\n" + text(r.Columns[after])
+				}
+				return text(r.Latest())
+			}))
+		})
+	}
+	return rowIndex{rows, indexOf(func(c *trace.Column) string { return c.Name }), indexOf(func(c *trace.Column) string { return c.Type })}
+}
+
+// candidates returns the shortest list of rows that any one of the rule's patterns allows.
+func (x rowIndex) candidates(rule *Rule) []*row {
+	rows := x.rows
+	narrow := func(index *textindex.Index, pattern *regexp.Regexp) {
+		if found, narrowed := index.Candidates(pattern); narrowed && len(found) < len(rows) {
+			rows = slice.Map(found, func(i int) *row { return x.rows[i] })
+		}
+	}
+	for _, pattern := range rule.Names {
+		narrow(x.names(), pattern)
+	}
+	if rule.Type != nil {
+		narrow(x.types(), rule.Type)
+	}
+	return rows
+}
+
+// unusedWarnings names the rules and renames that matched no row.
+func (s *selector) unusedWarnings(pairs []*match.Pair) []string {
+	var warnings []string
+	for i, rule := range s.Rules {
+		if !s.used[i] {
+			warnings = append(warnings, fmt.Sprintf("the rule at %s matches nothing; `optrace-gate inspect` lists the names", rule.Label))
+		}
+	}
+	unused := maps.Clone(s.Rename)
+	for _, p := range pairs {
+		if column := p.Columns[before]; column != nil {
+			delete(unused, column.Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(unused)) {
+		warnings = append(warnings, fmt.Sprintf("the rename of %s matches nothing in the baseline; remove it", result.Code(name)))
+	}
+	return warnings
+}
