@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -46,9 +47,9 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	total := len(blamed(trace.Total)) > 0
 	uniform := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Uniform })
 	rows, types := blamed(trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
-	all, most := explained(outcomes)
+	all, most := explainedShare(outcomes)
 	switch {
-	case total && most < 1.0/3 && c.mostlyReworked():
+	case total && most < 1.0/3 && c.mostWorkChanged():
 		return "Most operators do other work than they did: look for a changed input size, batch, precision or provider."
 	case total && uniform:
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
@@ -64,8 +65,8 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	return ""
 }
 
-// explained returns the share of the total's added time that is in failing parts, and in the largest of them.
-func explained(outcomes []outcome) (all, most float64) {
+// explainedShare returns the share of the total's added time that is in failing parts, and in the largest of them.
+func explainedShare(outcomes []outcome) (all, most float64) {
 	total := outcomes[0]
 	for _, o := range outcomes {
 		if o.IsPart() && o.Level == total.Level && o.Row.Unit == total.Row.Unit && total.Added() > 0 {
@@ -77,7 +78,7 @@ func explained(outcomes []outcome) (all, most float64) {
 
 // tailOnly reports whether the total's median and typical time stayed within its threshold.
 func (c *comparison) tailOnly() bool {
-	old, now := c.total.facts.Baseline.Median, c.total.facts.Current.Median
+	old, now := c.total.described.Baseline.Median, c.total.described.Current.Median
 	slower := func(v estimate.View) bool { return v.Statistic == result.Typical && c.total.exceeds(v) }
 	return old != nil && now != nil && *now <= *old*(1+c.total.rule.threshold) && !slices.ContainsFunc(c.total.estimate.Views, slower)
 }
@@ -89,9 +90,9 @@ func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) strin
 		return "Profile both sides by operator to see where the time went."
 	}
 	added := 0.0
-	excused := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.facts.Delta > 0 })
+	excused := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.described.Delta > 0 })
 	for _, r := range excused {
-		added += *r.facts.Delta
+		added += *r.described.Delta
 	}
 	contributors := rowsWhere(outcomes, func(r *result.Row) bool {
 		return r.Contributes || r.Kind == trace.Operator && r.Status == result.Regressed
@@ -117,7 +118,7 @@ func (c *comparison) adviceOnDoubt(res *result.Result, outcomes []outcome) strin
 	case warns(result.SlowRun):
 		return "One run was much slower than the baseline. Measure again; if some runs stay slow, look for something that differs from process to process."
 	case res.Evidence.MoreRuns > 0:
-		return fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", result.Count(res.Evidence.MoreRuns, "more run"))
+		return fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", number.Count(res.Evidence.MoreRuns, "more run"))
 	case !warns(result.Noise) && !warns(result.MachineDoubt):
 	case c.policy.Paired:
 		return "Measure again when the machine has less other work."

@@ -21,13 +21,13 @@ func (r *row) budget() *result.Budget {
 	_, own := column.Shown()
 	cycles := cmp.Or(budget.Unit, own) == trace.Cycles
 	if cycles && column.Has(true) || budget.Unit == "" || strings.EqualFold(budget.Unit, own) {
-		budget.Current = new(estimate.Figure(column.EachRun(cycles && column.Has(true)), budget.Statistic, r.isRate()))
+		budget.Current = new(estimate.Value(column.EachRun(cycles && column.Has(true)), budget.Statistic, r.isRate()))
 	}
 	return &budget
 }
 
 func (r *row) overBudget() bool {
-	budget := r.facts.Budget
+	budget := r.described.Budget
 	switch {
 	case budget == nil:
 		return false

@@ -13,16 +13,16 @@ type Decision struct {
 	reason result.Reason
 }
 
-// change is what the graph and the set-up say of a row.
-type change struct {
+// rowContext is what the graph and the set-up say of a row.
+type rowContext struct {
 	uncompared result.Reason // why the row has no estimate
 	newLevel   result.Level  // for a new operator, that of the finding which it has a part in
-	excuse     result.Reason // what else could have made it slower
+	otherCause result.Reason // what else could have made it slower
 	hiddenWork bool          // it may have fallen only because work is missing from the trace
 }
 
 // Decide is the only code that gives a row a status or a level. The first case that holds wins.
-func Decide(e evidence, c change, r rule) Decision {
+func Decide(e evidence, c rowContext, r rule) Decision {
 	var d Decision
 	warn := milder(result.Warn, r.level)
 	switch {
@@ -36,15 +36,15 @@ func Decide(e evidence, c change, r rule) Decision {
 		d = Decision{result.Removed, "", c.uncompared}
 	case c.uncompared != "":
 		d = Decision{result.Ignored, "", c.uncompared}
-	case e.regression != "" && c.excuse == result.Restated:
-		d = Decision{result.Regressed, r.levelOr(result.Note), c.excuse}
-	case e.regression != "" && c.excuse != "":
-		d = Decision{result.Regressed, r.levelOr(warn), c.excuse}
+	case e.regression != "" && c.otherCause == result.Restated:
+		d = Decision{result.Regressed, r.levelOr(result.Note), c.otherCause}
+	case e.regression != "" && c.otherCause != "":
+		d = Decision{result.Regressed, r.levelOr(warn), c.otherCause}
 	case e.overCeiling && r.hostCall:
 		d = Decision{result.Regressed, r.levelOr(worse(r.level, result.Warn)), result.OverCeiling}
 	case e.regression != "":
 		d = Decision{result.Regressed, r.level, e.regression}
-	case e.doubt != "" && (c.excuse == result.Restated || r.level == result.Note):
+	case e.doubt != "" && (c.otherCause == result.Restated || r.level == result.Note):
 		d = Decision{result.Unsure, result.Note, e.doubt}
 	case e.likely:
 		d = Decision{result.Unsure, warn, e.doubt}
@@ -57,46 +57,33 @@ func Decide(e evidence, c change, r rule) Decision {
 	case e.better:
 		d = Decision{result.Improved, "", result.Better}
 	default:
-		d = Decision{result.OK, "", e.harmless}
+		d = Decision{result.OK, "", e.okReason}
 	}
-	if e.spread == result.Noisier && c.excuse != result.Restated {
+	if e.spread == result.Noisier && c.otherCause != result.Restated {
 		d.level = worse(d.level, r.variance)
 	}
 	return d
 }
 
-// A weight says that a finding matters more or less than others of its kind.
-type weight int
-
-const (
-	usual weight = iota
-	minor
-	grave
-)
-
-// findingLevels has the level of each kind of finding, by weight. One that is not listed warns.
-var findingLevels = map[result.FindingKind]map[weight]result.Level{
-	result.Fallback:       {usual: result.Fail},
-	result.NewOperators:   {usual: result.Fail},
-	result.Vanished:       {grave: result.Fail},
-	result.UnlikeSoftware: {usual: result.Note},
-	result.UnlikeWorkload: {usual: result.Note},
-	result.Uniform:        {usual: result.Note},
-	result.Drift:          {minor: result.Note},
-	result.Warmup:         {minor: result.Note},
-}
-
-// decideFinding gives a finding its level, which is empty if the policy hides it.
-func decideFinding(f finding, policy Policy) result.Level {
-	level := cmp.Or(policy.Findings[f.kind], findingLevels[f.kind][f.weight], result.Warn)
+// decideFinding gives a finding its level: the policy's for its kind, else the check's default for
+// its severity, else a warning. The level is empty if the policy hides the finding.
+func decideFinding(check check, severity severity, policy Policy) result.Level {
+	level := cmp.Or(policy.Findings[check.kind], check.levels[severity], result.Warn)
 	if level == result.Off {
 		return ""
 	}
 	return level
 }
 
-// verdictOf is the verdict whose worst level is the given one.
-func verdictOf(worst result.Level) result.Verdict {
+// decideVerdict returns the verdict of the worst level among the rows and findings.
+func decideVerdict(outcomes []outcome, findings []result.Finding) result.Verdict {
+	var worst result.Level
+	for _, o := range outcomes {
+		worst = worse(worst, o.Level)
+	}
+	for _, f := range findings {
+		worst = worse(worst, f.Level)
+	}
 	return cmp.Or(map[result.Level]result.Verdict{result.Fail: result.Failed, result.Warn: result.Warned}[worst], result.Passed)
 }
 

@@ -28,25 +28,25 @@ type evidence struct {
 	likely      bool          // the doubt is a small one
 	reportsZero bool
 	better      bool
-	harmless    result.Reason // why the change does not count, if none of the above holds
+	okReason    result.Reason // why the change does not count, if none of the above holds
 	spread      result.Spread
 
 	view estimate.View // the one to show
 }
 
-// weigh finds the strongest thing that any view of a row shows. A row that shows nothing of its own
+// gatherEvidence finds the strongest thing that any view of a row shows. A row that shows nothing of its own
 // is given the view that matches whole, if that is set, so that its figures add up to the total's.
-func (c *comparison) weigh(r *row, whole *evidence) evidence {
+func (c *comparison) gatherEvidence(r *row, whole *evidence) evidence {
 	e := evidence{overBudget: r.overBudget()}
 	est := r.estimate
 	if est == nil {
 		return e
 	}
-	e.reportsZero, e.spread = est.Dropouts, c.weighSpread(r)
-	e.overCeiling = c.hasCeiling(r) && est.Gross.Worse(r.ceiling(*est.Gross), nil)
+	e.reportsZero, e.spread = est.Dropouts, c.spreadEvidence(r)
+	e.overCeiling = c.hasCeiling(r) && est.LeastGrowth.Worse(r.ceiling(*est.LeastGrowth), nil)
 	views := est.Views
 	if whole != nil {
-		views = likeFirst(views, whole.view)
+		views = similarFirst(views, whole.view)
 	}
 	find := func(test func(estimate.View) bool) (found bool) {
 		e.view, found = firstOf(views, test)
@@ -54,38 +54,38 @@ func (c *comparison) weigh(r *row, whole *evidence) evidence {
 	}
 	slowMean := func(v estimate.View) bool { return v.Weight == estimate.Hint && isPlainMean(v) && r.exceeds(v) }
 	switch {
-	case slices.ContainsFunc(views, c.shows(r, estimate.Proof, 1)):
+	case slices.ContainsFunc(views, c.worseTest(r, estimate.Proof, 1)):
 		e.regression, e.view = result.OverThreshold, c.viewOfRegression(r, views, e.overCeiling, whole)
 	case e.overCeiling:
 		e.regression, e.view = result.OverCeiling, c.viewOfRegression(r, views, true, whole)
-	case find(c.shows(r, estimate.Proof, warningAlpha)), find(c.shows(r, estimate.Hint, 1)):
-		e.doubt, e.likely = doubtAbout(e.view), true
+	case find(c.worseTest(r, estimate.Proof, warningAlpha)), find(c.worseTest(r, estimate.Hint, 1)):
+		e.doubt, e.likely = doubtReason(e.view), true
 	case c.hasCeiling(r) && est.MedianRun.Worse(r.ceiling(*est.MedianRun), nil):
 		e.doubt, e.likely, e.view = result.MachineDoubt, true, *est.MedianRun
-	case r.exceeds(est.Surest):
-		e.doubt, e.view = doubtAbout(est.Surest), est.Surest
-	case est.Surest.Adjusted != result.Machine && find(slowMean):
-		e.doubt = doubtAbout(e.view)
+	case r.exceeds(est.Steadiest):
+		e.doubt, e.view = doubtReason(est.Steadiest), est.Steadiest
+	case est.Steadiest.Adjusted != result.Machine && find(slowMean):
+		e.doubt = doubtReason(e.view)
 	default:
-		e.view = c.viewOfHarmless(r, views, whole)
-		e.better, e.harmless = c.weighHarmless(r, e.view, whole)
+		e.view = c.viewOfOK(r, views, whole)
+		e.better, e.okReason = c.okEvidence(r, e.view, whole)
 	}
 	return e
 }
 
-// shows returns a test of whether a view of some weight is worse, at so many times the row's alpha.
-func (c *comparison) shows(r *row, weight estimate.Weight, times float64) func(estimate.View) bool {
+// worseTest returns a test of whether a view of some weight is worse, at so many times the row's alpha.
+func (c *comparison) worseTest(r *row, weight estimate.Weight, times float64) func(estimate.View) bool {
 	return func(v estimate.View) bool { return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, times)) }
 }
 
-func (c *comparison) gains(r *row, v estimate.View) bool {
+func (c *comparison) isBetter(r *row, v estimate.View) bool {
 	return v.Better(r.gainLimit(v), c.critical(r, 1))
 }
 
-// weighHarmless says whether a row that is not worse has improved, and else why its change does not count.
-func (c *comparison) weighHarmless(r *row, v estimate.View, whole *evidence) (better bool, why result.Reason) {
+// okEvidence says whether a row that is not worse has improved, and else why its change does not count.
+func (c *comparison) okEvidence(r *row, v estimate.View, whole *evidence) (better bool, why result.Reason) {
 	// A part that gained with all the others is no better than they are, but is better all the same.
-	better = c.gains(r, v) && r.estimate.BetterAsMeasured() && (r.estimate.Surest.Shift < 0 || whole != nil && whole.better)
+	better = c.isBetter(r, v) && r.estimate.BetterAsMeasured() && (r.estimate.Steadiest.Shift < 0 || whole != nil && whole.better)
 	switch {
 	case r.exceeds(v):
 		return better, result.Shared
@@ -98,7 +98,7 @@ func (c *comparison) weighHarmless(r *row, v estimate.View, whole *evidence) (be
 	return better, why
 }
 
-func doubtAbout(v estimate.View) result.Reason {
+func doubtReason(v estimate.View) result.Reason {
 	switch {
 	case v.Adjusted == result.SlowestRun:
 		return result.SlowRun
@@ -108,8 +108,8 @@ func doubtAbout(v estimate.View) result.Reason {
 	return result.Noise
 }
 
-// weighSpread compares how much a row varies from one inference to the next.
-func (c *comparison) weighSpread(r *row) result.Spread {
+// spreadEvidence compares how much a row varies from one inference to the next.
+func (c *comparison) spreadEvidence(r *row) result.Spread {
 	est := r.estimate
 	if r.rule.variance == result.Off || est.Noisier == nil {
 		return ""

@@ -1,74 +1,86 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
-// finding is a result.Finding before it has a level.
+// checks lists everything that a comparison looks for besides slower rows. Findings of one level
+// are reported in this order.
+var checks = []check{
+	partitionsCheck,
+	fallbackCheck,
+	vanishedCheck,
+	lostFusionCheck,
+	conversionsCheck,
+	shapeCheck,
+	precisionCheck,
+	callsCheck,
+	newOperatorsCheck,
+	zeroTimeCheck,
+	softwareCheck,
+	setupCheck,
+	workloadCheck,
+	unmeasuredCheck,
+	uniformCheck,
+	driftCheck,
+	warmupCheck,
+}
+
+// check looks for one kind of finding. Each is defined in a file named finding_*.go.
+type check struct {
+	kind  result.FindingKind // its name in reports and in the config
+	title string             // sums the finding up for a headline
+	// levels has the default level for each severity. One that is not listed warns.
+	levels map[severity]result.Level
+	find   func(*comparison, []outcome) []finding
+}
+
+// finding is what a check found, before decideFinding gives it a level.
 type finding struct {
-	kind    result.FindingKind
-	weight  weight
-	rows    []*row
-	message string
+	severity severity
+	rows     []*row
+	message  string
 }
 
-func newFinding(kind result.FindingKind, weight weight, rows []*row, format string, args ...any) finding {
-	return finding{kind, weight, rows, fmt.Sprintf(format, args...)}
+// severity says whether a finding matters more or less than others of its kind.
+type severity int
+
+const (
+	usual severity = iota
+	minor
+	severe
+)
+
+func newFinding(severity severity, rows []*row, format string, args ...any) finding {
+	return finding{severity, rows, fmt.Sprintf(format, args...)}
 }
 
-// heaviest returns the rows in order of how much time they gained or lost.
-func heaviest(rows []*row) []*row {
-	moved := func(r *row) float64 {
-		if r.facts.Delta == nil {
-			return 0
-		}
-		return math.Abs(*r.facts.Delta)
-	}
-	return slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return cmp.Compare(moved(b), moved(a)) })
-}
-
-// list names the first few rows for a sentence, and counts the rest.
-func list(rows []*row, text func(*row) string) string {
-	const most, room = 3, 110
-	var items []string
-	for _, r := range rows {
-		item := text(r)
-		if len(items) == most || len(items) > 0 && len(strings.Join(items, ""))+len(item) > room {
-			break
-		}
-		if !slices.Contains(items, item) {
-			items = append(items, item)
+// FindingKinds lists the kinds of finding that a policy can set a level for.
+func FindingKinds() []result.FindingKind {
+	var kinds []result.FindingKind
+	for _, check := range checks {
+		if !slices.Contains(kinds, check.kind) {
+			kinds = append(kinds, check.kind)
 		}
 	}
-	if len(rows) > len(items) {
-		items = append(items, fmt.Sprintf("%d more", len(rows)-len(items)))
-	}
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return items[0]
+	return kinds
 }
 
-func names(rows []*row) string { return namesInOrder(heaviest(rows)) }
-
-func namesInOrder(rows []*row) string {
-	return list(rows, func(r *row) string { return result.Code(r.facts.Name) })
-}
-
-// percent writes a fraction for a sentence.
-func percent(fraction float64) string {
-	value := 100 * math.Abs(fraction)
-	if value >= 0.1 && value < 20 {
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + "%"
+// findings runs every check, and returns what the policy does not hide, worst first.
+func (c *comparison) findings(outcomes []outcome) []result.Finding {
+	findings := []result.Finding{}
+	for _, check := range checks {
+		for _, f := range check.find(c, outcomes) {
+			if level := decideFinding(check, f.severity, c.policy); level != "" {
+				ids := slice.Map(f.rows, func(r *row) string { return r.described.ID })
+				findings = append(findings, result.Finding{Kind: check.kind, Level: level, Message: f.message, Rows: ids})
+			}
+		}
 	}
-	if value < 0.1 {
-		return fmt.Sprintf("%.1g%%", value)
-	}
-	return fmt.Sprintf("%.0f%%", value)
+	slices.SortStableFunc(findings, func(a, b result.Finding) int { return b.Level.Rank() - a.Level.Rank() })
+	return findings
 }

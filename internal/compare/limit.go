@@ -27,7 +27,7 @@ func (r *row) floor() (float64, result.Reason) {
 
 // minDelta is 0 for a row that has no time to hold against the setting.
 func (r *row) minDelta() float64 {
-	if r.facts.Unit != trace.Microseconds {
+	if r.described.Unit != trace.Microseconds {
 		return 0
 	}
 	return r.rule.minDelta / r.scale()

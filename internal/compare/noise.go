@@ -33,16 +33,16 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 	}
 	// Against themselves the runs differ by nothing, and each view's variance is theirs.
 	policy.Paired = false
-	c, err := study(match.Sides{runs, runs}, policy)
+	c, err := analyze(match.Sides{runs, runs}, policy)
 	if err != nil {
 		return nil, err
 	}
 	noise := &Noise{comparison: c}
 	for _, r := range slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Scope() != trace.Type }) {
 		est := r.estimate
-		row := &RowNoise{Label: r.facts.Label, Share: r.facts.Baseline.Share, Typical: r.isTypical(), Within: est.Jitter}
+		row := &RowNoise{Label: r.described.Label, Share: r.described.Baseline.Share, Typical: r.isTypical(), Within: est.Jitter}
 		if est.Runs >= estimate.SeveralRuns {
-			row.Between, row.Own = &est.Between, est.Own
+			row.Between, row.Own = &est.Between, est.BetweenAdjusted
 		}
 		noise.Rows = append(noise.Rows, row)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -18,8 +18,8 @@ import (
 // as after a swap to another model.
 var ErrNothingInCommon = errors.New("nothing in common")
 
-// leastOverlap is the share of operator time that must be matched on at least one side.
-const leastOverlap = 0.1
+// minOverlap is the share of operator time that must be matched on at least one side.
+const minOverlap = 0.1
 
 func checkRuns(sides match.Sides, policy Policy) error {
 	a, b := len(sides[before]), len(sides[after])
@@ -43,10 +43,10 @@ func checkRuns(sides match.Sides, policy Policy) error {
 // checkRules refuses a budget or a statistic that the traces cannot serve.
 func (c *comparison) checkRules() error {
 	for _, r := range c.rows {
-		if budget := r.facts.Budget; budget != nil && budget.Current == nil {
+		if budget := r.described.Budget; budget != nil && budget.Current == nil {
 			return &diag.Error{
 				File:  c.Sides[after][0].Source,
-				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", diag.Quote(r.facts.Name), diag.Quote(budget.Unit), diag.Quote(r.facts.Unit)),
+				Cause: fmt.Sprintf("the budget of %s is in %s, but the trace has it in %s", diag.Quote(r.described.Name), diag.Quote(budget.Unit), diag.Quote(r.described.Unit)),
 				Cure:  "write the budget in the row's unit; --clock turns cycles into time",
 			}
 		}
@@ -59,7 +59,7 @@ func (c *comparison) checkRules() error {
 			if have := len(trace.Samples(column.EachRun(r.Cycles))); have < need {
 				return &diag.Error{
 					File:  c.Sides[side][0].Source,
-					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, diag.Quote(r.facts.Name), need, have),
+					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, diag.Quote(r.described.Name), need, have),
 					Cure:  "record more inferences, or choose another statistic in the rule",
 				}
 			}
@@ -78,13 +78,13 @@ func (c *comparison) checkBenchmarks() error {
 	}
 	return &diag.Error{
 		File:  c.Sides[after][0].Source,
-		Cause: fmt.Sprintf("%d of the baseline's %s now end in an error or are skipped, such as %s", lost, result.Count(len(gated), "benchmark"), diag.Quote(failed[0])),
+		Cause: fmt.Sprintf("%d of the baseline's %s now end in an error or are skipped, such as %s", lost, number.Count(len(gated), "benchmark"), diag.Quote(failed[0])),
 		Cure:  "fix them, or ignore them with a rule",
 	}
 }
 
-// checkCommonGround refuses sides that share too little for a pass to mean anything.
-func (c *comparison) checkCommonGround() error {
+// checkOverlap refuses sides that share too little for a pass to mean anything.
+func (c *comparison) checkOverlap() error {
 	refuse := func(cause, cure string) error {
 		return &diag.Error{File: c.Sides[after][0].Source, Cause: cause, Cure: cure, Err: ErrNothingInCommon}
 	}
@@ -96,14 +96,14 @@ func (c *comparison) checkCommonGround() error {
 	switch {
 	case c.policy.TotalsOnly && len(gated) == 0:
 		return refuse("--totals-only needs a total that both sides measure in the same way", "drop the flag, or profile both sides alike")
-	case overlap < leastOverlap && !c.policy.TotalsOnly:
+	case overlap < minOverlap && !c.policy.TotalsOnly:
 		return refuse(
-			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make %s of the time%s", percent(overlap), c.fallbackHint()),
+			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make %s of the time%s", number.RoughPercent(overlap), c.fallbackHint()),
 			otherModel+"; --totals-only judges two models on their totals, and `rename` in the config pairs names")
 	case len(gated) > 0:
 		return nil
 	case len(unlike) > 0:
-		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(unlike[0].facts.Name), unlike[0].obstacle()),
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(unlike[0].described.Name), unlike[0].obstacle()),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
 		return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
@@ -116,7 +116,7 @@ func (c *comparison) checkCommonGround() error {
 // the ends of a partition, which every model has, not at all.
 func (c *comparison) overlap() float64 {
 	operators := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return !r.Is(trace.Boundary) })
-	byShape := mirrored(slice.Where(operators, func(r *row) bool { return r.ByShape }))
+	byShape := looksRenamed(slice.Where(operators, func(r *row) bool { return r.ByShape }))
 	overlap := 0.0
 	for side := range c.Sides {
 		var matched, all float64
@@ -135,9 +135,9 @@ func (c *comparison) overlap() float64 {
 	return overlap
 }
 
-// mirrored tells a model whose operators were all renamed from another one that uses the same
+// looksRenamed tells a model whose operators were all renamed from another one that uses the same
 // types: it has several known shapes, and most operators take about as long as they did.
-func mirrored(rows []*row) bool {
+func looksRenamed(rows []*row) bool {
 	const near = 0.2
 	shapes, similar := map[string]bool{}, 0
 	for _, r := range rows {

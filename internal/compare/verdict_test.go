@@ -250,7 +250,7 @@ func TestSpendingAddsUpToAlpha(t *testing.T) {
 	for _, start := range []int{3, 4} {
 		sum := 0.0
 		for rounds := start; rounds < 10000; rounds += 2 {
-			sum += spending(rounds)
+			sum += alphaSpending(rounds)
 		}
 		if sum > 1 || sum < 0.99 {
 			t.Errorf("from %d rounds: %v", start, sum)

@@ -98,7 +98,7 @@ func (used IDs) Next(kind Scope, name string) string {
 // may be split over files, so they need nothing in common.
 func Alike(runs []*Run) error {
 	for _, run := range runs[min(1, len(runs)):] {
-		if why := unlike(runs[0], run); why != "" {
+		if why := difference(runs[0], run); why != "" {
 			return &diag.Error{
 				File:  run.Source,
 				Cause: fmt.Sprintf("this is not a run of the same model as %s: %s", runs[0].Source, why),
@@ -109,7 +109,7 @@ func Alike(runs []*Run) error {
 	return nil
 }
 
-func unlike(a, b *Run) string {
+func difference(a, b *Run) string {
 	switch {
 	case a.Independent != b.Independent:
 		return "one holds separate benchmarks and the other a model"

@@ -15,19 +15,19 @@ const (
 	spikeFactor = 1.5
 	spikeShare  = 0.02
 	// mostPreempted is the largest share of a model's time that is forgiven.
-	mostPreempted = 0.5
+	maxPreempted = 0.5
 	// fewestForPreemption is how many peers it takes for one's spike to leave the pace alone.
-	fewestForPreemption = 3
+	minPreemptionPeers = 3
 )
 
 // findPreemption finds the time that other processes took from each row. rests is the time between
 // the operators, if they add up to the total.
-func (mc *machine) findPreemption(measures []*measure, rests byInference) map[*measure]byInference {
-	lost := map[*measure]byInference{}
-	if len(mc.peers) < fewestForPreemption || mc.peers[0].quantile == 0 {
+func (mc *machine) findPreemption(measures []*rowStats, rests perInference) map[*rowStats]perInference {
+	lost := map[*rowStats]perInference{}
+	if len(mc.peers) < minPreemptionPeers || mc.peers[0].quantile == 0 {
 		return lost
 	}
-	add := func(m *measure, side, run int, excess []float64) {
+	add := func(m *rowStats, side, run int, excess []float64) {
 		if excess == nil || !m.linesUpWith(mc.peers[0]) {
 			return
 		}
@@ -49,18 +49,18 @@ func (mc *machine) findPreemption(measures []*measure, rests byInference) map[*m
 			parts := make([][]float64, len(measures))
 			for j, m := range measures {
 				switch {
-				case m.Role == Total && rests[side] != nil && len(rests[side][run]) == len(pace):
+				case m.Kind == Total && rests[side] != nil && len(rests[side][run]) == len(pace):
 					parts[j] = rests[side][run]
-				case m.Role == Part && m.Unit == mc.peers[0].Unit && m.Runs[side] != nil && len(m.Runs[side][run].Samples) == len(pace):
+				case m.Kind == Part && m.Unit == mc.peers[0].Unit && m.Runs[side] != nil && len(m.Runs[side][run].Samples) == len(pace):
 					parts[j] = m.Runs[side][run].Samples
 				}
 			}
 			excess := preemption(parts, pace)
 			for j, m := range measures {
 				switch {
-				case m.Role == Part:
+				case m.Kind == Part:
 					add(m, side, run, excess[j])
-				case m.Role == Sum:
+				case m.Kind == Sum:
 					for _, member := range m.Members {
 						add(m, side, run, excess[member])
 					}
@@ -133,11 +133,11 @@ func preemption(parts [][]float64, pace []float64) [][]float64 {
 	return lost
 }
 
-// calm reads a row without the time that it lost to preemption and, if asked, at the machine's
+// withoutPreemption reads a row without the time that it lost to preemption and, if asked, at the machine's
 // usual speed.
-func (mc *machine) calm(m *measure, usualSpeed bool) readings {
+func (mc *machine) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
 	lost := mc.preempted[m]
-	var out readings
+	var out sideRuns
 	for side, runs := range m.runs {
 		out[side] = slices.Clone(runs)
 		for run, r := range runs {
@@ -146,15 +146,15 @@ func (mc *machine) calm(m *measure, usualSpeed bool) readings {
 				continue
 			}
 			costs, forgiven := slices.Clone(r.samples), 1.0
-			if preempted && m.Role == Total {
-				forgiven = min(1, mostPreempted*stat.Mean(costs)/max(stat.Mean(lost[side][run]), m.zero))
+			if preempted && m.Kind == Total {
+				forgiven = min(1, maxPreempted*stat.Mean(costs)/max(stat.Mean(lost[side][run]), m.epsilon))
 			}
 			for i := range costs {
 				if preempted {
 					costs[i] = max(0, costs[i]-forgiven*lost[side][run][i])
 				}
 				if usualSpeed {
-					costs[i] /= math.Exp(m.follows(mc.speed[side][run][i]))
+					costs[i] /= math.Exp(m.machineShare(mc.speed[side][run][i]))
 				}
 			}
 			if out[side][run] = m.reread(r, costs); usualSpeed {
@@ -166,10 +166,10 @@ func (mc *machine) calm(m *measure, usualSpeed bool) readings {
 	return out
 }
 
-// follows is the part of the machine's speed that is taken out of a row. Some operators suffer more
+// machineShare is the part of the machine's speed that is taken out of a row. Some operators suffer more
 // from load than the model does, so a part is allowed the whole of a slowdown.
-func (m *measure) follows(speed float64) float64 {
-	if m.Role != Total && speed > 0 {
+func (m *rowStats) machineShare(speed float64) float64 {
+	if m.Kind != Total && speed > 0 {
 		return speed
 	}
 	return overheadSlope * speed

@@ -9,7 +9,7 @@ import (
 
 const (
 	// leastSpread, of the row's time, keeps a ratio to next to nothing meaningful.
-	leastSpread = 0.001
+	minSpread = 0.001
 	// spreadEfficiency is what trimming leaves of the samples' degrees of freedom.
 	spreadEfficiency = 0.7
 	// busySpreadNoise is how much the logarithm of the spread differs between runs on a busy machine.
@@ -18,21 +18,21 @@ const (
 
 // spread is the view of how much more a row varies within the runs of one side than of the other.
 // Its figures are standard deviations in the row's unit. It is nil where a side has none.
-func (l lens) spread(from, to int) *View {
+func (l viewMaker) spread(from, to int) *View {
 	var sides levels
 	var sizes, figures [2]float64
 	for i, side := range [2]int{from, to} {
 		level := stat.Median(l.runs.each(side, medianOf))
 		for _, r := range l.runs[side] {
-			if r.spread >= 0 && r.n >= fewestForSpread {
+			if r.spread >= 0 && r.n >= minSpreadSamples {
 				// A timer shows no spread below half a tick, whatever there is.
-				sides[i] = append(sides[i], math.Log(max(r.spread, l.tick/2, leastSpread*math.Exp(level))))
+				sides[i] = append(sides[i], math.Log(max(r.spread, l.tick/2, minSpread*math.Exp(level))))
 			}
 		}
-		if len(sides[i]) == 0 || l.figure(level) == 0 {
+		if len(sides[i]) == 0 || l.value(level) == 0 {
 			return nil
 		}
-		sizes[i], figures[i] = level, math.Exp(stat.Mean(sides[i])-level)*l.figure(level)
+		sizes[i], figures[i] = level, math.Exp(stat.Mean(sides[i])-level)*l.value(level)
 	}
 	// A row that takes twice as long varies twice as much, and is no noisier for that.
 	sides[1] = slice.Map(sides[1], func(spread float64) float64 { return spread - max(0, sizes[1]-sizes[0]) })

@@ -17,9 +17,9 @@ func SamplesFor(statistic result.Statistic) int {
 	return map[result.Statistic]int{result.P95: result.SamplesForP95, result.P99: result.SamplesForP99}[statistic]
 }
 
-// Figure is a statistic of all runs together. A percentile of a rate is taken from its slow end, and
+// Value is a statistic of all runs together. A percentile of a rate is taken from its slow end, and
 // the typical figure is the median wherever that is known.
-func Figure(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
+func Value(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
 	sum, _ := trace.PoolSeries(runs)
 	q, isQuantile := quantileOf[statistic]
 	if rate {
@@ -34,11 +34,11 @@ func Figure(runs []trace.Series, statistic result.Statistic, rate bool) float64 
 	return sum.Mean
 }
 
-// ofStatistic compares the mean or the percentile that a rule asks for, over all samples of a side.
+// statisticViews compares the mean or the percentile that a rule asks for, over all samples of a side.
 // The baseline's runs show its noise, if each has the samples for it.
-func (l lens) ofStatistic() []View {
+func (l viewMaker) statisticViews() []View {
 	var byRun, sides levels
-	level := func(runs ...trace.Series) float64 { return l.log(l.cost(Figure(runs, l.Statistic, l.Rate))) }
+	level := func(runs ...trace.Series) float64 { return l.log(l.cost(Value(runs, l.Statistic, l.Rate))) }
 	for side, runs := range l.Runs {
 		runs = slices.DeleteFunc(slices.Clone(runs), trace.Series.Empty)
 		sides[side] = []float64{level(runs...)}
@@ -46,13 +46,13 @@ func (l lens) ofStatistic() []View {
 			byRun[side], sides[side] = slice.Map(runs, func(s trace.Series) float64 { return level(s) }), slices.Repeat(sides[side], len(runs))
 		}
 	}
-	between := carryOver * l.runs.variation(jitterOf)
+	between := lastingJitter * l.runs.variation(jitterOf)
 	if l.Busy {
 		between = tailNoise
 	}
 	variance := square(between) + square(l.samplingError())
-	v := l.test(sides, stat.Prior{Floor: max(variance, stat.Variance(byRun[before]), l.floorOfRow())})
-	if v.Statistic = l.Statistic; l.inRounds() && byRun[before] != nil && byRun[after] != nil {
+	v := l.test(sides, stat.Prior{Floor: max(variance, stat.Variance(byRun[before]), l.varianceFloor())})
+	if v.Statistic = l.Statistic; l.hasRounds() && byRun[before] != nil && byRun[after] != nil {
 		return []View{v, l.byRound(v, byRun)}
 	}
 	return []View{v}
@@ -60,7 +60,7 @@ func (l lens) ofStatistic() []View {
 
 // samplingError is the relative error of the rule's statistic in a run of the baseline. For a
 // percentile it is the distance to the one a standard error below, where one spike cannot reach.
-func (l lens) samplingError() float64 {
+func (l viewMaker) samplingError() float64 {
 	n := l.runs.inferences()
 	q, isQuantile := quantileOf[l.Statistic]
 	if !isQuantile {

@@ -63,9 +63,9 @@ func (v View) Deviation() float64 {
 	return math.Sqrt(v.test.Variance())
 }
 
-// Reach is the least shift that the view would find worse than limit four times in five, with so
+// Detectable is the least shift that the view would find worse than limit four times in five, with so
 // many runs a side, or with those that it has for 0.
-func (v View) Reach(limit float64, runs int, critical Critical) float64 {
+func (v View) Detectable(limit float64, runs int, critical Critical) float64 {
 	const fourInFive = 0.84 // standard errors
 	if v.test == nil {
 		return limit

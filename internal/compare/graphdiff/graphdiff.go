@@ -29,20 +29,20 @@ type Change struct {
 // Diff is how the operators, or the kernels, of a model changed. A share is a fraction of their
 // summed time in the baseline.
 type Diff struct {
-	Changes   []Change
-	Rewritten bool                    // operators came, went or were fused
-	Reworked  map[*match.Pair]bool    // the operator does other work than it did, or does it elsewhere
-	Freed     map[*match.Pair]float64 // the share of the operators removed beside one, net of new ones
-	New       map[*match.Pair]float64 // the share of each new operator
+	Changes       []Change
+	Rewritten     bool                    // operators came, went or were fused
+	WorkChanged   map[*match.Pair]bool    // the operator does other work than it did, or does it elsewhere
+	RemovedNearby map[*match.Pair]float64 // the share of the operators removed beside one, net of new ones
+	New           map[*match.Pair]float64 // the share of each new operator
 
 	added, removed float64
-	remade         [2]float64 // the share of the fused, split and retyped operators, on each side
+	restructured   [2]float64 // the share of the fused, split and retyped operators, on each side
 }
 
 // Balance returns the shares that the change of graph added and removed. The current side's times
 // are divided by pace, which is how much slower its machine was.
 func (d Diff) Balance(pace float64) (added, removed float64) {
-	return d.added / pace, d.removed + max(0, d.remade[before]-d.remade[after]/pace)
+	return d.added / pace, d.removed + max(0, d.restructured[before]-d.restructured[after]/pace)
 }
 
 // graph is the rows of one kind.
@@ -77,12 +77,12 @@ func Find(sides match.Sides, pairs []*match.Pair, ignored func(*match.Pair) bool
 	}
 	changes := slices.Concat([]Change{g.fallback(), g.vanished(), g.lostFusions(), g.conversions()}, g.properties())
 	d.Changes = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Rows) == 0 })
-	d.Reworked = g.reworked(d.Changes)
+	d.WorkChanged = g.workChanged(d.Changes)
 	if d.Rewritten || MorePartitions(sides) {
-		remade := slice.Where(g.matched, g.isRemade)
+		remade := slice.Where(g.matched, g.isRestructured)
 		d.added, d.removed = g.share(after, g.added...), g.share(before, g.removed...)
-		d.remade = [2]float64{g.share(before, remade...), g.share(after, remade...)}
-		d.Freed, d.New = g.freed(), map[*match.Pair]float64{}
+		d.restructured = [2]float64{g.share(before, remade...), g.share(after, remade...)}
+		d.RemovedNearby, d.New = g.removedNearby(), map[*match.Pair]float64{}
 		for _, p := range g.added {
 			d.New[p] = g.share(after, p)
 		}
@@ -90,7 +90,7 @@ func Find(sides match.Sides, pairs []*match.Pair, ignored func(*match.Pair) bool
 	return d
 }
 
-func (g *graph) reworked(changes []Change) map[*match.Pair]bool {
+func (g *graph) workChanged(changes []Change) map[*match.Pair]bool {
 	found := map[*match.Pair]bool{}
 	for _, change := range changes {
 		for _, p := range change.Rows {
@@ -105,13 +105,13 @@ func (g *graph) reworked(changes []Change) map[*match.Pair]bool {
 	return found
 }
 
-// isRemade reports whether an operator may have handed some of its work to new ones.
-func (g *graph) isRemade(p *match.Pair) bool {
+// isRestructured reports whether an operator may have handed some of its work to new ones.
+func (g *graph) isRestructured(p *match.Pair) bool {
 	from, to := p.Columns[before], p.Columns[after]
 	return p.Absorbed > 0 || match.Differ(from.Type, to.Type) || match.GainedFusion(to.Row, from.Row) || from.Is(trace.Opaque) && MorePartitions(g.Sides)
 }
 
-func (g *graph) freed() map[*match.Pair]float64 {
+func (g *graph) removedNearby() map[*match.Pair]float64 {
 	freed := map[*match.Pair]float64{}
 	for i, p := range g.all {
 		if !p.Matched() || !g.Ordered() {

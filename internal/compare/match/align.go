@@ -51,9 +51,9 @@ type candidate struct {
 	mean   float64
 }
 
-// likeness scores two rows as one operator; 0 rules it out. The name counts most, then the shape,
+// similarity scores two rows as one operator; 0 rules it out. The name counts most, then the shape,
 // and a similar time breaks ties.
-func likeness(a, b candidate) float64 {
+func similarity(a, b candidate) float64 {
 	// Without shapes, only a time of the same order speaks for a rename.
 	near := min(a.mean, b.mean) >= max(a.mean, b.mean)/3
 	var score float64
@@ -90,12 +90,12 @@ func (m matcher) align() {
 	for i := len(a) - 1; i >= 0; i-- {
 		for j := len(b) - 1; j >= 0; j-- {
 			at := i*width + j
-			best[at] = max(best[at+1], best[at+width], best[at+width+1]+likeness(a[i], b[j]))
+			best[at] = max(best[at+1], best[at+width], best[at+width+1]+similarity(a[i], b[j]))
 		}
 	}
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		at := i*width + j
-		switch score := likeness(a[i], b[j]); {
+		switch score := similarity(a[i], b[j]); {
 		case score > 0 && best[at] == best[at+width+1]+score:
 			join(a[i].node, b[j].node)
 			a[i].byShape = a[i].name != b[j].name

@@ -78,7 +78,7 @@ func (p *Pair) chooseUnit(sameBasis bool) (cycles bool, obstacle Obstacle) {
 		return false, OtherWorkload
 	case !sameBasis && (p.Scope() == trace.Total || !inCycles):
 		return false, OtherBasis
-	case p.Scope() == trace.Total && inTime && timed(a) && timed(b):
+	case p.Scope() == trace.Total && inTime && measuredInTime(a) && measuredInTime(b):
 		return false, None
 	case inCycles || inTime:
 		return inCycles, None
@@ -86,7 +86,7 @@ func (p *Pair) chooseUnit(sameBasis bool) (cycles bool, obstacle Obstacle) {
 	return false, OtherUnit
 }
 
-// timed reports whether a run measured the column's Value, and did not derive it from cycles.
-func timed(c *trace.Column) bool {
+// measuredInTime reports whether a run measured the column's Value, and did not derive it from cycles.
+func measuredInTime(c *trace.Column) bool {
 	return slices.ContainsFunc(c.Runs, func(row *trace.Row) bool { return !row.Series(false).Empty() && !row.Derived })
 }

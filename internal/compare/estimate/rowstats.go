@@ -13,26 +13,26 @@ import (
 // adjustedFastEnd is the same with the machine's speed taken out.
 const fastEnd, adjustedFastEnd = 0.05, 0.2
 
-// measure is a row with each of its runs read. Its figures are costs: a rate is inverted, so that
+// rowStats is a row with each of its runs read. Its figures are costs: a rate is inverted, so that
 // more is always worse.
-type measure struct {
+type rowStats struct {
 	Row
-	runs     readings
+	runs     sideRuns
 	complete bool    // every run of both sides has the row
 	quantile float64 // that of the fast end; 0 where the runs are read as summaries
 	tick     float64 // the timer's resolution where it shows; else 0
-	zero     float64 // what stands in for 0 under a logarithm
+	epsilon  float64 // what stands in for 0 under a logarithm
 }
 
-func newMeasure(row Row) *measure {
-	m := &measure{Row: row, complete: row.Runs[before] != nil && row.Runs[after] != nil}
+func newRowStats(row Row) *rowStats {
+	m := &rowStats{Row: row, complete: row.Runs[before] != nil && row.Runs[after] != nil}
 	all := slices.DeleteFunc(slices.Concat(row.Runs[:]...), trace.Series.Empty)
 	m.findResolution(all)
 	m.quantile = fastQuantile(all)
 	byMedian := !slices.ContainsFunc(all, func(s trace.Series) bool { return s.Summary == nil || s.Summary.Median == nil })
 	for side, runs := range row.Runs {
 		for index, series := range runs {
-			var r reading
+			var r runStats
 			switch {
 			case series.Empty():
 				m.complete = false
@@ -50,19 +50,19 @@ func newMeasure(row Row) *measure {
 }
 
 // findResolution takes figures that are all whole microseconds or cycles to come from such a timer.
-func (m *measure) findResolution(all []trace.Series) {
+func (m *rowStats) findResolution(all []trace.Series) {
 	whole, largest := m.Unit == trace.Microseconds || m.Unit == trace.Cycles, 0.0
 	for _, s := range all {
 		values := s.Samples
 		if len(values) == 0 {
 			values = []float64{s.Summary.Mean}
 		}
-		for _, v := range values[:min(len(values), enoughForNoise)] {
+		for _, v := range values[:min(len(values), noiseSamples)] {
 			whole, largest = whole && math.Abs(v-math.Round(v)) < 1e-6, max(largest, v)
 		}
 	}
-	if m.zero = max(largest*1e-9, 1e-100); whole {
-		m.tick, m.zero = 1, 0.01
+	if m.epsilon = max(largest*1e-9, 1e-100); whole {
+		m.tick, m.epsilon = 1, 0.01
 	}
 }
 
@@ -96,50 +96,50 @@ func zeros(samples []float64) (n int) {
 }
 
 // cost turns a figure of the row into a cost.
-func (m *measure) cost(value float64) float64 {
+func (m *rowStats) cost(value float64) float64 {
 	if m.Rate {
-		return 1 / max(value, m.zero)
+		return 1 / max(value, m.epsilon)
 	}
 	return value
 }
 
 // log is the logarithm of a cost. Logarithms make every figure a relative one, and turn a slower
 // machine into a shift.
-func (m *measure) log(cost float64) float64 {
+func (m *rowStats) log(cost float64) float64 {
 	if m.Rate {
 		return math.Log(cost)
 	}
-	return math.Log(max(cost, m.zero))
+	return math.Log(max(cost, m.epsilon))
 }
 
-// figure undoes log and cost.
-func (m *measure) figure(level float64) float64 {
+// value undoes log and cost.
+func (m *rowStats) value(level float64) float64 {
 	if m.Rate {
 		level = -level
 	}
-	if value := math.Exp(level); value > m.zero*1.001 {
+	if value := math.Exp(level); value > m.epsilon*1.001 {
 		return value
 	}
 	return 0
 }
 
-func (m *measure) onBothSides() bool { return m.fewestRuns() > 0 }
+func (m *rowStats) onBothSides() bool { return m.minRuns() > 0 }
 
-func (m *measure) fewestRuns() int { return min(len(m.runs[before]), len(m.runs[after])) }
+func (m *rowStats) minRuns() int { return min(len(m.runs[before]), len(m.runs[after])) }
 
 // size is the baseline's typical figure.
-func (m *measure) size(busy bool) float64 {
-	return m.figure(stat.Median(m.runs.each(before, typical(busy))))
+func (m *rowStats) size(busy bool) float64 {
+	return m.value(stat.Median(m.runs.each(before, typical(busy))))
 }
 
-// known reports whether any run says how much the row varies.
-func (m *measure) known() bool {
-	return m.runs.any(func(r reading) bool { return r.known })
+// hasVariance reports whether any run says how much the row varies.
+func (m *rowStats) hasVariance() bool {
+	return m.runs.any(func(r runStats) bool { return r.hasVariance })
 }
 
 // resolution allows for the rounding errors of a sum. They mostly cancel, unless a busy machine
 // pushes them all one way.
-func (m *measure) resolution(busy bool) float64 {
+func (m *rowStats) resolution(busy bool) float64 {
 	terms := float64(max(1, len(m.Members)))
 	if busy {
 		return m.tick * terms
@@ -149,7 +149,7 @@ func (m *measure) resolution(busy bool) float64 {
 
 // hasDropouts reports whether a time is 0 in a tenth of a current run, and always well above 0 in
 // the baseline.
-func (m *measure) hasDropouts() bool {
+func (m *rowStats) hasDropouts() bool {
 	nearZero := func(s trace.Series) bool {
 		sum := s.Describe()
 		return !s.Empty() && (sum.Mean <= 2*m.tick || sum.Min != nil && *sum.Min <= 2*m.tick)
@@ -162,9 +162,9 @@ func (m *measure) hasDropouts() bool {
 }
 
 // drift is how much slower the last third of a side's median run is than the first.
-func (m *measure) drift(side int) float64 {
+func (m *rowStats) drift(side int) float64 {
 	const fewest, errors = 6, 5
-	drifts := m.runs.each(side, func(r reading) float64 {
+	drifts := m.runs.each(side, func(r runStats) float64 {
 		if len(r.samples) < fewest {
 			return 0
 		}

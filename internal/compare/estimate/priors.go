@@ -13,13 +13,13 @@ import (
 const (
 	// carryOver is the share of the jitter within a run that is taken to last through it, and so to
 	// differ from the next run's however many inferences there are.
-	carryOver = 0.65
+	lastingJitter = 0.65
 
 	// Standard deviations of a run's figure on a busy machine.
 	adjustedNoise     = 0.025 // a model, with the machine's speed taken out
 	adjustedPartNoise = 0.15  // an operator, which follows that speed less closely
 	loadNoise         = 0.1   // either, with the speed left in
-	aloneNoise        = 0.035 // a model or benchmark whose trace does not show the speed
+	standaloneNoise   = 0.035 // a model or benchmark whose trace does not show the speed
 	partNoise         = 0.07  // an operator of such a model
 	tailNoise         = 0.05  // a mean or percentile that a rule asks for
 
@@ -37,10 +37,10 @@ type levels [2][]float64
 
 func (l levels) shift() float64 { return stat.Mean(l[after]) - stat.Mean(l[before]) }
 
-// withoutOddRuns drops the baseline's runs that something disturbed from start to end. They are no
+// withoutOutlierRuns drops the baseline's runs that something disturbed from start to end. They are no
 // guide to the noise, and would hide a regression. On a busy machine, or among few runs, only one
 // that is slower than a clock could make it counts as odd.
-func (l levels) withoutOddRuns(busy bool) levels {
+func (l levels) withoutOutlierRuns(busy bool) levels {
 	const least, deviations = 0.2, 4
 	limit := lowerMedian(l[before]) + math.Log(clockRange)
 	if !busy && len(l[before]) >= SeveralRuns {
@@ -49,9 +49,9 @@ func (l levels) withoutOddRuns(busy bool) levels {
 	return levels{slices.DeleteFunc(slices.Clone(l[before]), func(level float64) bool { return level > limit }), l[after]}
 }
 
-// trust is the degrees of freedom that a prior adds to a test: fewer, the noisier the baseline's
+// priorDegrees is the degrees of freedom that a prior adds to a test: fewer, the noisier the baseline's
 // runs are than it expects. Too few runs to tell must take it on trust.
-func trust(prior stat.Prior, baseline []float64, runs int) float64 {
+func priorDegrees(prior stat.Prior, baseline []float64, runs int) float64 {
 	expected, found := max(prior.Guess, prior.Floor), stat.Variance(baseline)
 	if runs < SeveralRuns || found <= expected {
 		return priorDF
@@ -61,9 +61,9 @@ func trust(prior stat.Prior, baseline []float64, runs int) float64 {
 
 // pooledVariance is the variance between runs that a typical one of the rows has on its own. What
 // all rows of a run share is left out, so a slower run does not raise it.
-func pooledVariance(rows []readings, figure func(reading) float64) float64 {
+func pooledVariance(rows []sideRuns, figure func(runStats) float64) float64 {
 	type runKey struct{ side, index int }
-	residuals := func(rs readings, side int) []float64 {
+	residuals := func(rs sideRuns, side int) []float64 {
 		values := rs.each(side, figure)
 		mean := stat.Mean(values)
 		return slice.Map(values, func(v float64) float64 { return v - mean })
@@ -102,16 +102,16 @@ func pooledVariance(rows []readings, figure func(reading) float64) float64 {
 //
 // With one run a side, only the scatter of the changes shows it. Real regressions scatter too, so
 // it counts only as far as benchmarks also got faster, and only up to what noise usually is.
-func suiteVariance(measures []*measure) float64 {
+func suiteVariance(measures []*rowStats) float64 {
 	const fewestForScatter, mostScatter = 20, 0.06
-	var rows []readings
+	var rows []sideRuns
 	var shifts []float64
 	for _, m := range measures {
 		if m.onBothSides() {
 			rows, shifts = append(rows, m.runs), append(shifts, m.runs.levels(medianOf).shift())
 		}
 	}
-	if len(rows) < fewestPeers {
+	if len(rows) < minPeers {
 		return 0
 	}
 	if variance := pooledVariance(rows, medianOf); variance > 0 || len(rows) < fewestForScatter {

@@ -11,40 +11,40 @@ import (
 
 const (
 	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
-	fewestRounds = 5
+	minRounds = 5
 	// Pairing is not trusted to remove this share of the baseline's deviation, up to mostUnshared.
 	// Otherwise six rounds that were all slower by a hair would be proof, and chance does that once in 64.
-	unshared, mostUnshared = 0.4, 0.04
+	unpairedShare, maxUnpaired = 0.4, 0.04
 	// floorDF is the degrees of freedom that the variance of like rows adds to a test by rounds.
 	floorDF = 4
 )
 
-// lens makes the views of one row.
-type lens struct {
-	*measure
+// viewMaker makes the views of one row.
+type viewMaker struct {
+	*rowStats
 	*machine
 	paired bool
 }
 
 // views lists the views that the row's data allows.
-func (l lens) views(calm readings) (views []View, surest View) {
+func (l viewMaker) views(calm sideRuns) (views []View, surest View) {
 	if l.Statistic != "" && l.Statistic != result.Typical {
-		views = l.ofStatistic()
+		views = l.statisticViews()
 		return views, views[0]
 	}
-	plain := l.plain(calm)
+	plain := l.rawViews(calm)
 	views, surest = plain, plain[0]
 	if l.speed[before] != nil && l.linesUpWith(l.peers[0]) {
 		adjusted := l.atUsualSpeed(plain)
-		views, surest = slices.Concat(l.leftToTheMachine(plain), adjusted), adjusted[0]
+		views, surest = slices.Concat(l.demoteRaw(plain), adjusted), adjusted[0]
 	}
 	if !l.Busy { // the mean is as steady there as the median, and is what users look for
 		slices.Reverse(views)
 	}
-	if l.inRounds() {
+	if l.hasRounds() {
 		views = slices.Insert(views, len(plain), l.byRound(plain[0], calm.levels(typical(l.Busy))))
 	}
-	if l.Role != Total && len(l.peers) >= fewestPeers && l.linesUpWith(l.peers[0]) {
+	if l.Kind != Total && len(l.peers) >= minPeers && l.linesUpWith(l.peers[0]) {
 		surest = l.againstPeers(max(plain[0].Shift, surest.Shift))
 		views = append(views, surest)
 	}
@@ -54,22 +54,22 @@ func (l lens) views(calm readings) (views []View, surest View) {
 			views = append(views, l.slowestRun(calm, result.Mean, meanOf, tailOf))
 		}
 	}
-	if l.Role == Total && l.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
-		views = append(views, hint(plain[1], usualWander))
+	if l.Kind == Total && l.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
+		views = append(views, asHint(plain[1], usualLoadShift))
 	}
 	return slices.DeleteFunc(views, func(v View) bool { return l.Statistic != "" && v.Statistic != l.Statistic }), surest
 }
 
-// plain compares the figures as they were measured.
-func (l lens) plain(rs readings) []View {
-	between := carryOver * rs.variation(jitterOf)
+// rawViews compares the figures as they were measured.
+func (l viewMaker) rawViews(rs sideRuns) []View {
+	between := lastingJitter * rs.variation(jitterOf)
 	switch {
 	case l.Busy && l.speed[before] != nil:
 		between = loadNoise
 	case l.Busy && l.isPart():
 		between = partNoise
 	case l.Busy:
-		between = aloneNoise
+		between = standaloneNoise
 	}
 	views, bound := l.typicalAndMean(rs, between), beyondSlowClock(rs)
 	for i := range views {
@@ -78,16 +78,16 @@ func (l lens) plain(rs readings) []View {
 	return views
 }
 
-func (l lens) isPart() bool { return l.Role != Total && len(l.peers) > 0 }
+func (l viewMaker) isPart() bool { return l.Kind != Total && len(l.peers) > 0 }
 
 // typicalAndMean compares the typical figure and, where the data tells them apart, the mean.
-func (l lens) typicalAndMean(rs readings, between float64) []View {
+func (l viewMaker) typicalAndMean(rs sideRuns, between float64) []View {
 	const quantileCost = 2 // the variance of a quantile, in that of a mean
 	n := rs.inferences()
-	rounding := square(l.tick/max(l.size(l.Busy), l.tick, l.zero)) / 12
+	rounding := square(l.tick/max(l.size(l.Busy), l.tick, l.epsilon)) / 12
 	usual := l.compare(rs.levels(typical(l.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
 	usual.Statistic = result.Typical
-	if n < 4 || !rs.any(func(r reading) bool { return r.samples != nil || r.mean != r.median }) {
+	if n < 4 || !rs.any(func(r runStats) bool { return r.samples != nil || r.mean != r.median }) {
 		return []View{usual}
 	}
 	if l.Busy && l.isPart() {
@@ -95,67 +95,67 @@ func (l lens) typicalAndMean(rs readings, between float64) []View {
 	}
 	mean := l.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
 	mean.Statistic, mean.Adjusted = result.Mean, result.Spikes
-	if slices.ContainsFunc(rs[after], func(r reading) bool { return !r.trimmed }) {
+	if slices.ContainsFunc(rs[after], func(r runStats) bool { return !r.trimmed }) {
 		mean.Adjusted, mean.Weight = "", Hint // one spike could have done it
 	}
 	return []View{usual, mean}
 }
 
 // compare tests two sides' levels, given a guess at the variance of one.
-func (l lens) compare(sides levels, guess float64) View {
-	sides = sides.withoutOddRuns(l.Busy)
-	floor := l.floorOfRow()
+func (l viewMaker) compare(sides levels, guess float64) View {
+	sides = sides.withoutOutlierRuns(l.Busy)
+	floor := l.varianceFloor()
 	if l.speed[before] != nil && l.isPart() {
 		floor = max(floor, guess/4) // a few runs under one load agree better than the sides will
 	}
 	return l.test(sides, stat.Prior{Guess: guess, Floor: floor})
 }
 
-// floorOfRow leaves out the total, in which the operators' own noises mostly cancel.
-func (l lens) floorOfRow() float64 {
-	if l.Role == Total {
+// varianceFloor leaves out the total, in which the operators' own noises mostly cancel.
+func (l viewMaker) varianceFloor() float64 {
+	if l.Kind == Total {
 		return 0
 	}
-	return l.floor
+	return l.sharedVariance
 }
 
-func (l lens) test(sides levels, prior stat.Prior) View {
-	v := l.figures(stat.Mean(sides[before]), stat.Mean(sides[after]))
+func (l viewMaker) test(sides levels, prior stat.Prior) View {
+	v := l.untested(stat.Mean(sides[before]), stat.Mean(sides[after]))
 	v.scatter = deviation(sides[before])
-	if len(sides[before])+len(sides[after]) > 2 || l.known() || prior.Floor > 0 {
+	if len(sides[before])+len(sides[after]) > 2 || l.hasVariance() || prior.Floor > 0 {
 		v.test = stat.Unpaired(sides[before], sides[after], prior)
-		v.df = v.test.DF + trust(prior, sides[before], l.fewestRuns())
+		v.df = v.test.DF + priorDegrees(prior, sides[before], l.minRuns())
 	}
 	return v
 }
 
-// figures is a view without a test.
-func (l lens) figures(baseline, current float64) View {
-	return View{Baseline: l.figure(baseline), Current: l.figure(current), Shift: current - baseline, Bound: math.Inf(1)}
+// untested is a view without a test.
+func (l viewMaker) untested(baseline, current float64) View {
+	return View{Baseline: l.value(baseline), Current: l.value(current), Shift: current - baseline, Bound: math.Inf(1)}
 }
 
 // beyondSlowClock allows for a device with two clock levels. Where the baseline shows both, more
 // time at the slow level is no regression, and only a shift of that level is. A baseline that is
 // seldom slow may just have spikes, so there the fast level must stay as it was too.
-func beyondSlowClock(rs readings) float64 {
-	usual := slices.SortedFunc(slices.Values(rs[before]), func(a, b reading) int { return cmp.Compare(a.slowClock, b.slowClock) })[len(rs[before])/2]
-	beyond := stat.Mean(rs.each(after, func(r reading) float64 { return r.slowEnd })) - usual.slowClock
+func beyondSlowClock(rs sideRuns) float64 {
+	usual := slices.SortedFunc(slices.Values(rs[before]), func(a, b runStats) int { return cmp.Compare(a.slowClock, b.slowClock) })[len(rs[before])/2]
+	beyond := stat.Mean(rs.each(after, func(r runStats) float64 { return r.slowEnd })) - usual.slowClock
 	if usual.seldomSlow {
 		return max(beyond, rs.levels(typical(true)).shift())
 	}
 	return beyond
 }
 
-func (l lens) inRounds() bool { return l.paired && l.complete && l.fewestRuns() >= fewestRounds }
+func (l viewMaker) hasRounds() bool { return l.paired && l.complete && l.minRuns() >= minRounds }
 
 // byRound tests a view's levels again, by the differences within rounds.
-func (l lens) byRound(plain View, sides levels) View {
-	floor := max(2*l.floorOfRow(), square(min(unshared*deviation(sides[before]), mostUnshared)))
-	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(carryOver*l.runs.variation(jitterOf)), Floor: floor})
+func (l viewMaker) byRound(plain View, sides levels) View {
+	floor := max(2*l.varianceFloor(), square(min(unpairedShare*deviation(sides[before]), maxUnpaired)))
+	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(lastingJitter*l.runs.variation(jitterOf)), Floor: floor})
 	baseline := stat.Mean(sides[before])
-	v := l.figures(baseline, baseline+test.Value)
+	v := l.untested(baseline, baseline+test.Value)
 	v.Statistic, v.test, v.df = plain.Statistic, test, test.DF
-	if l.floorOfRow() > 0 {
+	if l.varianceFloor() > 0 {
 		v.df += floorDF
 	}
 	return v

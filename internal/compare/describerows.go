@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
@@ -14,25 +13,21 @@ import (
 
 // describeRows gives every row its label, both sides' figures and its budget.
 func (c *comparison) describeRows() {
-	for i, facts := range parallel.Map(pairsOf(c.rows), describePair) {
-		facts.Budget = c.rows[i].budget()
-		c.rows[i].facts = facts
+	for i, described := range parallel.Map(pairsOf(c.rows), describePair) {
+		described.Budget = c.rows[i].budget()
+		c.rows[i].described = described
 	}
 	ids := make(trace.IDs, len(c.rows))
 	for side := after; side >= before; side-- {
 		for _, r := range c.rows {
 			if column := r.Columns[side]; column != nil && column == r.Latest() {
-				r.facts.ID = ids.Next(column.Scope, column.Name)
+				r.described.ID = ids.Next(column.Scope, column.Name)
 			}
 		}
 		if present := slice.Where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.Model() {
-			setShares(slice.Map(present, func(r *row) *result.Label { return &r.facts.Label }), slice.Map(present, func(r *row) *result.Stats { return r.stats(side) }))
+			setShares(slice.Map(present, func(r *row) *result.Label { return &r.described.Label }), slice.Map(present, func(r *row) *result.Stats { return r.stats(side) }))
 		}
 	}
-}
-
-func (r *row) stats(side int) *result.Stats {
-	return [2]*result.Stats{r.facts.Baseline, r.facts.Current}[side]
 }
 
 // describePair shows both sides in one unit: time, unless a side has only cycles and the other has them too.
@@ -63,33 +58,4 @@ func describePair(p *match.Pair) result.Row {
 	}
 	row.Delta = &delta
 	return row
-}
-
-// sortRows puts the total first, then the rest by level, by kind, by what they added, and in
-// execution order.
-func sortRows(rows []*result.Row) {
-	type keyed struct {
-		group, at int
-		added     float64
-		row       *result.Row
-	}
-	keys := make([]keyed, len(rows))
-	for i, r := range rows {
-		const kinds = 8
-		keys[i] = keyed{group: r.Kind.Rank() - kinds*r.Level.Rank(), at: i, row: r}
-		switch {
-		case r.Kind == trace.Total:
-			keys[i].group = math.MinInt
-		case r.Kind == trace.Metric && r.Change != nil:
-			keys[i].added = *r.Change // metrics share no unit
-		case r.Kind != trace.Metric:
-			keys[i].added = r.Added()
-		}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.added, a.added), a.at-b.at)
-	})
-	for i, key := range keys {
-		rows[i] = key.row
-	}
 }

@@ -12,21 +12,21 @@ import (
 
 const (
 	// enoughForNoise is how many samples of a run are read for its noise.
-	enoughForNoise = 128
+	noiseSamples = 128
 	// assumedCount stands in for the count of a summary that gives a deviation without one.
 	assumedCount = 10
 	// fewestForSpread is how many samples a run needs for its spread to be compared.
-	fewestForSpread = 5
+	minSpreadSamples = 5
 	// clockRange is how far apart two clock levels of a device can be. Anything slower is a spike.
 	clockRange = 2.5
 )
 
-// reading is one run of one row, reduced to what the views need.
-type reading struct {
-	index   int       // of the run in its side
-	samples []float64 // costs in order; nil for a summary
-	n       int
-	unseen  float64 // what the samples that thinning removed add to mean
+// runStats is one run of one row, reduced to what the views need.
+type runStats struct {
+	index         int       // of the run in its side
+	samples       []float64 // costs in order; nil for a summary
+	n             int
+	thinnedExcess float64 // what the samples that thinning removed add to mean
 
 	// Logarithms of costs.
 	fast, median float64
@@ -37,18 +37,18 @@ type reading struct {
 	trimmed      bool
 
 	// Relative standard deviations, if known.
-	known  bool
-	noise  float64 // of an undisturbed inference
-	jitter float64 // from the quartiles, so with frequent disturbances
-	tail   float64 // of all the samples behind mean
+	hasVariance bool
+	noise       float64 // of an undisturbed inference
+	jitter      float64 // from the quartiles, so with frequent disturbances
+	tail        float64 // of all the samples behind mean
 
 	spread float64 // the deviation without outliers, as a cost; negative if unknown
 }
 
-// readings are the runs of both sides.
-type readings [2][]reading
+// sideRuns are the runs of both sides.
+type sideRuns [2][]runStats
 
-func (m *measure) readSamples(series trace.Series) reading {
+func (m *rowStats) readSamples(series trace.Series) runStats {
 	costs := series.Samples
 	if m.Rate {
 		costs = slice.Map(costs, m.cost)
@@ -57,43 +57,43 @@ func (m *measure) readSamples(series trace.Series) reading {
 	r.spread = spreadOf(costs)
 	// A long run's samples can miss a rare, long stall that its summary has.
 	if all := series.Summary; all != nil && all.Max != nil && all.N > r.n && !m.Rate {
-		r.unseen = m.log(meanWithoutMax(*all)) - r.mean
-		r.mean += r.unseen
+		r.thinnedExcess = m.log(meanWithoutMax(*all)) - r.mean
+		r.mean += r.thinnedExcess
 	}
 	return r
 }
 
 // reread reads a run again from adjusted costs.
-func (m *measure) reread(r reading, costs []float64) reading {
+func (m *rowStats) reread(r runStats, costs []float64) runStats {
 	again := m.read(costs)
-	again.index, again.unseen, again.mean = r.index, r.unseen, again.mean+r.unseen
+	again.index, again.thinnedExcess, again.mean = r.index, r.thinnedExcess, again.mean+r.thinnedExcess
 	return again
 }
 
-func (m *measure) read(costs []float64) reading {
+func (m *rowStats) read(costs []float64) runStats {
 	sorted, n := stat.Sorted(costs), len(costs)
 	at := func(q float64) float64 { return m.log(stat.FairQuantile(sorted, q)) }
 	kept := sorted[:max(1, n-1)]
 	mean := stat.Mean(kept)
-	r := reading{
-		samples: costs, n: n, fast: at(m.quantile), median: at(middle(n)), mean: m.log(mean), trimmed: true,
-		slowEnd: m.log(slowestTenth(kept)), slowClock: math.Inf(-1), known: n > 1,
+	r := runStats{
+		samples: costs, n: n, fast: at(m.quantile), median: at(medianQuantile(n)), mean: m.log(mean), trimmed: true,
+		slowEnd: m.log(slowestTenth(kept)), slowClock: math.Inf(-1), hasVariance: n > 1,
 		jitter: stat.IQRDeviation(at(0.25), at(0.75)), tail: deviation(kept) / math.Exp(m.log(mean)),
 	}
-	r.noise = stat.StepDeviation(costs[max(0, n-enoughForNoise):]) / math.Exp(r.median)
+	r.noise = stat.StepDeviation(costs[max(0, n-noiseSamples):]) / math.Exp(r.median)
 	// The speeds are distinct if the slower sixth of the samples is further from the fast end than
 	// noise would put it.
 	const apart, deviations = 0.1, 6
 	level := kept[:sort.SearchFloat64s(kept, clockRange*math.Exp(r.fast))]
 	isSlow := func(q float64) bool { return m.log(stat.Quantile(level, q))-r.fast > max(apart, deviations*r.noise) }
-	if len(level) >= fewestForSpread && isSlow(0.87) {
+	if len(level) >= minSpreadSamples && isSlow(0.87) {
 		r.slowClock, r.seldomSlow = m.log(slowestTenth(level)), !isSlow(0.67)
 	}
 	return r
 }
 
-// middle is the quantile that serves as the median of n samples. That of two would be half a spike.
-func middle(n int) float64 {
+// medianQuantile is the quantile that serves as the median of n samples. That of two would be half a spike.
+func medianQuantile(n int) float64 {
 	if n == 2 {
 		return 0
 	}
@@ -105,11 +105,11 @@ func slowestTenth(sorted []float64) float64 { return stat.Mean(sorted[len(sorted
 // spreadOf is the smaller of the spreads of a run and of its last three quarters, as a slow start is
 // not jitter. The time that it takes still counts in the mean.
 func spreadOf(costs []float64) float64 {
-	if len(costs) < fewestForSpread {
+	if len(costs) < minSpreadSamples {
 		return -1
 	}
 	spread := stat.TrimmedDeviation(stat.Sorted(costs))
-	if rest := costs[len(costs)/4:]; len(rest) >= 2*fewestForSpread {
+	if rest := costs[len(costs)/4:]; len(rest) >= 2*minSpreadSamples {
 		return min(spread, stat.TrimmedDeviation(stat.Sorted(rest)))
 	}
 	return spread
@@ -120,9 +120,9 @@ func meanWithoutMax(sum trace.Summary) float64 {
 }
 
 // readSummary takes the median for the typical figure if byMedian is set, and else the mean.
-func (m *measure) readSummary(series trace.Series, byMedian bool) reading {
+func (m *rowStats) readSummary(series trace.Series, byMedian bool) runStats {
 	sum := series.Describe()
-	r := reading{n: sum.N, mean: m.log(m.cost(sum.Mean)), slowClock: math.Inf(-1), spread: -1}
+	r := runStats{n: sum.N, mean: m.log(m.cost(sum.Mean)), slowClock: math.Inf(-1), spread: -1}
 	if r.n == 0 {
 		r.n = assumedCount
 	}
@@ -136,14 +136,14 @@ func (m *measure) readSummary(series trace.Series, byMedian bool) reading {
 		// Rounded figures can put this below the least sample.
 		r.mean, r.trimmed = m.log(max(meanWithoutMax(sum), centre/2)), true
 	}
-	size := max(centre, m.tick, m.zero) // a figure of about 0 must not make the noise look endless
+	size := max(centre, m.tick, m.epsilon) // a figure of about 0 must not make the noise look endless
 	if sum.StdDev != nil {
-		r.known, r.noise, r.tail, r.spread = true, *sum.StdDev/size, *sum.StdDev/size, *sum.StdDev
+		r.hasVariance, r.noise, r.tail, r.spread = true, *sum.StdDev/size, *sum.StdDev/size, *sum.StdDev
 	}
 	if sum.Q1 != nil && sum.Q3 != nil {
 		r.spread = stat.IQRDeviation(*sum.Q1, *sum.Q3)
-		if byMedian || !r.known {
-			r.known, r.noise = true, r.spread/size
+		if byMedian || !r.hasVariance {
+			r.hasVariance, r.noise = true, r.spread/size
 		}
 	} else if len(series.Samples) > 0 {
 		r.spread = spreadOf(series.Samples)
@@ -156,25 +156,25 @@ func (m *measure) readSummary(series trace.Series, byMedian bool) reading {
 }
 
 // each returns one figure of every run of a side.
-func (rs readings) each(side int, figure func(reading) float64) []float64 {
+func (rs sideRuns) each(side int, figure func(runStats) float64) []float64 {
 	return slice.Map(rs[side], figure)
 }
 
-func (rs readings) any(test func(reading) bool) bool {
+func (rs sideRuns) any(test func(runStats) bool) bool {
 	return slices.ContainsFunc(rs[before], test) || slices.ContainsFunc(rs[after], test)
 }
 
-func (rs readings) levels(figure func(reading) float64) levels {
+func (rs sideRuns) levels(figure func(runStats) float64) levels {
 	return levels{rs.each(before, figure), rs.each(after, figure)}
 }
 
 // variation is the median of a figure of variation over the baseline's runs. A baseline that knows
 // none is taken to vary like the current side's undisturbed inferences.
-func (rs readings) variation(figure func(reading) float64) float64 {
-	for side, figure := range [2]func(reading) float64{figure, noiseOf} {
+func (rs sideRuns) variation(figure func(runStats) float64) float64 {
+	for side, figure := range [2]func(runStats) float64{figure, noiseOf} {
 		var values []float64
 		for _, r := range rs[side] {
-			if r.known {
+			if r.hasVariance {
 				values = append(values, figure(r))
 			}
 		}
@@ -186,21 +186,21 @@ func (rs readings) variation(figure func(reading) float64) float64 {
 }
 
 // inferences is how many samples the median run has, on the side with fewer.
-func (rs readings) inferences() float64 {
-	counts := rs.levels(func(r reading) float64 { return float64(r.n) })
+func (rs sideRuns) inferences() float64 {
+	counts := rs.levels(func(r runStats) float64 { return float64(r.n) })
 	return min(stat.Median(counts[before]), stat.Median(counts[after]))
 }
 
 // typical chooses the figure that stands for a run.
-func typical(busy bool) func(reading) float64 {
+func typical(busy bool) func(runStats) float64 {
 	if busy {
-		return func(r reading) float64 { return r.fast }
+		return func(r runStats) float64 { return r.fast }
 	}
 	return medianOf
 }
 
-func medianOf(r reading) float64 { return r.median }
-func meanOf(r reading) float64   { return r.mean }
-func noiseOf(r reading) float64  { return r.noise }
-func jitterOf(r reading) float64 { return r.jitter }
-func tailOf(r reading) float64   { return r.tail }
+func medianOf(r runStats) float64 { return r.median }
+func meanOf(r runStats) float64   { return r.mean }
+func noiseOf(r runStats) float64  { return r.noise }
+func jitterOf(r runStats) float64 { return r.jitter }
+func tailOf(r runStats) float64   { return r.tail }

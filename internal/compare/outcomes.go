@@ -10,24 +10,25 @@ import (
 )
 
 // decideRows makes the result's rows. The total comes first, as its parts are shown in its statistic.
-func (c *comparison) decideRows(graph graphChanges) []outcome {
+func (c *comparison) decideRows() []outcome {
 	var total *evidence
 	outcomes := make([]outcome, len(c.rows))
+	newLevels := c.newRowLevels()
 	judgedMetrics := map[string]bool{}
 	for _, r := range c.ofScope(trace.Metric) {
-		judgedMetrics[r.facts.Name] = r.estimate != nil
+		judgedMetrics[r.described.Name] = r.estimate != nil
 	}
 	for i, r := range c.rows {
 		var whole *evidence
 		if c.Model() && partScope(r.Scope()) == trace.Operator {
 			whole = total
 		}
-		e := c.weigh(r, whole)
+		e := c.gatherEvidence(r, whole)
 		if r == c.total && r.estimate != nil {
 			total = &e
 		}
-		ch := change{uncompared: r.uncompared(e), newLevel: graph.newLevels[r], hiddenWork: r == c.total && graph.hiddenWork}
-		ch.excuse = c.excuse(r, e, graph, judgedMetrics)
+		ch := rowContext{uncompared: r.uncompared(e), newLevel: newLevels[r], hiddenWork: r == c.total && c.graph.hiddenWork}
+		ch.otherCause = c.otherCause(r, e, judgedMetrics)
 		outcomes[i] = outcome{r, c.resultRow(r, e, Decide(e, ch, r.rule))}
 	}
 	markContributors(outcomes)

@@ -6,8 +6,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// excuse says what, other than a slower model, could have made a row slower.
-func (c *comparison) excuse(r *row, e evidence, graph graphChanges, judgedMetrics map[string]bool) result.Reason {
+// otherCause says what, other than a slower model, could have made a row slower.
+func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]bool) result.Reason {
 	diff := c.diffs[partScope(r.Scope())]
 	switch {
 	case r.estimate == nil:
@@ -16,22 +16,22 @@ func (c *comparison) excuse(r *row, e evidence, graph graphChanges, judgedMetric
 	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // a special way of measuring adds cost
 		return result.Instrumented
 	case r == c.total || !diff.Rewritten:
-	case graph.clearlyFaster:
+	case c.graph.clearlyFaster:
 		return result.ModelFaster
-	case e.regression != "" && c.tookOnWork(r, e.view):
+	case e.regression != "" && c.absorbedWork(r, e.view):
 		return result.MovedWork
 	}
 	return ""
 }
 
-// tookOnWork reports whether a row grew by no more than the operators that were removed beside it,
+// absorbedWork reports whether a row grew by no more than the operators that were removed beside it,
 // or beside its members.
-func (c *comparison) tookOnWork(r *row, v estimate.View) bool {
-	freed, slack := c.diffs[r.Scope()].Freed[r.Pair]*r.estimate.ModelSize*(1+r.rule.threshold), 0.0
+func (c *comparison) absorbedWork(r *row, v estimate.View) bool {
+	freed, slack := c.diffs[r.Scope()].RemovedNearby[r.Pair]*r.estimate.ModelSize*(1+r.rule.threshold), 0.0
 	for _, p := range r.Members {
 		if member := c.rowOf[p].estimate; member != nil {
 			grew := max(0, member.Views[0].Current-member.Views[0].Baseline)
-			freed += min(grew, c.diffs[trace.Operator].Freed[p]*member.ModelSize*(1+r.rule.threshold))
+			freed += min(grew, c.diffs[trace.Operator].RemovedNearby[p]*member.ModelSize*(1+r.rule.threshold))
 			slack = r.rule.threshold * v.Baseline
 		}
 	}

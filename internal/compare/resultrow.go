@@ -12,7 +12,7 @@ import (
 
 // resultRow puts a decision and the figures behind it into a row of the result.
 func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
-	out := r.facts
+	out := r.described
 	out.Status, out.Level, out.Reason, out.About = d.status, d.level, d.reason, c.about(r, d.reason)
 	out.OverBudget = e.overBudget
 	if r.estimate == nil || d.status == result.Ignored {
@@ -26,7 +26,7 @@ func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 	}
 	if e.overBudget { // the row shows the figure that missed the budget
 		figure := func(side int) float64 {
-			return estimate.Figure(r.Columns[side].EachRun(out.Unit == trace.Cycles), out.Budget.Statistic, r.isRate())
+			return estimate.Value(r.Columns[side].EachRun(out.Unit == trace.Cycles), out.Budget.Statistic, r.isRate())
 		}
 		v = estimate.View{Baseline: figure(before), Current: figure(after)}
 		out.JudgedIn, out.Judged = out.Unit, &result.Judged{Statistic: out.Budget.Statistic, Baseline: v.Baseline, Current: v.Current}
@@ -68,7 +68,7 @@ func (c *comparison) about(r *row, reason result.Reason) []string {
 // scale turns the unit that a row is judged in into the one that it is shown in. Cycles become time
 // at the baseline's clock.
 func (r *row) scale() float64 {
-	for _, stats := range []*result.Stats{r.facts.Baseline, r.facts.Current} {
+	for _, stats := range []*result.Stats{r.described.Baseline, r.described.Current} {
 		if r.Cycles && stats != nil && stats.MeanCycles != nil && *stats.MeanCycles > 0 && stats.Mean > 0 {
 			return stats.Mean / *stats.MeanCycles
 		}
@@ -101,7 +101,7 @@ func (c *comparison) interval(r *row, v estimate.View) *[2]float64 {
 // that would take more than people record.
 func (c *comparison) moreRuns(r *row, v estimate.View) int {
 	for _, runs := range []int{3, 5, 7, 10} {
-		if runs > r.estimate.Runs && v.Reach(0, runs, c.critical(r, 1)) < v.Shift {
+		if runs > r.estimate.Runs && v.Detectable(0, runs, c.critical(r, 1)) < v.Shift {
 			return runs - r.estimate.Runs
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // is shown like the total, so that the two add up. A typical time can be far milder than what users
 // wait for, so otherwise the mean is preferred where it is sure too.
 func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling bool, whole *evidence) estimate.View {
-	proves := c.shows(r, estimate.Proof, 1)
+	proves := c.worseTest(r, estimate.Proof, 1)
 	for _, wanted := range []func(estimate.View) bool{
 		func(v estimate.View) bool { return overCeiling && isPlainMean(v) && v.Shift > r.ceiling(v) },
 		func(v estimate.View) bool {
@@ -27,20 +27,20 @@ func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling
 			return v
 		}
 	}
-	return *r.estimate.Gross
+	return *r.estimate.LeastGrowth
 }
 
-// viewOfHarmless chooses the figures to show for a row whose surest view is not worse. A part may
+// viewOfOK chooses the figures to show for a row whose surest view is not worse. A part may
 // show more than its threshold only beside a total that does too.
-func (c *comparison) viewOfHarmless(r *row, views []estimate.View, whole *evidence) estimate.View {
-	v, surest := views[0], r.estimate.Surest
+func (c *comparison) viewOfOK(r *row, views []estimate.View, whole *evidence) estimate.View {
+	v, surest := views[0], r.estimate.Steadiest
 	mean, found := firstOf(views, func(v estimate.View) bool {
 		return isPlainMean(v) && v.Weight == estimate.Proof && v.Shift < -r.gainLimit(v)
 	})
 	switch {
 	case whole != nil && (!r.exceeds(v) || whole.regression != "" || whole.doubt != ""):
 		return v
-	case whole == nil && found && c.gains(r, v) && mean.Shift > v.Shift:
+	case whole == nil && found && c.isBetter(r, v) && mean.Shift > v.Shift:
 		return mean // a gain is announced with the smaller figure
 	case r.exceeds(v) || surest.Adjusted == result.Machine && v.Weight != estimate.Proof:
 		return surest
@@ -57,8 +57,8 @@ func firstOf(views []estimate.View, test func(estimate.View) bool) (estimate.Vie
 	return views[max(0, i)], i >= 0
 }
 
-// likeFirst moves the views that are made like another to the front.
-func likeFirst(views []estimate.View, other estimate.View) []estimate.View {
+// similarFirst moves the views that are made like another to the front.
+func similarFirst(views []estimate.View, other estimate.View) []estimate.View {
 	return slices.SortedStableFunc(slices.Values(views), func(a, b estimate.View) int { return distance(a, other) - distance(b, other) })
 }
 

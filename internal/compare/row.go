@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"fmt"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// row is a matched pair, with what the stages found out about it.
+type row struct {
+	*match.Pair
+	rule      rule
+	described result.Row         // only its label, each side's statistics and its budget
+	estimate  *estimate.Estimate // nil unless the row is compared
+	alpha     float64            // its part of Policy.Alpha
+}
+
+// outcome is a row together with its entry in the result.
+type outcome struct {
+	*row
+	*result.Row
+}
+
+func pairsOf(rows []*row) []*match.Pair {
+	return slice.Map(rows, func(r *row) *match.Pair { return r.Pair })
+}
+
+func (r *row) stats(side int) *result.Stats {
+	return [2]*result.Stats{r.described.Baseline, r.described.Current}[side]
+}
+
+func (r *row) isRate() bool { return r.Latest().Better == trace.Higher }
+
+// gates reports whether the row can fail the build.
+func (r *row) gates() bool {
+	return !r.rule.ignore && r.Scope() != trace.Type && r.Latest().Better != trace.Neither && (r.rule.level == result.Fail || r.rule.budget != nil)
+}
+
+// isJudged reports whether the row is compared, and a regression of it would fail or warn.
+func (r *row) isJudged() bool { return r.estimate != nil && r.rule.level != result.Note }
+
+// isTypical reports whether the row is a judged operator, kernel or metric that is larger than min-share.
+func (r *row) isTypical() bool {
+	return r.isJudged() && r.Scope() != trace.Total && r.Scope() != trace.Type && r.estimate.Size > r.rule.minShare*r.estimate.ModelSize
+}
+
+// estimateInput is the row as package estimate sees it. index has the position of each pair, for a type's members.
+func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
+	input := estimate.Row{Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic}
+	switch r.Scope() {
+	case trace.Total:
+		input.Kind = estimate.Total
+	case trace.Type:
+		input.Kind = estimate.Sum
+		input.Members = slice.Map(r.Members, func(p *match.Pair) int { return index[p] })
+	}
+	for side, column := range r.Judged {
+		if column != nil && r.Obstacle == match.None && r.FusedIn == nil && r.Latest().Better != trace.Neither {
+			input.Runs[side] = column.EachRun(r.Cycles)
+		}
+	}
+	return input
+}
+
+// obstacle says why the row's two measurements cannot be compared.
+func (r *row) obstacle() string {
+	switch r.Obstacle {
+	case match.OtherWorkload:
+		return fmt.Sprintf("It was measured on different work: %s and %s", result.Code(r.Workloads()[0].String()), result.Code(r.Workloads()[1].String()))
+	case match.OtherUnit:
+		return fmt.Sprintf("The baseline has it in %s and the current trace in %s", result.Code(r.units()[before]), result.Code(r.units()[after]))
+	}
+	return "The two sides measure it in different ways"
+}
+
+// units returns each side's unit.
+func (r *row) units() []string {
+	return slice.Map(r.Columns[:], func(c *trace.Column) string {
+		_, unit := c.Shown()
+		return unit
+	})
+}

@@ -1,0 +1,80 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// sensitivity says how far the verdict can be trusted.
+func (c *comparison) sensitivity(outcomes []outcome) *result.Evidence {
+	e := &result.Evidence{}
+	e.Detectable, e.DetectableTotal = c.detectable(0)
+	var more []float64
+	for _, o := range outcomes {
+		if o.MoreRuns > 0 && o.Level.Counts() {
+			more = append(more, float64(o.MoreRuns))
+		}
+	}
+	e.MoreRuns = int(math.Ceil(stat.Median(more)))
+	e.Caveats = c.caveats(slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Scope() != trace.Type }))
+	return e
+}
+
+// detectable estimates the smallest regression that would fail four times in five: of the typical
+// row, and of the total. runs is the number of runs a side, or 0 for those that there are.
+func (c *comparison) detectable(runs int) (typical, total *float64) {
+	reach := func(r *row) float64 {
+		limit := r.limit(estimate.View{Baseline: math.Inf(1)}) // the threshold alone
+		least := math.Inf(1)
+		for _, v := range r.estimate.Views {
+			if v.Weight == estimate.Proof {
+				least = min(least, v.Detectable(limit, runs, c.critical(r, 1)))
+			}
+		}
+		if c.hasCeiling(r) {
+			ceiling := max(limit, math.Log1p(r.rule.ceiling))
+			least = min(least, r.estimate.Views[0].Detectable(ceiling, runs, func(float64) float64 { return 0 }))
+		}
+		const most = 10 // keeps the figure finite
+		return r.change(min(least, most))
+	}
+	if rows := slice.Where(c.rows, (*row).isTypical); len(rows) > 0 {
+		typical = new(stat.Median(slice.Map(rows, reach)))
+	}
+	if c.total != nil && c.total.isJudged() {
+		total = new(reach(c.total))
+	}
+	return typical, total
+}
+
+func (c *comparison) caveats(judged []*row) []string {
+	var caveats []string
+	if bare := slice.Where(judged, func(r *row) bool { return !r.estimate.Steadiest.Tested() }); len(bare) == len(judged) {
+		caveats = append(caveats, "The data has no variance, so it was judged on thresholds alone.")
+	} else if len(bare) > 0 {
+		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", number.Count(len(bare), "row")))
+	}
+	if c.total != nil && c.total.isJudged() && c.total.estimate.Steadiest.Adjusted == result.Machine && !c.policy.Paired {
+		caveats = append(caveats, "The machine was busy, so a slowdown that the time between operators shares is put down to it, up to the ceiling.")
+	}
+	runs := 1
+	for _, r := range judged {
+		runs = max(runs, r.estimate.Runs)
+	}
+	const noPromise = "so no false-alarm rate (`--alpha`) is promised"
+	switch {
+	case runs < estimate.SeveralRuns:
+		caveats = append(caveats, fmt.Sprintf("With %s on a side, run-to-run noise cannot be measured (that takes %d), and a stored baseline cannot show how the machine has changed since, %s.",
+			[]string{1: "one run", 2: "two runs"}[runs], estimate.SeveralRuns, noPromise))
+	case !c.policy.Paired:
+		caveats = append(caveats, "A stored baseline cannot show how the machine has changed since, "+noPromise+" unless both sides ran in the same rounds.")
+	}
+	return caveats
+}
