@@ -85,7 +85,7 @@ func (d *decoder) newer(v version) error {
 	}
 }
 
-// newerAtEnd looks for the version as the file's last member, where a tool that sorts them puts it.
+// newerAtEnd looks for the version at the end of the file, where a tool that sorts members puts it.
 // What looked like damage may be a newer format.
 func (d *decoder) newerAtEnd() error {
 	const enough = 128
@@ -131,8 +131,8 @@ func (d *decoder) row(dec *jsontext.Decoder, row *trace.Row) error {
 	return d.meter.charge(len(row.Value.Samples)+len(row.Cycles.Samples)+len(row.Starts), len(row.Attrs))
 }
 
-// numbers is an array of nothing but numbers. A []float64 would take null, which is what
-// many tools make of NaN, for 0.
+// numbers is an array that must hold only numbers. Many tools write null for NaN, and a plain []float64
+// would read that as 0.
 type numbers []float64
 
 var errNotNumbers = errors.New("not an array of numbers")
@@ -189,6 +189,6 @@ func (d *decoder) damagedBefore(unread []byte, cause string) error {
 		File:  d.path,
 		Line:  1 + d.meter.lines - bytes.Count(unread, []byte("\n")),
 		Cause: "the baseline is damaged: " + cause,
-		Cure:  "restore it from version control, or save it afresh with optrace-gate baseline",
+		Cure:  "restore it from version control, or save it again with optrace-gate baseline",
 	}
 }

@@ -1,8 +1,8 @@
-// Package baseline stores warm runs in a versioned JSON file that is meant to be committed.
-// The file has a row a line, holds no path or date, and is the same for the same runs.
+// Package baseline stores warm runs in a versioned JSON file that is meant to be committed. The file
+// has one row per line, holds no path or date, and is identical for identical runs.
 //
-// Its types are apart from those of package trace, so that the file changes only on purpose.
-// A reader refuses what it does not know, so any new member needs a new Version.
+// Its types are separate from those of package trace, so that the file changes only on purpose. A
+// reader refuses members that it does not know, so any new member needs a new Version.
 package baseline
 
 import (
@@ -44,7 +44,7 @@ type storedRun struct {
 type storedRow struct {
 	Kind trace.Scope `json:"kind"`
 	Name string      `json:"name"`
-	// Mean is rounded, and stands early in the line, for whoever reviews a changed baseline.
+	// Mean is rounded, and comes early in the line, for people who review a changed baseline.
 	Mean      float64           `json:"mean"`
 	Unit      string            `json:"unit,omitzero"`
 	Key       string            `json:"key,omitzero"`
@@ -158,7 +158,7 @@ func first(values []float64, n int) numbers {
 
 func shownMean(r *trace.Row) float64 {
 	series, _ := r.Shown()
-	return series.Describe().Mean
+	return series.Mean()
 }
 
 // rounded keeps four digits.

@@ -13,13 +13,14 @@ const (
 	maxRowBytes = 4 << 20
 	maxWeight   = 1 << 30
 
-	// A baseline weighs its bytes and the following, which together are above the memory that reading it takes.
+	// A baseline's weight is an upper bound on the memory that reading it takes: its bytes, plus these
+	// amounts.
 	rowWeight    = 750
 	numberWeight = 12
 	textWeight   = 200 // an attribute, a fact or a warning
 )
 
-// meter counts what a decoder reads from it and makes of that.
+// meter counts the lines and the weight of what a decoder reads.
 type meter struct {
 	r       io.Reader
 	lines   int
@@ -46,7 +47,7 @@ func (m *meter) charge(numbers, texts int) error {
 	m.weight += m.pending + rowWeight + numbers*numberWeight + texts*textWeight
 	if m.pending = 0; m.weight > maxWeight {
 		return &diag.Error{
-			Cause: fmt.Sprintf("the baseline is past the limit of %d GiB of memory", maxWeight>>30),
+			Cause: fmt.Sprintf("the baseline is over the limit of %d GiB of memory", maxWeight>>30),
 			Cure:  "keep fewer runs in it, with --window",
 		}
 	}

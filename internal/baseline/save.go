@@ -36,7 +36,8 @@ func Save(path string, choose func() ([]*trace.Run, error)) error {
 	if err != nil {
 		return err
 	}
-	// A good baseline must not give way to one that is past the limits.
+	// Check that the new file can be read back, so a good baseline is never replaced by one that is
+	// over the limits.
 	if _, err := Decode(path, bytes.NewReader(data)); err != nil {
 		return err
 	}
@@ -64,9 +65,9 @@ func pack(path string, data []byte) (_ []byte, err error) {
 	return packed.Bytes(), err
 }
 
-// lock waits for the right to replace the file at path. The lock is on a file beside it, as the
-// baseline itself gets replaced, and a temporary directory is not shared between jobs. That file
-// is removed again, so as to leave nothing in the repository.
+// lock waits for the exclusive right to replace the file at path. It locks a separate file, because the
+// baseline itself gets replaced. That file is in the same directory, because jobs do not share a
+// temporary directory, and it is removed afterwards so that it does not stay in the repository.
 func lock(path string) (unlock func(), err error) {
 	const patience, poll = 5 * time.Minute, 10 * time.Millisecond
 	target, err := atomicfile.Resolve(path)
@@ -74,7 +75,7 @@ func lock(path string) (unlock func(), err error) {
 		return nil, err
 	}
 	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
-		return func() {}, nil // a device holds no runs to lose
+		return func() {}, nil // a device or a pipe needs no lock
 	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return nil, err
@@ -109,8 +110,8 @@ func isCurrent(held *flock.Flock) bool {
 	return err == nil && os.SameFile(open, named)
 }
 
-// release removes the lock's file while it is still held. Windows allows that only afterwards,
-// and only if nobody else has it open, which is as safe.
+// release removes the lock file while the lock is still held. Windows allows that only after unlocking,
+// and only if nobody else has the file open, which is just as safe.
 func release(held *flock.Flock) {
 	err := os.Remove(held.Path())
 	_ = held.Unlock()

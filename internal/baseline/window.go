@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Append returns the latest window of the stored and the added runs, oldest first, and a phrase
-// for each way in which the added ones are a real shift. It refuses runs of another model.
+// Append returns the last window runs of stored and added together, oldest first. shifts describes each
+// significant change from the stored runs to the added ones. It refuses runs of another model.
 func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs []*trace.Run, shifts []string, err error) {
 	all := slices.Concat(stored, added)
 	runs = latest(all, added, window)
-	// Reading a baseline checks its runs against the oldest, which the window may have changed.
+	// Reading a baseline checks its runs against the oldest one, and the window may have dropped that.
 	if err := cmp.Or(trace.Alike(all), trace.Alike(runs)); err != nil {
 		return nil, nil, otherModel(added[0], diag.AsError(err).Cause)
 	}
@@ -39,12 +39,12 @@ func otherModel(run *trace.Run, why string) error {
 	return &diag.Error{
 		File:  run.Source,
 		Cause: "a different model cannot be appended: " + why,
-		Cure:  "save it without --append to start afresh, or to a baseline of its own",
+		Cure:  "save it without --append to replace the baseline, or to a baseline of its own",
 	}
 }
 
-// latest keeps the last window runs. Benchmarks may be split over several files, so each of those
-// that were added keeps a window of its own.
+// latest keeps the last window runs. Benchmarks may be split over several files, so each added
+// benchmark keeps its own last window runs.
 func latest(all, added []*trace.Run, window int) []*trace.Run {
 	seen := map[string]int{} // for each added benchmark, the kept runs that have it
 	for _, run := range added {
@@ -81,7 +81,7 @@ func describeShifts(res *result.Result) []string {
 		}
 		way := map[result.Status]string{result.Regressed: "worse", result.Improved: "better"}[row.Status]
 		if row.Change != nil {
-			way = fmt.Sprintf("%.0f%% %s", 100*math.Abs(*row.Change), way)
+			way = number.RoughPercent(*row.Change) + " " + way
 		}
 		shifts = append(shifts, fmt.Sprintf("%s %s is %s", row.Kind, result.Code(row.Name), way))
 	}

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 )
 
-// proposal is a config that stands clear of the measured noise.
+// proposal is a config whose thresholds are above the measured noise.
 type proposal struct {
-	runs                      int // a side
+	runs                      int // per side
 	threshold, totalThreshold float64
 	noisy                     []noisyRow
 	ownRules                  bool // the present config has rules, which are not repeated
@@ -32,8 +33,8 @@ const (
 	longest   = 1000 // bytes of a name that a rule is written for
 )
 
-// clearance is the threshold that two unchanged sides of so many runs seldom pass: two standard
-// errors, or three for a single run, which has no test between runs to back it.
+// clearance is the threshold that two unchanged sides with this many runs seldom exceed: two standard
+// errors, or three for a single run, which has no test between runs as a second check.
 func clearance(noise *Noise, runs int) float64 {
 	margin := 2.0
 	if runs == 1 {
@@ -43,7 +44,7 @@ func clearance(noise *Noise, runs int) float64 {
 	return step * math.Ceil(change/step)
 }
 
-// propose cures noise with runs first and with looser thresholds last, as those hide regressions.
+// propose prefers more runs to looser thresholds, because looser thresholds hide regressions.
 func (c *Calibration) propose(present compare.Policy) proposal {
 	p := proposal{threshold: present.Threshold, ownRules: len(present.Rules) > 0}
 	p.totalThreshold = *cmp.Or(present.TotalThreshold, &present.Threshold)
@@ -86,12 +87,8 @@ func exactly(name string) string { return "^" + regexp.QuoteMeta(string([]rune(n
 
 func (p proposal) yaml() string {
 	var out strings.Builder
-	each := "1 run"
-	if p.runs > 1 {
-		each = fmt.Sprintf("%d runs", p.runs)
-	}
-	fmt.Fprintf(&out, "# .optrace-gate.yml to start from. It assumes %s a side, or more.\n", each)
-	fmt.Fprintf(&out, "threshold: %s\ntotal-threshold: %s\n", percent(p.threshold), percent(p.totalThreshold))
+	fmt.Fprintf(&out, "# .optrace-gate.yml to start from. It assumes %s a side, or more.\n", number.Count(p.runs, "run"))
+	fmt.Fprintf(&out, "threshold: %s\ntotal-threshold: %s\n", number.Setting(p.threshold), number.Setting(p.totalThreshold))
 	if p.runs == slices.Max(runsASide) {
 		fmt.Fprintf(&out, "runs: %d  # for optrace-gate run\n", p.runs)
 	}
@@ -102,14 +99,10 @@ func (p proposal) yaml() string {
 		out.WriteString("rules:\n")
 	}
 	for _, row := range p.noisy {
-		fmt.Fprintf(&out, "  - %s\n    kind: %s\n    threshold: %s\n    reason: varies by %.0f%% between runs\n",
-			selector(row.Name), row.Kind, percent(row.threshold), 100*row.lasting())
+		fmt.Fprintf(&out, "  - %s\n    kind: %s\n    threshold: %s\n    reason: varies by %s between runs\n",
+			selector(row.Name), row.Kind, number.Setting(row.threshold), number.RoughPercent(row.lasting()))
 	}
 	return out.String()
-}
-
-func percent(fraction float64) string {
-	return strconv.FormatFloat(100*fraction, 'f', -1, 32) + "%" // 32 bits hide the rounding of the product
 }
 
 // selector picks out one name, in a form that is valid YAML and inert in a terminal or a log.

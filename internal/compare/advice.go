@@ -37,11 +37,12 @@ func rowsWhere(outcomes []outcome, test func(*result.Row) bool) []*row {
 	return slice.Map(chosen, func(o outcome) *row { return o.row })
 }
 
-// adviceOnRegression points at the narrowest rows that are to blame, or is empty.
+// adviceOnRegression points at the most specific rows that explain the regression. It is empty if
+// nothing regressed.
 func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) string {
-	blamed := func(kinds ...trace.Scope) []*row {
+	blamed := func(scopes ...trace.Scope) []*row {
 		return rowsWhere(outcomes, func(r *result.Row) bool {
-			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(res.Verdict) && !r.OverBudget && slices.Contains(kinds, r.Kind)
+			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(res.Verdict) && !r.OverBudget && slices.Contains(scopes, r.Kind)
 		})
 	}
 	total := len(blamed(trace.Total)) > 0
@@ -50,7 +51,7 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	all, most := explainedShare(outcomes)
 	switch {
 	case total && most < 1.0/3 && c.mostWorkChanged():
-		return "Most operators do other work than they did: look for a changed input size, batch, precision or provider."
+		return "Most operators do different work than before: look for a changed input size, batch, precision or provider."
 	case total && uniform:
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
 	case total && most < 1.0/3 && c.tailOnly():
@@ -65,7 +66,8 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	return ""
 }
 
-// explainedShare returns the share of the total's added time that is in failing parts, and in the largest of them.
+// explainedShare returns the share of the total's added time that is in the parts with the total's
+// level: in all of them, and in the largest.
 func explainedShare(outcomes []outcome) (all, most float64) {
 	total := outcomes[0]
 	for _, o := range outcomes {
@@ -90,25 +92,25 @@ func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) strin
 		return "Profile both sides by operator to see where the time went."
 	}
 	added := 0.0
-	excused := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.described.Delta > 0 })
-	for _, r := range excused {
+	exempt := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return (r.rule.ignore || r.rule.custom) && *r.described.Delta > 0 })
+	for _, r := range exempt {
 		added += *r.described.Delta
 	}
 	contributors := rowsWhere(outcomes, func(r *result.Row) bool {
 		return r.Contributes || r.Kind == trace.Operator && r.Status == result.Regressed
 	})
 	switch {
-	case len(excused) > 0 && added > account.Total/2:
-		return fmt.Sprintf("The time was added in %s, which a rule excuses but the total still counts. Look there, or raise `total-threshold`.", names(excused))
+	case len(exempt) > 0 && added > account.Total/2:
+		return fmt.Sprintf("The time was added in %s, which a rule exempts but the total still counts. Look there, or raise `total-threshold`.", names(exempt))
 	case account.Total > 0 && account.Remainder > account.Total/2:
 		return "The time was added outside the operators: look at the runtime, its threads and its copies."
 	case len(contributors) > 0:
-		return fmt.Sprintf("No one operator stands out: look for a change that they share, starting with %s.", namesInOrder(contributors))
+		return fmt.Sprintf("No single operator stands out: look for a change that affects many, starting with %s.", namesInOrder(contributors))
 	}
-	return "No one operator stands out: look for a change that they share."
+	return "No single operator stands out: look for a change that affects many."
 }
 
-// adviceOnDoubt says how to settle the unsure rows that warn.
+// adviceOnDoubt says how to get a clear answer for the unsure rows that warn.
 func (c *comparison) adviceOnDoubt(res *result.Result, outcomes []outcome) string {
 	warns := func(reason result.Reason) bool {
 		return slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Status == result.Unsure && o.Level == result.Warn && o.Reason == reason })
@@ -118,12 +120,12 @@ func (c *comparison) adviceOnDoubt(res *result.Result, outcomes []outcome) strin
 	case warns(result.SlowRun):
 		return "One run was much slower than the baseline. Measure again; if some runs stay slow, look for something that differs from process to process."
 	case res.Evidence.MoreRuns > 0:
-		return fmt.Sprintf("About %s a side should settle what is unsure; `optrace-gate run` takes them in turn.", number.Count(res.Evidence.MoreRuns, "more run"))
+		return fmt.Sprintf("About %s per side should decide the unsure rows; `optrace-gate run` records them for you.", number.Count(res.Evidence.MoreRuns, "more run"))
 	case !warns(result.Noise) && !warns(result.MachineDoubt):
 	case c.policy.Paired:
 		return "Measure again when the machine has less other work."
 	default:
-		return "Measure both sides in turn on one machine, as `optrace-gate run` does; that tells the machine from the model."
+		return "Measure the two builds alternately on one machine, as `optrace-gate run` does, to separate the machine's noise from a change in the model."
 	}
 	return ""
 }

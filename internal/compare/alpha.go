@@ -5,16 +5,17 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
-// allocateAlpha divides the error rate among the rows, so that it holds for all together (weighted
-// Bonferroni). The total, which has no peers to lean on, gets two thirds. The other rows share the
-// rest, half in equal parts and half by their time. An operator whose work changed is no chance
-// pick among many, so it gets the whole.
+// allocateAlpha divides the false-alarm rate among the rows, so that it holds for all of them together
+// (weighted Bonferroni). The total gets two thirds, because it cannot be compared with its peers as an
+// operator can. The other rows share the rest, half in equal parts and half by their time. An operator
+// whose work changed was not picked by chance from many, so it gets the whole rate.
 func (c *comparison) allocateAlpha() {
 	alpha := c.policy.Alpha
 	if rounds := len(c.Sides[after]); c.policy.Paired && rounds >= estimate.SeveralRuns {
 		alpha *= alphaSpending(rounds)
 	}
-	// So few runs cannot hold any error rate, and tests that strict would miss much of what they can see.
+	// With fewer than three runs no error rate can be guaranteed, and strict tests would miss many real
+	// regressions, so alpha is relaxed.
 	if c.Model() && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
 		const times, most = 4, 0.1
 		alpha = max(alpha, min(times*alpha, most))
@@ -39,7 +40,8 @@ func (c *comparison) allocateAlpha() {
 	}
 }
 
-// critical is what each test of a row must pass, at so many times the row's alpha.
+// critical returns the critical values for a row's tests. The row's alpha is multiplied by times and
+// split among its tests.
 func (c *comparison) critical(r *row, times float64) estimate.Critical {
 	tests := 0.0
 	for _, v := range r.estimate.Views {
@@ -50,9 +52,9 @@ func (c *comparison) critical(r *row, times float64) estimate.Critical {
 	return func(df float64) float64 { return c.criticals.T(df, times*r.alpha/max(1, tests)) }
 }
 
-// alphaSpending is the share of alpha that a paired comparison of so many rounds may use. Over 3, 5,
-// 7... rounds, or 4, 6, 8..., the shares add up to 1, so looking again after every two rounds
-// holds alpha, and the verdict depends on the traces alone.
+// alphaSpending is the share of alpha that a paired comparison with this many rounds may use. The
+// shares for 3, 5, 7... rounds add up to 1, as do those for 4, 6, 8... So testing again after every two
+// rounds keeps the overall error rate, and the verdict still depends only on the traces.
 func alphaSpending(rounds int) float64 {
 	look := float64((rounds - 1) / 2)
 	if look <= 2 {

@@ -9,8 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// budget is the row's absolute limit with the current figure, or nil if it has none. The figure is
-// nil if the trace lacks the budget's unit.
+// budget returns the row's absolute limit and its current figure, or nil if it has no budget. The
+// figure is nil if the trace does not measure the row in the budget's unit.
 func (r *row) budget() *result.Budget {
 	column := r.Columns[after]
 	if r.rule.budget == nil || r.rule.ignore || column == nil {

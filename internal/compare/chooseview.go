@@ -7,9 +7,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// viewOfRegression chooses the figures to show for a row that regressed. A part of a regressed total
-// is shown like the total, so that the two add up. A typical time can be far milder than what users
-// wait for, so otherwise the mean is preferred where it is sure too.
+// viewOfRegression chooses the figures to show for a row that regressed. An operator in a regressed
+// total uses the same statistic as the total, so that their figures add up. Other rows prefer the mean
+// if it also proves the regression, because the typical time can understate what users wait for.
 func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling bool, whole *evidence) estimate.View {
 	proves := c.worseTest(r, estimate.Proof, 1)
 	for _, wanted := range []func(estimate.View) bool{
@@ -22,7 +22,7 @@ func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling
 	} {
 		if v, found := firstOf(views, wanted); found {
 			if !proves(v) {
-				v.Weight = estimate.Display // its interval is not what the verdict rests on
+				v.Weight = estimate.Display // the verdict does not rest on this view, so no interval is shown
 			}
 			return v
 		}
@@ -30,8 +30,8 @@ func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling
 	return *r.estimate.LeastGrowth
 }
 
-// viewOfOK chooses the figures to show for a row whose surest view is not worse. A part may
-// show more than its threshold only beside a total that does too.
+// viewOfOK chooses the figures to show for a row whose steadiest view is not worse. An operator may
+// show a change above its threshold only if the total does too.
 func (c *comparison) viewOfOK(r *row, views []estimate.View, whole *evidence) estimate.View {
 	v, surest := views[0], r.estimate.Steadiest
 	mean, found := firstOf(views, func(v estimate.View) bool {
@@ -41,7 +41,7 @@ func (c *comparison) viewOfOK(r *row, views []estimate.View, whole *evidence) es
 	case whole != nil && (!r.exceeds(v) || whole.regression != "" || whole.doubt != ""):
 		return v
 	case whole == nil && found && c.isBetter(r, v) && mean.Shift > v.Shift:
-		return mean // a gain is announced with the smaller figure
+		return mean // report the smaller of the two gains
 	case r.exceeds(v) || surest.Adjusted == result.Machine && v.Weight != estimate.Proof:
 		return surest
 	}
@@ -57,12 +57,12 @@ func firstOf(views []estimate.View, test func(estimate.View) bool) (estimate.Vie
 	return views[max(0, i)], i >= 0
 }
 
-// similarFirst moves the views that are made like another to the front.
+// similarFirst sorts a copy of the views by their distance to another view.
 func similarFirst(views []estimate.View, other estimate.View) []estimate.View {
 	return slices.SortedStableFunc(slices.Values(views), func(a, b estimate.View) int { return distance(a, other) - distance(b, other) })
 }
 
-// distance is 0 for two views that are made alike, and grows with what sets them apart.
+// distance is 0 for two views with the same statistic and adjustments, and grows with each difference.
 func distance(v, other estimate.View) (n int) {
 	if v.Statistic != other.Statistic {
 		n++

@@ -66,8 +66,8 @@ func (c *comparison) identicalSamples() bool {
 	return varies
 }
 
-// account splits the change of the total's mean. It is nil unless the operators are in its unit
-// and ran one after another.
+// account splits the change of the total's mean into matched, new and removed operators and the rest.
+// It is nil unless the operators have the total's unit and ran one after another.
 func (c *comparison) account() *result.Account {
 	operators := c.ofScope(trace.Operator)
 	if c.total == nil || !c.total.Comparable() || c.total.described.Delta == nil || len(operators) == 0 || !c.Ordered() {

@@ -13,10 +13,10 @@ type Decision struct {
 	reason result.Reason
 }
 
-// rowContext is what the graph and the set-up say of a row.
+// rowContext is what the graph and the set-up say about a row.
 type rowContext struct {
 	uncompared result.Reason // why the row has no estimate
-	newLevel   result.Level  // for a new operator, that of the finding which it has a part in
+	newLevel   result.Level  // for a new operator, the level of the finding that blames it
 	otherCause result.Reason // what else could have made it slower
 	hiddenWork bool          // it may have fallen only because work is missing from the trace
 }
@@ -48,7 +48,7 @@ func Decide(e evidence, c rowContext, r rule) Decision {
 		d = Decision{result.Unsure, result.Note, e.doubt}
 	case e.likely:
 		d = Decision{result.Unsure, warn, e.doubt}
-	case e.doubt != "": // an unchanged model raises such a doubt too often for a warning
+	case e.doubt != "": // an unchanged model raises this doubt too often to warn about it
 		d = Decision{result.Unsure, "", e.doubt}
 	case e.reportsZero:
 		d = Decision{result.OK, "", result.ReportsZero}

@@ -77,7 +77,8 @@ func labelOf(c *trace.Column) result.Label {
 	}
 }
 
-// setShares relates each operator, kernel and type of a model to the summed time of its kind.
+// setShares gives each operator, kernel and type its share of the summed time of all operators, or of
+// all kernels.
 func setShares(labels []*result.Label, stats []*result.Stats) {
 	type group struct {
 		kind trace.Scope

@@ -30,7 +30,8 @@ func (c *comparison) describeRows() {
 	}
 }
 
-// describePair shows both sides in one unit: time, unless a side has only cycles and the other has them too.
+// describePair describes both sides in one unit. That is time, unless one side has only cycles and the
+// other has cycles too.
 func describePair(p *match.Pair) result.Row {
 	row := result.Row{Label: labelOf(p.Latest())}
 	lacks := func(cycles bool) bool {
@@ -47,7 +48,7 @@ func describePair(p *match.Pair) result.Row {
 	}
 	if old := p.Columns[before]; old != nil {
 		if !old.Has(cycles) || !cycles && old.Unit != row.Unit {
-			return row // its figures would stand under a unit that is not theirs
+			return row // the baseline is in another unit, so its figures are left out
 		}
 		row.Baseline = describe(old, cycles)
 		delta -= row.Baseline.Mean

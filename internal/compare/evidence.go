@@ -9,23 +9,23 @@ import (
 )
 
 const (
-	// rounding keeps a change of exactly the threshold from passing it by the last bit of a logarithm.
+	// rounding keeps a change of exactly the threshold from exceeding it through floating-point error.
 	rounding = 1e-9
-	// warningAlpha is how many times its alpha a row may use for a warning.
+	// warningAlpha is the factor by which a row's alpha is relaxed for a warning.
 	warningAlpha = 6
-	// A spread counts once it is this much of the row's own time, and has grown by this much of
-	// min-share: jitter from 0.1% to 0.3% troubles no one.
+	// A spread counts only if it is at least spreadOfRow of the row's time, and has grown by
+	// spreadOfFloor of min-share. Jitter that goes from 0.1% to 0.3% is not worth reporting.
 	spreadOfRow   = 0.02
 	spreadOfFloor = 0.2
 )
 
-// evidence is a row's estimate, held against its rule.
+// evidence is the result of testing a row's estimate against its rule.
 type evidence struct {
 	overBudget  bool
 	regression  result.Reason // OverThreshold or OverCeiling, if either holds
 	overCeiling bool
 	doubt       result.Reason // what else could explain a change that is over the threshold
-	likely      bool          // the doubt is a small one
+	likely      bool          // despite the doubt, the change is probably real
 	reportsZero bool
 	better      bool
 	okReason    result.Reason // why the change does not count, if none of the above holds
@@ -34,8 +34,9 @@ type evidence struct {
 	view estimate.View // the one to show
 }
 
-// gatherEvidence finds the strongest thing that any view of a row shows. A row that shows nothing of its own
-// is given the view that matches whole, if that is set, so that its figures add up to the total's.
+// gatherEvidence finds the strongest thing that any view of a row shows. whole is the total's evidence
+// if the row is a part of it, else nil. A part with no evidence of its own is shown in the same view as
+// the total, so that their figures add up.
 func (c *comparison) gatherEvidence(r *row, whole *evidence) evidence {
 	e := evidence{overBudget: r.overBudget()}
 	est := r.estimate
@@ -73,7 +74,8 @@ func (c *comparison) gatherEvidence(r *row, whole *evidence) evidence {
 	return e
 }
 
-// worseTest returns a test of whether a view of some weight is worse, at so many times the row's alpha.
+// worseTest returns a function that reports whether a view of the given weight is significantly worse,
+// with the row's alpha multiplied by times.
 func (c *comparison) worseTest(r *row, weight estimate.Weight, times float64) func(estimate.View) bool {
 	return func(v estimate.View) bool { return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, times)) }
 }
@@ -82,9 +84,11 @@ func (c *comparison) isBetter(r *row, v estimate.View) bool {
 	return v.Better(r.gainLimit(v), c.critical(r, 1))
 }
 
-// okEvidence says whether a row that is not worse has improved, and else why its change does not count.
+// okEvidence is for a row that is not worse. It says whether the row improved, and otherwise why its
+// change does not count.
 func (c *comparison) okEvidence(r *row, v estimate.View, whole *evidence) (better bool, why result.Reason) {
-	// A part that gained with all the others is no better than they are, but is better all the same.
+	// An operator that got faster along with all the others gains nothing against its peers, but has
+	// still improved.
 	better = c.isBetter(r, v) && r.estimate.BetterAsMeasured() && (r.estimate.Steadiest.Shift < 0 || whole != nil && whole.better)
 	switch {
 	case r.exceeds(v):

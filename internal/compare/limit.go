@@ -8,12 +8,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// hasCeiling reports whether a row is a whole thing that users wait for, and not a part of one.
+// hasCeiling reports whether --ceiling applies to a row: to a total, a benchmark or a metric of the
+// whole model, but not to a part of a model.
 func (c *comparison) hasCeiling(r *row) bool {
 	return !c.Model() || r.Scope() == trace.Total || r.Scope() == trace.Metric && r.Latest().Of == ""
 }
 
-// floor is the least difference that counts, in the unit that the row is judged in, and what sets it.
+// floor returns the smallest difference that counts, in the unit that the row is judged in, and the
+// setting that it comes from.
 func (r *row) floor() (float64, result.Reason) {
 	floor, reason := r.estimate.Resolution, result.BelowResolution
 	if minDelta := r.minDelta(); minDelta > floor {
@@ -25,7 +27,7 @@ func (r *row) floor() (float64, result.Reason) {
 	return floor, reason
 }
 
-// minDelta is 0 for a row that has no time to hold against the setting.
+// minDelta returns min-delta in the unit that the row is judged in, or 0 if the row is not a time.
 func (r *row) minDelta() float64 {
 	if r.described.Unit != trace.Microseconds {
 		return 0
@@ -36,7 +38,7 @@ func (r *row) minDelta() float64 {
 // limit is the shift above which a view is over both the threshold and the floor.
 func (r *row) limit(v estimate.View) float64 { return r.limitOf(v, !r.isRate()) }
 
-// gainLimit is the same for a shift the other way.
+// gainLimit is the same limit for an improvement.
 func (r *row) gainLimit(v estimate.View) float64 { return r.limitOf(v, r.isRate()) }
 
 func (r *row) limitOf(v estimate.View, rises bool) float64 {

@@ -16,22 +16,23 @@ type Noise struct {
 	comparison *comparison
 }
 
-// RowNoise holds standard deviations as fractions of the row's time. A nil one is unknown.
+// RowNoise holds a row's standard deviations, as fractions of its time. A nil one is unknown.
 type RowNoise struct {
 	result.Label
 	Share   *float64
 	Typical bool     // it is an operator, kernel or metric above the floors
 	Within  *float64 // from one inference to the next
-	Between *float64 // of the level that is judged, from one run to the next
+	Between *float64 // of the typical time, from one run to the next
 	Own     *float64 // Between, with the machine's speed taken out
 }
 
-// MeasureNoise studies warm runs of an unchanged model, three or more.
+// MeasureNoise measures the noise in three or more warm runs of an unchanged model.
 func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 	if len(runs) < estimate.SeveralRuns {
 		return nil, &diag.Error{Cause: "too few runs to measure the noise between them", Cure: "record more runs"}
 	}
-	// Against themselves the runs differ by nothing, and each view's variance is theirs.
+	// Comparing the runs with themselves gives a shift of 0, and tests whose variance is that of the
+	// runs.
 	policy.Paired = false
 	c, err := analyze(match.Sides{runs, runs}, policy)
 	if err != nil {
@@ -49,6 +50,6 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 	return noise, nil
 }
 
-// Detectable estimates the smallest regression that so many runs a side would fail four times in
-// five: of the typical operator, and of the total. Either is nil where there is no such row.
+// Detectable estimates the smallest regression that would fail four times in five with this many runs
+// per side: for the typical operator, and for the total. Either is nil if there is no such row.
 func (n *Noise) Detectable(runs int) (operator, total *float64) { return n.comparison.detectable(runs) }

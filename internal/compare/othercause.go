@@ -6,14 +6,15 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// otherCause says what, other than a slower model, could have made a row slower.
+// otherCause says what could have made a row slower, other than a slower model. It is empty if nothing
+// could.
 func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]bool) result.Reason {
 	diff := c.diffs[partScope(r.Scope())]
 	switch {
 	case r.estimate == nil:
 	case r.Scope() == trace.Metric && judgedMetrics[r.Latest().Restates] && r.Latest().Restates != "" && !r.rule.levelByRule:
 		return result.Restated
-	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // a special way of measuring adds cost
+	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // instrumentation adds time
 		return result.Instrumented
 	case r == c.total || !diff.Rewritten:
 	case c.graph.clearlyFaster:
@@ -24,8 +25,8 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 	return ""
 }
 
-// absorbedWork reports whether a row grew by no more than the operators that were removed beside it,
-// or beside its members.
+// absorbedWork reports whether a row grew by no more than the time of the operators that were removed
+// next to it or, for a type, next to its members.
 func (c *comparison) absorbedWork(r *row, v estimate.View) bool {
 	freed, slack := c.diffs[r.Scope()].RemovedNearby[r.Pair]*r.estimate.ModelSize*(1+r.rule.threshold), 0.0
 	for _, p := range r.Members {

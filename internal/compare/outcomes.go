@@ -9,7 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// decideRows makes the result's rows. The total comes first, as its parts are shown in its statistic.
+// decideRows makes the result's rows. The total is decided first, because its operators are shown in
+// the same statistic.
 func (c *comparison) decideRows() []outcome {
 	var total *evidence
 	outcomes := make([]outcome, len(c.rows))
@@ -27,9 +28,9 @@ func (c *comparison) decideRows() []outcome {
 		if r == c.total && r.estimate != nil {
 			total = &e
 		}
-		ch := rowContext{uncompared: r.uncompared(e), newLevel: newLevels[r], hiddenWork: r == c.total && c.graph.hiddenWork}
-		ch.otherCause = c.otherCause(r, e, judgedMetrics)
-		outcomes[i] = outcome{r, c.resultRow(r, e, Decide(e, ch, r.rule))}
+		context := rowContext{uncompared: r.uncompared(e), newLevel: newLevels[r], hiddenWork: r == c.total && c.graph.hiddenWork}
+		context.otherCause = c.otherCause(r, e, judgedMetrics)
+		outcomes[i] = outcome{r, c.resultRow(r, e, Decide(e, context, r.rule))}
 	}
 	markContributors(outcomes)
 	return outcomes
@@ -60,27 +61,27 @@ func (r *row) uncompared(e evidence) result.Reason {
 }
 
 // markContributors marks the operators that added most to a regressed total without regressing
-// themselves, until half of its added time has a name.
+// themselves. It stops once half of the total's added time is accounted for.
 func markContributors(outcomes []outcome) {
 	const most = 5
 	total := outcomes[0]
 	if total.Row.Kind != trace.Total || total.Status != result.Regressed || total.Judged == nil || total.Reason == result.OverBudget {
 		return
 	}
-	unnamed := total.Added() / 2
+	unexplained := total.Added() / 2
 	var others []*result.Row
 	for _, o := range outcomes {
 		switch {
 		case o.Row.Kind != trace.Operator || o.Row.Unit != total.Row.Unit || o.Added() <= 0:
 		case o.Status == result.Regressed || o.Status == result.Added:
-			unnamed -= o.Added()
+			unexplained -= o.Added()
 		case o.Change != nil && total.Change != nil && *o.Change > *total.Change/2 && o.Added() > total.Added()/500:
 			others = append(others, o.Row)
 		}
 	}
 	slices.SortStableFunc(others, func(a, b *result.Row) int { return cmp.Compare(b.Added(), a.Added()) })
 	for _, row := range others[:min(most, len(others))] {
-		row.Contributes = unnamed > 0
-		unnamed -= row.Added()
+		row.Contributes = unexplained > 0
+		unexplained -= row.Added()
 	}
 }

@@ -22,7 +22,7 @@ func DefaultPolicy() Policy {
 	return Policy{Settings: result.Settings{Threshold: 0.10, Ceiling: 0.5, MinShare: 0.005, NewThreshold: 0.02, Variance: result.Warn, VarianceThreshold: 2, Alpha: 0.01}}
 }
 
-// WithoutBudgets leaves only the part of a policy that is about change.
+// WithoutBudgets returns the policy without its absolute limits, so that only changes are judged.
 func (p Policy) WithoutBudgets() Policy {
 	p.Rules = slices.Clone(p.Rules)
 	for i := range p.Rules {
@@ -41,7 +41,7 @@ type Rule struct {
 	Kind  trace.Scope
 
 	Threshold         *float64
-	Statistic         result.Statistic // what Threshold and Budget are held against
+	Statistic         result.Statistic // the figure that Threshold and Budget apply to
 	MinShare          *float64
 	MinDelta          *float64
 	Variance          result.Level

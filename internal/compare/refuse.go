@@ -40,7 +40,8 @@ func checkRuns(sides match.Sides, policy Policy) error {
 	return nil
 }
 
-// checkRules refuses a budget or a statistic that the traces cannot serve.
+// checkRules refuses a budget in a unit that the trace lacks, and a percentile for which it has too few
+// samples.
 func (c *comparison) checkRules() error {
 	for _, r := range c.rows {
 		if budget := r.described.Budget; budget != nil && budget.Current == nil {
@@ -89,21 +90,21 @@ func (c *comparison) checkOverlap() error {
 		return &diag.Error{File: c.Sides[after][0].Source, Cause: cause, Cure: cure, Err: ErrNothingInCommon}
 	}
 	const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
-	// A row that can only be noted leaves the verdict alone, so it is no ground for one.
+	// A row that can only be noted cannot change the verdict, so it does not count here.
 	gated := slice.Where(c.rows, (*row).isJudged)
-	unlike := slice.Where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })
+	incomparable := slice.Where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })
 	overlap := c.overlap()
 	switch {
 	case c.policy.TotalsOnly && len(gated) == 0:
 		return refuse("--totals-only needs a total that both sides measure in the same way", "drop the flag, or profile both sides alike")
 	case overlap < minOverlap && !c.policy.TotalsOnly:
 		return refuse(
-			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make %s of the time%s", number.RoughPercent(overlap), c.fallbackHint()),
+			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make up %s of the time%s", number.RoughPercent(overlap), c.fallbackHint()),
 			otherModel+"; --totals-only judges two models on their totals, and `rename` in the config pairs names")
 	case len(gated) > 0:
 		return nil
-	case len(unlike) > 0:
-		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(unlike[0].described.Name), unlike[0].obstacle()),
+	case len(incomparable) > 0:
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(incomparable[0].described.Name), incomparable[0].obstacle()),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
 		return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
@@ -111,9 +112,9 @@ func (c *comparison) checkOverlap() error {
 	return refuse("the two sides have nothing in common: no row that can be judged is in both", otherModel)
 }
 
-// overlap is the larger of the two sides' shares of operator time that is matched, or 1 unless
-// both are models with operators. Rows matched by shape count only when they mirror each other, and
-// the ends of a partition, which every model has, not at all.
+// overlap returns the share of operator time that is matched, on the side where it is larger. It is 1
+// unless both sides are models with operators. Rows that were matched by shape count only if the model
+// looks renamed. Input and output steps never count, because every model has them.
 func (c *comparison) overlap() float64 {
 	operators := slice.Where(c.ofScope(trace.Operator), func(r *row) bool { return !r.Is(trace.Boundary) })
 	byShape := looksRenamed(slice.Where(operators, func(r *row) bool { return r.ByShape }))
@@ -135,8 +136,9 @@ func (c *comparison) overlap() float64 {
 	return overlap
 }
 
-// looksRenamed tells a model whose operators were all renamed from another one that uses the same
-// types: it has several known shapes, and most operators take about as long as they did.
+// looksRenamed tells a model whose operators were all renamed from a different model with the same
+// operator types. A renamed one has several known shapes, and most of its operators take about as long
+// as they did.
 func looksRenamed(rows []*row) bool {
 	const near = 0.2
 	shapes, similar := map[string]bool{}, 0

@@ -65,8 +65,8 @@ func (c *comparison) about(r *row, reason result.Reason) []string {
 	return nil
 }
 
-// scale turns the unit that a row is judged in into the one that it is shown in. Cycles become time
-// at the baseline's clock.
+// scale is the factor from the unit that a row is judged in to the unit that it is shown in. Cycles
+// become time at the baseline's clock.
 func (r *row) scale() float64 {
 	for _, stats := range []*result.Stats{r.described.Baseline, r.described.Current} {
 		if r.Cycles && stats != nil && stats.MeanCycles != nil && *stats.MeanCycles > 0 && stats.Mean > 0 {
@@ -84,7 +84,8 @@ func (r *row) change(shift float64) float64 {
 	return math.Expm1(shift)
 }
 
-// interval is nil unless a test produced one that is narrow enough to say something.
+// interval returns the confidence interval of the change, or nil if no test produced one that is narrow
+// enough to be useful.
 func (c *comparison) interval(r *row, v estimate.View) *[2]float64 {
 	const widest = 5 // the ratio of its ends
 	if !v.Tested() || v.Weight != estimate.Proof || v.Current == 0 {
@@ -97,8 +98,8 @@ func (c *comparison) interval(r *row, v estimate.View) *[2]float64 {
 	return &[2]float64{r.change(low - rounding), r.change(high + rounding)}
 }
 
-// moreRuns estimates how many further runs a side would prove a change that is real. It is 0 where
-// that would take more than people record.
+// moreRuns estimates how many more runs per side would prove the change, if it is real. It is 0 if that
+// would take more than ten runs.
 func (c *comparison) moreRuns(r *row, v estimate.View) int {
 	for _, runs := range []int{3, 5, 7, 10} {
 		if runs > r.estimate.Runs && v.Detectable(0, runs, c.critical(r, 1)) < v.Shift {

@@ -12,7 +12,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// sensitivity says how far the verdict can be trusted.
+// sensitivity says how small a slowdown the comparison could have caught, and what its data cannot
+// show.
 func (c *comparison) sensitivity(outcomes []outcome) *result.Evidence {
 	e := &result.Evidence{}
 	e.Detectable, e.DetectableTotal = c.detectable(0)
@@ -27,8 +28,8 @@ func (c *comparison) sensitivity(outcomes []outcome) *result.Evidence {
 	return e
 }
 
-// detectable estimates the smallest regression that would fail four times in five: of the typical
-// row, and of the total. runs is the number of runs a side, or 0 for those that there are.
+// detectable estimates the smallest regression that would fail four times in five: for the typical row,
+// and for the total. runs is the number of runs per side, or 0 for the actual number.
 func (c *comparison) detectable(runs int) (typical, total *float64) {
 	reach := func(r *row) float64 {
 		limit := r.limit(estimate.View{Baseline: math.Inf(1)}) // the threshold alone
@@ -56,13 +57,13 @@ func (c *comparison) detectable(runs int) (typical, total *float64) {
 
 func (c *comparison) caveats(judged []*row) []string {
 	var caveats []string
-	if bare := slice.Where(judged, func(r *row) bool { return !r.estimate.Steadiest.Tested() }); len(bare) == len(judged) {
+	if untested := slice.Where(judged, func(r *row) bool { return !r.estimate.Steadiest.Tested() }); len(untested) == len(judged) {
 		caveats = append(caveats, "The data has no variance, so it was judged on thresholds alone.")
-	} else if len(bare) > 0 {
-		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, judged on thresholds alone.", number.Count(len(bare), "row")))
+	} else if len(untested) > 0 {
+		caveats = append(caveats, fmt.Sprintf("The data has no variance for %s, so thresholds alone were used there.", number.Count(len(untested), "row")))
 	}
 	if c.total != nil && c.total.isJudged() && c.total.estimate.Steadiest.Adjusted == result.Machine && !c.policy.Paired {
-		caveats = append(caveats, "The machine was busy, so a slowdown that the time between operators shares is put down to it, up to the ceiling.")
+		caveats = append(caveats, "The machine was busy. A slowdown that also shows in the time between operators is attributed to the machine, up to the ceiling.")
 	}
 	runs := 1
 	for _, r := range judged {

@@ -18,7 +18,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The bounds keep aliases and counted repeats from expanding a small config without end.
+// These limits keep YAML aliases and counted repeats from expanding a small config without bound.
 const (
 	maxRules     = 10_000
 	maxRuleValue = 4096      // bytes
@@ -84,7 +84,7 @@ func (d *document) rules(node *yaml.Node) []compare.Rule {
 
 func programSize(rule compare.Rule) (instructions int) {
 	for _, pattern := range append([]*regexp.Regexp{rule.Type}, rule.Names...) {
-		if pattern != nil { // it has compiled before, so it cannot fail
+		if pattern != nil { // it has already compiled, so this cannot fail
 			tree, _ := syntax.Parse(pattern.String(), syntax.Perl)
 			program, _ := syntax.Compile(tree.Simplify())
 			instructions += len(program.Inst)
@@ -117,7 +117,7 @@ func (d *document) rule(node *yaml.Node) compare.Rule {
 	}
 	rule.Label = fmt.Sprintf("%s:%d (%s)", d.name, node.Line, strings.Join(selectors, ", "))
 	switch {
-	case len(d.mistakes) > before: // what is missing may be what was misspelt
+	case len(d.mistakes) > before: // a misspelt key may be the one that is missing
 	case len(selectors) == 0:
 		d.fail(node.Line, "this rule selects no rows", `add match, regex, type or kind; match: "*" selects them all`)
 	case !acts:
@@ -140,7 +140,7 @@ func addName(read reader[*regexp.Regexp]) func(*compare.Rule, string) error {
 	}
 }
 
-// wildcards gives * and ? their meaning in a pattern that was quoted.
+// wildcards turns the quoted * and ? of a glob into their regular expressions.
 var wildcards = strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".")
 
 // glob matches a whole name. Only * and ? are special, as names are full of brackets.

@@ -6,13 +6,13 @@ import (
 	"sync"
 )
 
-// fewest is how many items it takes to pay for a goroutine.
-const fewest = 32
+// minItems is the number of items from which another goroutine is worth starting.
+const minItems = 32
 
 // Map returns f of every item, in order. f must be safe to call from several goroutines.
 func Map[T, U any](items []T, f func(T) U) []U {
 	out := make([]U, len(items))
-	workers := max(1, min(runtime.GOMAXPROCS(0), len(items)/fewest))
+	workers := max(1, min(runtime.GOMAXPROCS(0), len(items)/minItems))
 	var group sync.WaitGroup
 	work := func(worker int) {
 		for i := worker * len(items) / workers; i < (worker+1)*len(items)/workers; i++ {

@@ -21,15 +21,15 @@ func Describe(parts []trace.Series) *Stats {
 	}
 	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
 	samples := trace.Samples(parts)
-	slices.Sort(samples)
+	slices.Sort(samples) // once, as the library then sorts its copies in linear time
 	if len(samples) > 0 {
-		stats.Median = new(stat.Quantile(samples, 0.5))
+		stats.Median = new(stat.Median(samples))
 	}
 	if len(samples) >= SamplesForP95 {
-		stats.P95 = new(stat.Quantile(samples, 0.95))
+		stats.P95 = new(stat.Percentile(samples, 95))
 	}
 	if len(samples) >= SamplesForP99 {
-		stats.P99 = new(stat.Quantile(samples, 0.99))
+		stats.P99 = new(stat.Percentile(samples, 99))
 	}
 	return stats
 }

@@ -33,7 +33,7 @@ const (
 	Off  Level = "off"
 )
 
-// Counts reports whether a level has a bearing on the verdict.
+// Counts reports whether a level affects the verdict.
 func (l Level) Counts() bool { return l == Fail || l == Warn }
 
 // Rank orders levels: the higher, the worse. No level ranks 0.
@@ -81,14 +81,15 @@ type Result struct {
 	UpdateCommand string   `json:"update_command,omitempty"` // saves the current runs as the baseline
 }
 
-// Unjudgeable returns the result that stands for an error.
+// Unjudgeable returns the result that reports an error.
 func Unjudgeable(err error) *Result {
 	result := New(Unjudged)
 	result.Error = diag.AsError(err)
 	return result
 }
 
-// Skip returns a result that compared nothing and says why. It warns: nothing was measured.
+// Skip returns a result that compared nothing and says why. Its verdict is a warning, because nothing
+// was judged.
 func Skip(why string) *Result {
 	result := New(Warned)
 	result.Skipped = why
@@ -108,7 +109,8 @@ func (r *Result) Total() *Row {
 	return nil
 }
 
-// OnlyBudgetsFail reports whether a new baseline would leave the failure as it is.
+// OnlyBudgetsFail reports whether the result fails only because of budgets, so that a new baseline
+// would not help.
 func (r *Result) OnlyBudgetsFail() bool {
 	otherwise := func(row *Row) bool { return row.Level == Fail && (!row.OverBudget || row.OverThreshold()) }
 	return r.Verdict == Failed && !slices.ContainsFunc(r.Rows, otherwise) && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == Fail })
@@ -132,7 +134,7 @@ type Evidence struct {
 	// typical operator above the floors, and DetectableTotal the same for the total.
 	Detectable      *float64 `json:"detectable,omitempty"`
 	DetectableTotal *float64 `json:"detectable_total,omitempty"`
-	MoreRuns        int      `json:"more_runs,omitempty"` // further runs a side that should settle the unsure rows
+	MoreRuns        int      `json:"more_runs,omitempty"` // how many more runs per side should decide the unsure rows
 	Caveats         []string `json:"caveats,omitempty"`   // what this data cannot show
 }
 

@@ -72,7 +72,8 @@ type Row struct {
 	About []string `json:"-"`
 	// Why is the reason as a sentence. Package report writes it, so only a saved report has it.
 	Why string `json:"why,omitempty"`
-	// Contributes marks an operator that has not regressed, but has a large part in a total that has.
+	// Contributes marks an operator that has not regressed itself, but explains much of a regressed
+	// total.
 	Contributes bool `json:"contributes,omitempty"`
 
 	// Change compares the Judged figures, as a fraction. Above 0 is worse, so a rate that fell by a
@@ -84,7 +85,7 @@ type Row struct {
 	Delta        *float64 `json:"delta,omitempty"`
 	Threshold    *float64 `json:"threshold,omitempty"`
 	SpreadChange *float64 `json:"spread_change,omitempty"` // how many times the spread grew
-	MoreRuns     int      `json:"more_runs,omitempty"`     // for Unsure: further runs a side that should settle it, if a few will
+	MoreRuns     int      `json:"more_runs,omitempty"`     // for Unsure: how many more runs per side should decide it, if a few will
 	Budget       *Budget  `json:"budget,omitempty"`
 	OverBudget   bool     `json:"over_budget,omitempty"`
 
@@ -109,7 +110,7 @@ func (r *Row) OverThreshold() bool {
 	return r.Change != nil && r.Threshold != nil && *r.Change > *r.Threshold
 }
 
-// Statistic names a figure that stands for a row's samples.
+// Statistic names a figure that represents a row's samples.
 type Statistic string
 
 // The statistics. Typical is the median or, on a busy machine, the fast end of the samples.

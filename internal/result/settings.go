@@ -4,7 +4,7 @@ package result
 type Settings struct {
 	Threshold         float64  `json:"threshold"`
 	TotalThreshold    *float64 `json:"total_threshold,omitempty"` // nil: as Threshold
-	Ceiling           float64  `json:"ceiling"`                   // the most that the machine can be blamed for
+	Ceiling           float64  `json:"ceiling"`                   // a larger slowdown of the whole model fails even on a noisy machine
 	MinShare          float64  `json:"min_share"`
 	MinDelta          float64  `json:"min_delta"`     // microseconds
 	NewThreshold      float64  `json:"new_threshold"` // what new operators may add, net of removed ones
@@ -20,7 +20,7 @@ type Budget struct {
 	Limit float64 `json:"limit"`
 	Unit  string  `json:"unit"` // trace.Microseconds, trace.Cycles, a metric's unit, or empty for the row's own
 
-	// In a result, the current figure that was held against the limit.
+	// Statistic and Current are set in a result: the figure that was compared with the limit.
 	Statistic Statistic `json:"statistic,omitempty"`
 	Current   *float64  `json:"current,omitempty"`
 }

@@ -6,7 +6,8 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// CriticalT returns the value that Student's t exceeds with probability alpha, or 0 from a half on.
+// CriticalT returns the value that Student's t exceeds with probability alpha, or 0 if alpha is 0.5 or
+// more.
 func CriticalT(df, alpha float64) float64 {
 	if alpha >= 0.5 {
 		return 0

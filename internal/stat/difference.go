@@ -19,13 +19,13 @@ type Difference struct {
 
 	values  []float64 // the second group less the first mean, sorted
 	squares float64   // of the first group about its mean
-	weight  float64   // the squared standard error, in variances of an observation
+	weight  float64   // the squared standard error, as a multiple of one observation's variance
 	prior   Prior
 }
 
 // Unpaired compares two groups with a pooled variance, as Student's test does.
 func Unpaired(a, b []float64, prior Prior) *Difference {
-	mean, squares := moments(a)
+	mean, squares := Mean(a), Variance(a)*float64(len(a)-1)
 	values := Sorted(b)
 	for i := range values {
 		values[i] -= mean
@@ -59,16 +59,17 @@ func (d *Difference) Variance() float64 {
 // Error is the standard error of Value.
 func (d *Difference) Error() float64 { return math.Sqrt(d.Variance() * d.weight) }
 
-// Exceeds reports whether the difference is above limit, and above 0 by so many standard errors.
+// Exceeds reports whether the difference is above limit, and also above 0 by the given number of
+// standard errors.
 func (d *Difference) Exceeds(limit, errors float64) bool {
 	return d.Value > limit && d.strongest(limit, errors) > 0
 }
 
-// Lower is the least that the difference can be, allowing for so many standard errors.
+// Lower is the lower confidence bound of the difference, at the given number of standard errors.
 func (d *Difference) Lower(errors float64) float64 { return d.strongest(0, errors) }
 
-// strongest is the most, over all caps, by which the difference passes both limit and its errors.
-// That has one peak as the cap rises, which a ternary search finds.
+// strongest returns the largest margin, over all caps, by which the difference exceeds both limit and
+// its standard errors. The margin has a single peak as the cap rises, so a ternary search finds it.
 func (d *Difference) strongest(limit, errors float64) float64 {
 	clearance := func(ceiling float64) float64 {
 		mean, variance := d.capped(ceiling)

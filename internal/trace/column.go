@@ -10,7 +10,7 @@ import (
 
 // Column is one row followed through all the runs of a side.
 type Column struct {
-	*Row        // as the latest run that has it describes it
+	*Row        // the row in the latest run that has it
 	ID   string // unique in the side: "operator:/stem/Conv", then "operator:/stem/Conv#2"
 	Runs []*Row // one for each run; nil where a run lacks the row
 }
@@ -93,9 +93,9 @@ func (used IDs) Next(kind Scope, name string) string {
 	return id
 }
 
-// Alike returns an error unless the runs can be repeats of one measurement: the same basis and
-// units, and rows in common that make nine tenths of each run's time. Independent benchmarks
-// may be split over files, so they need nothing in common.
+// Alike returns an error unless the runs can be repeats of one measurement. They need the same case,
+// basis and units, and their common rows must make up nine tenths of each run's time. Independent
+// benchmarks may be split over files, so they need no rows in common.
 func Alike(runs []*Run) error {
 	for _, run := range runs[min(1, len(runs)):] {
 		if why := difference(runs[0], run); why != "" {
@@ -134,7 +134,7 @@ func difference(a, b *Run) string {
 			if series, units[i] = row.Shown(); row.Scope != Operator {
 				continue
 			}
-			mean := series.Describe().Mean
+			mean := series.Mean()
 			if all[i] += mean; both {
 				shared[i] += mean
 			}
@@ -148,7 +148,7 @@ func difference(a, b *Run) string {
 	}
 	for i := range all {
 		if shared[i] < 0.9*all[i] {
-			return fmt.Sprintf("the operators that both have make only %.0f%% of the time of one", 100*shared[i]/all[i])
+			return fmt.Sprintf("their common operators make up only %.0f%% of one run's time", 100*shared[i]/all[i])
 		}
 	}
 	return ""

@@ -41,20 +41,12 @@ func (s Series) Describe() Summary {
 	if len(s.Samples) == 0 {
 		return Summary{}
 	}
-	mean, _ := stats.Mean(s.Samples) // fails only without samples
-	// The library would take six passes for the rest, a tenth of the time to read a large trace.
-	low, high, squares := s.Samples[0], s.Samples[0], 0.0
-	for _, v := range s.Samples {
-		if v < low {
-			low = v
-		} else if v > high {
-			high = v
-		}
-		squares += (v - mean) * (v - mean)
-	}
-	sum := Summary{Mean: mean, N: len(s.Samples), Min: &low, Max: &high}
-	if sum.N > 1 {
-		sum.StdDev = new(math.Sqrt(squares / float64(sum.N-1)))
+	// These fail only for too few samples.
+	low, _ := stats.Min(s.Samples)
+	high, _ := stats.Max(s.Samples)
+	sum := Summary{Mean: s.Mean(), N: len(s.Samples), Min: &low, Max: &high}
+	if deviation, err := stats.StandardDeviationSample(s.Samples); err == nil {
+		sum.StdDev = &deviation
 	}
 	return sum
 }
@@ -102,9 +94,9 @@ func scaled(values []float64, factor float64) []float64 {
 	return out
 }
 
-// Pool returns the mean, standard deviation, extremes and count of several summaries' samples
-// taken together. A summary that does not know its count weighs as one sample, and the count is
-// then the number of summaries, or unknown for a single one.
+// Pool returns the mean, standard deviation, extremes and count of several summaries' samples taken
+// together. If any summary lacks its count, each one counts as a single sample. The count is then the
+// number of summaries, or unknown if there is only one.
 func Pool(parts []Summary) Summary {
 	if len(parts) == 1 {
 		return parts[0]

@@ -2,13 +2,13 @@ package trace
 
 import "math/rand/v2"
 
-// MaxSamples is how many inferences of a run are kept for judging. Means, standard deviations and
-// extremes cover them all; beyond this many, a percentile no longer gets usefully better.
+// MaxSamples is how many inferences of a run are kept for judging. More would not improve a percentile
+// much, and means, standard deviations and extremes still cover all inferences.
 const MaxSamples = 1000
 
-// Thin bounds a warm run to the samples of at most limit inferences, spread over the whole run and
-// the same for every row. A series that loses samples gets the exact Summary of all of them.
-// The result depends on nothing but the run and the limit.
+// Thin keeps the samples of at most limit inferences of a warm run. They are spread over the whole run,
+// and are the same for every row. A series that loses samples gets the exact Summary of all of them.
+// The result depends only on the run and the limit.
 func (r *Run) Thin(limit int) {
 	picks := map[int][]int{}
 	pick := func(n int) []int {
@@ -36,8 +36,9 @@ func (r *Run) Thin(limit int) {
 	}
 }
 
-// SpreadOver picks one index from each of limit equal stretches of n, or all n if they are no more.
-// A fixed stride would miss, or see nothing but, an operator that is slow on every fourth inference.
+// SpreadOver picks one index from each of limit equal parts of n, or all n indices if n is at most
+// limit. A fixed stride could always miss, or always hit, an operator that is slow on every fourth
+// inference.
 func SpreadOver(n, limit int) []int {
 	limit = min(n, limit)
 	random := rand.NewPCG(1, 1)

@@ -11,7 +11,7 @@ import (
 const MaxValue = 1e18
 
 // Validate checks a run once, after reading: something was measured, and every figure is a finite
-// number that is not negative. A NaN would otherwise pass, as it is over no threshold.
+// number that is not negative. A NaN would otherwise pass the gate, because it exceeds no threshold.
 func (r *Run) Validate() error {
 	fail := func(cause, cure string) error { return &diag.Error{File: r.Source, Cause: cause, Cure: cure} }
 	const again = "record the trace again"

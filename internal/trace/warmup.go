@@ -77,8 +77,8 @@ func (r *Run) InferenceTotals() []float64 {
 	return sums
 }
 
-// slowStart counts the leading inferences that are slower than the second half's usual range:
-// at least one of three or more, and at most half.
+// slowStart counts the leading inferences that are slower than the usual range of the run's second
+// half. For a run of three or more it returns at least one, and never more than half.
 func slowStart(totals []float64) int {
 	if len(totals) < 3 {
 		return 0
@@ -90,7 +90,7 @@ func slowStart(totals []float64) int {
 	limit := level + max(3*1.4826*mad, 0.05*level)
 	n := 1
 	for n < half {
-		// One quick inference does not end a slow start that goes on behind it.
+		// One fast inference does not end the slow start if the next two are slow again.
 		goesOn := n+2 < len(totals) && min(totals[n+1], totals[n+2]) > limit
 		if totals[n] <= limit && !goesOn {
 			break

@@ -11,36 +11,38 @@ import (
 // The views in this file take the machine's speed out of a row.
 
 const (
-	// usualWander is the shift that a busy machine makes every other day. A hint must be that far
-	// beyond its limit.
+	// usualLoadShift is a shift that load on a busy machine often causes by itself. A hint must exceed
+	// its limit by this much.
 	usualLoadShift = 0.2
-	// leastLoadScatter tells load, which hits operators unevenly, from a change that scales them all.
+	// minLoadScatter separates load, which slows operators unevenly, from a change that scales them all
+	// by the same factor.
 	minLoadScatter = 0.007
 )
 
 // atUsualSpeed compares the figures with the machine's speed taken out of each inference.
-func (l viewMaker) atUsualSpeed(plain []View) []View {
+func (vm viewMaker) atUsualSpeed(plain []View) []View {
 	between := adjustedPartNoise
-	if l.Kind == Total {
+	if vm.Kind == Total {
 		between = adjustedNoise
 	}
-	views := l.typicalAndMean(l.withoutPreemption(l.rowStats, true), between)
+	views := vm.typicalAndMean(vm.withoutPreemption(vm.rowStats, true), between)
 	for i := range views {
-		// The time between operators has noise of its own, so half of the shift must be there without it.
+		// The time between operators has noise of its own, so at least half of the shift must also show
+		// in the raw figures.
 		views[i].Adjusted, views[i].Bound = result.Machine, 2*plain[i].Shift
 	}
 	return views
 }
 
-// demoteRaw lowers the plain views of a busy machine, which may have been slower for one
-// whole side, unless both sides met it in the same rounds.
-func (l viewMaker) demoteRaw(plain []View) []View {
+// demoteRaw lowers the weight of the raw views on a busy machine, because the machine may have been
+// slower for one whole side. They keep their weight if both sides ran in the same rounds.
+func (vm viewMaker) demoteRaw(plain []View) []View {
 	return slice.Map(plain, func(v View) View {
 		switch {
-		case l.paired:
-		case l.Kind == Total && len(l.peers) >= minPeers && l.scatter < minLoadScatter:
+		case vm.paired:
+		case vm.Kind == Total && len(vm.peers) >= minPeers && vm.scatter < minLoadScatter:
 			v = asHint(v, 0)
-		case l.Kind == Total:
+		case vm.Kind == Total:
 			v = asHint(v, usualLoadShift)
 		default:
 			v.Weight = Display
@@ -49,25 +51,26 @@ func (l viewMaker) demoteRaw(plain []View) []View {
 	})
 }
 
-// asHint makes a view a sign of a shift that is too large to put down to the machine without a word.
-func asHint(v View, wander float64) View {
-	v.Weight, v.Bound, v.test = Hint, v.Shift-wander, nil
+// asHint turns a view into a hint: it has no test, and it counts only by how far its shift exceeds what
+// the machine may have caused.
+func asHint(v View, loadShift float64) View {
+	v.Weight, v.Bound, v.test = Hint, v.Shift-loadShift, nil
 	return v
 }
 
-// againstPeers compares a row's time with each inference's pace taken out. absolute is how much the
-// row slowed down by itself: on a busy machine, one that only suffers less from load than its peers
-// stands out against them when the load goes.
-func (l viewMaker) againstPeers(absolute float64) View {
+// againstPeers compares a row's time relative to the peers in the same inference. absolute is how much
+// the row slowed down in absolute terms, and bounds the view on a busy machine. Without that bound, a
+// row that suffers less from load than its peers would look slower when the load goes away.
+func (vm viewMaker) againstPeers(absolute float64) View {
 	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
-	own := l.relativeToPeers(l.rowStats)
+	own := vm.relativeToPeers(vm.rowStats)
 	sides := own.levels(medianOf)
-	sides[after] = slice.Map(sides[after], func(level float64) float64 { return level + l.sharedGain })
+	sides[after] = slice.Map(sides[after], func(level float64) float64 { return level + vm.sharedGain })
 	guess := square(own.variation(jitterOf)) * (square(lastingJitter) + medianCost/own.inferences())
 	// The scatter does not shrink with more runs, so it is a floor under the standard error.
-	scatter := square(scatterShare*l.scatter) / (1/float64(len(sides[before])) + 1/float64(len(sides[after])))
-	v := l.test(sides, stat.Prior{Guess: guess, Floor: max(l.sharedVariance, scatter)})
-	if v.Statistic, v.Adjusted = result.Typical, result.Peers; l.Busy {
+	scatter := square(scatterShare*vm.scatter) / (1/float64(len(sides[before])) + 1/float64(len(sides[after])))
+	v := vm.test(sides, stat.Prior{Guess: guess, Floor: max(vm.sharedVariance, scatter)})
+	if v.Statistic, v.Adjusted = result.Typical, result.Peers; vm.Busy {
 		v.Bound = absolute
 	}
 	return v

@@ -49,8 +49,8 @@ func TestViews(t *testing.T) {
 func TestPreemptionIsToldFromSlowCode(t *testing.T) {
 	const parts, inferences = 6, 12
 	for name, c := range map[string]struct {
-		hit      func(part int) []int
-		forgiven int
+		hit           func(part int) []int
+		preemptedPart int
 	}{
 		"each part once":        {func(part int) []int { return []int{2 * part} }, parts},
 		"one part again":        {func(part int) []int { return map[int][]int{2: {1, 4, 7, 10}}[part] }, 0},
@@ -64,8 +64,8 @@ func TestPreemptionIsToldFromSlowCode(t *testing.T) {
 			}
 		}
 		lost := slices.Concat(preemption(samples, make([]float64, inferences))...)
-		if forgiven := len(lost) - zeros(lost); forgiven != c.forgiven {
-			t.Errorf("%s: %d spikes were forgiven, want %d", name, forgiven, c.forgiven)
+		if preemptedPart := len(lost) - zeros(lost); preemptedPart != c.preemptedPart {
+			t.Errorf("%s: %d spikes were preemptedPart, want %d", name, preemptedPart, c.preemptedPart)
 		}
 	}
 }

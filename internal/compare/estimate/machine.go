@@ -13,39 +13,41 @@ import (
 const (
 	minPeers = 5 // with fewer, the median operator may well be the one that changed
 	maxPeers = 20
-	// quietJitter is the most that a typical operator varies between inferences on a device that
-	// has no one else on it.
+	// quietJitter is the most that a typical operator varies between inferences on a device that does
+	// no other work.
 	quietJitter = 0.025
-	// overheadSlope is how far a model follows the time between its operators when the machine's
-	// speed changes. A model that does more work slows that time a little too, through the caches.
+	// overheadSlope is how strongly a model's time follows the time between its operators when the
+	// machine's speed changes. It is below 1 because a model that does more work also slows that time a
+	// little, through the caches.
 	overheadSlope = 0.85
-	// overheadSlack is how much further than the operators that time can move, and still be taken
-	// for the machine. Beyond that it is the runtime that changed.
+	// overheadSlack is how much further than the operators that time can move and still be attributed
+	// to the machine. Anything beyond that is a change in the runtime.
 	overheadSlack = 0.2
 )
 
-// Machine is what a model's operators, taken together, say about the device that ran them. Only the
-// baseline decides whether it is busy, or a build could earn its excuses by being erratic.
+// Machine is what a model's operators, taken together, show about the device that ran them. Only the
+// baseline decides whether it is busy. Otherwise an erratic build would be judged more leniently.
 type Machine struct {
 	Busy   bool      // it has other work, or changes its speed
 	Jitter float64   // the relative deviation of a typical operator from one inference to the next
-	Shifts []float64 // of the heavy operators' typical times, in ascending order
+	Shifts []float64 // the shift of each peer's typical time, in ascending order
 }
 
 // perInference has a figure for each inference of each run of each side.
 type perInference [2][][]float64
 
-// machine is what the views need to know of the rows beside the one that they look at.
+// machine is what a row's views need to know about the other rows.
 type machine struct {
 	Machine
-	sharedVariance float64 // the variance between runs that like rows have
+	sharedVariance float64 // the variance between runs of a typical row
 
 	peers []*rowStats // the heaviest operators
 	// pace is the logarithm of how much slower than usual the median peer was. A summary counts as
 	// one inference.
 	pace perInference
-	// speed is the same for the machine itself, from the time between operators. The runtime's own
-	// work does not grow with an operator's. Nil on a quiet device, and where the trace lacks it.
+	// speed is the logarithm of how much slower than usual the machine was. It comes from the time
+	// between operators, which does not grow when an operator gets slower. It is nil on a quiet device,
+	// and if the trace lacks that time.
 	speed     perInference
 	preempted map[*rowStats]perInference // the time that other processes took from a row
 
@@ -53,17 +55,17 @@ type machine struct {
 	sharedGain float64 // the speed-up that the peers share and the machine does not explain; not above 0
 }
 
-// machineOfRow is the machine of a row that has only its own samples to show it.
+// machineOfRow describes the machine from the samples of a single row.
 func machineOfRow(m *rowStats, floor float64) *machine {
 	jitter := m.runs.variation(jitterOf)
 	return &machine{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, sharedVariance: floor}
 }
 
-func machineOfModel(measures []*rowStats) *machine {
-	peers, total := choosePeers(measures), slices.IndexFunc(measures, func(m *rowStats) bool { return m.Kind == Total })
+func machineOfModel(stats []*rowStats) *machine {
+	peers, total := choosePeers(stats), slices.IndexFunc(stats, func(m *rowStats) bool { return m.Kind == Total })
 	switch {
 	case len(peers) == 0 && total >= 0:
-		return machineOfRow(measures[total], 0)
+		return machineOfRow(stats[total], 0)
 	case len(peers) == 0:
 		return &machine{}
 	}
@@ -78,26 +80,26 @@ func machineOfModel(measures []*rowStats) *machine {
 	if mc.Busy {
 		var rest perInference
 		if total >= 0 {
-			rest = overhead(measures, measures[total])
-			mc.speed = findSpeed(rest, mc.pace, measures[total], countParts(measures))
+			rest = overhead(stats, stats[total])
+			mc.speed = findSpeed(rest, mc.pace, stats[total], countParts(stats))
 		}
-		mc.preempted = mc.findPreemption(measures, rest)
+		mc.preempted = mc.findPreemption(stats, rest)
 	}
 	mc.sharedGain = mc.findGain()
 	mc.Shifts = stat.Sorted(slice.Map(peers, func(m *rowStats) float64 { return m.runs.levels(typical(mc.Busy)).shift() }))
 	return mc
 }
 
-// choosePeers takes the heaviest operators of the baseline that can be timed well. No setting bears
-// on it, so that a looser setting cannot fail what a stricter one passes.
-func choosePeers(measures []*rowStats) []*rowStats {
+// choosePeers picks the baseline's heaviest operators that are well above the timer's resolution. It
+// uses no setting, so a looser setting cannot fail what a stricter one passes.
+func choosePeers(stats []*rowStats) []*rowStats {
 	const fewestTicks = 10
 	type sized struct {
 		*rowStats
 		size float64
 	}
 	var timed []sized
-	for _, m := range measures {
+	for _, m := range stats {
 		if size := m.size(false); m.Kind == Part && m.complete && size > fewestTicks*m.tick && !m.hasDropouts() {
 			timed = append(timed, sized{m, size})
 		}
@@ -112,13 +114,13 @@ func choosePeers(measures []*rowStats) []*rowStats {
 	return peers
 }
 
-// linesUpWith reports whether a row can be set against a complete one, inference by inference.
+// linesUpWith reports whether a row has the same runs and inferences as another, complete row.
 func (m *rowStats) linesUpWith(other *rowStats) bool {
 	sameLength := func(a, b runStats) bool { return len(a.samples) == len(b.samples) }
 	return m.complete && slices.EqualFunc(m.runs[before], other.runs[before], sameLength) && slices.EqualFunc(m.runs[after], other.runs[after], sameLength)
 }
 
-// logCostAt is the logarithm of one inference's cost, or a summary's typical one.
+// logCostAt is the logarithm of one inference's cost. For a summary it is the typical cost.
 func (m *rowStats) logCostAt(r runStats, inference int) float64 {
 	if r.samples == nil {
 		return r.median
@@ -145,7 +147,8 @@ func findPace(peers []*rowStats) (paces perInference) {
 	return paces
 }
 
-// relativeToPeers reads a row with each inference's pace taken out. Only median, jitter and n are set.
+// relativeToPeers computes a row's statistics with each inference's pace taken out. It sets only the
+// median, the jitter, the noise and n.
 func (mc *machine) relativeToPeers(m *rowStats) (relativeToPeers sideRuns) {
 	for side, runs := range m.runs {
 		for run, r := range runs {
@@ -167,16 +170,16 @@ func (mc *machine) relativeToPeers(m *rowStats) (relativeToPeers sideRuns) {
 	return relativeToPeers
 }
 
-// overhead is the time between the operators. It is nil unless they are timed like the total and
-// ran one after another.
-func overhead(measures []*rowStats, total *rowStats) (rests perInference) {
+// overhead returns the time between the operators. It is nil unless they have the total's unit and
+// samples, and ran one after another.
+func overhead(stats []*rowStats, total *rowStats) (overheads perInference) {
 	if !total.complete || total.quantile == 0 || total.Unit != trace.Microseconds {
 		return perInference{}
 	}
 	for side, runs := range total.runs {
 		for run, r := range runs {
 			rest := slices.Clone(r.samples)
-			for _, m := range measures {
+			for _, m := range stats {
 				if m.Kind != Part || m.Runs[side] == nil || m.Runs[side][run].Empty() {
 					continue
 				}
@@ -191,15 +194,15 @@ func overhead(measures []*rowStats, total *rowStats) (rests perInference) {
 			if stat.Median(rest) < -0.01*math.Exp(r.median) {
 				return perInference{}
 			}
-			rests[side] = append(rests[side], rest)
+			overheads[side] = append(overheads[side], rest)
 		}
 	}
-	return rests
+	return overheads
 }
 
 // countParts is how many operators a run of each side has, on average.
-func countParts(measures []*rowStats) (parts [2]float64) {
-	for _, m := range measures {
+func countParts(stats []*rowStats) (parts [2]float64) {
+	for _, m := range stats {
 		for side, runs := range m.runs {
 			if m.Kind == Part && len(runs) > 0 {
 				parts[side] += float64(len(runs)) / float64(len(m.Runs[side]))
@@ -209,20 +212,20 @@ func countParts(measures []*rowStats) (parts [2]float64) {
 	return parts
 }
 
-// findSpeed reads the machine's speed from the time between operators. That time also grows with
-// their number, which says nothing of the machine.
-func findSpeed(rests, paces perInference, total *rowStats, parts [2]float64) (speeds perInference) {
+// findSpeed estimates the machine's speed from the time between operators. It corrects for the number
+// of operators, since that time grows with it.
+func findSpeed(overheads, paces perInference, total *rowStats, parts [2]float64) (speeds perInference) {
 	const least = 0.002 // of the total; less is rounding
-	if rests[before] == nil {
+	if overheads[before] == nil {
 		return speeds
 	}
-	usual := stat.Median(slice.Map(rests[before], stat.Median))
+	usual := stat.Median(slice.Map(overheads[before], stat.Median))
 	if usual < least*total.size(false) {
 		return speeds
 	}
-	for side := range rests {
+	for side := range overheads {
 		expected := math.Log(usual) + math.Log(parts[side]/parts[before])
-		for run, rest := range rests[side] {
+		for run, rest := range overheads[side] {
 			if len(paces[side][run]) != len(rest) {
 				return perInference{}
 			}
@@ -237,9 +240,10 @@ func findSpeed(rests, paces perInference, total *rowStats, parts [2]float64) (sp
 	return speeds
 }
 
-// findGain keeps an operator that stayed as it was, while the others got faster, from looking
-// slower. Without the machine's speed, a clock that spent more time at its fast level looks like a
-// gain too, so then the fast and the slow inferences must both show it.
+// findGain returns the speed-up that the peers share. It is added back to a row's time relative to its
+// peers, so an unchanged operator does not look slower when the others get faster. Where the machine's
+// speed is unknown, a clock that spent more time at its fast level also looks like a gain, so both fast
+// and slow inferences must show it.
 func (mc *machine) findGain() float64 {
 	quantiles := []float64{0.1, 0.5, 0.9}
 	if mc.speed[before] != nil {

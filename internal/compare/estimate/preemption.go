@@ -10,19 +10,20 @@ import (
 )
 
 const (
-	// A part has a spike where it takes so many times its usual time at that inference's pace, and
-	// so much of the whole model more.
+	// A part has a spike if it takes spikeFactor times its usual time, after correcting for the
+	// inference's pace, and the excess is at least spikeShare of the whole model.
 	spikeFactor = 1.5
 	spikeShare  = 0.02
-	// mostPreempted is the largest share of a model's time that is forgiven.
+	// maxPreempted is the largest share of a model's time that can be attributed to preemption.
 	maxPreempted = 0.5
-	// fewestForPreemption is how many peers it takes for one's spike to leave the pace alone.
+	// minPreemptionPeers is the number of peers from which a spike in one of them does not move the
+	// pace.
 	minPreemptionPeers = 3
 )
 
-// findPreemption finds the time that other processes took from each row. rests is the time between
-// the operators, if they add up to the total.
-func (mc *machine) findPreemption(measures []*rowStats, rests perInference) map[*rowStats]perInference {
+// findPreemption finds the time that other processes took from each row. overheads is the time between
+// the operators, if that is known.
+func (mc *machine) findPreemption(stats []*rowStats, overheads perInference) map[*rowStats]perInference {
 	lost := map[*rowStats]perInference{}
 	if len(mc.peers) < minPreemptionPeers || mc.peers[0].quantile == 0 {
 		return lost
@@ -45,18 +46,18 @@ func (mc *machine) findPreemption(measures []*rowStats, rests perInference) map[
 	}
 	for side, paces := range mc.pace {
 		for run, pace := range paces {
-			// The total's place holds the time between the operators.
-			parts := make([][]float64, len(measures))
-			for j, m := range measures {
+			// The total's entry holds the time between the operators.
+			parts := make([][]float64, len(stats))
+			for j, m := range stats {
 				switch {
-				case m.Kind == Total && rests[side] != nil && len(rests[side][run]) == len(pace):
-					parts[j] = rests[side][run]
+				case m.Kind == Total && overheads[side] != nil && len(overheads[side][run]) == len(pace):
+					parts[j] = overheads[side][run]
 				case m.Kind == Part && m.Unit == mc.peers[0].Unit && m.Runs[side] != nil && len(m.Runs[side][run].Samples) == len(pace):
 					parts[j] = m.Runs[side][run].Samples
 				}
 			}
 			excess := preemption(parts, pace)
-			for j, m := range measures {
+			for j, m := range stats {
 				switch {
 				case m.Kind == Part:
 					add(m, side, run, excess[j])
@@ -83,9 +84,9 @@ type spike struct {
 
 // preemption returns, for each part of one run, the time that each inference lost; nil for none.
 //
-// Preemption strikes at a random moment, so it hits every part in proportion to its time. Slow code
-// hits the same parts again and again. A part is therefore forgiven only as many spikes as the
-// spikes of the others lead one to expect.
+// Preemption happens at random moments, so it hits every part in proportion to its time, while slow
+// code hits the same parts again and again. So only as many of a part's spikes count as preemption as
+// the spikes of the other parts predict.
 func preemption(parts [][]float64, pace []float64) [][]float64 {
 	factors := slice.Map(pace, math.Exp)
 	atUsualPace := func(samples []float64) []float64 {
@@ -123,18 +124,18 @@ func preemption(parts [][]float64, pace []float64) [][]float64 {
 			}
 		}
 		expected := others * max(usual[j], 1e-9*whole) / max(whole-usual[j], 1e-9*whole)
-		forgiven := min(float64(len(own)), math.Ceil(expected+2*math.Sqrt(expected)))
+		preemptedPart := min(float64(len(own)), math.Ceil(expected+2*math.Sqrt(expected)))
 		slices.SortFunc(own, func(a, b spike) int { return cmp.Compare(b.excess, a.excess) })
 		lost[j] = make([]float64, len(pace))
-		for _, s := range own[:int(forgiven)] {
+		for _, s := range own[:int(preemptedPart)] {
 			lost[j][s.inference] = s.excess * factors[s.inference]
 		}
 	}
 	return lost
 }
 
-// withoutPreemption reads a row without the time that it lost to preemption and, if asked, at the machine's
-// usual speed.
+// withoutPreemption computes a row's statistics without the time that it lost to preemption. If
+// usualSpeed is set, it also takes out the machine's speed.
 func (mc *machine) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
 	lost := mc.preempted[m]
 	var out sideRuns
@@ -145,20 +146,21 @@ func (mc *machine) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
 			if !preempted && !usualSpeed {
 				continue
 			}
-			costs, forgiven := slices.Clone(r.samples), 1.0
+			costs, preemptedPart := slices.Clone(r.samples), 1.0
 			if preempted && m.Kind == Total {
-				forgiven = min(1, maxPreempted*stat.Mean(costs)/max(stat.Mean(lost[side][run]), m.epsilon))
+				preemptedPart = min(1, maxPreempted*stat.Mean(costs)/max(stat.Mean(lost[side][run]), m.epsilon))
 			}
 			for i := range costs {
 				if preempted {
-					costs[i] = max(0, costs[i]-forgiven*lost[side][run][i])
+					costs[i] = max(0, costs[i]-preemptedPart*lost[side][run][i])
 				}
 				if usualSpeed {
 					costs[i] /= math.Exp(m.machineShare(mc.speed[side][run][i]))
 				}
 			}
 			if out[side][run] = m.reread(r, costs); usualSpeed {
-				// The speed has noise of its own, which the very fastest of these costs are made of.
+				// The speed estimate has noise of its own, which dominates the very fastest adjusted
+				// costs.
 				out[side][run].fast = m.log(stat.FairQuantile(stat.Sorted(costs), max(adjustedFastEnd, m.quantile)))
 			}
 		}

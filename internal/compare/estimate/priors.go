@@ -8,11 +8,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
-// Few runs say little about the noise between runs, so each test starts from a guess at it. The
-// values were chosen on the recordings in study/data.
+// A few runs say little about the noise between runs, so each test starts from a prior estimate of it.
+// The values were chosen on the recordings in study/data.
 const (
-	// carryOver is the share of the jitter within a run that is taken to last through it, and so to
-	// differ from the next run's however many inferences there are.
+	// lastingJitter is the share of the jitter within a run that is assumed to last for the whole run.
+	// It differs from run to run, however many inferences each one has.
 	lastingJitter = 0.65
 
 	// Standard deviations of a run's figure on a busy machine.
@@ -23,12 +23,13 @@ const (
 	partNoise         = 0.07  // an operator of such a model
 	tailNoise         = 0.05  // a mean or percentile that a rule asks for
 
-	// partMeanNoise is how many times noisier an operator's mean is there than its typical time.
+	// partMeanNoise is how many times noisier an operator's mean is than its typical time, on a busy
+	// machine.
 	partMeanNoise = 3
-	// scatterShare is the part of the operators' scatter that counts as the error of each. Most of
-	// it is how much each suffers under load, which is bounded.
+	// scatterShare is the part of the scatter between operators that counts as the error of each one.
+	// Most of that scatter comes from how much each operator suffers under load, which is bounded.
 	scatterShare = 0.55
-	// priorDF is the degrees of freedom of a guess that the baseline bears out.
+	// priorDF is the degrees of freedom of a prior that agrees with the baseline.
 	priorDF = 25
 )
 
@@ -37,9 +38,9 @@ type levels [2][]float64
 
 func (l levels) shift() float64 { return stat.Mean(l[after]) - stat.Mean(l[before]) }
 
-// withoutOutlierRuns drops the baseline's runs that something disturbed from start to end. They are no
-// guide to the noise, and would hide a regression. On a busy machine, or among few runs, only one
-// that is slower than a clock could make it counts as odd.
+// withoutOutlierRuns drops baseline runs that were disturbed from start to end. They overstate the
+// noise, and would hide a regression. On a busy machine, or among few runs, a run is an outlier only if
+// it is slower than a change of clock could explain.
 func (l levels) withoutOutlierRuns(busy bool) levels {
 	const least, deviations = 0.2, 4
 	limit := lowerMedian(l[before]) + math.Log(clockRange)
@@ -49,8 +50,8 @@ func (l levels) withoutOutlierRuns(busy bool) levels {
 	return levels{slices.DeleteFunc(slices.Clone(l[before]), func(level float64) bool { return level > limit }), l[after]}
 }
 
-// priorDegrees is the degrees of freedom that a prior adds to a test: fewer, the noisier the baseline's
-// runs are than it expects. Too few runs to tell must take it on trust.
+// priorDegrees is the degrees of freedom that a prior adds to a test. It falls as the baseline's runs
+// get noisier than the prior expects. With too few runs to check, the prior counts in full.
 func priorDegrees(prior stat.Prior, baseline []float64, runs int) float64 {
 	expected, found := max(prior.Guess, prior.Floor), stat.Variance(baseline)
 	if runs < SeveralRuns || found <= expected {
@@ -59,8 +60,8 @@ func priorDegrees(prior stat.Prior, baseline []float64, runs int) float64 {
 	return priorDF * expected / found
 }
 
-// pooledVariance is the variance between runs that a typical one of the rows has on its own. What
-// all rows of a run share is left out, so a slower run does not raise it.
+// pooledVariance is the variance between runs of a typical row. It leaves out the shift that all rows
+// of a run share, so a slower run does not raise it.
 func pooledVariance(rows []sideRuns, figure func(runStats) float64) float64 {
 	type runKey struct{ side, index int }
 	residuals := func(rs sideRuns, side int) []float64 {
@@ -100,13 +101,14 @@ func pooledVariance(rows []sideRuns, figure func(runStats) float64) float64 {
 
 // suiteVariance is the variance between runs of a typical benchmark, or 0 if there are too few.
 //
-// With one run a side, only the scatter of the changes shows it. Real regressions scatter too, so
-// it counts only as far as benchmarks also got faster, and only up to what noise usually is.
-func suiteVariance(measures []*rowStats) float64 {
+// With one run per side, it can only be estimated from how the benchmarks' changes scatter. Real
+// regressions scatter too, so the estimate is limited by how much some benchmarks got faster, and by a
+// usual level of noise.
+func suiteVariance(stats []*rowStats) float64 {
 	const fewestForScatter, mostScatter = 20, 0.06
 	var rows []sideRuns
 	var shifts []float64
-	for _, m := range measures {
+	for _, m := range stats {
 		if m.onBothSides() {
 			rows, shifts = append(rows, m.runs), append(shifts, m.runs.levels(medianOf).shift())
 		}

@@ -8,20 +8,20 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// fastEnd is the quantile that stands for a run on a busy machine. Interference only adds time, so
-// the fast end of the samples is the steadiest.
-// adjustedFastEnd is the same with the machine's speed taken out.
+// fastEnd is the quantile that represents a run on a busy machine. Interference only adds time, so the
+// fast end of the samples is the steadiest. adjustedFastEnd is used in its place once the machine's
+// speed is taken out.
 const fastEnd, adjustedFastEnd = 0.05, 0.2
 
-// rowStats is a row with each of its runs read. Its figures are costs: a rate is inverted, so that
-// more is always worse.
+// rowStats is a row with the statistics of each of its runs. They are costs: a rate is inverted, so a
+// larger value is always worse.
 type rowStats struct {
 	Row
 	runs     sideRuns
 	complete bool    // every run of both sides has the row
-	quantile float64 // that of the fast end; 0 where the runs are read as summaries
-	tick     float64 // the timer's resolution where it shows; else 0
-	epsilon  float64 // what stands in for 0 under a logarithm
+	quantile float64 // the quantile used for the fast end; 0 if the runs are treated as summaries
+	tick     float64 // the timer's resolution if the samples show one, else 0
+	epsilon  float64 // replaces 0 under a logarithm
 }
 
 func newRowStats(row Row) *rowStats {
@@ -49,7 +49,8 @@ func newRowStats(row Row) *rowStats {
 	return m
 }
 
-// findResolution takes figures that are all whole microseconds or cycles to come from such a timer.
+// findResolution sets tick and epsilon. If all figures are whole microseconds or cycles, it assumes a
+// timer of that resolution.
 func (m *rowStats) findResolution(all []trace.Series) {
 	whole, largest := m.Unit == trace.Microseconds || m.Unit == trace.Cycles, 0.0
 	for _, s := range all {
@@ -66,9 +67,9 @@ func (m *rowStats) findResolution(all []trace.Series) {
 	}
 }
 
-// fastQuantile is fastEnd, or higher for short runs so that it does not rest on the one fastest of
-// three or more samples. It is 0 where only a mean will do: for a summary, and for a row that does
-// not run in every inference.
+// fastQuantile returns fastEnd, or a higher quantile for short runs, so that it does not depend on the
+// single fastest of three or more samples. It returns 0 if only a mean is usable: for a summary, and
+// for a row that does not run in every inference.
 func fastQuantile(all []trace.Series) float64 {
 	q := fastEnd
 	for _, s := range all {
@@ -112,7 +113,7 @@ func (m *rowStats) log(cost float64) float64 {
 	return math.Log(max(cost, m.epsilon))
 }
 
-// value undoes log and cost.
+// value is the inverse of log and cost: it returns a figure in the row's unit.
 func (m *rowStats) value(level float64) float64 {
 	if m.Rate {
 		level = -level
@@ -137,8 +138,8 @@ func (m *rowStats) hasVariance() bool {
 	return m.runs.any(func(r runStats) bool { return r.hasVariance })
 }
 
-// resolution allows for the rounding errors of a sum. They mostly cancel, unless a busy machine
-// pushes them all one way.
+// resolution is the smallest change that the timer can show. A sum has the rounding errors of all its
+// terms. They mostly cancel, unless a busy machine pushes them all one way.
 func (m *rowStats) resolution(busy bool) float64 {
 	terms := float64(max(1, len(m.Members)))
 	if busy {
@@ -180,5 +181,3 @@ func (m *rowStats) drift(side int) float64 {
 
 // lowerMedian is the highest value that more than half of the values reach.
 func lowerMedian(values []float64) float64 { return stat.Sorted(values)[(len(values)-1)/2] }
-
-func deviation(values []float64) float64 { return math.Sqrt(stat.Variance(values)) }

@@ -11,22 +11,22 @@ import (
 )
 
 const (
-	// enoughForNoise is how many samples of a run are read for its noise.
+	// noiseSamples is how many samples of a run are used to estimate its noise.
 	noiseSamples = 128
 	// assumedCount stands in for the count of a summary that gives a deviation without one.
 	assumedCount = 10
-	// fewestForSpread is how many samples a run needs for its spread to be compared.
+	// minSpreadSamples is how many samples a run needs for its spread to be compared.
 	minSpreadSamples = 5
 	// clockRange is how far apart two clock levels of a device can be. Anything slower is a spike.
 	clockRange = 2.5
 )
 
-// runStats is one run of one row, reduced to what the views need.
+// runStats is one run of one row, reduced to the statistics that the views need.
 type runStats struct {
 	index         int       // of the run in its side
 	samples       []float64 // costs in order; nil for a summary
 	n             int
-	thinnedExcess float64 // what the samples that thinning removed add to mean
+	thinnedExcess float64 // how much the samples that thinning removed add to mean
 
 	// Logarithms of costs.
 	fast, median float64
@@ -42,10 +42,10 @@ type runStats struct {
 	jitter      float64 // from the quartiles, so with frequent disturbances
 	tail        float64 // of all the samples behind mean
 
-	spread float64 // the deviation without outliers, as a cost; negative if unknown
+	spread float64 // the standard deviation without outliers, as a cost; negative if unknown
 }
 
-// sideRuns are the runs of both sides.
+// sideRuns has the statistics of every run, by side.
 type sideRuns [2][]runStats
 
 func (m *rowStats) readSamples(series trace.Series) runStats {
@@ -55,7 +55,7 @@ func (m *rowStats) readSamples(series trace.Series) runStats {
 	}
 	r := m.read(costs)
 	r.spread = spreadOf(costs)
-	// A long run's samples can miss a rare, long stall that its summary has.
+	// The kept samples of a long run can miss a rare, long stall that its summary includes.
 	if all := series.Summary; all != nil && all.Max != nil && all.N > r.n && !m.Rate {
 		r.thinnedExcess = m.log(meanWithoutMax(*all)) - r.mean
 		r.mean += r.thinnedExcess
@@ -78,11 +78,11 @@ func (m *rowStats) read(costs []float64) runStats {
 	r := runStats{
 		samples: costs, n: n, fast: at(m.quantile), median: at(medianQuantile(n)), mean: m.log(mean), trimmed: true,
 		slowEnd: m.log(slowestTenth(kept)), slowClock: math.Inf(-1), hasVariance: n > 1,
-		jitter: stat.IQRDeviation(at(0.25), at(0.75)), tail: deviation(kept) / math.Exp(m.log(mean)),
+		jitter: stat.IQRDeviation(at(0.25), at(0.75)), tail: stat.StdDev(kept) / math.Exp(m.log(mean)),
 	}
 	r.noise = stat.StepDeviation(costs[max(0, n-noiseSamples):]) / math.Exp(r.median)
-	// The speeds are distinct if the slower sixth of the samples is further from the fast end than
-	// noise would put it.
+	// The run has two distinct speeds if its slowest eighth is further from the fast end than noise
+	// would explain.
 	const apart, deviations = 0.1, 6
 	level := kept[:sort.SearchFloat64s(kept, clockRange*math.Exp(r.fast))]
 	isSlow := func(q float64) bool { return m.log(stat.Quantile(level, q))-r.fast > max(apart, deviations*r.noise) }
@@ -92,7 +92,8 @@ func (m *rowStats) read(costs []float64) runStats {
 	return r
 }
 
-// medianQuantile is the quantile that serves as the median of n samples. That of two would be half a spike.
+// medianQuantile is the quantile that serves as the median of n samples. Of two samples it takes the
+// faster, because their mean would include half of a spike.
 func medianQuantile(n int) float64 {
 	if n == 2 {
 		return 0
@@ -102,8 +103,8 @@ func medianQuantile(n int) float64 {
 
 func slowestTenth(sorted []float64) float64 { return stat.Mean(sorted[len(sorted)*9/10:]) }
 
-// spreadOf is the smaller of the spreads of a run and of its last three quarters, as a slow start is
-// not jitter. The time that it takes still counts in the mean.
+// spreadOf is the smaller of two spreads: of the whole run, and of its last three quarters. A slow
+// start is not jitter, though its time still counts in the mean.
 func spreadOf(costs []float64) float64 {
 	if len(costs) < minSpreadSamples {
 		return -1
@@ -136,7 +137,7 @@ func (m *rowStats) readSummary(series trace.Series, byMedian bool) runStats {
 		// Rounded figures can put this below the least sample.
 		r.mean, r.trimmed = m.log(max(meanWithoutMax(sum), centre/2)), true
 	}
-	size := max(centre, m.tick, m.epsilon) // a figure of about 0 must not make the noise look endless
+	size := max(centre, m.tick, m.epsilon) // a figure near 0 must not make the relative noise infinite
 	if sum.StdDev != nil {
 		r.hasVariance, r.noise, r.tail, r.spread = true, *sum.StdDev/size, *sum.StdDev/size, *sum.StdDev
 	}
@@ -168,8 +169,8 @@ func (rs sideRuns) levels(figure func(runStats) float64) levels {
 	return levels{rs.each(before, figure), rs.each(after, figure)}
 }
 
-// variation is the median of a figure of variation over the baseline's runs. A baseline that knows
-// none is taken to vary like the current side's undisturbed inferences.
+// variation is the median of a measure of noise over the baseline's runs. If the baseline has no
+// variance, it is assumed to vary like the current side's undisturbed inferences.
 func (rs sideRuns) variation(figure func(runStats) float64) float64 {
 	for side, figure := range [2]func(runStats) float64{figure, noiseOf} {
 		var values []float64
@@ -191,7 +192,7 @@ func (rs sideRuns) inferences() float64 {
 	return min(stat.Median(counts[before]), stat.Median(counts[after]))
 }
 
-// typical chooses the figure that stands for a run.
+// typical chooses the statistic that represents a run: the fast end on a busy machine, else the median.
 func typical(busy bool) func(runStats) float64 {
 	if busy {
 		return func(r runStats) float64 { return r.fast }

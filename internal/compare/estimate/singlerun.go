@@ -11,29 +11,30 @@ import (
 // The views in this file look at one run of the current side, and not at their average.
 
 // slowestRun shows a slowdown that only some of a quiet device's runs have.
-func (l viewMaker) slowestRun(rs sideRuns, statistic result.Statistic, figure, noise func(runStats) float64) View {
+func (vm viewMaker) slowestRun(rs sideRuns, statistic result.Statistic, figure, noise func(runStats) float64) View {
 	sides := rs.levels(figure)
 	sides[after] = []float64{slices.Max(sides[after])}
-	v := l.compare(sides, square(lastingJitter*rs.variation(jitterOf))+square(rs.variation(noise))/rs.inferences())
+	v := vm.compare(sides, square(lastingJitter*rs.variation(jitterOf))+square(rs.variation(noise))/rs.inferences())
 	v.Statistic, v.Adjusted, v.Weight, v.Bound = statistic, result.SlowestRun, Hint, beyondSlowClock(rs)
 	return v
 }
 
 // medianRun compares the means of the median runs.
-func (l viewMaker) medianRun(means levels) View {
-	v := l.untested(stat.Median(means[before]), lowerMedian(means[after]))
+func (vm viewMaker) medianRun(means levels) View {
+	v := vm.untested(stat.Median(means[before]), lowerMedian(means[after]))
 	v.Statistic, v.Adjusted, v.Weight = result.Mean, result.Spikes, Hint
 	return v
 }
 
-// leastGrowth is the median runs' view on a quiet device. A busy machine can slow most runs of a side, by
-// up to twice, so there it takes the fastest current run and a baseline run that is as lucky.
-func (l viewMaker) leastGrowth(means levels, median View) View {
+// leastGrowth returns a lower bound on how much the mean grew. On a quiet device that is the view of
+// the median runs. A busy machine can make most runs of a side up to twice as slow, so there it
+// compares the fastest current run with an equally lucky baseline run.
+func (vm viewMaker) leastGrowth(means levels, median View) View {
 	n := float64(len(means[after]))
-	if n == 1 || !l.Busy && l.hasVariance() {
+	if n == 1 || !vm.Busy && vm.hasVariance() {
 		return median
 	}
-	v := l.untested(stat.Quantile(stat.Sorted(means[before]), 0.25+0.5/(n+1)), slices.Min(means[after]))
+	v := vm.untested(stat.Quantile(stat.Sorted(means[before]), 0.25+0.5/(n+1)), slices.Min(means[after]))
 	if v.Statistic, v.Adjusted = result.Mean, result.FastestRun; v.Shift < median.Shift-math.Ln2 {
 		median.Bound = median.Shift - math.Ln2
 		return median

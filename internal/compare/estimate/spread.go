@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// leastSpread, of the row's time, keeps a ratio to next to nothing meaningful.
+	// minSpread is the smallest spread, as a share of the row's time. A ratio to a smaller one would
+	// mean nothing.
 	minSpread = 0.001
-	// spreadEfficiency is what trimming leaves of the samples' degrees of freedom.
+	// spreadEfficiency is the share of the samples' degrees of freedom that is left after trimming.
 	spreadEfficiency = 0.7
 	// busySpreadNoise is how much the logarithm of the spread differs between runs on a busy machine.
 	busySpreadNoise = 1
@@ -18,29 +19,29 @@ const (
 
 // spread is the view of how much more a row varies within the runs of one side than of the other.
 // Its figures are standard deviations in the row's unit. It is nil where a side has none.
-func (l viewMaker) spread(from, to int) *View {
+func (vm viewMaker) spread(from, to int) *View {
 	var sides levels
 	var sizes, figures [2]float64
 	for i, side := range [2]int{from, to} {
-		level := stat.Median(l.runs.each(side, medianOf))
-		for _, r := range l.runs[side] {
+		level := stat.Median(vm.runs.each(side, medianOf))
+		for _, r := range vm.runs[side] {
 			if r.spread >= 0 && r.n >= minSpreadSamples {
 				// A timer shows no spread below half a tick, whatever there is.
-				sides[i] = append(sides[i], math.Log(max(r.spread, l.tick/2, minSpread*math.Exp(level))))
+				sides[i] = append(sides[i], math.Log(max(r.spread, vm.tick/2, minSpread*math.Exp(level))))
 			}
 		}
-		if len(sides[i]) == 0 || l.value(level) == 0 {
+		if len(sides[i]) == 0 || vm.value(level) == 0 {
 			return nil
 		}
-		sizes[i], figures[i] = level, math.Exp(stat.Mean(sides[i])-level)*l.value(level)
+		sizes[i], figures[i] = level, math.Exp(stat.Mean(sides[i])-level)*vm.value(level)
 	}
-	// A row that takes twice as long varies twice as much, and is no noisier for that.
+	// A row that takes twice as long also varies twice as much, which does not make it noisier.
 	sides[1] = slice.Map(sides[1], func(spread float64) float64 { return spread - max(0, sizes[1]-sizes[0]) })
-	guess := 1 / (2 * spreadEfficiency * (l.runs.inferences() - 1))
-	if l.Busy {
+	guess := 1 / (2 * spreadEfficiency * (vm.runs.inferences() - 1))
+	if vm.Busy {
 		guess += square(busySpreadNoise)
 	}
-	v := l.test(sides, stat.Prior{Guess: guess, Floor: guess})
+	v := vm.test(sides, stat.Prior{Guess: guess, Floor: guess})
 	v.Baseline, v.Current = figures[0], figures[1]
 	return &v
 }

@@ -27,7 +27,7 @@ func Value(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
 	}
 	switch samples := trace.Samples(runs); {
 	case isQuantile && len(samples) > 0:
-		return stat.Quantile(stat.Sorted(samples), q)
+		return stat.Percentile(samples, 100*q)
 	case isQuantile && sum.Median != nil:
 		return *sum.Median
 	}
@@ -35,41 +35,42 @@ func Value(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
 }
 
 // statisticViews compares the mean or the percentile that a rule asks for, over all samples of a side.
-// The baseline's runs show its noise, if each has the samples for it.
-func (l viewMaker) statisticViews() []View {
+// Its noise comes from the baseline's runs, if each has enough samples for the statistic.
+func (vm viewMaker) statisticViews() []View {
 	var byRun, sides levels
-	level := func(runs ...trace.Series) float64 { return l.log(l.cost(Value(runs, l.Statistic, l.Rate))) }
-	for side, runs := range l.Runs {
+	level := func(runs ...trace.Series) float64 { return vm.log(vm.cost(Value(runs, vm.Statistic, vm.Rate))) }
+	for side, runs := range vm.Runs {
 		runs = slices.DeleteFunc(slices.Clone(runs), trace.Series.Empty)
 		sides[side] = []float64{level(runs...)}
-		if !slices.ContainsFunc(runs, func(s trace.Series) bool { return len(s.Samples) < SamplesFor(l.Statistic) }) {
+		if !slices.ContainsFunc(runs, func(s trace.Series) bool { return len(s.Samples) < SamplesFor(vm.Statistic) }) {
 			byRun[side], sides[side] = slice.Map(runs, func(s trace.Series) float64 { return level(s) }), slices.Repeat(sides[side], len(runs))
 		}
 	}
-	between := lastingJitter * l.runs.variation(jitterOf)
-	if l.Busy {
+	between := lastingJitter * vm.runs.variation(jitterOf)
+	if vm.Busy {
 		between = tailNoise
 	}
-	variance := square(between) + square(l.samplingError())
-	v := l.test(sides, stat.Prior{Floor: max(variance, stat.Variance(byRun[before]), l.varianceFloor())})
-	if v.Statistic = l.Statistic; l.hasRounds() && byRun[before] != nil && byRun[after] != nil {
-		return []View{v, l.byRound(v, byRun)}
+	variance := square(between) + square(vm.samplingError())
+	v := vm.test(sides, stat.Prior{Floor: max(variance, stat.Variance(byRun[before]), vm.varianceFloor())})
+	if v.Statistic = vm.Statistic; vm.hasRounds() && byRun[before] != nil && byRun[after] != nil {
+		return []View{v, vm.byRound(v, byRun)}
 	}
 	return []View{v}
 }
 
-// samplingError is the relative error of the rule's statistic in a run of the baseline. For a
-// percentile it is the distance to the one a standard error below, where one spike cannot reach.
-func (l viewMaker) samplingError() float64 {
-	n := l.runs.inferences()
-	q, isQuantile := quantileOf[l.Statistic]
+// samplingError is the relative error of the rule's statistic in one run of the baseline. For a
+// percentile it is the distance to the quantile one standard error lower, which a single spike cannot
+// move.
+func (vm viewMaker) samplingError() float64 {
+	n := vm.runs.inferences()
+	q, isQuantile := quantileOf[vm.Statistic]
 	if !isQuantile {
-		return l.runs.variation(tailOf) / math.Sqrt(n)
+		return vm.runs.variation(tailOf) / math.Sqrt(n)
 	}
-	costs := stat.Sorted(slice.Map(trace.Samples(l.Runs[before]), l.cost))
+	costs := stat.Sorted(slice.Map(trace.Samples(vm.Runs[before]), vm.cost))
 	if len(costs) == 0 {
 		return 0
 	}
-	below := q - math.Sqrt(q*(1-q)/max(n, float64(SamplesFor(l.Statistic))))
-	return l.log(stat.Quantile(costs, q)) - l.log(stat.Quantile(costs, below))
+	below := q - math.Sqrt(q*(1-q)/max(n, float64(SamplesFor(vm.Statistic))))
+	return vm.log(stat.Quantile(costs, q)) - vm.log(stat.Quantile(costs, below))
 }

@@ -7,14 +7,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
-// Weight is the most that a view can show.
+// Weight says how strong a conclusion a view can support.
 type Weight int
 
 // The weights.
 const (
 	Proof   Weight = iota
-	Hint           // the machine could have done it, or one odd run
-	Display        // its figures can be shown, and another view tests them
+	Hint           // it can warn, but the machine or one odd run could have caused it
+	Display        // its figures can be shown, but the verdict overheads on another view
 )
 
 // View is one way to compare a row's two sides.
@@ -23,8 +23,8 @@ type View struct {
 	Adjusted          result.Adjustment
 	Baseline, Current float64 // in the row's unit
 	Shift             float64 // the logarithm of their ratio; above 0 is worse
-	// Bound is how much of a shift the machine cannot explain. It is infinite where the shift already
-	// allows for the machine.
+	// Bound is the part of the shift that the machine cannot explain. It is infinite if the shift is
+	// already adjusted for the machine.
 	Bound  float64
 	Weight Weight
 
@@ -63,8 +63,8 @@ func (v View) Deviation() float64 {
 	return math.Sqrt(v.test.Variance())
 }
 
-// Detectable is the least shift that the view would find worse than limit four times in five, with so
-// many runs a side, or with those that it has for 0.
+// Detectable is the smallest shift that the view would find worse than limit four times in five. runs
+// is the number of runs per side, or 0 for the actual number.
 func (v View) Detectable(limit float64, runs int, critical Critical) float64 {
 	const fourInFive = 0.84 // standard errors
 	if v.test == nil {

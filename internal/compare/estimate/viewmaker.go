@@ -10,12 +10,13 @@ import (
 )
 
 const (
-	// fewestRounds is how many rounds it takes for all of them being slower to be unlikely by chance.
+	// minRounds is the number of rounds from which all of them being slower is unlikely to be chance.
 	minRounds = 5
-	// Pairing is not trusted to remove this share of the baseline's deviation, up to mostUnshared.
-	// Otherwise six rounds that were all slower by a hair would be proof, and chance does that once in 64.
+	// Pairing is assumed to leave unpairedShare of the baseline's deviation, up to maxUnpaired.
+	// Otherwise six rounds that were all very slightly slower would count as proof, and chance does
+	// that once in 64.
 	unpairedShare, maxUnpaired = 0.4, 0.04
-	// floorDF is the degrees of freedom that the variance of like rows adds to a test by rounds.
+	// floorDF is the degrees of freedom that the variance of similar rows adds to a paired test.
 	floorDF = 4
 )
 
@@ -26,117 +27,121 @@ type viewMaker struct {
 	paired bool
 }
 
-// views lists the views that the row's data allows.
-func (l viewMaker) views(calm sideRuns) (views []View, surest View) {
-	if l.Statistic != "" && l.Statistic != result.Typical {
-		views = l.statisticViews()
+// views lists the views that the row's data allows, and picks the steadiest.
+func (vm viewMaker) views(clean sideRuns) (views []View, surest View) {
+	if vm.Statistic != "" && vm.Statistic != result.Typical {
+		views = vm.statisticViews()
 		return views, views[0]
 	}
-	plain := l.rawViews(calm)
+	plain := vm.rawViews(clean)
 	views, surest = plain, plain[0]
-	if l.speed[before] != nil && l.linesUpWith(l.peers[0]) {
-		adjusted := l.atUsualSpeed(plain)
-		views, surest = slices.Concat(l.demoteRaw(plain), adjusted), adjusted[0]
+	if vm.speed[before] != nil && vm.linesUpWith(vm.peers[0]) {
+		adjusted := vm.atUsualSpeed(plain)
+		views, surest = slices.Concat(vm.demoteRaw(plain), adjusted), adjusted[0]
 	}
-	if !l.Busy { // the mean is as steady there as the median, and is what users look for
+	if !vm.Busy { // on a quiet device the mean is as steady as the median, and users expect it
 		slices.Reverse(views)
 	}
-	if l.hasRounds() {
-		views = slices.Insert(views, len(plain), l.byRound(plain[0], calm.levels(typical(l.Busy))))
+	if vm.hasRounds() {
+		views = slices.Insert(views, len(plain), vm.byRound(plain[0], clean.levels(typical(vm.Busy))))
 	}
-	if l.Kind != Total && len(l.peers) >= minPeers && l.linesUpWith(l.peers[0]) {
-		surest = l.againstPeers(max(plain[0].Shift, surest.Shift))
+	if vm.Kind != Total && len(vm.peers) >= minPeers && vm.linesUpWith(vm.peers[0]) {
+		surest = vm.againstPeers(max(plain[0].Shift, surest.Shift))
 		views = append(views, surest)
 	}
-	if !l.Busy && len(calm[after]) > 1 {
-		views = append(views, l.slowestRun(calm, result.Typical, medianOf, noiseOf))
+	if !vm.Busy && len(clean[after]) > 1 {
+		views = append(views, vm.slowestRun(clean, result.Typical, medianOf, noiseOf))
 		if len(plain) > 1 {
-			views = append(views, l.slowestRun(calm, result.Mean, meanOf, tailOf))
+			views = append(views, vm.slowestRun(clean, result.Mean, meanOf, tailOf))
 		}
 	}
-	if l.Kind == Total && l.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
+	if vm.Kind == Total && vm.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
 		views = append(views, asHint(plain[1], usualLoadShift))
 	}
-	return slices.DeleteFunc(views, func(v View) bool { return l.Statistic != "" && v.Statistic != l.Statistic }), surest
+	return slices.DeleteFunc(views, func(v View) bool { return vm.Statistic != "" && v.Statistic != vm.Statistic }), surest
 }
 
 // rawViews compares the figures as they were measured.
-func (l viewMaker) rawViews(rs sideRuns) []View {
+func (vm viewMaker) rawViews(rs sideRuns) []View {
 	between := lastingJitter * rs.variation(jitterOf)
 	switch {
-	case l.Busy && l.speed[before] != nil:
+	case vm.Busy && vm.speed[before] != nil:
 		between = loadNoise
-	case l.Busy && l.isPart():
+	case vm.Busy && vm.isPart():
 		between = partNoise
-	case l.Busy:
+	case vm.Busy:
 		between = standaloneNoise
 	}
-	views, bound := l.typicalAndMean(rs, between), beyondSlowClock(rs)
+	views, bound := vm.typicalAndMean(rs, between), beyondSlowClock(rs)
 	for i := range views {
 		views[i].Bound = bound
 	}
 	return views
 }
 
-func (l viewMaker) isPart() bool { return l.Kind != Total && len(l.peers) > 0 }
+func (vm viewMaker) isPart() bool { return vm.Kind != Total && len(vm.peers) > 0 }
 
-// typicalAndMean compares the typical figure and, where the data tells them apart, the mean.
-func (l viewMaker) typicalAndMean(rs sideRuns, between float64) []View {
-	const quantileCost = 2 // the variance of a quantile, in that of a mean
+// typicalAndMean compares the typical figure, and also the mean if there are enough samples for the two
+// to differ. between is the expected deviation from one run to the next.
+func (vm viewMaker) typicalAndMean(rs sideRuns, between float64) []View {
+	const quantileCost = 2 // the variance of a quantile, relative to that of a mean
 	n := rs.inferences()
-	rounding := square(l.tick/max(l.size(l.Busy), l.tick, l.epsilon)) / 12
-	usual := l.compare(rs.levels(typical(l.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
+	rounding := square(vm.tick/max(vm.size(vm.Busy), vm.tick, vm.epsilon)) / 12
+	usual := vm.compare(rs.levels(typical(vm.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
 	usual.Statistic = result.Typical
 	if n < 4 || !rs.any(func(r runStats) bool { return r.samples != nil || r.mean != r.median }) {
 		return []View{usual}
 	}
-	if l.Busy && l.isPart() {
+	if vm.Busy && vm.isPart() {
 		between *= partMeanNoise
 	}
-	mean := l.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
+	mean := vm.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
 	mean.Statistic, mean.Adjusted = result.Mean, result.Spikes
 	if slices.ContainsFunc(rs[after], func(r runStats) bool { return !r.trimmed }) {
-		mean.Adjusted, mean.Weight = "", Hint // one spike could have done it
+		mean.Adjusted, mean.Weight = "", Hint // a single spike could have caused the shift
 	}
 	return []View{usual, mean}
 }
 
-// compare tests two sides' levels, given a guess at the variance of one.
-func (l viewMaker) compare(sides levels, guess float64) View {
-	sides = sides.withoutOutlierRuns(l.Busy)
-	floor := l.varianceFloor()
-	if l.speed[before] != nil && l.isPart() {
-		floor = max(floor, guess/4) // a few runs under one load agree better than the sides will
+// compare tests the difference between the sides' levels. guess is the expected variance of one run's
+// level.
+func (vm viewMaker) compare(sides levels, guess float64) View {
+	sides = sides.withoutOutlierRuns(vm.Busy)
+	floor := vm.varianceFloor()
+	if vm.speed[before] != nil && vm.isPart() {
+		floor = max(floor, guess/4) // a few runs under the same load understate the noise between the sides
 	}
-	return l.test(sides, stat.Prior{Guess: guess, Floor: floor})
+	return vm.test(sides, stat.Prior{Guess: guess, Floor: floor})
 }
 
-// varianceFloor leaves out the total, in which the operators' own noises mostly cancel.
-func (l viewMaker) varianceFloor() float64 {
-	if l.Kind == Total {
+// varianceFloor is the smallest variance that a test assumes. It is 0 for the total, where the noise of
+// single operators mostly cancels.
+func (vm viewMaker) varianceFloor() float64 {
+	if vm.Kind == Total {
 		return 0
 	}
-	return l.sharedVariance
+	return vm.sharedVariance
 }
 
-func (l viewMaker) test(sides levels, prior stat.Prior) View {
-	v := l.untested(stat.Mean(sides[before]), stat.Mean(sides[after]))
-	v.scatter = deviation(sides[before])
-	if len(sides[before])+len(sides[after]) > 2 || l.hasVariance() || prior.Floor > 0 {
+func (vm viewMaker) test(sides levels, prior stat.Prior) View {
+	v := vm.untested(stat.Mean(sides[before]), stat.Mean(sides[after]))
+	v.scatter = stat.StdDev(sides[before])
+	if len(sides[before])+len(sides[after]) > 2 || vm.hasVariance() || prior.Floor > 0 {
 		v.test = stat.Unpaired(sides[before], sides[after], prior)
-		v.df = v.test.DF + priorDegrees(prior, sides[before], l.minRuns())
+		v.df = v.test.DF + priorDegrees(prior, sides[before], vm.minRuns())
 	}
 	return v
 }
 
-// untested is a view without a test.
-func (l viewMaker) untested(baseline, current float64) View {
-	return View{Baseline: l.value(baseline), Current: l.value(current), Shift: current - baseline, Bound: math.Inf(1)}
+// untested makes a view that has no test.
+func (vm viewMaker) untested(baseline, current float64) View {
+	return View{Baseline: vm.value(baseline), Current: vm.value(current), Shift: current - baseline, Bound: math.Inf(1)}
 }
 
-// beyondSlowClock allows for a device with two clock levels. Where the baseline shows both, more
-// time at the slow level is no regression, and only a shift of that level is. A baseline that is
-// seldom slow may just have spikes, so there the fast level must stay as it was too.
+// beyondSlowClock returns the part of a slowdown that a device with two clock levels cannot explain. If
+// the baseline shows both levels, more time at the slow level is not a regression; only a shift of that
+// level is. A baseline that is seldom slow may just have spikes, so then a shift of the fast level
+// counts too.
 func beyondSlowClock(rs sideRuns) float64 {
 	usual := slices.SortedFunc(slices.Values(rs[before]), func(a, b runStats) int { return cmp.Compare(a.slowClock, b.slowClock) })[len(rs[before])/2]
 	beyond := stat.Mean(rs.each(after, func(r runStats) float64 { return r.slowEnd })) - usual.slowClock
@@ -146,16 +151,16 @@ func beyondSlowClock(rs sideRuns) float64 {
 	return beyond
 }
 
-func (l viewMaker) hasRounds() bool { return l.paired && l.complete && l.minRuns() >= minRounds }
+func (vm viewMaker) hasRounds() bool { return vm.paired && vm.complete && vm.minRuns() >= minRounds }
 
-// byRound tests a view's levels again, by the differences within rounds.
-func (l viewMaker) byRound(plain View, sides levels) View {
-	floor := max(2*l.varianceFloor(), square(min(unpairedShare*deviation(sides[before]), maxUnpaired)))
-	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(lastingJitter*l.runs.variation(jitterOf)), Floor: floor})
+// byRound repeats a view's test as a paired test, on the differences within each round.
+func (vm viewMaker) byRound(plain View, sides levels) View {
+	floor := max(2*vm.varianceFloor(), square(min(unpairedShare*stat.StdDev(sides[before]), maxUnpaired)))
+	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(lastingJitter*vm.runs.variation(jitterOf)), Floor: floor})
 	baseline := stat.Mean(sides[before])
-	v := l.untested(baseline, baseline+test.Value)
+	v := vm.untested(baseline, baseline+test.Value)
 	v.Statistic, v.test, v.df = plain.Statistic, test, test.DF
-	if l.varianceFloor() > 0 {
+	if vm.varianceFloor() > 0 {
 		v.df += floorDF
 	}
 	return v

@@ -9,7 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// device is the one that ran a row on one side: the CPU if any run used that, or empty.
+// device returns the device that ran a row on one side, or "" if it is unknown. It is the CPU if any
+// run used the CPU.
 func device(p *match.Pair, side int) trace.Device {
 	if p.Columns[side] == nil {
 		return ""
@@ -42,8 +43,9 @@ func MorePartitions(sides match.Sides) bool {
 	return most[before] > 0 && most[after] > most[before]
 }
 
-// fallback finds operators that left an accelerator for the CPU. One that came out of an opaque
-// partition has no earlier row, and shows as a new CPU operator where the partition was cut.
+// fallback finds operators that moved from an accelerator to the CPU. An operator that came out of an
+// opaque partition has no baseline row, so it shows as a new CPU operator where the partition was
+// split.
 func (g *graph) fallback() Change {
 	moved := slice.Where(g.matched, func(p *match.Pair) bool { return accelerated(p, before) && device(p, after) == trace.CPU })
 	left, wasOnCPU := map[int]bool{}, map[string]int{}
@@ -64,10 +66,10 @@ func (g *graph) fallback() Change {
 	return Change{Kind: result.Fallback, Rows: moved}
 }
 
-// vanished finds operators that left a trace which cannot show the CPU, with nothing in their
-// place. The trace then looks faster, though the model may be slower.
+// vanished finds operators that disappeared, with no replacement, from a trace that cannot show the
+// CPU. The trace then looks faster, although the model may be slower.
 func (g *graph) vanished() Change {
-	const standIn = 0.25 // of the removed time, that new operators must have to have replaced it
+	const replacementShare = 0.25 // new operators replace removed ones if they take this share of their time
 	if !g.Sides[after][0].AcceleratorOnly || !g.SameBasis() {
 		return Change{}
 	}
@@ -79,7 +81,7 @@ func (g *graph) vanished() Change {
 	}
 	removed := slice.Where(g.removed, func(p *match.Pair) bool { return !converts(p) && device(p, before) != trace.CPU })
 	for _, p := range removed {
-		balance[p.Place] -= standIn * g.share(before, p)
+		balance[p.Place] -= replacementShare * g.share(before, p)
 	}
 	vanished := slice.Where(removed, func(p *match.Pair) bool { return balance[p.Place] < 0 })
 	return Change{Kind: result.Vanished, Rows: vanished, Share: g.share(before, vanished...)}

@@ -12,11 +12,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The two sides, as indices.
-const (
-	before = 0
-	after  = 1
-)
+// The indices of the baseline and the current side.
+const before, after = 0, 1
 
 // Change is one way in which some operators differ between the sides.
 type Change struct {
@@ -31,21 +28,21 @@ type Change struct {
 type Diff struct {
 	Changes       []Change
 	Rewritten     bool                    // operators came, went or were fused
-	WorkChanged   map[*match.Pair]bool    // the operator does other work than it did, or does it elsewhere
-	RemovedNearby map[*match.Pair]float64 // the share of the operators removed beside one, net of new ones
+	WorkChanged   map[*match.Pair]bool    // the operator's work has changed, or it runs on another provider
+	RemovedNearby map[*match.Pair]float64 // for each operator, the share of those removed next to it, net of new ones
 	New           map[*match.Pair]float64 // the share of each new operator
 
 	added, removed float64
 	restructured   [2]float64 // the share of the fused, split and retyped operators, on each side
 }
 
-// Balance returns the shares that the change of graph added and removed. The current side's times
-// are divided by pace, which is how much slower its machine was.
-func (d Diff) Balance(pace float64) (added, removed float64) {
-	return d.added / pace, d.removed + max(0, d.restructured[before]-d.restructured[after]/pace)
+// Balance returns the shares that the change of graph added and removed. The current side's times are
+// divided by slowdown, which is how much slower its machine was.
+func (d Diff) Balance(slowdown float64) (added, removed float64) {
+	return d.added / slowdown, d.removed + max(0, d.restructured[before]-d.restructured[after]/slowdown)
 }
 
-// graph is the rows of one kind.
+// graph is the rows of one scope.
 type graph struct {
 	match.Sides
 	all                     []*match.Pair
@@ -54,7 +51,7 @@ type graph struct {
 	size                    float64       // the baseline's summed time; 0 until it is needed
 }
 
-// Find compares pairs of one kind. It reports no change in a pair that ignored accepts.
+// Find compares the pairs of one scope. It reports no change in a pair for which ignored is true.
 func Find(sides match.Sides, pairs []*match.Pair, ignored func(*match.Pair) bool) Diff {
 	g := &graph{Sides: sides, all: pairs, cycles: true}
 	var d Diff
@@ -79,9 +76,9 @@ func Find(sides match.Sides, pairs []*match.Pair, ignored func(*match.Pair) bool
 	d.Changes = slices.DeleteFunc(changes, func(c Change) bool { return len(c.Rows) == 0 })
 	d.WorkChanged = g.workChanged(d.Changes)
 	if d.Rewritten || MorePartitions(sides) {
-		remade := slice.Where(g.matched, g.isRestructured)
+		restructured := slice.Where(g.matched, g.isRestructured)
 		d.added, d.removed = g.share(after, g.added...), g.share(before, g.removed...)
-		d.restructured = [2]float64{g.share(before, remade...), g.share(after, remade...)}
+		d.restructured = [2]float64{g.share(before, restructured...), g.share(after, restructured...)}
 		d.RemovedNearby, d.New = g.removedNearby(), map[*match.Pair]float64{}
 		for _, p := range g.added {
 			d.New[p] = g.share(after, p)
@@ -148,7 +145,7 @@ func (g *graph) time(side int, pairs []*match.Pair) (sum float64) {
 			case len(series.Samples) > 0 && !slices.Contains(series.Samples, 0):
 				runs = append(runs, stat.Median(series.Samples))
 			case !series.Empty():
-				runs = append(runs, series.Describe().Mean)
+				runs = append(runs, series.Mean())
 			}
 		}
 		sum += stat.Median(runs)

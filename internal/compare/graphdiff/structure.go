@@ -51,10 +51,10 @@ func (g *graph) properties() []Change {
 	if !g.SameFormat() {
 		return nil // two formats spell the same shapes differently
 	}
-	// Another type has other inputs.
+	// An operator of another type has other inputs, so its shapes are not compared.
 	sameType := slice.Where(g.matched, func(p *match.Pair) bool { return !match.Differ(p.Columns[before].Type, p.Columns[after].Type) })
 	calls := func(c *trace.Column) float64 { return greatest(c, func(r *trace.Row) float64 { return r.Calls }) }
-	// A loop that depends on its data has an average count, which wavers.
+	// A loop that depends on its data has an average count, which varies a little.
 	recounted := slice.Where(sameType, func(p *match.Pair) bool {
 		a, b := calls(p.Columns[before]), calls(p.Columns[after])
 		return a > 0 && b > 0 && math.Abs(a-b) > max(0.5, 0.02*a)
@@ -76,7 +76,8 @@ func changeOf(kind result.FindingKind, pairs []*match.Pair, property func(*trace
 	return change
 }
 
-// greatest picks a property's value from a column's runs, whatever their order.
+// greatest returns the largest value of a property over a column's runs, so that their order does not
+// matter.
 func greatest[T cmp.Ordered](c *trace.Column, property func(*trace.Row) T) (value T) {
 	for _, row := range c.Runs {
 		if row != nil {

@@ -4,8 +4,8 @@ import (
 	"strings"
 )
 
-// alignCells bounds the cells that alignment fills for each row of a model, which keeps it linear.
-// Longer gaps are paired by key alone.
+// alignCells limits the size of the alignment table for each row, which keeps matching linear. Longer
+// gaps are paired by name, type and shape alone.
 const alignCells = 500
 
 // alignGaps pairs what lies between the same matched neighbours on both sides: renamed rows, and
@@ -54,7 +54,7 @@ type candidate struct {
 // similarity scores two rows as one operator; 0 rules it out. The name counts most, then the shape,
 // and a similar time breaks ties.
 func similarity(a, b candidate) float64 {
-	// Without shapes, only a time of the same order speaks for a rename.
+	// Without shapes, a rename also needs a time of the same order.
 	near := min(a.mean, b.mean) >= max(a.mean, b.mean)/3
 	var score float64
 	switch {

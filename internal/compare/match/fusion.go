@@ -7,7 +7,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// fusionReach is how many operators one fusion is taken to join, on each side of its survivor.
+// fusionReach is the most operators that a fusion is assumed to absorb, on each side of the fused
+// operator.
 const fusionReach = 8
 
 // isFusionOf reports whether whole is a fused operator that has part's name or type in its own.
@@ -17,13 +18,14 @@ func isFusionOf(whole, part *trace.Row) bool {
 	return (named || typed) && whole.Is(trace.Fusion)
 }
 
-// NamesPart reports whether part stands whole in name: "Conv_1" does not in "Conv_12 + Relu".
+// NamesPart reports whether name contains part as a whole name: "Conv_12 + Relu" does not contain
+// "Conv_1".
 func NamesPart(name, part string) bool {
 	_, rest, found := strings.Cut(name, part)
 	return found && part != "" && (rest == "" || rest[0] < '0' || rest[0] > '9')
 }
 
-// GainedFusion reports whether a matched operator has become a fused one from side to side.
+// GainedFusion reports whether to is a fused form of the operator from.
 func GainedFusion(from, to *trace.Row) bool {
 	if !from.Is(trace.Fusion) {
 		return to.Is(trace.Fusion)
@@ -47,8 +49,8 @@ func Neighbours(pairs []*Pair, i, side int) iter.Seq[*Pair] {
 	}
 }
 
-// foldFusions compares an operator that has become a fused one with the sum of what it replaced:
-// its old self, and the removed operators that follow it or that it names.
+// foldFusions arranges for a newly fused operator to be compared with the sum of what it replaced: its
+// own baseline row, and the removed operators that follow it or that its name mentions.
 func foldFusions(pairs []*Pair) {
 	for i, p := range pairs {
 		if !p.Matched() || !p.IsPart() || !GainedFusion(p.Columns[before].Row, p.Columns[after].Row) {

@@ -10,11 +10,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The two sides, as indices.
-const (
-	before = 0
-	after  = 1
-)
+// The indices of the baseline and the current side.
+const before, after = 0, 1
 
 // Sides is the runs of the baseline and of the current side. Each has at least one.
 type Sides [2][]*trace.Run
@@ -37,8 +34,8 @@ func (s Sides) SameFormat() bool {
 	return slices.Equal(slices.Compact(formats[before]), slices.Compact(formats[after]))
 }
 
-// Ordered reports whether both sides list their operators as they ran. A trace with a basis of its
-// own is a summary, sorted by name or size.
+// Ordered reports whether both sides list their operators in execution order. A trace with any other
+// basis than Repeated is a summary, sorted by name or size.
 func (s Sides) Ordered() bool { return s[before][0].Basis == trace.Repeated && s.SameBasis() }
 
 // Rows pairs the rows of the two sides, the total first. rename maps a baseline's name to the
@@ -64,7 +61,7 @@ func (s Sides) Rows(rename map[string]string) []*Pair {
 
 // bySize sorts rows that have no execution order, so that repeats of a name pair by rank.
 func bySize(sides [2][]*trace.Column) [2][]*trace.Column {
-	size := func(c *trace.Column) float64 { return c.Series(!c.Cycles.Empty()).Describe().Mean }
+	size := func(c *trace.Column) float64 { return c.Series(!c.Cycles.Empty()).Mean() }
 	for side, columns := range sides {
 		sides[side] = slices.SortedStableFunc(slices.Values(columns), func(a, b *trace.Column) int { return cmp.Compare(size(b), size(a)) })
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// node is a column while it looks for its partner on the other side.
+// node is a column that is being matched with one on the other side.
 type node struct {
 	*trace.Column
 	name    string // its identity, after the user's renames
@@ -18,27 +18,28 @@ type node struct {
 	byShape bool
 }
 
-// matcher pairs the rows of one kind. Each pass sees only what the earlier ones left, and takes
-// time in proportion to the number of rows.
+// matcher pairs the rows of one scope. Each pass sees only the rows that earlier passes left unpaired,
+// and takes linear time.
 type matcher [2][]*node
 
-// pairColumns pairs the columns of two sides. The result follows the current order within each kind,
-// with removed rows where they used to be. Only the parts of a model are matched by more than name.
+// pairColumns pairs the columns of two sides. The result follows the current order within each scope,
+// with removed rows where they used to be. Only a model's operators and kernels are matched by more
+// than their name.
 func pairColumns(sides [2][]*trace.Column, rename map[string]string, model bool) []*Pair {
 	var pairs []*Pair
-	for _, kind := range []trace.Scope{trace.Total, trace.Operator, trace.Kernel, trace.Metric} {
+	for _, scope := range []trace.Scope{trace.Total, trace.Operator, trace.Kernel, trace.Metric} {
 		var m matcher
 		for side, columns := range sides {
-			for i, column := range ofScope(columns, kind) {
+			for i, column := range ofScope(columns, scope) {
 				m[side] = append(m[side], &node{Column: column, name: column.Identity(), index: i})
 			}
 		}
 		m.applyRenames(rename)
 		byName := func(n *node) string { return n.name }
 		switch {
-		case kind == trace.Total:
-			m.pairBy(func(*node) string { return string(kind) }, anyCounts)
-		case model && kind != trace.Metric:
+		case scope == trace.Total:
+			m.pairBy(func(*node) string { return string(scope) }, anyCounts)
+		case model && scope != trace.Metric:
 			m.pairBy(byName, equalCounts)
 			m.pairBy(func(n *node) string { return n.Name }, oneEach) // a name with a key on one side only
 			m.pairByStem()
@@ -53,7 +54,7 @@ func pairColumns(sides [2][]*trace.Column, rename map[string]string, model bool)
 	return pairs
 }
 
-// applyRenames lets a baseline row go by the identity of the current row that the user names.
+// applyRenames gives a baseline row the identity of the current row that the user's rename points to.
 func (m matcher) applyRenames(rename map[string]string) {
 	if len(rename) == 0 {
 		return
@@ -73,8 +74,8 @@ func anyCounts(_, _ int) bool   { return true }
 func equalCounts(a, b int) bool { return a == b }
 func oneEach(a, b int) bool     { return a == 1 && b == 1 }
 
-// pairBy pairs, in order, the free nodes that share a key, if accept likes how many each side has.
-// It returns the baseline nodes that it paired. An empty key pairs with nothing.
+// pairBy pairs, in order, the unpaired nodes that share a key, if accept returns true for the numbers
+// on each side. It returns the baseline nodes that it paired. An empty key pairs with nothing.
 func (m matcher) pairBy(key func(*node) string, accept func(a, b int) bool) []*node {
 	groups := map[string]*matcher{}
 	for side, nodes := range m {
@@ -104,7 +105,8 @@ func (m matcher) pairBy(key func(*node) string, accept func(a, b int) bool) []*n
 
 func join(a, b *node) { a.partner, b.partner = b, a }
 
-// stemOf removes what a build numbers anew: a final "_12", and a hash anywhere.
+// stemOf removes the parts of a name that change from build to build: a final "_12", and a hash
+// anywhere.
 func stemOf(name string) string {
 	const shortestHash = 12
 	if rest := strings.TrimRight(name, "0123456789"); rest != name && strings.HasSuffix(rest, "_") {
@@ -124,8 +126,8 @@ func stemOf(name string) string {
 	return name
 }
 
-// pairByStem pairs names that differ only in a counter, where each side has a single name of that
-// stem. Beside "MatMul_1", "MatMul_2" is another operator and not a new number.
+// pairByStem pairs names that differ only in a counter, if each side has just one name with that stem.
+// Where "MatMul_1" also exists, "MatMul_2" is another operator and not a renumbered one.
 func (m matcher) pairByStem() {
 	if !slices.ContainsFunc(m[before], isFree) || !slices.ContainsFunc(m[after], isFree) {
 		return

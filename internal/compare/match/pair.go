@@ -10,8 +10,8 @@ import (
 // Pair is one row on both sides.
 type Pair struct {
 	Columns [2]*trace.Column // nil on the side that lacks the row
-	// Judged is what the verdict rests on. It differs from Columns where a fusion, a type's changed
-	// members or a changed workload makes something else the counterpart of the current row.
+	// Judged is the columns that are compared. It differs from Columns after a fusion, when a type's
+	// members have changed, and when the baseline is scaled to another workload.
 	Judged   [2]*trace.Column
 	Cycles   bool     // Judged is compared in cycles
 	Obstacle Obstacle // why it cannot be compared, if both sides have the row
@@ -19,7 +19,7 @@ type Pair struct {
 
 	Members  []*Pair // for a type, the operators that Judged sums
 	ByShape  bool    // matched by type, shape and order rather than by name
-	Place    int     // how many matched rows precede it: unmatched rows of one place stand in for each other
+	Place    int     // the number of matched rows before it; unmatched rows with the same Place may replace each other
 	FusedIn  *Pair   // for a removed operator, the one that does its work now
 	Absorbed int     // how many removed operators are fused into this one
 }

@@ -43,12 +43,12 @@ func totalIsSum(columns []*trace.Column) bool {
 	return columns[slices.IndexFunc(columns, isTotal)].Is(trace.Summed)
 }
 
-// withTotals gives both sides a total of one meaning. Where one has only its summed operators, the
-// like of that is the other's summed operators, so a measured total then gives way, unless both
-// sides have a total and asTheyAre is set.
-func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
+// withTotals gives both sides a total that means the same. If one side has only the sum of its
+// operators, the other side's measured total is replaced by its sum too. Totals are left alone if both
+// sides have one and keepMeasured is set.
+func withTotals(sides [2][]*trace.Column, keepMeasured bool) [2][]*trace.Column {
 	both := slices.ContainsFunc(sides[before], isTotal) && slices.ContainsFunc(sides[after], isTotal)
-	if both && (asTheyAre || totalIsSum(sides[before]) == totalIsSum(sides[after])) {
+	if both && (keepMeasured || totalIsSum(sides[before]) == totalIsSum(sides[after])) {
 		return sides
 	}
 	var summed [2][]*trace.Column
@@ -62,13 +62,13 @@ func withTotals(sides [2][]*trace.Column, asTheyAre bool) [2][]*trace.Column {
 	return summed
 }
 
-func ofScope(columns []*trace.Column, kind trace.Scope) []*trace.Column {
-	return slice.Where(columns, func(c *trace.Column) bool { return c.Scope == kind })
+func ofScope(columns []*trace.Column, scope trace.Scope) []*trace.Column {
+	return slice.Where(columns, func(c *trace.Column) bool { return c.Scope == scope })
 }
 
-// Types sums the operators of each type, for those that include accepts. A type is shown with all
-// its operators, and judged on those that both sides have: new and removed ones are weighed apart,
-// across types.
+// Types sums the operators of each type, using only those for which include is true. A type is shown
+// with all its operators, but judged on those that both sides have. New and removed operators are
+// judged separately, across all types.
 func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
 	type group struct {
 		shown, judged [2][]*trace.Column

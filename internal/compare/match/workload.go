@@ -16,7 +16,7 @@ type Scaling int
 const (
 	Unscaled Scaling = iota
 	Exact            // to what it would have measured
-	AtMost           // to the most that it could have measured: a worse figure is a regression, and a better one shows nothing
+	AtMost           // to an upper bound: a worse figure is a regression, and a better one proves nothing
 )
 
 // Workloads lists the distinct workloads of a matched row's runs, the baseline's first.
