@@ -57,9 +57,14 @@ func firstOf(views []estimate.View, test func(estimate.View) bool) (estimate.Vie
 	return views[max(0, i)], i >= 0
 }
 
-// similarFirst sorts a copy of the views by their distance to another view.
+// similarFirst returns the views in order of their distance to another view.
 func similarFirst(views []estimate.View, other estimate.View) []estimate.View {
-	return slices.SortedStableFunc(slices.Values(views), func(a, b estimate.View) int { return distance(a, other) - distance(b, other) })
+	byDistance := func(a, b estimate.View) int { return distance(a, other) - distance(b, other) }
+	if !slices.IsSortedFunc(views, byDistance) {
+		views = slices.Clone(views)
+		slices.SortStableFunc(views, byDistance)
+	}
+	return views
 }
 
 // distance is 0 for two views with the same statistic and adjustments, and grows with each difference.

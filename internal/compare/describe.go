@@ -18,6 +18,10 @@ func Inspect(runs []*trace.Run) *result.Inspection {
 	out.Rows = parallel.Map(trace.Columns(runs), func(column *trace.Column) *result.InspectedRow {
 		return &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
 	})
+	ids := make(trace.IDs, len(out.Rows))
+	for _, row := range out.Rows {
+		row.ID = ids.Next(row.Kind, row.Name)
+	}
 	if !out.Independent {
 		setShares(slice.Map(out.Rows, func(r *result.InspectedRow) *result.Label { return &r.Label }), slice.Map(out.Rows, func(r *result.InspectedRow) *result.Stats { return &r.Stats }))
 	}
@@ -72,7 +76,7 @@ func inputWarnings(runs []*trace.Run) []string {
 func labelOf(c *trace.Column) result.Label {
 	_, unit := c.Shown()
 	return result.Label{
-		ID: c.ID, Kind: c.Scope, Name: c.Name, Type: c.Type, Provider: c.Provider, Partition: c.Partition,
+		Kind: c.Scope, Name: c.Name, Type: c.Type, Provider: c.Provider, Partition: c.Partition,
 		Shape: c.Shape, Precision: c.Precision, Attrs: c.Attributes(), Unit: unit, Better: c.Better, Host: c.Is(trace.HostCall), Of: c.Of,
 	}
 }
@@ -100,8 +104,8 @@ func setShares(labels []*result.Label, stats []*result.Stats) {
 func describe(c *trace.Column, cycles bool) *result.Stats {
 	stats := cmp.Or(result.Describe(c.EachRun(cycles)), &result.Stats{})
 	stats.Calls, stats.Column = c.Calls, c
-	if inCycles, ok := trace.PoolSeries(c.EachRun(true)); ok {
-		stats.MeanCycles = &inCycles.Mean
+	if c.Has(true) {
+		stats.MeanCycles = new(c.Mean(true))
 	}
 	return stats
 }

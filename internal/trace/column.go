@@ -11,7 +11,6 @@ import (
 // Column is one row followed through all the runs of a side.
 type Column struct {
 	*Row        // the row in the latest run that has it
-	ID   string // unique in the side: "operator:/stem/Conv", then "operator:/stem/Conv#2"
 	Runs []*Row // one for each run; nil where a run lacks the row
 }
 
@@ -31,23 +30,34 @@ func (c *Column) Has(cycles bool) bool {
 
 // Mean is the mean of the column's Cycles or Values over all runs, or 0 if it has none.
 func (c *Column) Mean(cycles bool) float64 {
-	sum, _ := PoolSeries(c.EachRun(cycles))
-	return sum.Mean
+	summaries := make([]Summary, 0, len(c.Runs))
+	for _, row := range c.Runs {
+		if series := row.Series(cycles); series.Summary != nil {
+			summaries = append(summaries, *series.Summary)
+		} else if !series.Empty() { // the other figures would take five more passes
+			summaries = append(summaries, Summary{Mean: series.Mean(), N: len(series.Samples)})
+		}
+	}
+	return Pool(summaries).Mean
 }
 
 // Columns lines up the rows of runs of one model, in order of first appearance.
 // Rows of one kind and identity pair by order, and all totals are one column.
 func Columns(runs []*Run) []*Column {
 	type key struct {
-		kind Scope
-		name string
+		scope Scope
+		name  string
 	}
+	// repeats is the columns of one key. met counts those that the run with this index has used.
 	type repeats struct {
 		columns  []*Column
-		run, met int // met counts the repeats seen so far in run
+		run, met int
 	}
-	var columns []*Column
-	index := map[key]*repeats{}
+	if len(runs) == 0 {
+		return nil
+	}
+	columns := make([]*Column, 0, len(runs[0].Rows))
+	index := make(map[key]*repeats, len(runs[0].Rows))
 	for i, run := range runs {
 		for _, row := range run.Rows {
 			k := key{row.Scope, row.Identity()}
@@ -71,19 +81,15 @@ func Columns(runs []*Run) []*Column {
 			same.met++
 		}
 	}
-	ids := make(IDs, len(columns))
-	for _, column := range columns {
-		column.ID = ids.Next(column.Scope, column.Name)
-	}
 	return columns
 }
 
-// IDs hands out unique row ids.
+// IDs hands out unique row ids: "operator:/stem/Conv", then "operator:/stem/Conv#2".
 type IDs map[string]int
 
 // Next returns "kind:name", with "#2", "#3" and so on after a repeat.
-func (used IDs) Next(kind Scope, name string) string {
-	base := string(kind) + ":" + name
+func (used IDs) Next(scope Scope, name string) string {
+	base := string(scope) + ":" + name
 	id := base
 	for used[id] > 0 {
 		used[base]++

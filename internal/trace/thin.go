@@ -1,6 +1,9 @@
 package trace
 
-import "math/rand/v2"
+import (
+	"math"
+	"math/rand/v2"
+)
 
 // MaxSamples is how many inferences of a run are kept for judging. More would not improve a percentile
 // much, and means, standard deviations and extremes still cover all inferences.
@@ -24,7 +27,7 @@ func (r *Run) Thin(limit int) {
 		}
 		for _, series := range [2]*Series{&row.Value, &row.Cycles} {
 			if len(series.Samples) > limit {
-				*series = Series{Samples: at(series.Samples, pick(len(series.Samples))), Summary: new(series.Describe())}
+				*series = Series{Samples: at(series.Samples, pick(len(series.Samples))), Summary: summarizeLong(*series)}
 			}
 		}
 		row.Starts = at(row.Starts, pick(n))
@@ -34,6 +37,25 @@ func (r *Run) Thin(limit int) {
 	} else if r.Kept == nil {
 		r.Kept = picks[r.Inferences]
 	}
+}
+
+// summarizeLong gives the same result as Describe for two or more samples, in two passes. It sees
+// every sample of a large trace, where the library's six passes would add a sixth to a comparison.
+func summarizeLong(s Series) *Summary {
+	if s.Summary != nil {
+		return s.Summary
+	}
+	mean, low, high, squares := s.Mean(), s.Samples[0], s.Samples[0], 0.0
+	for _, v := range s.Samples {
+		if v < low {
+			low = v
+		} else if v > high {
+			high = v
+		}
+		squares += (v - mean) * (v - mean)
+	}
+	n := len(s.Samples)
+	return &Summary{Mean: mean, N: n, StdDev: new(math.Sqrt(squares / float64(n-1))), Min: &low, Max: &high}
 }
 
 // SpreadOver picks one index from each of limit equal parts of n, or all n indices if n is at most

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +70,21 @@ func TestThinKeepsTheSummaryAndAPeriodicSlowdown(t *testing.T) {
 	}
 }
 
+func TestThinningGivesTheSummaryThatDescribeGives(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	totals := make([]float64, 3000)
+	for i := range totals {
+		totals[i] = 100 + random.ExpFloat64()
+	}
+	run := runOf(totals...)
+	want := run.Total().Value.Describe()
+	run.Thin(1000)
+	got := run.Total().Value.Describe()
+	if got.Mean != want.Mean || *got.Min != *want.Min || *got.Max != *want.Max || math.Abs(*got.StdDev-*want.StdDev) > 1e-12 {
+		t.Errorf("got %v, want %v", got.figures(), want.figures())
+	}
+}
+
 func TestValidate(t *testing.T) {
 	onlyHostSide := runOf(0, 0)
 	onlyHostSide.Rows = append(onlyHostSide.Rows, &Row{Scope: Metric, Gating: Informative, Value: Series{Samples: []float64{5}}})
@@ -102,14 +118,15 @@ func TestSetClockScalesAllThatWasInCycles(t *testing.T) {
 	}
 }
 
-func TestColumnsGiveRepeatsUniqueIDs(t *testing.T) {
+func TestRepeatsGetColumnsAndIDsOfTheirOwn(t *testing.T) {
 	var run Run
 	for _, name := range []string{"a", "a#2", "a"} {
 		run.Rows = append(run.Rows, &Row{Scope: Operator, Name: name})
 	}
 	var ids []string
+	used := IDs{}
 	for _, column := range Columns([]*Run{&run, &run}) {
-		ids = append(ids, column.ID)
+		ids = append(ids, used.Next(column.Scope, column.Name))
 	}
 	if want := []string{"operator:a", "operator:a#2", "operator:a#3"}; !slices.Equal(ids, want) {
 		t.Errorf("got %v", ids)

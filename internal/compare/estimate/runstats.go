@@ -53,8 +53,9 @@ func (m *rowStats) readSamples(series trace.Series) runStats {
 	if m.Rate {
 		costs = slice.Map(costs, m.cost)
 	}
-	r := m.read(costs)
-	r.spread = spreadOf(costs)
+	sorted := stat.Sorted(costs)
+	r := m.read(costs, sorted)
+	r.spread = spreadOf(costs, sorted)
 	// The kept samples of a long run can miss a rare, long stall that its summary includes.
 	if all := series.Summary; all != nil && all.Max != nil && all.N > r.n && !m.Rate {
 		r.thinnedExcess = m.log(meanWithoutMax(*all)) - r.mean
@@ -65,13 +66,13 @@ func (m *rowStats) readSamples(series trace.Series) runStats {
 
 // reread reads a run again from adjusted costs.
 func (m *rowStats) reread(r runStats, costs []float64) runStats {
-	again := m.read(costs)
+	again := m.read(costs, stat.Sorted(costs))
 	again.index, again.thinnedExcess, again.mean = r.index, r.thinnedExcess, again.mean+r.thinnedExcess
 	return again
 }
 
-func (m *rowStats) read(costs []float64) runStats {
-	sorted, n := stat.Sorted(costs), len(costs)
+func (m *rowStats) read(costs, sorted []float64) runStats {
+	n := len(costs)
 	at := func(q float64) float64 { return m.log(stat.FairQuantile(sorted, q)) }
 	kept := sorted[:max(1, n-1)]
 	mean := stat.Mean(kept)
@@ -105,11 +106,11 @@ func slowestTenth(sorted []float64) float64 { return stat.Mean(sorted[len(sorted
 
 // spreadOf is the smaller of two spreads: of the whole run, and of its last three quarters. A slow
 // start is not jitter, though its time still counts in the mean.
-func spreadOf(costs []float64) float64 {
+func spreadOf(costs, sorted []float64) float64 {
 	if len(costs) < minSpreadSamples {
 		return -1
 	}
-	spread := stat.TrimmedDeviation(stat.Sorted(costs))
+	spread := stat.TrimmedDeviation(sorted)
 	if rest := costs[len(costs)/4:]; len(rest) >= 2*minSpreadSamples {
 		return min(spread, stat.TrimmedDeviation(stat.Sorted(rest)))
 	}
@@ -147,7 +148,7 @@ func (m *rowStats) readSummary(series trace.Series, byMedian bool) runStats {
 			r.hasVariance, r.noise = true, r.spread/size
 		}
 	} else if len(series.Samples) > 0 {
-		r.spread = spreadOf(series.Samples)
+		r.spread = spreadOf(series.Samples, stat.Sorted(series.Samples))
 	}
 	if m.Rate && r.spread > 0 {
 		r.spread /= size * size

@@ -18,7 +18,7 @@ func sumColumns(label trace.Row, parts []*trace.Column) *trace.Column {
 	if len(parts) == 0 {
 		return nil
 	}
-	sum := &trace.Column{ID: string(label.Scope) + ":" + label.Name, Runs: make([]*trace.Row, len(parts[0].Runs))}
+	sum := &trace.Column{Runs: make([]*trace.Row, len(parts[0].Runs))}
 	rows := make([]*trace.Row, 0, len(parts))
 	for run := range sum.Runs {
 		rows = rows[:0]

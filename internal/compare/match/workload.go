@@ -73,7 +73,7 @@ func meanRatio(count *Pair, f func(float64) float64) float64 {
 }
 
 func scaleColumn(c *trace.Column, factor float64) *trace.Column {
-	scaled := &trace.Column{ID: c.ID, Runs: make([]*trace.Row, len(c.Runs))}
+	scaled := &trace.Column{Runs: make([]*trace.Row, len(c.Runs))}
 	for i, from := range c.Runs {
 		if from != nil {
 			row := *from
