@@ -36,7 +36,7 @@ var conversionsCheck = check{
 
 var (
 	shapeCheck     = propertyCheck(result.ShapeChanged, "shapes changed", "shape")
-	precisionCheck = propertyCheck(result.PrecisionDiff, "precision changed", "precision")
+	precisionCheck = propertyCheck(result.PrecisionChanged, "precision changed", "precision")
 	callsCheck     = propertyCheck(result.CallsChanged, "call counts changed", "call count")
 )
 

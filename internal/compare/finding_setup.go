@@ -15,7 +15,7 @@ import (
 // The checks in this file report differences between the sides that are not in the model.
 
 var softwareCheck = check{
-	kind:   result.UnlikeSoftware,
+	kind:   result.OtherSoftware,
 	title:  "the two sides were measured with different software",
 	levels: map[severity]result.Level{usual: result.Note},
 	find: func(c *comparison, _ []outcome) []finding {
@@ -40,7 +40,7 @@ var setupCheck = check{
 			return nil
 		}
 		return []finding{newFinding(usual, nil,
-			"The two sides were not set up alike: %s. A difference may come from that and not from the model.", strings.Join(changes, "; "))}
+			"The two sides were set up differently: %s. A difference may come from that and not from the model.", strings.Join(changes, "; "))}
 	},
 }
 

@@ -13,7 +13,7 @@ import (
 
 var uniformCheck = check{
 	kind:   result.Uniform,
-	title:  "every operator slowed down by about the same amount",
+	title:  "nearly every operator slowed down by the same proportion",
 	levels: map[severity]result.Level{usual: result.Note},
 	find:   findUniformSlowdown,
 }

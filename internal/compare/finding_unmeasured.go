@@ -44,7 +44,7 @@ func (c *comparison) zeroTimeRows() (rows []*row, share float64) {
 }
 
 var workloadCheck = check{
-	kind:   result.UnlikeWorkload,
+	kind:   result.OtherWork,
 	title:  "the two sides ran different workloads",
 	levels: map[severity]result.Level{usual: result.Note},
 	find: func(c *comparison, outcomes []outcome) []finding {
@@ -67,7 +67,7 @@ var unmeasuredCheck = check{
 			return nil
 		}
 		if rows := c.gatedRows(outcomes, func(o outcome) bool { return o.Obstacle != match.None && !o.onOtherWorkload() }); len(rows) > 0 {
-			findings = append(findings, newFinding(usual, rows, "Not compared: %s. %s. Profile both sides alike.", names(rows), rows[0].obstacle()))
+			findings = append(findings, newFinding(usual, rows, "Not compared: %s. %s Profile both sides in the same way.", names(rows), c.whyIncomparable(rows[0])))
 		}
 		// A part of a model may be removed on purpose, unless it has a budget to keep.
 		isMissing := func(o outcome) bool {

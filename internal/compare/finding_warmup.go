@@ -11,7 +11,7 @@ import (
 
 var warmupCheck = check{
 	kind:   result.Warmup,
-	title:  "the two sides warmed up differently",
+	title:  "warmup may have affected the comparison",
 	levels: map[severity]result.Level{minor: result.Note},
 	find: func(c *comparison, _ []outcome) []finding {
 		if !c.totalIsCompared() {

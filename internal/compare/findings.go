@@ -77,7 +77,7 @@ func (c *comparison) findings(outcomes []outcome) []result.Finding {
 		for _, f := range check.find(c, outcomes) {
 			if level := decideFinding(check, f.severity, c.policy); level != "" {
 				ids := slice.Map(f.rows, func(r *row) string { return r.described.ID })
-				findings = append(findings, result.Finding{Kind: check.kind, Level: level, Message: f.message, Rows: ids})
+				findings = append(findings, result.Finding{Kind: check.kind, Level: level, Title: check.title, Message: f.message, Rows: ids})
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
@@ -96,7 +97,7 @@ func (c *comparison) checkOverlap() error {
 	overlap := c.overlap()
 	switch {
 	case c.policy.TotalsOnly && len(gated) == 0:
-		return refuse("--totals-only needs a total that both sides measure in the same way", "drop the flag, or profile both sides alike")
+		return refuse("--totals-only needs a total that both sides measure in the same way", "drop the flag, or profile both sides in the same way")
 	case overlap < minOverlap && !c.policy.TotalsOnly:
 		return refuse(
 			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make up %s of the time%s", number.RoughPercent(overlap), c.fallbackHint()),
@@ -104,7 +105,7 @@ func (c *comparison) checkOverlap() error {
 	case len(gated) > 0:
 		return nil
 	case len(incomparable) > 0:
-		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(incomparable[0].described.Name), incomparable[0].obstacle()),
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(incomparable[0].described.Name), strings.TrimSuffix(c.whyIncomparable(incomparable[0]), ".")),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
 		return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}

@@ -65,6 +65,12 @@ func (c *comparison) about(r *row, reason result.Reason) []string {
 	return nil
 }
 
+// whyIncomparable says in a sentence why a row with an obstacle cannot be compared.
+func (c *comparison) whyIncomparable(r *row) string {
+	reason := reasonOfObstacle[r.Obstacle]
+	return result.WhyIncomparable(reason, c.about(r, reason))
+}
+
 // scale is the factor from the unit that a row is judged in to the unit that it is shown in. Cycles
 // become time at the baseline's clock.
 func (r *row) scale() float64 {

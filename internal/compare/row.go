@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"fmt"
-
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -64,17 +62,6 @@ func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
 		}
 	}
 	return input
-}
-
-// obstacle says why the row's two measurements cannot be compared.
-func (r *row) obstacle() string {
-	switch r.Obstacle {
-	case match.OtherWorkload:
-		return fmt.Sprintf("It was measured on different work: %s and %s", result.Code(r.Workloads()[0].String()), result.Code(r.Workloads()[1].String()))
-	case match.OtherUnit:
-		return fmt.Sprintf("The baseline has it in %s and the current trace in %s", result.Code(r.units()[before]), result.Code(r.units()[after]))
-	}
-	return "The two sides measure it in different ways"
 }
 
 // units returns each side's unit.

@@ -51,33 +51,13 @@ func (g *groupedResult) outcome() string {
 	return ifElse(g.Accepted, "Accepted without a verdict", "Could not judge")
 }
 
-// findingTitles has the headline for each kind of finding.
-var findingTitles = map[result.FindingKind]string{
-	result.Fallback:       "work moved from the accelerator to the CPU",
-	result.Vanished:       "operators vanished from the accelerator's trace",
-	result.NewOperators:   "new operators add time",
-	result.MorePartitions: "the model is split into more partitions",
-	result.LostFusion:     "a fusion was lost",
-	result.NewConversions: "there are new conversions",
-	result.ShapeChanged:   "shapes changed",
-	result.PrecisionDiff:  "precision changed",
-	result.CallsChanged:   "call counts changed",
-	result.UnlikeSetup:    "the two sides were measured with different set-ups",
-	result.UnlikeSoftware: "the two sides were measured with different software",
-	result.UnlikeWorkload: "the two sides ran different workloads",
-	result.Unmeasured:     "some rows could not be compared",
-	result.Uniform:        "nearly every operator slowed down by the same proportion",
-	result.Drift:          "the speed drifted during a run",
-	result.Warmup:         "warmup may have affected the comparison",
-}
-
-// findingTitle falls back on the message for a kind without a title, as in a report that a later
-// release saved.
+// findingTitle is the finding's message if that is short enough for a headline, else its title.
+// A report that the first release saved has no titles.
 func findingTitle(finding result.Finding) Phrase {
-	if title, known := findingTitles[finding.Kind]; known {
-		return plainf("%s", title)
+	if finding.Title != "" && len(finding.Message) > maxTitleLength {
+		return sentence(elide(finding.Title, maxTitleLength))
 	}
-	return sentence(elide(finding.Message, 2*maxTitleLength))
+	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*maxTitleLength))
 }
 
 // reason names the main cause of the verdict. In order of preference that is a missed budget, a

@@ -22,7 +22,6 @@ var constantReasons = map[result.Reason]string{
 	result.TotalsOnly:   "Only the totals are judged.",
 	result.NoDirection:  "It is not judged, because a larger value is neither better nor worse.",
 	result.NoMembers:    "None of its operators is on both sides.",
-	result.OtherBasis:   "The two sides measure it in different ways.",
 }
 
 // basisNames describes each way of measuring in words.
@@ -31,7 +30,7 @@ var basisNames = map[trace.Basis]string{
 	trace.FastestInference: "the fastest inference alone",
 }
 
-const machineCannotExplain = "A slower machine may explain part of that, but a change above the ceiling is never excused."
+const machineCannotExplain = "A slower machine may explain part of that, but a change above the ceiling always counts."
 
 // Why says in a sentence or two why a row has its status. Names are between backticks (see
 // ParseMarkup).
@@ -60,10 +59,8 @@ func reasonWithNames(row *result.Row) string {
 		return fmt.Sprintf("It is now part of %s.", name(0))
 	case result.ByRule:
 		return "A rule ignores it" + ifElse(name(0) == "", "", ": "+name(0)) + "."
-	case result.OtherWorkload:
-		return fmt.Sprintf("It was measured on different work: %s and %s.", name(0), name(1))
-	case result.OtherUnit:
-		return fmt.Sprintf("The baseline has it in %s and the current trace in %s.", name(0), name(1))
+	case result.OtherWorkload, result.OtherUnit, result.OtherBasis:
+		return result.WhyIncomparable(row.Reason, row.About)
 	case result.OverBudget:
 		return "It " + missedBudget(row) + "."
 	}

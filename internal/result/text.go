@@ -15,10 +15,14 @@ func Code(name string) string {
 	return "`" + strings.ReplaceAll(name, "`", "'") + "`"
 }
 
-// Count writes "1 operator" or "2 operators".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+// WhyIncomparable says why a row's two measurements cannot be compared, for the reasons
+// OtherWorkload, OtherUnit and OtherBasis. Reports, findings and errors all use this sentence.
+func WhyIncomparable(reason Reason, about []string) string {
+	switch {
+	case reason == OtherWorkload && len(about) >= 2:
+		return fmt.Sprintf("It was measured on different work: %s and %s.", Code(about[0]), Code(about[1]))
+	case reason == OtherUnit && len(about) >= 2:
+		return fmt.Sprintf("The baseline has it in %s and the current trace in %s.", Code(about[0]), Code(about[1]))
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return "The two sides measure it in different ways."
 }

@@ -61,7 +61,7 @@ func (g *graph) properties() []Change {
 	})
 	return []Change{
 		changeOf(result.ShapeChanged, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Shape }) }),
-		changeOf(result.PrecisionDiff, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) }),
+		changeOf(result.PrecisionChanged, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) }),
 		changeOf(result.CallsChanged, recounted, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) }),
 	}
 }
