@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -43,6 +44,9 @@ func checkRead(t *testing.T, data, companion []byte, format string) {
 			t.Fatalf("not a short *diag.Error with a cause and a cure: %#v", err)
 		}
 		return
+	}
+	if text := invalidText(reflect.ValueOf(runs)); text != "" {
+		t.Fatalf("%q is not UTF-8", text)
 	}
 	for _, run := range runs {
 		if _, err := json.Marshal(run); err != nil {

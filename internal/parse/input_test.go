@@ -55,17 +55,16 @@ func betweenTokens(pattern string, change func(token string) string) func([]byte
 }
 
 var resavings = map[string]func([]byte) []byte{
-	"BOM":             func(data []byte) []byte { return append([]byte("\uFEFF"), data...) },
-	"CRLF":            func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r\n")) },
-	"UTF-16LE":        inUTF16(unicode.LittleEndian, unicode.UseBOM),
-	"UTF-16BE":        inUTF16(unicode.BigEndian, unicode.UseBOM),
-	"UTF-16LE no BOM": inUTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-	"UTF-16BE no BOM": inUTF16(unicode.BigEndian, unicode.IgnoreBOM),
-	"gzip":            gzipped,
-	"zstd":            zstded,
-	"gzip in zstd":    func(data []byte) []byte { return zstded(gzipped(data)) },
-	"line comments":   betweenTokens(`[{\[,]`, func(token string) string { return token + "// a \"note], {µ\n" }),
-	"block comments":  betweenTokens(`[{}\[\],]`, func(token string) string { return "/* } */" + token }),
+	"BOM":            func(data []byte) []byte { return append([]byte("\uFEFF"), data...) },
+	"CRLF":           func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r\n")) },
+	"CR":             func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r")) },
+	"UTF-16LE":       inUTF16(unicode.LittleEndian, unicode.UseBOM),
+	"UTF-16BE":       inUTF16(unicode.BigEndian, unicode.UseBOM),
+	"gzip":           gzipped,
+	"zstd":           zstded,
+	"gzip in zstd":   func(data []byte) []byte { return zstded(gzipped(data)) },
+	"line comments":  betweenTokens(`[{\[,]`, func(token string) string { return token + "// a \"note], {µ\n" }),
+	"block comments": betweenTokens(`[{}\[\],]`, func(token string) string { return "/* } */" + token }),
 	"trailing commas": betweenTokens(`[{\[,]\s*[}\]]|[}\]]`, func(token string) string {
 		if len(token) > 1 {
 			return token

@@ -80,7 +80,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 		in.ExtendHead()
 		f = detect(in)
 	}
-	if f == nil {
+	if f == nil || isUnmarkedUTF16(in) { // the format may have been forced
 		return nil, explain(in)
 	}
 	runs, err := f.Read(in)
@@ -93,6 +93,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	for _, run := range runs {
 		run.Format, run.Source = cmp.Or(run.Format, f.Name), in.Path
 		run.Warnings = slices.Concat(in.Warnings, run.Warnings)
+		makeTextValid(run)
 		if err := run.Validate(); err != nil {
 			return nil, err
 		}

@@ -97,6 +97,9 @@ var waysToSave = map[string]func(savedTable) string{
 	"other micro sign": func(f savedTable) string {
 		return f.mapCells(inHeader(strings.NewReplacer("_us", " (\u03bcs)", "\u03bc", "\u00b5").Replace)).save(',')
 	},
+	"Windows micro sign": func(f savedTable) string {
+		return f.mapCells(inHeader(strings.NewReplacer("_us", " (\xb5s)", "\u03bc", "\xb5", "\u00b5", "\xb5").Replace)).save(',')
+	},
 	"reversed columns": func(f savedTable) string {
 		return f.mapRows(func(row []string, _ bool) []string { slices.Reverse(row); return row }).save(',')
 	},

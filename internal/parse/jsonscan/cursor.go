@@ -12,6 +12,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
 // Cursor walks the not-quite-JSON that profilers write, in memory and without allocating:
@@ -72,8 +73,8 @@ func (c *Cursor) Explain() (cause, cure string) {
 	case c.fault.deep:
 		return fmt.Sprintf("the JSON nests deeper than the limit of %d levels", source.MaxJSONDepth), source.CheckFile
 	}
-	found, _, _ := bytes.Cut(c.text[c.fault.at:], []byte("\n"))
-	return fmt.Sprintf("the JSON is broken: found %s where %s should be", diag.Quote(bytes.TrimSuffix(found, []byte("\r"))), c.fault.want), source.RecordAgain
+	found := textscan.FirstLine(c.text[c.fault.at:])
+	return fmt.Sprintf("the JSON is broken: found %s where %s should be", diag.Quote(found), c.fault.want), source.RecordAgain
 }
 
 // readOrRetryLoosely runs read and, if that fails, runs it again loosely. A second failure leaves the

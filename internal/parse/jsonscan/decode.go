@@ -13,6 +13,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
 const UnclosedWarning = "the file lacks its last bracket, so it may have been cut short"
@@ -121,7 +122,7 @@ func (r *repairer) copyString(text []byte) {
 func (r *repairer) explainMismatch(wrong *json.SemanticError) error {
 	r.repair(r.text, int(wrong.ByteOffset))
 	r.position = position{at: r.found}
-	found, _, _ := bytes.Cut(r.Value(), []byte("\n"))
+	found := textscan.FirstLine(r.Value())
 	cause := fmt.Sprintf("%s is %s, which is not %s", diag.Quote(string(wrong.JSONPointer)), diag.Quote(Unquote(bytes.TrimSpace(found))), describeType(wrong.GoType))
 	return r.failAt(r.found, cause, source.CheckFile)
 }

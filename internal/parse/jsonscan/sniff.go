@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
 // IsJSON reports whether the head opens a JSON object, or an array of other than bare values.
@@ -56,7 +57,7 @@ func skipFiller(text []byte) []byte {
 		text = bytes.TrimLeft(text, whitespace)
 		switch {
 		case bytes.HasPrefix(text, []byte("//")):
-			_, text, _ = bytes.Cut(text, []byte("\n"))
+			text = text[len(textscan.FirstLine(text)):]
 		case bytes.HasPrefix(text, []byte("/*")):
 			_, text, _ = bytes.Cut(text[2:], []byte("*/"))
 		default:

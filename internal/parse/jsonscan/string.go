@@ -2,10 +2,9 @@ package jsonscan
 
 import (
 	"bytes"
-	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // skipString moves past the string at the cursor.
@@ -76,46 +75,11 @@ func Unescape(text []byte) string { return string(AppendUnescaped(nil, text)) }
 // AppendUnescaped appends the inside of a JSON string. One bad escape shows that the writer
 // escaped nothing, as in "C:\models\new", so such a string is taken as it stands.
 func AppendUnescaped(out, text []byte) []byte {
-	start := len(out)
-	for rest := text; ; {
-		before, after, found := bytes.Cut(rest, []byte(`\`))
-		if out = append(out, before...); !found {
-			return out
-		}
-		r, size := decodeEscape(after)
-		if size == 0 {
-			return append(out[:start], text...)
-		}
-		out, rest = utf8.AppendRune(out, r), after[size:]
-	}
-}
-
-// decodeEscape decodes what follows a backslash. The size is 0 if that is no escape.
-func decodeEscape(text []byte) (r rune, size int) {
-	if len(text) == 0 {
-		return 0, 0
-	}
-	if i := strings.IndexByte(`"\/bfnrt`, text[0]); i >= 0 {
-		return rune("\"\\/\b\f\n\r\t"[i]), 1
-	}
-	r, ok := codeUnit(text)
-	if !ok {
-		return 0, 0
-	}
-	if second, paired := bytes.CutPrefix(text[5:], []byte(`\`)); paired {
-		low, _ := codeUnit(second)
-		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-			return pair, 11
+	if bytes.IndexByte(text, '\\') >= 0 {
+		var decoded string
+		if json.Unmarshal([]byte(`"`+string(text)+`"`), &decoded, jsontext.AllowInvalidUTF8(true)) == nil {
+			return append(out, decoded...)
 		}
 	}
-	return r, 5
-}
-
-// codeUnit reads "u00b5".
-func codeUnit(text []byte) (rune, bool) {
-	if len(text) < 5 || text[0] != 'u' {
-		return 0, false
-	}
-	unit, err := strconv.ParseUint(string(text[1:5]), 16, 16)
-	return rune(unit), err == nil
+	return append(out, text...)
 }

@@ -94,7 +94,7 @@ func TestUnitChangesNothing(t *testing.T) {
 			times[i] = float64(1+random.IntN(1e7)) / 1000
 		}
 		want := ""
-		for _, unit := range []string{"us", "ns", "ms", "s", "µs"} {
+		for _, unit := range []string{"us", "ns", "ms", "s", "µs", "\xb5s"} {
 			scale, _ := units.MicrosecondsIn(unit)
 			for _, form := range []struct{ head, row, tail, columns string }{
 				{"name,time_UNIT\n", "op%d,%v\n", "", ""},

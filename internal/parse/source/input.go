@@ -13,6 +13,9 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
@@ -27,13 +30,14 @@ const (
 	LongHeadSize = 8 << 20
 )
 
-// Input is one file as readers see it: unpacked, in UTF-8, without a BOM. Lines end in LF or CRLF.
+// Input is one file as readers see it: unpacked, and without a byte-order mark. UTF-16 that has the
+// mark is converted to UTF-8. Other bytes are passed on as they are, so they may not be valid UTF-8.
 type Input struct {
 	Path     string
 	Options  Options
 	Head     []byte // the file's first bytes; valid until reading begins
 	Reader   *bufio.Reader
-	Binary   bool // the file is not text, and its bytes are as they were
+	Binary   bool // the file is not text
 	packed   bool
 	Warnings []string
 	// Err is why reading stopped before the end: a failed read, a bad archive or a limit.
@@ -41,26 +45,26 @@ type Input struct {
 	Err error
 }
 
+// Open prepares r for detection and reading. A failure is kept in Err.
 func Open(path string, r io.Reader, options Options) *Input {
 	in := &Input{Path: path, Options: options}
-	r, in.Binary = decodeText(in.unpack(r))
-	in.buffer(r, HeadSize)
-	if in.Binary {
-		return in
-	}
-	// A tool that took the mark for text may have put a second one in front.
-	_, _ = in.Reader.Discard(len(in.Head) - len(bytes.TrimLeft(in.Head, byteOrderMark)))
-	in.buffer(in.Reader, HeadSize)
-	if bytes.IndexByte(in.Head, '\n') < 0 && bytes.Count(in.Head, []byte("\r")) > 1 {
-		in.buffer(returnsToNewlines{in.Reader}, HeadSize)
-	}
+	// Nop passes on bytes that are not UTF-8. A UTF-8 decoder would turn Windows' µ into U+FFFD.
+	in.buffer(transform.NewReader(in.unpack(r), unicode.BOMOverride(transform.Nop)), HeadSize)
+	in.Binary = isBinary(in.Head)
 	return in
 }
 
-// buffer makes r the source, and its first bytes the head.
+// isBinary looks for a NUL near the start and a control character at the very start. A NUL alone is
+// not enough: text that a crash left with NULs in it is a broken trace, which must not be skipped.
+func isBinary(head []byte) bool {
+	isControl := func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }
+	return bytes.IndexByte(head[:min(len(head), 4<<10)], 0) >= 0 && bytes.ContainsFunc(head[:min(len(head), 16)], isControl)
+}
+
+// buffer reads from r from now on, and makes its first size bytes the head.
 func (in *Input) buffer(r io.Reader, size int) {
 	in.Reader = bufio.NewReaderSize(r, size)
-	in.Head, _ = in.Reader.Peek(size) // a failure is kept in in.err
+	in.Head, _ = in.Reader.Peek(size) // a failure is kept in in.Err
 }
 
 // ExtendHead makes Head up to LongHeadSize bytes long. Nothing may have been read yet.

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // maxLayers allows for an archive that was packed again, as artifact stores do.
@@ -49,13 +50,10 @@ func (w *layerReader) Read(p []byte) (int, error) {
 }
 
 func (w *layerReader) failed(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	cause, cure := fmt.Sprintf("the %s archive is corrupt (%v)", w.archive, err), "copy or download it again"
 	switch {
 	case w.archive == "":
-		cause, cure = fmt.Sprintf("the file cannot be read: %v", err), "check the path and the disk"
+		cause, cure = "the file cannot be read: "+diag.Reason(err), "check the path and the disk"
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		cause = fmt.Sprintf("the %s archive is cut short", w.archive)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
@@ -64,17 +62,18 @@ func (w *layerReader) failed(err error) error {
 	return w.in.Stop(w.in.Fail(0, cause, cure))
 }
 
-// unpack returns the bytes inside r's gzip or zstd archive, or r's own. It may set in.err.
+// unpack returns the bytes inside r's gzip or zstd archive, or r's own. It may set in.Err.
+// The result is buffered, since the text decoder asks for only 4 KB at a time.
 func (in *Input) unpack(r io.Reader) *bufio.Reader {
 	file := &layerReader{in: in, r: r}
-	layer := bufio.NewReaderSize(file, probeSize)
+	layer := bufio.NewReaderSize(file, HeadSize)
 	for range maxLayers {
 		inner := &layerReader{in: in, file: file}
 		var err error
 		switch magic, _ := layer.Peek(4); {
 		case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 			inner.archive = "gzip"
-			inner.r, err = gzip.NewReader(bufio.NewReaderSize(layer, HeadSize))
+			inner.r, err = gzip.NewReader(layer)
 		case isZstd(magic):
 			// A decoder without concurrency starts no goroutine, and so needs no Close.
 			inner.archive = "zstd"
@@ -86,7 +85,7 @@ func (in *Input) unpack(r io.Reader) *bufio.Reader {
 			_ = inner.failed(err) // kept in in.err
 		}
 		in.packed = true
-		layer = bufio.NewReaderSize(inner, probeSize)
+		layer = bufio.NewReaderSize(inner, HeadSize)
 	}
 	return layer
 }

@@ -226,7 +226,7 @@ func cutGroupSeparator(text []byte, other string) []byte {
 	if len(text) < 4 || bytes.ContainsAny(text, "eE") {
 		return nil
 	}
-	for _, separator := range [...]string{other, " ", "\u00a0", "\u202f", "\u2009", "'", "’"} {
+	for _, separator := range [...]string{other, " ", "\u00a0", "\xa0", "\u202f", "\u2009", "'", "’"} {
 		if len(text) > len(separator) && string(text[:len(separator)]) == separator {
 			return text[len(separator):]
 		}

@@ -4,7 +4,6 @@ package textscan
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -100,18 +99,19 @@ func (s *Scanner) fill() {
 	}
 	s.buffer = append(s.buffer[:0], rest...)
 	s.start, s.lf, s.cr = 0, -1, -1
-	// Not io.ReadFull, which would make a cut archive's io.ErrUnexpectedEOF look like the end.
-	for len(s.buffer) < cap(s.buffer) {
-		n, err := s.reader.Read(s.buffer[len(s.buffer):cap(s.buffer)])
-		s.buffer = s.buffer[:len(s.buffer)+n]
-		if err != nil {
-			if s.reader = nil; !errors.Is(err, io.EOF) {
-				s.Err = s.In.Fail(0, err.Error(), "copy the file again")
-			}
-			return
-		}
+	n, err := io.ReadFull(s.reader, s.buffer[len(s.buffer):cap(s.buffer)])
+	if s.buffer = s.buffer[:len(s.buffer)+n]; err != nil {
+		s.reader, s.Err = nil, s.In.Err // which is nil at the end of the file
 	}
 }
 
 // Fail returns an error about the current line.
 func (s *Scanner) Fail(cause, cure string) error { return s.In.Fail(s.LineNumber, cause, cure) }
+
+// FirstLine returns text up to its first LF or CR.
+func FirstLine(text []byte) []byte {
+	if end := bytes.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -26,9 +27,10 @@ func MicrosecondsIn(unit string) (float64, bool) {
 	return factor, ok
 }
 
-// Cut splits "12.5 ms" into its number and its unit, either of which may be empty.
+// Cut splits "12.5 ms" into its number and its unit, either of which may be empty. A byte that
+// is not UTF-8 counts as a letter of the unit, since Windows writes µ as one.
 func Cut(text []byte) (number, unit []byte) {
-	number = bytes.TrimRightFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '%' })
+	number = bytes.TrimRightFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '%' || r == utf8.RuneError })
 	return bytes.TrimSpace(number), text[len(number):]
 }
 
@@ -56,7 +58,7 @@ func Named(text string) Unit {
 // CutFromHeader splits "Avg Time (ms)", "avg_ms_time" or "AvgTimeMs" into the key "avgtime" and its
 // unit. An "s" is seconds only where it stands apart, as "times" is a count.
 func CutFromHeader(name string) (string, Unit) {
-	name = squaredUnit().ReplaceAllString(textscan.MicroSigns.Replace(name), "$1")
+	name = squaredUnit().ReplaceAllString(textscan.SpellSymbols(name), "$1")
 	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	for i, word := range slices.Backward(words) {
 		if m := Named(word); m.Base != "" {

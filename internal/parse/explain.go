@@ -3,13 +3,16 @@ package parse
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
 // otherArchives are the kinds of archive that we name, and do not open.
@@ -31,14 +34,36 @@ func explain(in *source.Input) error {
 			return in.NotATrace("this is "+archive.name+" archive", "unpack it first; only gzip and zstd are read as they are")
 		}
 	}
+	if isUnmarkedUTF16(in) { // it may well be a trace, so the reader of a directory must not skip it
+		return in.Fail(0, "the file is UTF-16 text without a byte-order mark", "save it as UTF-8")
+	}
 	if in.Binary {
 		return in.NotATrace("this is a binary file, not a trace in a known format", "export the profile as CSV, JSON or text")
 	}
 	if jsonscan.IsJSON(in) {
 		return explainJSON(in)
 	}
-	line, _, _ := bytes.Cut(bytes.TrimSpace(in.Head), []byte("\n"))
+	line := textscan.FirstLine(bytes.TrimSpace(in.Head))
 	return in.NotATrace("this is not a trace in a known format: its first line is "+diag.Quote(bytes.TrimSpace(line)), table.ChooseColumnsCure)
+}
+
+// isUnmarkedUTF16 reports whether the head, read as UTF-16 in either byte order, is mostly printable
+// ASCII and has no control character. An array of 16-bit numbers, such as a model's input, is not.
+func isUnmarkedUTF16(in *source.Input) bool {
+	start := in.Head[:min(len(in.Head), 512)]
+	isText := func(order binary.ByteOrder) bool {
+		ascii := 0
+		for i := 0; i+1 < len(start); i += 2 {
+			switch r := rune(order.Uint16(start[i:])); {
+			case unicode.IsControl(r) && !unicode.IsSpace(r) && r != '\x1b': // a console log may have colours
+				return false
+			case r <= unicode.MaxASCII:
+				ascii++
+			}
+		}
+		return ascii > len(start)/4
+	}
+	return in.Binary && (isText(binary.LittleEndian) || isText(binary.BigEndian))
 }
 
 // explainJSON lists the keys of an object, or of an array's first element. JSON that is cut or

@@ -1,0 +1,54 @@
+package parse
+
+import (
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// makeTextValid replaces each byte that is not UTF-8 by U+FFFD, in all the text that a run took
+// from its file. Saving a baseline would do the same, and the trace would then no longer match it.
+func makeTextValid(run *trace.Run) {
+	replaceStrayBytes(&run.Case.Model, &run.Case.Session, &run.Case.Input, &run.Case.Phase)
+	run.Facts = validMap(run.Facts)
+	for _, list := range [][]string{run.Failed, run.Warnings} {
+		for i := range list {
+			replaceStrayBytes(&list[i])
+		}
+	}
+	for _, row := range run.Rows {
+		replaceStrayBytes(&row.Name, &row.Key, &row.Type, &row.Provider, &row.Partition, &row.Shape, &row.Precision,
+			&row.Unit, &row.Of, &row.Restates, &row.Scaling.Count)
+		row.Attrs = validMap(row.Attrs)
+	}
+}
+
+// replaceStrayBytes gives one U+FFFD for each byte, as the JSON decoder does, so that a name is the
+// same in every format. strings.ToValidUTF8 would give one for a whole run of bytes.
+func replaceStrayBytes(texts ...*string) {
+	for _, text := range texts {
+		if !utf8.ValidString(*text) {
+			*text = string([]rune(*text))
+		}
+	}
+}
+
+// validMap returns m, or a copy with valid keys and values if it needs one.
+func validMap(m map[string]string) map[string]string {
+	valid := true
+	for key, value := range m {
+		valid = valid && utf8.ValidString(key) && utf8.ValidString(value)
+	}
+	if valid {
+		return m
+	}
+	out := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(m)) { // two keys may become one
+		value := m[key]
+		replaceStrayBytes(&key, &value)
+		out[key] = value
+	}
+	return out
+}
