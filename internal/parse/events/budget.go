@@ -31,11 +31,6 @@ func (r *Budget) HoldEvents(n int) {
 // InferenceCost is what an inference counts as, since it is held in several lists.
 const InferenceCost = 4
 
-// AllowsDepth reports whether spans may lie so deep inside one another.
-func (r *Budget) AllowsDepth(depth int) bool {
-	return r.check(depth, source.MaxNesting, "spans inside one another")
-}
-
 // addSamples reports whether there is room for n more samples.
 func (r *Budget) addSamples(n int) bool {
 	r.samples += n

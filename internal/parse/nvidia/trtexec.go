@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
@@ -39,7 +38,6 @@ func readTrtexec(in *source.Input) ([]*trace.Run, error) {
 		return nil, err
 	}
 	run := &trace.Run{Warm: true}
-	var sum float64
 	var percent jsonscan.Optional
 	for i, item := range items {
 		switch {
@@ -52,10 +50,15 @@ func readTrtexec(in *source.Input) ([]*trace.Run, error) {
 			return nil, in.MissingField("layer "+diag.Quote(item.Name), "averageMs")
 		}
 		run.Rows = append(run.Rows, item.row(run.Inferences))
-		sum, percent = sum+*item.Average, percent+item.Percent
+		percent += item.Percent
 	}
 	summary.WarnIfIncomplete(run, percent)
-	run.Rows = append(run.Rows, summary.TimeRow(trace.Total, classify.LayerSum, summary.Mean(1000*sum, run.Inferences)))
+	if total := summary.LayerSum(run.Rows); total != nil {
+		run.Rows = append(run.Rows, total)
+	}
+	for _, row := range run.Rows {
+		row.Value = row.Value.Scale(1000)
+	}
 	return []*trace.Run{run}, nil
 }
 
@@ -64,7 +67,7 @@ func (item *trtexecItem) row(inferences int) *trace.Row {
 	if item.Median > 0 {
 		time.Summary.Median = new(float64(item.Median))
 	}
-	row := summary.TimeRow(trace.Operator, item.Name, time.Scale(1000))
+	row := summary.TimeRow(trace.Operator, item.Name, time)
 	if key := trtexecPosition().ReplaceAllString(row.Name, ""); key != row.Name {
 		row.Key = key
 	}

@@ -99,18 +99,13 @@ func (s *session) addRun(thread *thread, run events.Span) {
 
 // sumEvents adds one thread's events to the rows, each in the run in which it starts.
 func (s *session) sumEvents(spans, runs []events.Span) {
-	type body struct {
-		row       *events.Row
-		run       events.Span
-		end, self int64
-		began     int64
+	type execution struct {
+		row *events.Row
+		run int32
 	}
-	var open []body
-	leave := func() {
-		b := open[len(open)-1]
-		open = open[:len(open)-1]
-		s.Add(b.row, int(b.run.Label), b.began, max(b.self, 0))
-	}
+	stack := events.Stack[execution]{Budget: s.Budget, Done: func(event events.Span, e execution, self int64) {
+		s.Add(e.row, int(e.run), event.Start, self)
+	}}
 	s.Budget.HoldEvents(-len(spans))
 	slices.SortStableFunc(spans, s.compareEvents)
 	at := -1
@@ -131,25 +126,13 @@ func (s *session) sumEvents(spans, runs []events.Span) {
 			s.Add(s.rowOf(node, nil, 0), int(run.Label), event.Start, event.Dur)
 			continue
 		}
-		for len(open) > 0 && (event.Start >= open[len(open)-1].end || run.Label != open[len(open)-1].run.Label) {
-			leave()
-		}
-		var parent *events.Row
-		if n := len(open); n > 0 {
-			parent, open[n-1].self = open[n-1].row, open[n-1].self-event.Dur
-		}
-		row := s.rowOf(node, parent, int(run.Label))
+		parent, _ := stack.Parent(func(outer events.Span, e execution) bool { return event.Start < outer.End() && e.run == run.Label })
+		row := s.rowOf(node, parent.row, int(run.Label))
 		s.hasNodes[run.Label] = true
 		s.NoteStart(row, int(run.Label), event.Start-run.Start)
-		if node.hasSubgraph && s.Budget.AllowsDepth(len(open)) {
-			open = append(open, body{row: row, run: run, end: event.End(), self: event.Dur, began: event.Start})
-		} else {
-			s.Add(row, int(run.Label), event.Start, event.Dur)
-		}
+		stack.Add(event, execution{row, run.Label}, node.hasSubgraph)
 	}
-	for len(open) > 0 {
-		leave()
-	}
+	stack.Close()
 }
 
 // compareEvents sorts by start. Nodes of one microsecond keep the file's order, but for a node with a

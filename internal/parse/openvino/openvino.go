@@ -7,7 +7,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
@@ -59,7 +58,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	if t.Err != nil || len(r.totals) == 0 {
 		return nil, t.Err
 	}
-	run := &trace.Run{Warm: true, Rows: append(r.rows, summary.TimeRow(trace.Total, classify.LayerSum, summary.Samples(r.totals...))), Warnings: t.Warnings}
+	run := &trace.Run{Warm: true, Rows: append(r.rows, summary.StatedLayerSum(summary.Samples(r.totals...))), Warnings: t.Warnings}
 	if len(r.totals) > 1 {
 		run.Inferences = len(r.totals)
 	}

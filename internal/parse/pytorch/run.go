@@ -77,45 +77,27 @@ func (t *timeline) finishRun() (*trace.Run, error) {
 // sumSelfTimes adds each operator of one thread, less the operators directly inside it, to the
 // step in which it starts.
 func (t *timeline) sumSelfTimes(spans, steps []events.Span) {
-	type frame struct {
-		events.Span
-		self int64
-	}
-	var open []frame
-	leave := func() {
-		f := open[len(open)-1]
-		open = open[:len(open)-1]
-		t.addTo(events.SpanAt(steps, f.Start, 0), steps, f.Span, max(f.self, 0))
-	}
+	stack := events.Stack[*label]{Budget: t.Budget, Done: func(s events.Span, _ *label, self int64) {
+		t.addTo(events.SpanAt(steps, s.Start, 0), steps, s, self)
+	}}
 	slices.SortStableFunc(spans, events.ParentsFirst)
 	for _, s := range spans {
-		role := t.labels[s.Label].role
-		if role != roleLaunch && !t.kineto.isOperator(role) {
+		l := t.labels[s.Label]
+		if l.role != roleLaunch && !t.kineto.isOperator(l.role) {
 			continue
 		}
-		for len(open) > 0 && !t.encloses(open[len(open)-1].Span, s) {
-			leave()
-		}
-		if role == roleLaunch {
-			call := launch{link: s.Link, step: int32(events.SpanAt(steps, s.Start, 0)), operator: -1}
-			if len(open) > 0 {
-				call.operator = open[len(open)-1].Label
-			}
-			t.kineto.launches = append(t.kineto.launches, call)
+		parent, nested := stack.Parent(func(outer events.Span, _ *label) bool { return t.encloses(outer, s) })
+		if l.role != roleLaunch {
+			stack.Add(s, l, s.Dur != 0)
 			continue
 		}
-		if len(open) > 0 {
-			open[len(open)-1].self -= s.Dur
+		call := launch{link: s.Link, step: int32(events.SpanAt(steps, s.Start, 0)), operator: -1}
+		if nested {
+			call.operator = parent.id
 		}
-		if s.Dur == 0 || !t.Budget.AllowsDepth(len(open)) {
-			t.addTo(events.SpanAt(steps, s.Start, 0), steps, s, s.Dur)
-		} else {
-			open = append(open, frame{s, s.Dur})
-		}
+		t.kineto.launches = append(t.kineto.launches, call)
 	}
-	for len(open) > 0 {
-		leave()
-	}
+	stack.Close()
 }
 
 // encloses reports whether a later span lies inside an earlier one. Those that only overlap, as on

@@ -18,6 +18,9 @@ func (b *rowBuilder) assembleRun(graphs []*graph) *trace.Run {
 		device = trace.CPU
 	}
 	run := &trace.Run{Inferences: b.inferences, AcceleratorOnly: device != trace.CPU, Rows: []*trace.Row{b.total}}
+	if b.onHTP() && !b.total.Value.Empty() { // the NPU reports this time itself
+		b.total.Measure = trace.DeviceTime
+	}
 	var threads []string
 	for i, g := range graphs {
 		for _, row := range b.partitions[g].operators {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
@@ -110,21 +109,15 @@ func (op *winmlOperator) describe(row *trace.Row) {
 // tool dropped nameless operators; the summary's mean then stands. The other providers' summary
 // is of no use, being the sum over all inferences.
 func (t *winmlTrace) addTotal(run *trace.Run) {
-	var mean float64
-	for _, row := range run.Rows {
-		mean += row.Value.Describe().Mean
-	}
-	total := summary.TimeRow(trace.Total, classify.LayerSum, summary.Samples(run.InferenceTotals()...))
-	if slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Value.Summary != nil }) {
-		total.Value = summary.Mean(mean, run.Inferences)
-	}
+	total := summary.LayerSum(run.Rows)
 	run.Rows = append(run.Rows, total)
 	if !t.isQNN() {
 		return
 	}
-	total.Name = totalLabel
-	if stated := float64(t.Summary.Time); stated > 0 && (total.Value.Summary != nil || math.Abs(stated-mean) > 0.001*stated) {
+	total.Name, total.Measure = totalLabel, trace.DeviceTime
+	if stated := float64(t.Summary.Time); stated > 0 && (total.Value.Summary != nil || math.Abs(stated-total.Value.Mean()) > 0.001*stated) {
 		total.Value = summary.Mean(stated, run.Inferences)
+		total.SetRole(trace.Summed, false)
 	}
 	if cycles := t.Summary.Cycles; cycles > 0 {
 		total.Cycles = summary.Mean(float64(cycles), run.Inferences)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -127,40 +127,32 @@ func addLayerSum(run *trace.Run) {
 	if run.Total() != nil {
 		return
 	}
-	total := &trace.Row{Scope: trace.Total, Name: classify.LayerSum, Derived: true}
-	var values, cycles []trace.Series
-	for _, row := range run.Rows {
-		if row.Scope == trace.Operator {
-			values, cycles, total.Derived = append(values, row.Value), append(cycles, row.Cycles), total.Derived && row.Derived
+	operators := run.Operators()
+	total := summary.LayerSum(slice.Map(operators, withGapsAsZero))
+	if total == nil {
+		return
+	}
+	total.Derived = !slices.ContainsFunc(operators, func(row *trace.Row) bool { return !row.Derived })
+	for _, sum := range []*trace.Summary{total.Value.Summary, total.Cycles.Summary} {
+		if sum != nil {
+			sum.N = 0 // each line of a table has a count of its own
 		}
 	}
-	if total.Value, total.Cycles = sumOfSeries(values), sumOfSeries(cycles); !total.Value.Empty() {
-		total.Unit = trace.Microseconds
-	}
-	if !total.Value.Empty() || !total.Cycles.Empty() {
-		run.Rows = slices.Insert(run.Rows, 0, total)
-	}
+	run.Rows = slices.Insert(run.Rows, 0, total)
 }
 
-// sumOfSeries adds sample by sample where the parts line up, and else adds their means.
-func sumOfSeries(parts []trace.Series) trace.Series {
-	if len(parts) == 0 || slices.ContainsFunc(parts, trace.Series.Empty) {
-		return trace.Series{}
-	}
-	sums := make([]float64, len(parts[0].Samples))
-	if slices.ContainsFunc(parts, func(p trace.Series) bool { return p.Summary != nil || len(p.Samples) != len(sums) }) {
-		var sum float64
-		for _, part := range parts {
-			sum += part.Describe().Mean
-		}
-		return summary.Figure(sum)
-	}
-	for _, part := range parts {
-		for i, v := range part.Samples {
-			if !math.IsNaN(v) {
-				sums[i] += v
-			}
+// withGapsAsZero returns a copy of the row that has 0 for each iteration in which it has no sample.
+func withGapsAsZero(row *trace.Row) *trace.Row {
+	filled := *row
+	for _, series := range []*trace.Series{&filled.Value, &filled.Cycles} {
+		if slices.ContainsFunc(series.Samples, math.IsNaN) {
+			series.Samples = slice.Map(series.Samples, func(v float64) float64 {
+				if math.IsNaN(v) {
+					return 0
+				}
+				return v
+			})
 		}
 	}
-	return summary.Samples(sums...)
+	return &filled
 }

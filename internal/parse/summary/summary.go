@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/units"
@@ -29,6 +30,30 @@ func Samples(values ...float64) trace.Series { return trace.Series{Samples: valu
 // TimeRow returns a row in microseconds.
 func TimeRow(scope trace.Scope, name string, value trace.Series) *trace.Row {
 	return &trace.Row{Scope: scope, Name: name, Unit: trace.Microseconds, Value: value}
+}
+
+// LayerSum adds the operators up into the total of a format that has no latency of its own. Where
+// their samples do not line up, the total has only a mean. It is nil if they share no unit.
+func LayerSum(operators []*trace.Row) *trace.Row {
+	total := trace.Sum(trace.Row{Scope: trace.Total, Name: classify.LayerSum}, operators)
+	if total == nil {
+		return nil
+	}
+	for _, series := range []*trace.Series{&total.Value, &total.Cycles} {
+		// The sum of a single operator is that operator's own series, which must not be shared.
+		if series.Summary != nil {
+			*series = Mean(series.Summary.Mean, series.Summary.N)
+		}
+		series.Samples = slices.Clone(series.Samples)
+	}
+	return total
+}
+
+// StatedLayerSum returns the total of a format that has added its operators up by itself.
+func StatedLayerSum(value trace.Series) *trace.Row {
+	total := TimeRow(trace.Total, classify.LayerSum, value)
+	total.Role = trace.Summed
+	return total
 }
 
 // InfoRow returns a time measured apart from the operators, which is shown and fails no build.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
@@ -141,7 +140,7 @@ func (l *logReader) endReport(line string) error {
 	run := l.runs[len(l.runs)-1]
 	if l.scope == trace.Operator {
 		run.Inferences = sum.N
-		run.Rows = append(run.Rows, summary.TimeRow(trace.Total, classify.LayerSum, trace.Series{Summary: sum}))
+		run.Rows = append(run.Rows, summary.StatedLayerSum(trace.Series{Summary: sum}))
 	}
 	percent := 0.0
 	for _, node := range l.nodes {
