@@ -12,7 +12,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// A cut gives an error, or a warning and only inferences that are whole.
+// A file that is cut short gives either an error, or a warning and only complete inferences.
 func TestCutEventFiles(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 8))
 	for _, path := range parsetest.Fixtures(t) {
@@ -37,7 +37,7 @@ func TestCutEventFiles(t *testing.T) {
 	}
 }
 
-// samplesAreOf reports whether each inference of part is one of whole's, in every row that part has.
+// samplesAreOf reports whether each inference of part equals some inference of whole, in all shared rows.
 func samplesAreOf(part, whole *trace.Run) bool {
 	columns := trace.Columns([]*trace.Run{part, whole})
 	for i := range part.Inferences {

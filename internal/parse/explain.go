@@ -15,7 +15,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
-// otherArchives are the kinds of archive that we name, and do not open.
+// otherArchives are the kinds of archive that are recognised for the message, but not opened.
 var otherArchives = []struct {
 	name, magic string
 	offset      int
@@ -27,7 +27,7 @@ var otherArchives = []struct {
 	{"a bzip2", "1AY&SY", 4},
 }
 
-// explain says what was seen in a file that no format claimed.
+// explain returns the error for a file that no format claimed, saying what it seems to be.
 func explain(in *source.Input) error {
 	for _, archive := range otherArchives {
 		if bytes.HasPrefix(in.Head[min(archive.offset, len(in.Head)):], []byte(archive.magic)) {
@@ -66,14 +66,14 @@ func isUnmarkedUTF16(in *source.Input) bool {
 	return in.Binary && (isText(binary.LittleEndian) || isText(binary.BigEndian))
 }
 
-// explainJSON lists the keys of an object, or of an array's first element. JSON that is cut or
-// broken may be a trace that lost what tells its format, so a directory must not skip it.
+// explainJSON lists the keys of an object, or of an array's first element. JSON that is cut short or
+// broken gets a real error: it may be a trace that has lost the member that identifies its format.
 func explainJSON(in *source.Input) error {
 	what, cure := "a JSON object", "for a table of times, give one array of objects, and name its keys, as in "+table.ChoiceExample
 	if jsonscan.IsArray(in) {
 		what, cure = "a JSON array", table.ChooseColumnsCure
 	}
-	// So much is enough to tell, and a large file's end then says nothing.
+	// Read only the start of a large file. Running into this limit does not show that the file is broken.
 	start := &io.LimitedReader{R: in.Reader, N: 2 * source.LongHeadSize}
 	in.Reader = bufio.NewReader(start)
 	s := jsonscan.NewStream(in)
@@ -81,7 +81,7 @@ func explainJSON(in *source.Input) error {
 	switch {
 	case !s.OK() && start.N > 0:
 		return s.Err()
-	case items == 0 && what == "a JSON array": // what a profiler that saw nothing leaves
+	case items == 0 && what == "a JSON array": // what a profiler writes when nothing ran
 		return in.Fail(0, "the file is an empty JSON array", "run the model at least once while profiling")
 	case len(keys) > 0:
 		what += " with the keys " + strings.Join(keys, ", ")
@@ -89,8 +89,8 @@ func explainJSON(in *source.Input) error {
 	return in.NotATrace("this is not a trace in a known format: it is "+what, cure)
 }
 
-// outline moves past an object or array. It returns how many items that has, and the first few
-// keys of the object, or of the array's first.
+// outline moves past an object or array. It returns the number of its items, and the first few keys of
+// the object or of the array's first element.
 func outline(s *jsonscan.Stream) (keys []string, items int) {
 	const most = 8
 	bracket := s.Lookahead()
@@ -113,7 +113,8 @@ func outline(s *jsonscan.Stream) (keys []string, items int) {
 	return keys, items
 }
 
-// isOwnReport knows our JSON and markdown, which often lie beside the traces and hold tables of times.
+// isOwnReport recognises this program's JSON and markdown reports. They often lie beside the traces, and
+// their tables of times would otherwise be read as traces.
 func isOwnReport(in *source.Input) bool {
 	return jsonscan.HasKey(in, "schema_version") && (jsonscan.HasKey(in, "verdict") || jsonscan.HasKey(in, "format") && jsonscan.HasKey(in, "rows")) ||
 		bytes.HasPrefix(in.Head, []byte("<!-- optrace-gate"))

@@ -15,10 +15,10 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/tflite"
 )
 
-// formats is tried in order, so a format comes before any looser one that would also claim its files.
-// The commonest come first, as each sniffer costs a pass over the head.
+// formats is tried in order, so a format must come before any looser one that would also claim its files.
+// The most common come first, as each Sniff costs a pass over the head.
 var formats = []source.Format{
-	plain.NamedColumns,
+	plain.NamedColumns, // first, since the user has said which columns to read
 
 	onnxruntime.Profile,
 	qnn.ViewerCSV,
@@ -48,5 +48,5 @@ var formats = []source.Format{
 	amd.Analyzer,
 	plain.Table,
 	plain.JSON,
-	plain.UnknownTable,
+	plain.UnknownTable, // last, since it only explains why a table cannot be read
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// largestSeed keeps the fuzzer's time for small inputs, which it mutates to more effect.
+// largestSeed limits the seeds to small files, on which the fuzzer's mutations have more effect.
 const largestSeed = 16 << 10
 
 // seeds returns each small fixture's path and content.
@@ -35,7 +35,8 @@ func seeds(f *testing.F) map[string][]byte {
 	return files
 }
 
-// checkRead reads data, with the same companion under every name, and checks what must hold of any input.
+// checkRead reads data and checks what must hold for any input. Every companion file has the same
+// content.
 func checkRead(t *testing.T, data, companion []byte, format string) {
 	beside := func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(companion)), nil }
 	runs, err := parse.Read("f", bytes.NewReader(data), parse.Options{Format: format, Beside: beside})
@@ -70,7 +71,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) { checkRead(t, data, nil, "") })
 }
 
-// FuzzFormat gives each reader what its sniffer would have turned away, and a companion file.
+// FuzzFormat forces each reader onto input that its Sniff would have rejected, with a companion file.
 func FuzzFormat(f *testing.F) {
 	names := parse.Names()
 	for path, data := range seeds(f) {

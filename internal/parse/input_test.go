@@ -80,7 +80,7 @@ func TestResavedJSONReadsTheSame(t *testing.T) {
 			t.Fatal(err)
 		}
 		runs, err := parsetest.ReadFixture(path, data)
-		// Raw quotes would mislead the rewriting.
+		// Unescaped quotes would confuse betweenTokens.
 		if err != nil || strings.Contains(path, "unescaped") || !jsonscan.IsJSON((&source.Input{Head: data})) {
 			continue
 		}
@@ -93,7 +93,7 @@ func TestResavedJSONReadsTheSame(t *testing.T) {
 	}
 }
 
-// refusal returns the message of an error that a directory's reader would not pass over.
+// refusal returns the message of an error that the reader of a directory would not skip.
 func refusal(t *testing.T, r io.Reader, options parse.Options) string {
 	t.Helper()
 	_, err := parse.Read("f", r, options)
@@ -118,7 +118,7 @@ func TestDamagedArchivesAreRefused(t *testing.T) {
 	}
 }
 
-// endless yields a head, and then what line makes of 0, 1, 2 and so on.
+// endless returns a reader that yields head, then line(0), line(1) and so on for ever.
 func endless(head string, line func(i int) string) io.Reader {
 	return io.MultiReader(strings.NewReader(head), &generated{line: line})
 }

@@ -88,7 +88,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 		return nil, err
 	}
 	if len(runs) == 0 {
-		runs = []*trace.Run{{}} // for Validate to refuse
+		runs = []*trace.Run{{}} // Validate refuses it
 	}
 	for _, run := range runs {
 		run.Format, run.Source = cmp.Or(run.Format, f.Name), in.Path

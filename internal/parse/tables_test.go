@@ -138,9 +138,9 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-// TestCutTables cuts files around every line end, and at random between. What is read without complaint must be the first
-// inferences of the whole file. A plain table cannot show a cut inside its first inference, so
-// there the cuts begin after it.
+// TestCutTables cuts files short around every line end, and at random in between. Whatever is read
+// without a warning must be the first inferences of the whole file. A cut inside a plain table's first
+// inference cannot be detected, so there the cuts begin after it.
 func TestCutTables(t *testing.T) {
 	for name, firstLines := range map[string]int{
 		"qnn-csv/synthetic-partitions.csv": 0, "qnn-csv/synthetic-basic.csv": 0, "qnn-csv/synthetic-gpu.csv": 0, "qnn-csv/synthetic-source-ops.csv": 0,
@@ -171,7 +171,7 @@ func TestCutTables(t *testing.T) {
 	}
 }
 
-func TestTablesAllocateNothingForARow(t *testing.T) {
+func TestTablesAllocateNothingPerRow(t *testing.T) {
 	decimals := func(n int) []byte { return bytes.ReplaceAll(qnnCSVOf(n), []byte(",CYCLES"), []byte(".0,CYCLES")) }
 	for name, generate := range map[string]func(int) []byte{"QNN": qnnCSVOf, "QNN, split into cells": decimals, "plain": plainTableOf} {
 		allocations := func(inferences int) float64 {

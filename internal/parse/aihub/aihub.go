@@ -57,7 +57,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	return []*trace.Run{run}, nil
 }
 
-// runWithTotal returns the run with its total.
+// runWithTotal returns a run with only its total: every inference's time or, failing that, the fastest.
 func (f *profile) runWithTotal(in *source.Input) (*trace.Run, error) {
 	const name = "inference time"
 	run := &trace.Run{Warm: true, Basis: trace.FastestInference}
@@ -78,10 +78,10 @@ func (f *profile) runWithTotal(in *source.Input) (*trace.Run, error) {
 	return run, nil
 }
 
-// addLayers adds the layers, which the service times once, apart from the inferences.
+// addLayers adds the layers. The service times them once, separately from the inferences.
 func (f *profile) addLayers(in *source.Input, run *trace.Run) error {
 	measured := func(v *float64) bool { return v != nil && *v != 0 }
-	// Some runtimes fill in only cycles and write 0 for every time, with a piece of the name as the type.
+	// Some runtimes report only cycles. They write 0 for every time, and a piece of the name as the type.
 	hasTimes := slices.ContainsFunc(f.Layers, func(l layer) bool { return measured(l.Time) })
 	hasCycles := slices.ContainsFunc(f.Layers, func(l layer) bool { return measured(l.Cycles) })
 	if !hasTimes && !hasCycles {
@@ -93,7 +93,7 @@ func (f *profile) addLayers(in *source.Input, run *trace.Run) error {
 		if hasTimes && layer.Time != nil {
 			row.Type, row.Unit, row.Value = layer.Type, trace.Microseconds, summary.Figure(*layer.Time)
 		}
-		// A layer that took time in no cycles ran where cycles are not counted.
+		// A layer with a time and 0 cycles ran on hardware that does not count cycles.
 		if hasCycles && (measured(layer.Cycles) || !measured(layer.Time) && (layer.Cycles != nil || !hasTimes && layer.Time != nil)) {
 			row.Cycles = summary.Figure(*cmp.Or(layer.Cycles, layer.Time))
 		}

@@ -19,11 +19,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Analyzer is the table that AI Analyzer exports.
+// Analyzer is the table that AI Analyzer exports. It has a line for each layer, with its time in the
+// inference that was on the screen, and its average, minimum and maximum over all inferences.
 var Analyzer = source.Format{Name: "ai-analyzer", Sniff: sniffAnalyzer, Read: readAnalyzer}
-
-// This file reads the table that AMD's AI Analyzer exports: a line for each layer, with its time in
-// the inference that was on the screen, and its average, least and greatest over all of them.
 
 func sniffAnalyzer(in *source.Input) bool {
 	t := table.OverHead(in)
@@ -36,8 +34,9 @@ func sniffAnalyzer(in *source.Input) bool {
 	return c.usable() && (t.HeaderLine != oneRow || !isPlainLookalike(t, c))
 }
 
-// isPlainLookalike reports whether a table that shares a column's name with AI Analyzer's, such as
-// "Execution Time (us)" or "GMACs", would lose its times or its samples by being read as one.
+// isPlainLookalike reports whether the table is a plain one that only shares a column name with AI
+// Analyzer's, such as "Execution Time (us)" or "GMACs". Reading it as an export would lose its times or
+// its samples.
 func isPlainLookalike(t *table.Table, c analyzerColumns) bool {
 	if c.timeline >= 0 || c.inference >= 0 || slices.ContainsFunc(t.Keys, func(key string) bool { return strings.Contains(key, "pctnpu") }) ||
 		slices.ContainsFunc(t.Names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "execution time.") }) ||
@@ -48,7 +47,7 @@ func isPlainLookalike(t *table.Table, c analyzerColumns) bool {
 	if t.In.Options.Independent || plain.Time.Base == trace.Microseconds && !c.units[inTime].timed() {
 		return true
 	}
-	// An export has one inference, so some name in it comes only once.
+	// An export shows one inference, so at least one name in it appears only once.
 	lines := map[string]int{}
 	for t.SingleLineRows = true; t.Next(); {
 		if analyzerInference().Match(t.Cell(c.name)) {
@@ -65,12 +64,12 @@ type analyzerReader struct {
 	t *table.Table
 	analyzerColumns
 	sheets     *sheet.Book
-	lines      map[*trace.Row]*analyzerLine // the first of each row that is a time
+	lines      map[*trace.Row]*analyzerLine // the first line of each row that holds a time
 	inferences int                          // "Inference N" lines so far
 	key        []byte                       // reused
 }
 
-// analyzerLine is the figures of one line; nil where a cell is empty.
+// analyzerLine holds the figures of one line. A figure is nil where its cell is empty.
 type analyzerLine struct {
 	timeline     string
 	shown, start [2]*float64
@@ -112,9 +111,9 @@ func readAnalyzer(in *source.Input) ([]*trace.Run, error) {
 
 var (
 	analyzerInference = textscan.NewPattern(`^Inference\pZ\d+$`)
-	// A ratio over a layer of no cycles, as a browser, Python or a spreadsheet writes it.
+	// analyzerUndefined is a division by zero cycles, as a browser, Python or a spreadsheet writes it.
 	analyzerUndefined = textscan.NewPattern(`(?i)^(?:nan|inf|infinity|∞|undefined|#DIV/0!)$`)
-	// These lines wrap a partition's layers or lie between them, so they are not operators.
+	// analyzerNotALayer matches the lines that wrap a partition's layers or lie between them.
 	analyzerNotALayer = textscan.NewPattern(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
 )
 
@@ -122,7 +121,7 @@ func (a *analyzerReader) add() error {
 	name, timeline := a.t.Cell(a.name), a.t.Cell(a.timeline)
 	line, err := a.readLine()
 	switch {
-	case err != nil || table.IsTotalName(name) || table.IsTotalName(a.t.Cell(0)): // a spreadsheet's sum
+	case err != nil || table.IsTotalName(name) || table.IsTotalName(a.t.Cell(0)): // a total row added in a spreadsheet
 		return err
 	case line.empty():
 		if len(name) > 0 {
@@ -156,7 +155,8 @@ func (a *analyzerReader) add() error {
 	return a.addMetrics(s, row.Row, iteration)
 }
 
-// iterationOf goes by the inference's id or, without one, by the "Inference N" lines.
+// iterationOf returns the current line's inference: by its id if there is such a column, and else by
+// counting the "Inference N" lines.
 func (a *analyzerReader) iterationOf(s *sheet.Sheet, isTotal bool) int {
 	if a.inference >= 0 {
 		return s.Iteration(a.t.Cell(a.inference))
@@ -167,7 +167,7 @@ func (a *analyzerReader) iterationOf(s *sheet.Sheet, isTotal bool) int {
 	if isTotal {
 		a.inferences++
 	}
-	if len(s.Rows) == 0 || s.Rows[0].Scope == trace.Total { // they open their inferences
+	if len(s.Rows) == 0 || s.Rows[0].Scope == trace.Total { // each "Inference N" line precedes its layers
 		return max(a.inferences-1, 0)
 	}
 	if isTotal {
@@ -205,7 +205,7 @@ func (a *analyzerReader) readLine() (line *analyzerLine, err error) {
 	for i, column := range a.unitless {
 		line.unitless[i] = read(column, units.Unit{})
 	}
-	// A 0 beside a real figure in the other unit stands for an empty cell.
+	// A 0 in one unit beside a positive figure in the other stands for an empty cell.
 	for u, v := range line.shown {
 		if other := line.shown[1-u]; v != nil && *v == 0 && other != nil && *other > 0 {
 			line.shown[u] = nil
@@ -240,8 +240,8 @@ func (a *analyzerReader) describe(row *trace.Row, line *analyzerLine, isTotal bo
 	}
 }
 
-// addMetrics records the other figures of a layer. They explain a change in its time, so they fail
-// a build only by a rule.
+// addMetrics records a layer's other figures. They explain a change in its time, so they are informative
+// unless a rule gates them.
 func (a *analyzerReader) addMetrics(s *sheet.Sheet, layer *trace.Row, iteration int) error {
 	prefix := len(a.key)
 	for _, metric := range a.metrics {

@@ -9,15 +9,15 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// AI Analyzer's columns have the labels on its screen or the names in its SDK, in one header row or
-// as groups above leaves. They are matched whole: "L3 Throughput Min Read" is not a Min, nor
-// "Start Cycle" a count of cycles.
+// AI Analyzer's columns have either the labels on its screen or the names in its SDK. The header is one
+// row, or a row of groups above a row of sub-columns. Names are matched whole, since "L3 Throughput Min
+// Read" is not a minimum time and "Start Cycle" is not a count of cycles.
 
-// analyzerColumns is where the table keeps what. A missing column is -1.
+// analyzerColumns holds the index of each column, or -1 for one that the table lacks.
 type analyzerColumns struct {
 	name, opType, timeline, inference, report int
-	units                                     [2]analyzerTimes // by inTime and inCycles
-	unitless                                  [3]int           // average, min and max, in a unit not given
+	units                                     [2]analyzerTimes // indexed by inTime and inCycles
+	unitless                                  [3]int           // average, min and max, where the header names no unit
 	metrics                                   []analyzerMetric
 }
 
@@ -29,7 +29,7 @@ const (
 
 var analyzerUnits = [2]string{trace.Microseconds, trace.Cycles}
 
-// analyzerTimes is the columns in one unit.
+// analyzerTimes holds the columns that are in one unit.
 type analyzerTimes struct {
 	shown, start, end int    // of the inference that was on the screen
 	overall           [3]int // average, min and max over all inferences
@@ -112,8 +112,8 @@ func analyzerMetricFor(key string) (analyzerMetric, bool) {
 	return analyzerMetric{}, false
 }
 
-// isAnalyzerHeader asks for a column that is AI Analyzer's own. "Execution Time" alone is not, beside
-// columns that only a plain table has.
+// isAnalyzerHeader looks for a column that only AI Analyzer has. "Execution Time" does not count if the
+// header also has columns that are typical of a plain table.
 func isAnalyzerHeader(h table.Header) bool {
 	plain := h.Column("iteration", "unit", "count", "stddev", "variance") >= 0 || len(h.StructureColumns()) > 0
 	return !plain && h.Has("us", "cycles") || slices.ContainsFunc(h.Keys, func(key string) bool {
@@ -121,11 +121,13 @@ func isAnalyzerHeader(h table.Header) bool {
 	})
 }
 
-// analyzerUngrouped are leaves that belong to no group, so none is carried over them.
+// analyzerUngrouped are the columns that belong to no group, so the name of the group to their left is
+// not put in front of them.
 var analyzerUngrouped = []string{"name", "layer", "layername", "type", "operator", "optype", "timeline", "partition",
 	"inferenceid", "reportid", "starttimeus", "endtimeus", "startcycle", "endcycle", "comment"}
 
-// joinAnalyzerHeader adds the rows of leaves under the header, and holds the first row of data.
+// joinAnalyzerHeader merges up to two rows of sub-columns into the header. The first row of data is left
+// for the next call of Next.
 func joinAnalyzerHeader(t *table.Table) {
 	for range 2 {
 		if !t.Next() {

@@ -9,13 +9,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// analyzerTimeline is what the lines of one partition show together.
+// analyzerTimeline accumulates the lines of one partition.
 type analyzerTimeline struct {
-	sums  [2]float64 // of the lines that have both units
-	votes [2]int     // lines whose time in this unit fits their bare statistics
+	sums  [2]float64 // time and cycles, summed over the lines that have both
+	votes [2]int     // for each unit, the lines whose figure in it fits their unitless statistics
 }
 
-// finish settles each row's figures, which takes the other rows of its partition.
+// finish builds the run. It sums each partition first, because a row's units and clock are inferred from
+// the other rows of its partition.
 func (a *analyzerReader) finish(s *sheet.Sheet) (*trace.Run, error) {
 	timelines := map[string]*analyzerTimeline{}
 	var all analyzerTimeline
@@ -67,7 +68,7 @@ func (t *analyzerTimeline) count(line *analyzerLine) {
 	if average == nil || *average == 0 {
 		return
 	}
-	if low == nil || high == nil { // the units are a thousand times apart
+	if low == nil || high == nil { // a loose range will do: the units differ a thousandfold
 		low, high = new(*average/3), new(*average*3)
 	}
 	const rounding = 1.02
@@ -78,7 +79,7 @@ func (t *analyzerTimeline) count(line *analyzerLine) {
 	}
 }
 
-// inferUnit returns the unit of statistics that name none, if most lines show it.
+// inferUnit returns the unit of the unitless statistics by majority vote. A tie gives false.
 func (t *analyzerTimeline) inferUnit() (unit int, ok bool) {
 	if t.votes[inCycles] > t.votes[inTime] {
 		unit = inCycles
@@ -86,7 +87,7 @@ func (t *analyzerTimeline) inferUnit() (unit int, ok bool) {
 	return unit, t.votes[inCycles] != t.votes[inTime]
 }
 
-// useAverages puts the average over all inferences in the place of the one that was shown.
+// useAverages replaces the figures of the inference on the screen by the averages over all inferences.
 func (a *analyzerReader) useAverages(row *trace.Row, line *analyzerLine, timeline, all *analyzerTimeline) {
 	if line.unitless[0] != nil {
 		unit, ok := timeline.inferUnit()
@@ -108,7 +109,7 @@ func (a *analyzerReader) useAverages(row *trace.Row, line *analyzerLine, timelin
 	if series[inTime].Empty() && series[inCycles].Empty() {
 		return
 	}
-	// The other unit follows by the line's own clock, so that both describe the same inferences.
+	// Convert to the missing unit at the line's own clock, so that both describe the same inferences.
 	for u := range series {
 		if mine, other := line.shown[u], line.shown[1-u]; series[u].Empty() && mine != nil && other != nil && *other > 0 {
 			series[u] = series[1-u].Scale(*mine / *other)
@@ -117,15 +118,15 @@ func (a *analyzerReader) useAverages(row *trace.Row, line *analyzerLine, timelin
 		}
 	}
 	if series[inTime].Empty() && row.Device == trace.CPU {
-		return // the CPU has no cycles of the NPU
+		return // a CPU layer cannot be described by NPU cycles alone
 	}
 	if row.Value, row.Cycles, row.Unit = series[inTime], series[inCycles], ""; !row.Value.Empty() {
 		row.Unit = trace.Microseconds
 	}
 }
 
-// deriveTime marks time that comes from cycles, by a clock that AI Analyzer only assumes, and adds it
-// where a line lacks it.
+// deriveTime marks a row's time as derived from its cycles, since AI Analyzer only assumes a clock. It
+// also computes the time where the line has only cycles.
 func (t *analyzerTimeline) deriveTime(row *trace.Row) {
 	if row.Cycles.Empty() || row.Device == trace.CPU {
 		return
@@ -136,7 +137,8 @@ func (t *analyzerTimeline) deriveTime(row *trace.Row) {
 	row.Derived = !row.Value.Empty()
 }
 
-// setStarts counts from the earliest line, if all give their start in the unit in which they are shown.
+// setStarts sets each operator's start, relative to the earliest line. It sets none unless every operator
+// gives its start in the unit that the run is shown in.
 func (a *analyzerReader) setStarts(run *trace.Run) {
 	unit, origin := inCycles, math.Inf(1)
 	if slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return a.lines[row] != nil && !row.Value.Empty() }) {

@@ -15,13 +15,13 @@ import (
 // Companion is any file without layer times that a profiling run leaves beside its traces.
 var Companion = source.Format{Sniff: sniffCompanion, Read: explainCompanion}
 
-// findCompanion is a file that a Ryzen AI profiling run leaves beside its traces.
+// companion is a file that a Ryzen AI profiling run leaves beside its traces.
 type companion struct {
 	what  string
 	sniff func(in *source.Input) bool
 }
 
-// xrtSettings tells XRT's summary from a table of times under the same title.
+// xrtSettings distinguishes XRT's summary from a table of times with the same title.
 var xrtSettings = textscan.NewPattern(`XRT build|Flow mode|Guidance Parameters|Msec since Epoch`)
 
 var companions = []companion{
@@ -41,7 +41,7 @@ var companions = []companion{
 	}},
 }
 
-// isJSONNamed serves companions whose content has no mark of its own.
+// isJSONNamed matches by file name, for companions that cannot be recognised by their content.
 func isJSONNamed(in *source.Input, prefix string) bool {
 	return strings.HasPrefix(filepath.Base(in.Path), prefix) && jsonscan.IsJSON(in)
 }

@@ -59,7 +59,7 @@ func readTimer(in *source.Input) ([]*trace.Run, error) {
 	if irregular > 0 {
 		in.Warn(fmt.Sprintf("%d of the inferences have other stamps than the rest, and were left out", irregular))
 	}
-	// A buffer that went round has lost its first inferences, and the warmup with them.
+	// A ring buffer that has wrapped has lost its first inferences, and so the warmup too.
 	run := &trace.Run{Inferences: len(inferences), Warm: wrapped, AcceleratorOnly: true}
 	if run.Rows, err = ids.rows(in, inferences); err != nil {
 		return nil, err
@@ -89,11 +89,11 @@ func (f *timerFile) stamps(in *source.Input) (stamps []timestamp, wrapped bool, 
 		if record.Cycle == nil || *record.Cycle < 0 {
 			return nil, false, in.MissingField(fmt.Sprintf("stamp %d", i+1), "cycle")
 		}
-		if *record.ID != 0 || *record.Cycle != 0 || i == 0 { // else a slot that was never written
+		if *record.ID != 0 || *record.Cycle != 0 || i == 0 { // all zeros is an unwritten slot
 			stamps, narrow = append(stamps, timestamp{*record.ID, *record.Cycle}), narrow && *record.Cycle <= math.MaxUint32
 		}
 	}
-	// The first writers kept 32 bits, which overflow every few seconds.
+	// Early versions stored 32-bit counters, which overflow every few seconds.
 	for i := 1; narrow && i < len(stamps); i++ {
 		stamps[i].cycle = stamps[i-1].cycle + int64(int32(stamps[i].cycle-stamps[i-1].cycle))
 	}
@@ -103,9 +103,11 @@ func (f *timerFile) stamps(in *source.Input) (stamps []timestamp, wrapped bool, 
 	return stamps, wrapped, nil
 }
 
-// split cuts the stamps into whole inferences. One inference may be several frames (runs of an NPU
-// subgraph), so it begins only with the frame that holds the model's first layer. The buffer's
-// ends cut inferences short; others with an unusual number of stamps are counted as irregular.
+// split cuts the stamps into complete inferences. One inference may have several frames (runs of an NPU
+// subgraph), so it begins only at the frame that holds the model's first layer.
+//
+// An inference with an unusual number of stamps is dropped. That is expected at either end of the buffer;
+// anywhere else it is counted as irregular.
 func (m *stampIDs) split(stamps []timestamp) (inferences [][]timestamp, irregular int) {
 	var starts []int
 	opened := -1
@@ -139,8 +141,9 @@ func (m *stampIDs) split(stamps []timestamp) (inferences [][]timestamp, irregula
 	return slices.DeleteFunc(inferences, func(inference []timestamp) bool { return len(inference) != usual || usual < 2 }), irregular
 }
 
-// rows makes a sample of each layer's stamps in each inference. The total is the time in frames,
-// which leaves out the CPU's work between them; without frames, the first stamp to the last.
+// rows returns a row for each layer, with a sample for each inference, and the total. The total is the
+// time inside frames, which excludes the CPU's work between them. Without frames it runs from the first
+// stamp to the last.
 func (m *stampIDs) rows(in *source.Input, inferences [][]timestamp) ([]*trace.Row, error) {
 	if err := in.CheckSize(len(m.layers), len(inferences)); err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ const (
 	dpuLayerStart = 3
 	dpuFrameOpen  = 10 << dpuKindShift
 	dpuFrameClose = 11 << dpuKindShift
-	dpuIndexMask  = 0x3FF // as an index, a layer with no code of its own, which is never stamped
+	dpuIndexMask  = 0x3FF // this index marks a layer with no code of its own, which is never stamped
 )
 
 // The name maps of the INT8 flow and of DynamicDispatch.
@@ -32,15 +32,15 @@ const (
 	dispatchMap = "dd_timestamp_info.json"
 )
 
-// nameMaps lists the base names of the files that a reader may open with Options.Beside.
+// nameMaps lists the files that the timer's reader may open.
 var nameMaps = []string{dpuMap, dispatchMap}
 
 // stampIDs says what the ids of a timer's stamps mean.
 type stampIDs struct {
 	layers        map[uint32]*trace.Row // by the id of their start
-	startOf       map[uint32]uint32     // the id of a layer's start, by that of its end
-	opens, closes map[uint32]bool       // a frame
-	first         uint32                // comes once in an inference, in its first frame
+	startOf       map[uint32]uint32     // maps the id of a layer's end to the id of its start
+	opens, closes map[uint32]bool       // the ids that open and close a frame
+	first         uint32                // an id that occurs once in each inference, in its first frame
 }
 
 type mapEvent struct {
@@ -56,8 +56,8 @@ type mapEvent struct {
 	} `json:"properties"`
 }
 
-// loadStampIDs reads the name map that lies beside the timer. Small ids need none: id 0 then
-// opens each execution, and only totals are known.
+// loadStampIDs reads the name map beside the timer. Outside the INT8 flow the map is optional: id 0 then
+// starts each execution, and only totals are known.
 func loadStampIDs(in *source.Input, stamps []timestamp) (*stampIDs, error) {
 	m := &stampIDs{layers: map[uint32]*trace.Row{}, startOf: map[uint32]uint32{}, opens: map[uint32]bool{}, closes: map[uint32]bool{}}
 	recorded, name, isDPU := map[uint32]bool{}, dispatchMap, false
@@ -107,8 +107,8 @@ func readNameMap(in *source.Input, name string) ([]mapEvent, error) {
 	return file.Events, cmp.Or(beside.Err, err)
 }
 
-// nameMapFits reports whether nearly all the stamped layers are in the map. Ids are short hashes,
-// so another model's map names a few.
+// nameMapFits reports whether nearly all the stamped layers are in the map. Ids are short hashes, so even
+// another model's map matches a few of them.
 func nameMapFits(events []mapEvent, recorded map[uint32]bool, isDPU bool) bool {
 	listed := map[uint32]bool{}
 	for _, event := range events {

@@ -7,7 +7,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// medians returns the series of a case that has a median for each time that it was run.
+// medians returns the series of a case that reports one median each time it is run.
 func medians(values ...float64) trace.Series {
 	if len(values) != 1 {
 		return summary.Samples(values...)

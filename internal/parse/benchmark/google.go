@@ -33,13 +33,13 @@ type googleItem struct {
 	Aggregate   string            `json:"aggregate_name"`
 	Family      jsonscan.Optional `json:"family_index"`
 	Repetitions jsonscan.Optional `json:"repetitions"`
-	Time        any               `json:"real_time"` // NaN in a statistic that we pass over
+	Time        any               `json:"real_time"` // may be NaN in a statistic that is not used
 	Unit        string            `json:"time_unit"`
 	Failed      bool              `json:"error_occurred"`
 	Skipped     bool              `json:"skipped"`
 }
 
-// googleOldAggregate is how versions without run_type mark a statistic.
+// googleOldAggregate matches the name of a statistic in versions that have no run_type.
 var googleOldAggregate = textscan.NewPattern(`^(.*)_(mean|median|stddev|BigO|RMS)$`)
 
 func sniffGoogle(in *source.Input) bool {
@@ -100,7 +100,8 @@ func (item *googleItem) identity() (name, statistic string) {
 	return cmp.Or(item.RunName, item.Name), ""
 }
 
-// addTo adds a sample or a statistic. A summary's mean is negative until the file gives it.
+// addTo adds the item to the row as a sample or a statistic. A summary's mean is -1 until the file gives
+// it.
 func (item *googleItem) addTo(in *source.Input, row *trace.Row, statistic string) error {
 	owner := "benchmark " + diag.Quote(item.Name)
 	if statistic != "" && len(row.Value.Samples) > 0 {

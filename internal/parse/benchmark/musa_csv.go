@@ -78,8 +78,8 @@ func musaCSVRow(t *table.Table, columns [len(musaFigures{})]int) (c opbenchCase,
 	return c, figures, err
 }
 
-// nameMusaCases rebuilds the test names, which the newer layout leaves out. Backward cases of one
-// config follow one another: first with a gradient for every input, then for each in turn.
+// nameMusaCases rebuilds the test names, which the newer layout leaves out. The backward cases of one
+// config are consecutive: first one with gradients for all inputs, then one for each input.
 func nameMusaCases(cases []opbenchCase) {
 	for i := range cases {
 		cases[i].name = musaTestName(cases[i])

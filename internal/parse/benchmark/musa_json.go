@@ -97,7 +97,7 @@ func (c *musaCase) figures() (figures musaFigures, ok bool) {
 
 func (f musaFigures) series() trace.Series {
 	sum := &trace.Summary{Mean: f[0], Median: &f[4]}
-	// One batch gives five equal quartiles: its spread is unknown, not absent.
+	// A single batch gives five equal quantiles. Its spread is then unknown, rather than zero.
 	if f[2] != f[6] {
 		sum.Min, sum.Q1, sum.Q3, sum.Max = &f[2], &f[3], &f[5], &f[6]
 		if n := musaBatches(f[4]); n > 1 {
@@ -108,8 +108,9 @@ func (f musaFigures) series() trace.Series {
 	return trace.Series{Summary: sum}
 }
 
-// musaBatches works out the sample count, which the tool does not save. A sample is a batch of
-// 100, 200, 400... calls, and the last is the first to take a second or to pass a million calls.
+// musaBatches works out the sample count, which the tool does not save. Each sample is a batch of 100,
+// 200, 400... calls. The tool stops after the first batch that takes over a second or has over a million
+// calls.
 func musaBatches(medianMicroseconds float64) int {
 	n := 1
 	for calls := 100.0; calls*medianMicroseconds <= 1e6 && calls <= 1e6; calls *= 2 {

@@ -7,12 +7,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// opbenchCase is one case of PyTorch's operator_benchmark or of torch_musa's fork of it.
-// Every form of their output goes through it, so that a case has one name in all of them.
+// opbenchCase is one case of PyTorch's operator_benchmark, or of torch_musa's fork of it. All their
+// output formats are read into it, so that a case has the same name in each.
 type opbenchCase struct {
 	op       string
 	name     string // the tool's test name
-	mode     string // Eager, JIT or Compile; empty if the form does not say
+	mode     string // Eager, JIT or Compile; empty if the format does not say
 	backward bool
 	config   []opbenchSetting
 }
@@ -21,10 +21,11 @@ type opbenchSetting struct{ key, value string }
 
 const opbenchBackward = "_BACKWARD"
 
-// opbenchSpelling evens out what a config loses on its way through JSON: a tuple becomes a list.
+// opbenchSpelling normalises a config, whose spelling changes in JSON: a tuple becomes a list.
 var opbenchSpelling = strings.NewReplacer("[", "(", ",]", ")", "]", ")", ",)", ")", "'", "", `"`, "", " ", "", "\u00a0", "")
 
-// row marks a backward case as PyTorch's CSV does: the tools' names can be the same both ways.
+// row returns the case's row. A backward case gets the suffix that PyTorch's CSV uses, since the tools
+// may give the forward and the backward case the same name.
 func (c opbenchCase) row(time trace.Series) *trace.Row {
 	name := c.name
 	if c.backward && !strings.HasSuffix(name, opbenchBackward) {
@@ -61,8 +62,8 @@ func torchDevice(name string) trace.Device {
 	return trace.Accelerator
 }
 
-// opbenchConfig reads "M: 8, size: (2, 2), device: cpu", or the same as a Python or JSON
-// dictionary. A form's config describes a case and does not measure it, so any text will do.
+// opbenchConfig parses "M: 8, size: (2, 2), device: cpu", or the same as a Python or JSON dictionary. It
+// never fails, because a config only describes a case and holds no measurement.
 func opbenchConfig(text string) []opbenchSetting {
 	text = strings.TrimSpace(text)
 	if inner, ok := strings.CutPrefix(text, "{"); ok {

@@ -18,7 +18,7 @@ import (
 // OpbenchConsole is the console output of PyTorch's operator_benchmark.
 var OpbenchConsole = source.Format{Name: "opbench-console", Sniff: sniffOpbenchConsole, Read: readOpbenchConsole}
 
-// Lines are matched anywhere, as a CI log puts a time in front of each.
+// These match anywhere in a line, since a CI log puts a timestamp in front of each.
 var (
 	opbenchField = textscan.NewPattern(`# (Benchmarking \w+|Mode|Name|Input): *(.*?)\s*$`)
 	opbenchTime  = textscan.NewPattern(`(Forward|Backward) Execution Time \((\S+)\) *: *(\S*)`)
@@ -31,7 +31,7 @@ func sniffOpbenchConsole(in *source.Input) bool {
 		bytes.Contains(in.Head, []byte("# Name:")) && bytes.Contains(in.Head, []byte(" Execution Time (")))
 }
 
-// opbenchLog gathers a log's cases. Each banner starts another process, and so another run.
+// opbenchLog collects a log's cases. Each banner is the start of another process, and so of another run.
 type opbenchLog struct {
 	*textscan.Scanner
 	runs    []*trace.Run
@@ -63,7 +63,7 @@ func readOpbenchConsole(in *source.Input) ([]*trace.Run, error) {
 	return log.runs, log.Err
 }
 
-// matchIfHas spares most lines of a log the cost of a pattern, by a text that every match holds.
+// matchIfHas runs the pattern only on a line that contains text, which is much faster on a long log.
 func matchIfHas(line, text string, p textscan.Pattern) []string {
 	if !strings.Contains(line, text) {
 		return nil

@@ -21,7 +21,7 @@ func isOpbenchHeader(h table.Header) bool {
 
 func sniffOpbenchCSV(in *source.Input) bool { return table.HasHeader(in, isOpbenchHeader) }
 
-// readOpbenchCSV takes a name that repeats as another sample, since the tool appends to its file.
+// readOpbenchCSV takes a repeated name as another sample, since the tool appends to its file.
 func readOpbenchCSV(in *source.Input) ([]*trace.Run, error) {
 	in.LimitToSummarySize()
 	t, err := table.Open(in, isOpbenchHeader, "write it with operator_benchmark's --output-csv")

@@ -15,8 +15,8 @@ import (
 // OpbenchJSON is either kind of JSON from PyTorch's operator_benchmark.
 var OpbenchJSON = source.Format{Name: "opbench-json", Sniff: sniffOpbenchJSON, Read: readOpbenchJSON}
 
-// opbenchItem is an item of either kind of JSON. The two are decoded apart, as the first kind has
-// every config key as a member, and a config may use a name such as "model".
+// opbenchItem is an item of either kind of JSON. Each kind has its own struct, because the first kind has
+// every config key as a member, and such a key may clash with a member of the second, like "model".
 type opbenchItem interface {
 	// measurement returns ok false for an item that is not a latency.
 	measurement() (c opbenchCase, values []*float64, unit string, ok bool)
@@ -105,6 +105,6 @@ func (r opbenchDashboardItem) measurement() (c opbenchCase, values []*float64, u
 	case compiled == nil && stated: // what the tool writes for neither eager nor compiled
 		c.mode = "JIT"
 	}
-	// An item that names no metric is damaged, and must not be passed over.
+	// An item that names no metric is damaged. It is kept, so that it causes an error.
 	return c, r.Metric.Values, r.Metric.Unit, r.Metric.Name == "latency" || r.Metric.Name == ""
 }

@@ -6,40 +6,46 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
-// Budget counts what a reader keeps of a file, and stops the input at a limit.
+// Budget counts what a reader keeps in memory, and stops the input when a count passes its limit.
 type Budget struct {
-	in                        *source.Input
-	names, NameBytes, samples int
-	events                    int
+	in                     *source.Input
+	NameBytes              int // a reader may add text that it keeps apart from AddName
+	names, samples, events int
 }
 
-// AddName counts a distinct name, of a row or a thread.
-func (r *Budget) AddName(size int) {
-	r.names, r.NameBytes = r.names+1, r.NameBytes+size
-	if err := r.in.CheckSize(r.names, 0); err != nil {
-		_ = r.in.Stop(err) // kept in in.err
+// NewBudget returns an unused budget for the input.
+func NewBudget(in *source.Input) *Budget { return &Budget{in: in} }
+
+// Stopped reports whether the input has been stopped, by a limit or by a failed read.
+func (b *Budget) Stopped() bool { return b.in.Err != nil }
+
+// AddName counts a distinct row or thread, whose name takes size bytes.
+func (b *Budget) AddName(size int) {
+	b.names, b.NameBytes = b.names+1, b.NameBytes+size
+	if err := b.in.CheckSize(b.names, 0); err != nil {
+		_ = b.in.Stop(err) // kept in in.Err
 	}
-	r.check(r.NameBytes, source.MaxNameBytes, "bytes of names")
+	b.check(b.NameBytes, source.MaxNameBytes, "bytes of names")
 }
 
-// HoldEvents counts events that are held, or with n below 0 let go.
-func (r *Budget) HoldEvents(n int) {
-	r.events += n
-	r.check(r.events, source.MaxEvents, "events")
+// HoldEvents counts n more events that are held in memory. A negative n releases them.
+func (b *Budget) HoldEvents(n int) {
+	b.events += n
+	b.check(b.events, source.MaxEvents, "events")
 }
 
-// InferenceCost is what an inference counts as, since it is held in several lists.
+// InferenceCost is how many events an inference counts as, since it is held in several lists.
 const InferenceCost = 4
 
-// addSamples reports whether there is room for n more samples.
-func (r *Budget) addSamples(n int) bool {
-	r.samples += n
-	return r.check(r.samples, source.MaxSamples, "samples (rows times inferences)")
+// addSamples counts n more samples, and reports whether they are within the limit.
+func (b *Budget) addSamples(n int) bool {
+	b.samples += n
+	return b.check(b.samples, source.MaxSamples, "samples (rows times inferences)")
 }
 
-func (r *Budget) check(count, limit int, what string) bool {
-	if count > limit && r.in.Err == nil {
-		r.in.Err = r.in.Fail(0, fmt.Sprintf("the file has more than the limit of %d %s", limit, what), source.RecordLess)
+func (b *Budget) check(count, limit int, what string) bool {
+	if count > limit && b.in.Err == nil {
+		b.in.Err = b.in.Fail(0, fmt.Sprintf("the file has more than the limit of %d %s", limit, what), source.RecordLess)
 	}
 	return count <= limit
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
-// Event is one record of the Trace Event Format. Its fields are the text of the file, without
-// quotes, and are valid until the next event: most events need few of them decoded.
+// Event is one record of the Trace Event Format. Its fields are the file's raw text without quotes, since
+// most of them are never needed. They are valid until the next event is read.
 type Event struct {
 	Name, Cat, Phase []byte
 	PID, TID         []byte
@@ -29,29 +29,31 @@ type Event struct {
 type File struct {
 	*jsonscan.Stream
 	Event
-	// OnMember, if set, is shown the name of each member beside traceEvents before its value.
-	// It reports whether it has read the value.
+	// OnMember, if set, is called with the name of each top-level member other than traceEvents, with the
+	// cursor in front of its value. It reports whether it has consumed the value.
 	OnMember func(key string) bool
-	// LikelyArgs, if set, is an object that the next event may have for its args.
-	// Comparing it is ten times as fast as finding where they end.
+	// LikelyArgs, if set, is the text that the next event's args probably have. Comparing with it is ten
+	// times as fast as scanning for their end.
 	LikelyArgs []byte
 
 	Wrapped    bool // the events are in an object
 	Ending     Ending
-	prefixes   [12]memberPrefix // of the last event, by position
-	argsCursor jsonscan.Cursor  // for args
+	prefixes   [12]memberPrefix // those of the last event, in order
+	argsCursor jsonscan.Cursor  // reused by PickArgs
 }
 
 // Ending says how much of the end of a file is missing.
 type Ending int
 
+// The endings, from the least missing to the most.
 const (
 	Complete         Ending = iota
-	CutAfterEvents          // only what follows the list of events
-	CutBetweenEvents        // the list's bracket, and perhaps events
+	CutAfterEvents          // only what follows the list of events is missing
+	CutBetweenEvents        // the list's closing bracket is missing, and perhaps events too
 	CutInsideEvent
 )
 
+// Open returns the events of the input, none of which has been read yet.
 func Open(in *source.Input) *File { return &File{Stream: jsonscan.NewStream(in)} }
 
 // InHead reports whether the head looks like the Trace Event Format.
@@ -59,8 +61,8 @@ func InHead(in *source.Input) bool {
 	return jsonscan.HasKey(in, "traceEvents") || jsonscan.IsArray(in) && jsonscan.HasMember(in, "ph", `"`)
 }
 
-// ReadDocument calls each for every event of one JSON document. A file that ends among its events is no
-// error here, since what that means depends on the format: see f.ending.
+// ReadDocument calls each for every event of one JSON document. It does not fail on a file that ends
+// among its events, since the format must decide what that means: see Ending.
 func (f *File) ReadDocument(each func() error) error {
 	var err error
 	if f.Wrapped = f.Lookahead() == '{'; f.Wrapped {
@@ -74,7 +76,7 @@ func (f *File) ReadDocument(each func() error) error {
 	return f.Err()
 }
 
-// ReadAll is read for a file that holds one document and loses too much if cut inside it.
+// ReadAll is ReadDocument for a file that must hold exactly one document. It warns if the end is missing.
 func (f *File) ReadAll(each func() error) error {
 	if err := f.ReadDocument(each); err != nil {
 		return err
@@ -137,8 +139,8 @@ type memberPrefix struct {
 	field *[]byte
 }
 
-// scan reads the event at the cursor. Events are nearly always laid out like the one before, so
-// it tries that one's leads first, and reads a member's name only where they differ.
+// scan reads the event at the cursor. Events are nearly always laid out alike, so it first tries the
+// member prefixes of the previous event, and parses a member's name only where that fails.
 func (f *File) scan() {
 	c := &f.Cursor
 	f.Event = Event{}
@@ -206,7 +208,7 @@ func (f *File) PickArgs(keys []string, values [][]byte) error {
 	return f.Fail("in the args of "+diag.Quote(f.Name)+", "+cause, cure)
 }
 
-// Span returns the start and duration of the event. Thread time stands in for a missing duration.
+// Span returns the event's start and duration. Thread time (tdur) is used if there is no duration.
 func (f *File) Span() (s Span, err error) {
 	if s.Start, err = f.Start(); err != nil {
 		return s, err
@@ -222,6 +224,7 @@ func (f *File) Span() (s Span, err error) {
 	return s, nil
 }
 
+// Start returns the event's ts in nanoseconds.
 func (f *File) Start() (int64, error) {
 	start, ok := ParseThousandths(f.ts)
 	if !ok {
@@ -237,11 +240,11 @@ func (f *File) badTime(field string, text []byte) error {
 	return f.Fail(fmt.Sprintf("event %s has the %q %s, which cannot be a time in microseconds", diag.Quote(f.Name), field, diag.Quote(text)), source.RecordAgain)
 }
 
-// MaxTimestamp, in microseconds, is the year 2112. Two of them in nanoseconds add up within an int64.
+// MaxTimestamp is the year 2112 in microseconds. The sum of two such times in nanoseconds fits an int64.
 const MaxTimestamp = 4.5e15
 
-// ParseThousandths parses microseconds into whole nanoseconds. A float64 cannot hold a timestamp to the
-// nanosecond, and would misjudge which events nest.
+// ParseThousandths parses a decimal number into whole thousandths, such as microseconds into nanoseconds.
+// A float64 cannot hold a timestamp to the nanosecond, and would get the nesting wrong.
 func ParseThousandths(text []byte) (int64, bool) {
 	var n int64
 	i := 0
@@ -261,6 +264,6 @@ func ParseThousandths(text []byte) (int64, bool) {
 			return n, true
 		}
 	}
-	v, err := strconv.ParseFloat(string(text), 64) // a sign or an exponent
+	v, err := strconv.ParseFloat(string(text), 64) // it has a sign or an exponent, or is invalid
 	return int64(math.Round(v * 1000)), err == nil && math.Abs(v) <= MaxTimestamp
 }

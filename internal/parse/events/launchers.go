@@ -10,13 +10,14 @@ type Launchers []string
 
 const shownLaunchers = 3
 
+// Add notes an operator, unless it is known or there are already more than are shown.
 func (l *Launchers) Add(name string) {
 	if len(*l) <= shownLaunchers && !slices.Contains(*l, name) {
 		*l = append(*l, name)
 	}
 }
 
-// Attrs returns them for a row's Attrs.
+// Attrs returns the launchers as a row's Attrs, or nil if there are none.
 func (l Launchers) Attrs() map[string]string {
 	if len(l) == 0 {
 		return nil

@@ -4,20 +4,19 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-
-	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
-// Span is all that is held of an event, in 24 bytes without pointers. Times are in nanoseconds.
+// Span is all that is kept of an event: 24 bytes without pointers. Times are in nanoseconds.
 type Span struct {
 	Start, Dur int64
-	Label      int32  // which of the reader's names it has
-	Link       uint32 // what ties it to another event, if anything
+	Label      int32  // an index into the reader's own list of names
+	Link       uint32 // an id shared with a related event, or 0
 }
 
-// ClockTick is the error of a profiler that cuts both ts and dur to a whole microsecond.
+// ClockTick is the error, in nanoseconds, of a profiler that truncates ts and dur to microseconds.
 const ClockTick = 1000
 
+// End returns the time at which the span ends.
 func (s Span) End() int64 { return s.Start + s.Dur }
 
 // ParentsFirst orders spans by start, and each before those that it encloses.
@@ -28,8 +27,8 @@ func ParentsFirst(a, b Span) int {
 	return cmp.Compare(b.Dur, a.Dur)
 }
 
-// SpanAt returns the last of the sorted spans to start by the time, if it lasts until then
-// give or take slack, or else -1.
+// SpanAt returns the index of the last of the sorted spans that starts at or before time. It returns -1
+// if there is none, or if that span ends more than slack before time.
 func SpanAt(sorted []Span, time, slack int64) int {
 	i := sort.Search(len(sorted), func(i int) bool { return sorted[i].Start > time }) - 1
 	if i < 0 || time > sorted[i].End()+slack {
@@ -38,7 +37,7 @@ func SpanAt(sorted []Span, time, slack int64) int {
 	return i
 }
 
-// AnyOverlap reports whether any of the sorted spans starts before the one in front has ended.
+// AnyOverlap reports whether any of the sorted spans starts before the previous one has ended.
 func AnyOverlap(sorted []Span) bool {
 	for i := 1; i < len(sorted); i++ {
 		if sorted[i].Start < sorted[i-1].End() {
@@ -54,20 +53,21 @@ type SpanList struct {
 	Count  int
 }
 
-func (p *SpanList) Add(s Span) {
+// Add appends a span.
+func (l *SpanList) Add(s Span) {
 	const largest = 16 << 10
-	last := len(p.chunks) - 1
-	if last < 0 || len(p.chunks[last]) == cap(p.chunks[last]) {
-		p.chunks, last = append(p.chunks, make([]Span, 0, min(p.Count+4, largest))), last+1
+	last := len(l.chunks) - 1
+	if last < 0 || len(l.chunks[last]) == cap(l.chunks[last]) {
+		l.chunks, last = append(l.chunks, make([]Span, 0, min(l.Count+4, largest))), last+1
 	}
-	p.chunks[last] = append(p.chunks[last], s)
-	p.Count++
+	l.chunks[last] = append(l.chunks[last], s)
+	l.Count++
 }
 
-// Take empties the pile and returns its spans in the order that they came in.
-func (p *SpanList) Take() []Span {
-	spans := slices.Concat(p.chunks...)
-	*p = SpanList{}
+// Take empties the list, and returns its spans in the order in which they were added.
+func (l *SpanList) Take() []Span {
+	spans := slices.Concat(l.chunks...)
+	*l = SpanList{}
 	return spans
 }
 
@@ -78,23 +78,17 @@ type Threads[T any] struct {
 	key   []byte
 }
 
-// Of returns the current event's thread.
-func (t *Threads[T]) Of(e *Event, room *Budget) *T {
+// Of returns the event's thread, which it creates if need be.
+func (t *Threads[T]) Of(e *Event, budget *Budget) *T {
 	t.key = append(append(append(t.key[:0], e.PID...), 0), e.TID...)
 	thread := t.index[string(t.key)]
 	if thread == nil {
 		if t.index == nil {
 			t.index = map[string]*T{}
 		}
-		room.AddName(len(t.key))
+		budget.AddName(len(t.key))
 		thread = new(T)
 		t.index[string(t.key)], t.All = thread, append(t.All, thread)
 	}
 	return thread
 }
-
-// NewBudget returns an unused budget for the input.
-func NewBudget(in *source.Input) *Budget { return &Budget{in: in} }
-
-// Stopped reports whether the input has been stopped, by a limit or by a failed read.
-func (r *Budget) Stopped() bool { return r.in.Err != nil }

@@ -8,8 +8,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// maxStarts bounds the start times kept of a run. They only draw a timeline, so those of the
-// first inferences will do.
+// maxStarts bounds the start times that a run keeps. They are only used to draw a timeline, so those of
+// the first inferences are enough.
 const maxStarts = 250_000
 
 // Tally sums the events of one run into a sample for each row and inference.
@@ -18,7 +18,7 @@ type Tally struct {
 	Rows   []*Row
 }
 
-// Row is a row in the making. Its slices are by inference, in nanoseconds.
+// Row is a row that is still being summed. Its slices are indexed by inference, and are in nanoseconds.
 type Row struct {
 	trace.Row
 	Sums       []float64
@@ -27,12 +27,13 @@ type Row struct {
 	firstStart int64 // when it first ran, by the file's clock
 }
 
+// NewRow adds a row that is described by row and has no samples yet.
 func (t *Tally) NewRow(row trace.Row) *Row {
 	t.Rows = append(t.Rows, &Row{Row: row, firstStart: math.MaxInt64})
 	return t.Rows[len(t.Rows)-1]
 }
 
-// Add counts one execution, which began at the given time.
+// Add counts one execution of the row, which began at the given time.
 func (t *Tally) Add(row *Row, inference int, began, dur int64) {
 	if more := inference + 1 - len(row.Sums); more > 0 {
 		if !t.Budget.addSamples(more) {
@@ -44,7 +45,7 @@ func (t *Tally) Add(row *Row, inference int, began, dur int64) {
 	row.calls, row.firstStart = row.calls+1, min(row.firstStart, began)
 }
 
-// NoteStart notes how far into an inference the row ran.
+// NoteStart records the earliest offset within an inference at which the row ran.
 func (t *Tally) NoteStart(row *Row, inference int, offset int64) {
 	if inference >= t.inferencesWithStarts() {
 		return
@@ -55,11 +56,11 @@ func (t *Tally) NoteStart(row *Row, inference int, offset int64) {
 	row.starts[inference] = min(row.starts[inference], float64(max(offset, 0)))
 }
 
-// inferencesWithStarts is how many inferences have their start times kept.
+// inferencesWithStarts returns how many inferences keep their start times.
 func (t *Tally) inferencesWithStarts() int { return max(1, maxStarts/max(1, len(t.Rows))) }
 
-// Finish returns the rows over the listed inferences: operators, then kernels, each in the order
-// that they first ran. It returns nil if they are past the limit.
+// Finish returns the rows, with a sample for each of the listed inferences. Operators come before
+// kernels, each in the order of their first execution. It returns nil if the samples exceed the limit.
 func (t *Tally) Finish(inferences []int) []*trace.Row {
 	grown := 0
 	for _, row := range t.Rows {

@@ -19,8 +19,8 @@ type functionCall struct {
 	} `json:"args"`
 }
 
-// functionRows makes a row for each function and depth, with a sample for each call, since
-// call counts follow token counts. Slices overlap without nesting, so nothing is added up.
+// functionRows makes a row for each function and stack depth. Each call is a sample, since the number of
+// calls depends on the number of tokens. Calls overlap without nesting, so nothing is added up.
 func functionRows(in *source.Input, events []functionCall, query *callGroup) ([]*trace.Row, error) {
 	var rows []*trace.Row
 	byName := map[string]*trace.Row{}
@@ -39,7 +39,8 @@ func functionRows(in *source.Input, events []functionCall, query *callGroup) ([]
 		}
 		byName[name].Value.Samples = append(byName[name].Value.Samples, *event.Dur)
 	}
-	// A function that is not called token by token may enclose the whole answer.
+	// A function that is not called once a token may span the whole answer, and so depends on the
+	// workload.
 	few, workload := max(query.sum(keyGeneratedTokens)/2, float64(query.count)), query.workload()
 	for _, row := range rows {
 		if float64(len(row.Value.Samples)) <= few {

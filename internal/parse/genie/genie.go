@@ -21,7 +21,7 @@ import (
 // Profile is Genie's profile JSON.
 var Profile = source.Format{Name: "genie", Sniff: sniff, Read: read}
 
-// The members of a Genie event that we know.
+// The documented members of an event.
 const (
 	keyDuration        = "duration"
 	keyInitTime        = "init-time"
@@ -42,7 +42,7 @@ type profile struct {
 	TraceEvents []functionCall `json:"traceEvents"`
 }
 
-// callGroup is all the events of one type on one component.
+// callGroup holds all the events of one type on one component.
 type callGroup struct {
 	component string // its type, or its name where the file has several of that type
 	event     string
@@ -57,8 +57,8 @@ type metric struct {
 
 func sniff(in *source.Input) bool { return jsonscan.HasValue(in, "artifact_type", "GENIE_PROFILE") }
 
-// read makes metrics only. There is no total: a query lasts as long as its answer.
-// The run is warm because a file usually holds one query, which warmup would remove.
+// read makes only metrics. There is no total, because a query's duration depends on the length of its
+// answer. The run is marked warm because a file usually holds one query, which warmup would remove.
 func read(in *source.Input) ([]*trace.Run, error) {
 	var file profile
 	if err := jsonscan.Decode(in, &file); err != nil {
@@ -90,7 +90,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	return []*trace.Run{run}, cmp.Or(err, in.CheckSize(len(run.Rows), 1))
 }
 
-// calls groups the events, and leaves out with a warning what was not measured.
+// calls groups the events. Calls and figures that were not measured are left out with a warning.
 func (f *profile) calls(in *source.Input, run *trace.Run) ([]*callGroup, error) {
 	ofType := map[string]int{}
 	for _, component := range f.Components {
@@ -129,8 +129,8 @@ func (f *profile) calls(in *source.Input, run *trace.Run) ([]*callGroup, error) 
 	return calls, nil
 }
 
-// metricsOf returns an event's duration and its {value, unit} members, times in microseconds.
-// It leaves out what is no measurement, such as a newer metric's -1 or "N/A".
+// metricsOf returns an event's duration and its {value, unit} members, with times in microseconds. It
+// leaves out values that are not measurements, such as the -1 or "N/A" of newer metrics.
 func metricsOf(members map[string]any) map[string]metric {
 	metrics := map[string]metric{}
 	for key, member := range members {
@@ -169,14 +169,14 @@ var knownKeys = []string{
 	keyInitTime, keyPromptTokens, keyFirstToken, keyPromptRate, keyGeneratedTokens, keyGenerationRate, keyGenerationTime,
 }
 
-// requiredKeys lists what an event cannot be judged without.
+// requiredKeys lists the metrics that each type of event must have.
 var requiredKeys = map[string][]string{
 	"GenieDialog_query":       {keyPromptTokens, keyGeneratedTokens, keyGenerationRate},
 	"GenieEmbedding_generate": {keyPromptTokens, keyPromptRate},
 }
 
-// measuredNothing reports whether a query or an embedding call measured nothing. The first token is
-// the prompt's work, so generation is timed only from the second.
+// measuredNothing reports whether a query or an embedding call has no usable figures. The first token
+// comes from processing the prompt, so generation is timed only if there are at least two.
 func measuredNothing(event string, metrics map[string]metric) bool {
 	atMost := func(key string, limit float64) bool {
 		m, ok := metrics[key]
@@ -188,7 +188,7 @@ func measuredNothing(event string, metrics map[string]metric) bool {
 		strings.HasPrefix(event, "GenieEmbedding") && atMost(keyPromptRate, 0)
 }
 
-// add takes one event's metrics, but for times and rates of 0, whose keys it notes in zeros.
+// add appends one event's metrics. A time or a rate of 0 is left out, and its key is noted in zeros.
 func (c *callGroup) add(metrics map[string]metric, zeros map[string]bool) {
 	c.count++
 	for key, m := range metrics {

@@ -11,8 +11,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// rowNamer names a row by its key alone, with as much of the event and the component in front
-// as it takes to tell it from the file's others. A duration always has its event.
+// rowNamer returns a function that gives each metric the shortest name that is unique in the file: its
+// key, then with the event in front, then with the component too. A duration always has its event.
 func rowNamer(calls []*callGroup) func(*callGroup, string) string {
 	uses := map[[2]string]int{}
 	for _, call := range calls {
@@ -66,8 +66,8 @@ func (c *callGroup) hasTokens() bool {
 	return c.metrics[keyPromptTokens] != nil || c.metrics[keyGeneratedTokens] != nil
 }
 
-// gating lets loading and freeing only warn, as they happen once and depend on the file cache.
-// So does the bare duration of any other call that processes no tokens.
+// gating makes loading and freeing advisory, as they happen once and depend on the file cache. The same
+// goes for the duration of any other call that processes no tokens.
 func (c *callGroup) gating(key string) trace.Gating {
 	if strings.HasSuffix(c.event, "_create") || strings.HasSuffix(c.event, "_free") || key == keyDuration && !c.hasTokens() {
 		return trace.Advisory
@@ -75,8 +75,8 @@ func (c *callGroup) gating(key string) trace.Gating {
 	return trace.Gated
 }
 
-// workloadOf says which token counts a metric depends on. Prompts run in fixed blocks, so their
-// rate depends on their length, while the rate of generation hardly depends on the answer's.
+// workloadOf returns the token counts that a metric depends on. Prompts are processed in fixed blocks, so
+// their rate depends on their length. The rate of generation hardly depends on the answer's length.
 func (c *callGroup) workloadOf(key string) trace.Workload {
 	switch {
 	case key == keyFirstToken || key == keyPromptRate:
@@ -89,8 +89,8 @@ func (c *callGroup) workloadOf(key string) trace.Workload {
 	return c.workload()
 }
 
-// scaling says how a gated metric follows a token count, and which. The first token is the
-// prompt's work, so the rate of generation counts one token more than it times.
+// scaling returns how a gated metric follows a token count, and the key of that count. The first token
+// comes from processing the prompt, so the rate of generation counts one token more than it times.
 func (c *callGroup) scaling(key string) (law trace.Law, count string) {
 	switch {
 	case key == keyFirstToken, key == keyDuration && c.metrics[keyGeneratedTokens] == nil:
@@ -114,8 +114,8 @@ func (c *callGroup) tokens(key string) trace.Amount {
 	return trace.NewAmount(*counts.Min, *counts.Max, counts.Mean)
 }
 
-// duplicateOf returns the key of the metric that this one repeats, so that one change is reported
-// once. The figures must bear that out: a metric that says something of its own is judged.
+// duplicateOf returns the key of the metric that holds the same quantity as this one, so that a change is
+// reported once. It returns "" unless the figures agree, and the metric is then judged by itself.
 func (c *callGroup) duplicateOf(key string) string {
 	var other string
 	var expected float64
@@ -149,7 +149,7 @@ func (c *callGroup) sum(key string) (sum float64) {
 	return sum
 }
 
-// impliedTime returns the microseconds that all the calls' tokens took at their rates, or 0.
+// impliedTime returns the total microseconds that the calls' token counts and rates imply, or 0.
 func (c *callGroup) impliedTime(tokensKey, rateKey string) (sum float64) {
 	tokens, rates := c.metrics[tokensKey], c.metrics[rateKey]
 	if tokens == nil || rates == nil || len(tokens.samples) != len(rates.samples) {

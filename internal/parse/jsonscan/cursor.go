@@ -17,8 +17,8 @@ import (
 
 // Cursor walks the not-quite-JSON that profilers write, in memory and without allocating:
 //
-//	for c.open('{'); c.next(); {
-//		key, value := c.key(), c.value()
+//	for c.Open('{'); c.Next(); {
+//		key, value := c.Key(), c.Value()
 //	}
 //
 // It accepts comments, trailing commas, bare words such as NaN, and any byte in a string.
@@ -28,8 +28,8 @@ import (
 type Cursor struct {
 	text []byte
 	position
-	// loose lets a string hold raw quotes, or end in a backslash. That takes guessing, so it is
-	// only for a second try at text that failed without it.
+	// loose lets a string hold unescaped quotes, or end in a backslash. That involves guessing, so it is
+	// used only for a second try at text that failed without it.
 	loose   bool
 	fault   fault
 	closers [source.MaxJSONDepth]byte // the bracket that ends each open array or object
@@ -38,20 +38,21 @@ type Cursor struct {
 type position struct {
 	at         int
 	depth      int
-	justOpened bool // just after an opening bracket, where no comma is due
+	justOpened bool // the last token was an opening bracket, so no comma is expected
 }
 
 // fault is why a cursor stopped; the zero value is none.
 type fault struct {
 	at    int
-	want  string // what should stand there
+	want  string // what was expected there
 	short bool   // the text ended first
 	deep  bool   // it nests past MaxJSONDepth
 }
 
+// OK reports whether the cursor has no fault.
 func (c *Cursor) OK() bool { return c.fault.want == "" }
 
-// MarkExpected stops the cursor at its position.
+// MarkExpected stops the cursor with a fault: want was expected at its position.
 func (c *Cursor) MarkExpected(want string) {
 	if c.OK() {
 		c.fault = fault{at: c.at, want: want, short: c.at >= len(c.text), deep: c.depth == source.MaxJSONDepth}
@@ -59,7 +60,7 @@ func (c *Cursor) MarkExpected(want string) {
 	c.at = len(c.text)
 }
 
-// MarkCutShort stops the cursor for want of more text.
+// MarkCutShort stops the cursor with the fault that the text ended too early.
 func (c *Cursor) MarkCutShort() {
 	c.at = len(c.text)
 	c.MarkExpected("more")
@@ -77,8 +78,8 @@ func (c *Cursor) Explain() (cause, cure string) {
 	return fmt.Sprintf("the JSON is broken: found %s where %s should be", diag.Quote(found), c.fault.want), source.RecordAgain
 }
 
-// readOrRetryLoosely runs read and, if that fails, runs it again loosely. A second failure leaves the
-// first one's fault, unless more text might help.
+// readOrRetryLoosely runs read and, if that fails, runs it again in loose mode. If both fail, the first
+// fault is kept, unless the text is not complete and the second try ran out of it.
 func (c *Cursor) readOrRetryLoosely(read func(), complete bool) {
 	start := c.position
 	if read(); c.OK() || c.fault.short && !complete {
@@ -124,7 +125,7 @@ func (c *Cursor) Open(bracket byte) {
 		c.MarkExpected(`"` + string(bracket) + `"`)
 		return
 	}
-	c.closers[c.depth] = bracket + 2 // true of both kinds in ASCII
+	c.closers[c.depth] = bracket + 2 // in ASCII, ']' is '['+2 and '}' is '{'+2
 	c.at, c.depth, c.justOpened = c.at+1, c.depth+1, true
 }
 
@@ -169,7 +170,7 @@ func (c *Cursor) Key() []byte {
 	return c.text[start:end]
 }
 
-// Value reads any value and returns its text, a string with its quotes.
+// Value reads any value and returns its text. A string keeps its quotes.
 func (c *Cursor) Value() []byte {
 	b := c.Peek()
 	start := c.at

@@ -16,11 +16,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
+// UnclosedWarning is the warning about a file that is readable but lacks its end.
 const UnclosedWarning = "the file lacks its last bracket, so it may have been cut short"
 
-// Decode reads the whole file into v, by its `json` tags, ignoring unknown members.
-// A bare word such as NaN arrives as a string: an error in a number's field, and harmless in one
-// that v lacks. A missing last bracket gives a warning, and a file cut deeper an error.
+// Decode reads the whole file into v by its `json` tags, and ignores unknown members. A bare word such as
+// NaN is decoded as a string, so it is an error only if v has a numeric field for it. A file that lacks
+// only its last bracket gives a warning; one that lacks more gives an error.
 func Decode(in *source.Input, v any) error {
 	in.LimitToSummarySize()
 	text, _ := io.ReadAll(in.Reader)
@@ -57,7 +58,8 @@ type repairer struct {
 	scratch  []byte
 	values   int
 	unclosed bool
-	// found is where in the text the last value began whose copy begins by out[find].
+	// To locate an error, find is set to an offset in out. found is then the offset in the original text
+	// of the last value whose copy starts at or before find.
 	find, found int
 }
 
@@ -74,7 +76,7 @@ func (r *repairer) repair(text []byte, find int) {
 func (r *repairer) copyValue() {
 	b := r.Peek()
 	if b == '{' || b == 'n' {
-		r.values += 3 // either may become a whole struct
+		r.values += 3 // an object or a null may be decoded into a whole struct
 	}
 	if r.values++; r.values > source.MaxJSONValues {
 		r.MarkExpected("less")
@@ -115,10 +117,10 @@ func (r *repairer) copyItems(bracket byte) {
 
 func (r *repairer) copyString(text []byte) {
 	r.scratch = AppendUnescaped(r.scratch[:0], text)
-	r.out, _ = jsontext.AppendQuote(r.out, r.scratch) // it replaces what is not UTF-8, and says so
+	r.out, _ = jsontext.AppendQuote(r.out, r.scratch) // the error only reports that stray bytes became U+FFFD
 }
 
-// explainMismatch explains a value that does not suit its field, at its place in the original text.
+// explainMismatch returns the error for a value of the wrong type, at its place in the original text.
 func (r *repairer) explainMismatch(wrong *json.SemanticError) error {
 	r.repair(r.text, int(wrong.ByteOffset))
 	r.position = position{at: r.found}

@@ -81,7 +81,7 @@ func anyJSON(depth int) *rapid.Generator[any] {
 	return rapid.OneOf(kinds...)
 }
 
-// No tolerance may change the meaning of valid JSON, wherever the window happens to end.
+// The repairs must not change the meaning of valid JSON, wherever the window happens to end.
 func TestValidJSONKeepsItsMeaning(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.SliceOfN(anyJSON(3), 1, 5).Draw(t, "value")

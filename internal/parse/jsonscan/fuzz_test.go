@@ -12,7 +12,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
-// FuzzJSON holds the JSON layer to the standard library on all JSON that is valid and unambiguous.
+// FuzzJSON checks that this package agrees with the standard library on valid, unambiguous JSON.
 func FuzzJSON(f *testing.F) {
 	f.Add([]byte(`{"a":[1,-2.5e3,true,null,{"b\"]":"\\"}],"c":"\u00b5\ud83d\ude00 [{"}`))
 	f.Add([]byte(`[[1,2],{"float":[8,47]},"}"] // c`))

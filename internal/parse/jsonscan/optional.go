@@ -8,8 +8,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Optional is a JSON number that a file can do without. It is 0 where it is absent, null, NaN or
-// otherwise no measurement, so it cannot make the file unreadable.
+// Optional is a JSON number that a reader can do without. It is 0 where it is absent, null, NaN or
+// otherwise not a measurement, so it never makes a file unreadable.
 type Optional float64
 
 // UnmarshalJSON never fails.
@@ -20,5 +20,5 @@ func (d *Optional) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// Int returns the nearest whole number, within what any platform's int holds.
+// Int returns the nearest whole number, capped so that it fits an int on any platform.
 func (d Optional) Int() int { return int(min(math.Round(float64(d)), math.MaxInt32)) }

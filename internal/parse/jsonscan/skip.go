@@ -6,12 +6,12 @@ import (
 	"math/bits"
 )
 
-// A large trace spends most of its time in these two loops. They work on eight bytes at once, as
-// the lanes of a uint64: JSON's tokens are too short to repay a call to bytes.IndexByte, and too
-// irregular for a branch on each byte to be predicted.
+// Reading a large trace spends most of its time in the two loops in this file. They process eight bytes
+// at once, as the lanes of a uint64. JSON's tokens are too short for a call of bytes.IndexByte to pay
+// off, and too irregular for a branch on each byte to be predicted.
 
 const (
-	lowBits  = 0x0101010101010101 // times b, it puts b in every lane
+	lowBits  = 0x0101010101010101 // multiplied by b, it has b in every lane
 	highBits = 0x8080808080808080
 )
 
@@ -46,9 +46,9 @@ func stringEnd(text []byte, i int) int {
 	return min(i, len(text))
 }
 
-// skipPlain moves past an array or object by counting its brackets outside strings. It stays put
-// and returns false at a backslash, a comment, or a letter outside a string. So a stray quote, which turns
-// the names after it inside out, cannot make it swallow what follows.
+// skipPlain moves past an array or object by counting the brackets outside its strings. It returns false
+// without moving if it meets a backslash, a comment, or a letter outside a string. After a stray quote
+// the names appear to be outside strings, so that check stops it from skipping too far.
 func (c *Cursor) skipPlain() bool {
 	text := c.text[c.at:]
 	end := closingBracket(text)
@@ -59,10 +59,10 @@ func (c *Cursor) skipPlain() bool {
 	return true
 }
 
-// closingBracket returns the index of the bracket that closes text[0], heedless of escapes, or -1.
+// closingBracket returns the index of the bracket that closes text[0], ignoring escapes, or -1.
 // Multiplying by lowBits gives each lane the sum of the lanes up to it.
 func closingBracket(text []byte) int {
-	const outside = 0x7f // the level outside the value; a lane's high bit is set above it
+	const outside = 0x7f // the nesting level outside the value; any deeper level sets a lane's high bit
 	quotes, level := uint64(0), uint64(outside)
 	for i := 0; i < len(text)-7; i += 8 {
 		word := binary.LittleEndian.Uint64(text[i : i+8 : i+8])
@@ -74,7 +74,8 @@ func closingBracket(text []byte) int {
 		// Brackets end in the bits 11011 to open, or 11101 to close.
 		brackets := marks & word & (word >> 3) & (word >> 4)
 		levels := (level + brackets&(word>>1) - brackets&(word>>2)) * lowBits
-		// Nesting 128 deep carries out of a lane, and so looks like an end at an opening bracket.
+		// A depth of 128 overflows its lane. That looks like an end at an opening bracket, which the
+		// caller rejects.
 		if ended, letters := ^levels&highBits, marks^brackets; ended|letters != 0 {
 			if firstLane(letters) <= firstLane(ended) {
 				return -1

@@ -8,8 +8,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
-// IsJSON reports whether the head opens a JSON object, or an array of other than bare values.
-// A log whose lines begin "[INFO]" or "[12:00]" does not.
+// IsJSON reports whether the head starts a JSON object, or an array of objects, arrays or strings. It is
+// false for a log whose lines begin with "[INFO]" or "[12:00]".
 func IsJSON(in *source.Input) bool {
 	text := skipFiller(in.Head)
 	if in.Binary || len(text) == 0 || text[0] != '{' && text[0] != '[' {

@@ -8,12 +8,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
-// windowSize keeps the window in the processor's cache.
+// windowSize is small enough for the window to stay in the processor's cache.
 const windowSize = 256 << 10
 
-// Stream is a cursor over a window of a file of any size. The file is read in steps, each of
-// which must fit in the window: a step that runs off its end is simply run again with more text,
-// which keeps refilling out of the cursor's loops.
+// Stream is a Cursor over a window of a file of any size. The file is read in steps, each of which must
+// fit in the window. A step that runs off the window's end is run again with more text, so the cursor's
+// inner loops never have to refill.
 type Stream struct {
 	Cursor
 	In        *source.Input
@@ -23,16 +23,17 @@ type Stream struct {
 	stepStart int   // where in the window the last step began
 }
 
+// NewStream returns a stream at the start of the input.
 func NewStream(in *source.Input) *Stream {
 	size := windowSize
-	if len(in.Head) < source.HeadSize { // the whole file
+	if len(in.Head) < source.HeadSize { // the head is the whole file
 		size = len(in.Head) + 1
 	}
 	return &Stream{In: in, Cursor: Cursor{text: make([]byte, 0, size)}}
 }
 
-// Step runs read, which may be run several times, and reports whether it succeeded.
-// What read took from the cursor is valid until the next step.
+// Step runs read, perhaps several times, and reports whether it succeeded. Any text that read took from
+// the cursor is valid until the next step.
 func (s *Stream) Step(read func()) bool {
 	for s.OK() {
 		start := s.position
@@ -58,14 +59,14 @@ func (s *Stream) refill() {
 	s.text, s.at = window[:copy(window, kept)], 0
 	if len(kept) == len(window) {
 		s.atEOF = true
-		_ = s.In.Stop(s.In.TooLong(s.lines+1, "a JSON string or record")) // kept in in.err
+		_ = s.In.Stop(s.In.TooLong(s.lines+1, "a JSON string or record")) // kept in in.Err
 		return
 	}
 	n, err := io.ReadFull(s.In.Reader, window[len(kept):])
-	s.text, s.atEOF = window[:len(kept)+n], err != nil // a failure is kept in in.err
+	s.text, s.atEOF = window[:len(kept)+n], err != nil // a failure is kept in in.Err
 }
 
-// Lookahead returns the next byte that matters, or 0 at the end of the file.
+// Lookahead returns the first byte of the next token, or 0 at the end of the file.
 func (s *Stream) Lookahead() byte {
 	var b byte
 	s.Step(func() {
@@ -79,9 +80,9 @@ func (s *Stream) Lookahead() byte {
 // AtEnd reports whether only white space and comments are left.
 func (s *Stream) AtEnd() bool { return s.Lookahead() == 0 && s.at == len(s.text) }
 
-// Items enters the array or object at the cursor and calls each in front of every value, which
-// each must consume. It reports whether the file ends where the closing bracket is due.
-// The key is nil in an array, and valid until the next step.
+// Items enters the array or object at the cursor. It calls each with the cursor in front of every value,
+// and each must consume that value. The key is nil in an array, and is valid until the next step.
+// unclosed means that the file ends where the closing bracket was expected.
 func (s *Stream) Items(bracket byte, each func(key []byte) error) (unclosed bool, err error) {
 	if !s.Step(func() { s.Open(bracket) }) {
 		return false, nil
@@ -105,7 +106,8 @@ func (s *Stream) Items(bracket byte, each func(key []byte) error) (unclosed bool
 	return false, nil
 }
 
-// Skip moves past a value. An array or object may be larger than the window, if its items are not.
+// Skip moves past a value. An array or object may be larger than the window, as long as its items are
+// not.
 func (s *Stream) Skip() {
 	whole := func() { s.Value() }
 	b := s.Lookahead()
@@ -133,7 +135,8 @@ func (s *Stream) Fail(cause, cure string) error {
 	return s.failAt(len(s.text)-len(skipFiller(s.text[s.stepStart:])), cause, cure)
 }
 
-// failAt names the line of a place in the window or, in a file of one long line, its offset.
+// failAt returns an error at a place in the window. It gives the line number or, in a file that is one
+// long line, the byte offset.
 func (s *Stream) failAt(at int, cause, cure string) error {
 	const shortLine = 200
 	err := &diag.Error{File: s.In.Path, Cause: cause, Cure: cure}

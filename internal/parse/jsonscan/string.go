@@ -16,8 +16,8 @@ func (c *Cursor) skipString() {
 	}
 }
 
-// skipLooseString ends a string at the first quote after which the JSON can go on.
-// ONNX Runtime, PyTorch and trtexec all write names without escaping them.
+// skipLooseString ends a string at the first quote that is followed by plausible JSON. ONNX Runtime,
+// PyTorch and trtexec all write names without escaping them.
 func (c *Cursor) skipLooseString() {
 	for i := c.at + 1; i < len(c.text); i++ {
 		if c.text[i] != '"' {
@@ -29,7 +29,7 @@ func (c *Cursor) skipLooseString() {
 			return
 		}
 		if c.text[i-1] != '\\' && bytes.HasPrefix(rest, []byte(":")) {
-			c.MarkExpected("one string") // this would swallow a member
+			c.MarkExpected("one string") // going on would take the next member into the string
 			return
 		}
 	}
@@ -61,7 +61,7 @@ func Unquote(value []byte) []byte {
 	return value
 }
 
-// String returns what a value says, with null as empty.
+// String returns the decoded text of a value, or "" for null.
 func String(value []byte) string {
 	if string(value) == "null" {
 		return ""
@@ -69,11 +69,11 @@ func String(value []byte) string {
 	return Unescape(Unquote(value))
 }
 
-// Unescape returns what the inside of a JSON string says.
+// Unescape decodes the text between a JSON string's quotes.
 func Unescape(text []byte) string { return string(AppendUnescaped(nil, text)) }
 
-// AppendUnescaped appends the inside of a JSON string. One bad escape shows that the writer
-// escaped nothing, as in "C:\models\new", so such a string is taken as it stands.
+// AppendUnescaped is Unescape that appends to out. A string that is not valid JSON, such as "C:\models
+// ew", comes from a writer that escapes nothing, so it is taken literally.
 func AppendUnescaped(out, text []byte) []byte {
 	if bytes.IndexByte(text, '\\') >= 0 {
 		var decoded string

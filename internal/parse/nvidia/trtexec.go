@@ -16,7 +16,7 @@ import (
 // Trtexec is the layer profile that TensorRT's `trtexec --exportProfile` writes.
 var Trtexec = source.Format{Name: "trtexec", Sniff: sniffTrtexec, Read: readTrtexec}
 
-// trtexecItem is the first item, which has only the count of inferences, or a layer.
+// trtexecItem is a layer, or the file's first item, which has only the count of inferences.
 type trtexecItem struct {
 	Count   jsonscan.Optional `json:"count"`
 	Name    string            `json:"name"`
@@ -25,7 +25,7 @@ type trtexecItem struct {
 	Percent jsonscan.Optional `json:"percentage"`
 }
 
-// trtexecPosition is the place of a compiled kernel in its graph, which an earlier edit shifts.
+// trtexecPosition matches a compiled kernel's position in its graph, which any edit before it shifts.
 var trtexecPosition = textscan.NewPattern(`_myl\d+_\d+$`)
 
 func sniffTrtexec(in *source.Input) bool {
@@ -62,6 +62,7 @@ func readTrtexec(in *source.Input) ([]*trace.Run, error) {
 	return []*trace.Run{run}, nil
 }
 
+// row returns the layer with its times still in milliseconds, as they are summed before they are converted.
 func (item *trtexecItem) row(inferences int) *trace.Row {
 	time := summary.Mean(*item.Average, inferences)
 	if item.Median > 0 {

@@ -19,14 +19,14 @@ type node struct {
 	label         int32
 	event, opName string // as the file spells them
 	hasSubgraph   bool   // its time includes the nodes of a subgraph
-	nameless      bool   // only its order in an inference tells it from others of its type
+	nameless      bool   // it is identified only by its type and its order within an inference
 	launchers     events.Launchers
 
-	next *node  // what followed it last time
-	args []byte // what it had last time
+	next *node  // the node that followed it last time
+	args []byte // its args last time
 
-	row                *events.Row // where it is one row
-	lastRun, timesSeen int         // a nameless node has been met at times in inference lastRun
+	row                *events.Row // its row, unless it is split into several by unnamedKey
+	lastRun, timesSeen int         // for a nameless node: its latest inference, and its executions in it
 }
 
 // nodeArgs holds the values of nodeKeys. Those up to argProvider identify a nameless node.
@@ -44,12 +44,12 @@ const (
 )
 
 var (
-	// pathHash comes from the model's path, so two checkouts of one model differ in it.
+	// pathHash matches a hash of the model's path, which differs between two checkouts of one model.
 	pathHash = textscan.NewPattern(`_?\d{10,}`)
-	// compiledPartition knows the partitions whose names do not begin with their provider's.
+	// compiledPartition matches the partitions whose names do not begin with their provider's.
 	compiledPartition = textscan.NewPattern(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
-	// subgraphOperators are the operators that run a subgraph. Nesting is looked for only inside these, so
-	// that a slow node never swallows those that a coarse or edited clock makes it overlap.
+	// subgraphOperators are the operators that run a subgraph. Only these can enclose other nodes. Any
+	// other overlap comes from a coarse clock or an edited file, and must not reduce a node's time.
 	subgraphOperators = []string{"Loop", "If", "Scan", "SequenceMap", "BeamSearch", "WhisperBeamSearch", "GreedySearch", "Sampling"}
 )
 

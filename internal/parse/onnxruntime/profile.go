@@ -24,7 +24,7 @@ const (
 	runEvent   = "model_run"
 	nodeSuffix = "_kernel_time"
 	initEvent  = "session_initialization"
-	loadEvent  = "model_loading" // followed by _uri, _array and others
+	loadEvent  = "model_loading" // a prefix: _uri, _array and others follow it
 )
 
 func sniff(in *source.Input) bool {
@@ -42,7 +42,7 @@ type reader struct {
 	last    *node // of the last Node event
 	scratch []byte
 
-	// parent is the last Node or Session event, which the device's kernels follow.
+	// parent is the last Node or Session event. In the file, kernels follow the event that launched them.
 	parent struct {
 		thread *thread
 		start  int64
@@ -72,8 +72,8 @@ func read(in *source.Input) ([]*trace.Run, error) {
 }
 
 func (r *reader) endSession() {
-	r.budget.AddName(0) // its total
-	if run := r.session.finish(r.Ending >= events.CutBetweenEvents); run != nil {
+	r.budget.AddName(0) // the session's total counts as a row
+	if run := r.session.buildRun(r.Ending >= events.CutBetweenEvents); run != nil {
 		r.runs = append(r.runs, run)
 	} else if r.session.eventCount > 0 {
 		r.In.Warn("a session in the file finished no inference and was left out")
@@ -90,7 +90,7 @@ func (r *reader) readEvent() (err error) {
 	case isSpan && string(r.Cat) == "Kernel":
 		err = r.readKernel()
 	case string(r.Cat) != "Api" && (string(r.Name) == runEvent || bytes.HasSuffix(r.Name, []byte(nodeSuffix))):
-		// Skipping it would lose its time without a sign.
+		// Skipping the event would silently lose its time.
 		err = r.Fail(fmt.Sprintf("event %s has the category %s and the phase %s", diag.Quote(r.Name), diag.Quote(r.Cat), diag.Quote(r.Phase)), source.CheckFile)
 	}
 	r.session.eventCount++
@@ -118,8 +118,8 @@ func (r *reader) readNode() error {
 	return nil
 }
 
-// predictNext notes that the node follows the last one. Each inference repeats the nodes of the
-// one before, often with the same args, which are most of the file.
+// predictNext records the node as the successor of the previous one, and predicts the next event's args.
+// Each inference repeats the same nodes, often with the same args, and args are most of the file.
 func (r *reader) predictNext(node *node) {
 	const mostNodes, longestArgs = 16 << 10, 2 << 10
 	if node.label < mostNodes && len(r.Args) <= longestArgs && bytes.HasPrefix(r.Args, []byte("{")) {
@@ -131,8 +131,8 @@ func (r *reader) predictNext(node *node) {
 	}
 }
 
-// findNode finds the event's node by name, and describes a new one. Old versions call every
-// unnamed node "_kernel_time", so those go by their args too.
+// findNode looks up the event's node by name, and creates it if it is new. Old versions call every
+// unnamed node "_kernel_time", so those are looked up by their args too.
 func (r *reader) findNode() (*node, error) {
 	if node := r.session.nodesByName[string(r.Name)]; node != nil {
 		return node, nil
@@ -181,8 +181,8 @@ func (r *reader) readSession() error {
 
 var kernelKeys = [...]string{"op_name", "parent_name", "op_type"}
 
-// readKernel reads a GPU kernel or an NPU layer. A kernel runs late, perhaps during the next
-// inference, so it goes with the event that launched it. A layer names none, and goes by its time.
+// readKernel reads a GPU kernel or an NPU layer. A kernel runs late, perhaps during the next inference,
+// so it is counted with the event that launched it. A layer names no parent, and is counted by its time.
 func (r *reader) readKernel() error {
 	s, err := r.Span()
 	if err != nil {
@@ -208,7 +208,7 @@ func (r *reader) readKernel() error {
 	return nil
 }
 
-// followsParent reports whether a kernel's args fit the event in front of it.
+// followsParent reports whether a kernel's args name the last Node or Session event as its parent.
 func (r *reader) followsParent(opName, parentName []byte) bool {
 	if r.parent.thread == nil || opName == nil && parentName == nil {
 		return false

@@ -9,8 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// finish returns the session's run, or nil if it completed no inference.
-func (s *session) finish(cut bool) *trace.Run {
+// buildRun returns the session's run, or nil if it completed no inference.
+func (s *session) buildRun(cut bool) *trace.Run {
 	run := &trace.Run{}
 	warn := func(format string, args ...any) { run.Warnings = append(run.Warnings, fmt.Sprintf(format, args...)) }
 	slices.SortStableFunc(s.runs, events.ParentsFirst)
@@ -37,8 +37,9 @@ func (s *session) finish(cut bool) *trace.Run {
 	return run
 }
 
-// sumRemaining sums what the threads still hold. A caller's thread works for its own inferences, and
-// any other for all. It reports whether that left the choice among several.
+// sumRemaining sums the events that the threads still hold. A thread with model_run events is a caller,
+// and its events belong to its own inferences. Any other is a worker, and its events may belong to any.
+// shared means that inferences overlap, so a worker's events cannot be assigned with certainty.
 func (s *session) sumRemaining(incomplete bool) (shared bool) {
 	var workers []*thread
 	callers := 0
@@ -53,14 +54,15 @@ func (s *session) sumRemaining(incomplete bool) (shared bool) {
 	for _, thread := range workers {
 		spans, runs := thread.held.Take(), s.runs
 		if incomplete && slices.ContainsFunc(spans, s.isCounted) {
-			runs = nil // a caller after all, whose first inference did not finish
+			runs = nil // the thread is really a caller, whose first inference did not finish
 		}
 		s.sumEvents(spans, runs)
 	}
 	return callers > 1 && len(workers) > 0 && events.AnyOverlap(s.runs)
 }
 
-// isCounted reports whether the event's node has already run in the inference of that time.
+// isCounted reports whether the event's node has already been counted in the inference at the event's
+// time.
 func (s *session) isCounted(event events.Span) bool {
 	row, at := s.nodes[event.Label].row, events.SpanAt(s.runs, event.Start, events.ClockTick)
 	if row == nil || row.Scope != trace.Operator || at < 0 {
@@ -70,8 +72,8 @@ func (s *session) isCounted(event events.Span) bool {
 	return inference < len(row.Sums) && row.Sums[inference] > 0
 }
 
-// dropEmptyRuns leaves out inferences in which no node ran, whose zeros would lower every mean.
-// Where most are so, as a captured GPU graph is replayed without its nodes, the nodes go instead.
+// dropEmptyRuns leaves out the inferences in which no node ran, whose zeros would lower every mean. If
+// most are empty, as when a captured GPU graph is replayed, it leaves out the operators instead.
 func (s *session) dropEmptyRuns(runs []events.Span, warn func(string, ...any)) []events.Span {
 	busy := slices.DeleteFunc(slices.Clone(runs), func(r events.Span) bool { return !s.hasNodes[r.Label] })
 	idle := len(runs) - len(busy)
@@ -87,7 +89,7 @@ func (s *session) dropEmptyRuns(runs []events.Span, warn func(string, ...any)) [
 	return runs
 }
 
-// addRows gives the run its rows.
+// addRows fills in the run: its total, its operators and kernels, and the times of loading.
 func (s *session) addRows(run *trace.Run, runs []events.Span) {
 	order := make([]int, len(runs))
 	for i, r := range runs {
@@ -98,7 +100,7 @@ func (s *session) addRows(run *trace.Run, runs []events.Span) {
 			node.row.Attrs = node.launchers.Attrs()
 		}
 	}
-	run.Inferences, run.Rows = len(runs), append([]*trace.Row{events.TotalOf(runEvent, runs)}, s.Tally.Finish(order)...)
+	run.Inferences, run.Rows = len(runs), append([]*trace.Row{events.TotalOf(runEvent, runs)}, s.Finish(order)...)
 	kernels := slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Scope == trace.Kernel })
 	launchesOnly := false
 	for _, row := range run.Rows {

@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	eventLimit = 1_000_000 // after which the profiler stops recording, and says so only in its log
+	eventLimit = 1_000_000 // the profiler stops recording here, and says so only in its log
 	batchSize  = 8 << 10   // events that a thread holds before they are summed
 )
 
-// session gathers the events of one session. Nodes go to inferences by time, not by position:
-// model_run follows its nodes, but one version of the writer sorts by start.
+// session collects the events of one session. Nodes are assigned to inferences by time, not by position
+// in the file: model_run usually follows its nodes, but one version of the writer sorts by start.
 type session struct {
 	events.Tally
 	nodes                      []*node // by label
@@ -23,26 +23,26 @@ type session struct {
 
 	threads      events.Threads[thread]
 	device       thread        // kernels that name no parent
-	runs         []events.Span // model_run events as they came, each labelled with its index
-	hasNodes     []bool        // by that index: the run has nodes
+	runs         []events.Span // model_run events in file order, each labelled with its index
+	hasNodes     []bool        // for each of runs, whether any node ran in it
 	loads, inits []float64
 
 	eventCount       int
-	nodesOutsideRuns int // nodes outside every inference
-	// Where events come after their model_run, as in a sorted file or with layers appended,
-	// a cut may have taken any that start after the last one read.
+	nodesOutsideRuns int
+	// eventsFollowRun means that events come after their model_run, as in a sorted file or one with
+	// layers appended. A file that is cut short may then lack any event that starts after lastStart.
 	eventsFollowRun bool
 	lastStart       int64
 }
 
 type thread struct {
 	held        events.SpanList
-	carriedOver int // how many the last batch left held
+	carriedOver int // how many events were still held after the last batch
 	runs        []events.Span
 	unordered   bool // its events are not in order of inference, so none can be summed early
 }
 
-// unnamedKey tells apart unnamed nodes, whose index starts again in each subgraph.
+// unnamedKey distinguishes unnamed nodes, whose index restarts in each subgraph.
 type unnamedKey struct {
 	node   *node
 	parent *events.Row
@@ -74,7 +74,7 @@ func (s *session) hold(thread *thread, node *node, event events.Span) {
 	s.Budget.HoldEvents(1)
 }
 
-// addRun notes an inference, and sums the thread's earlier ones so that memory stays small.
+// addRun records an inference. To keep memory small, it also sums the thread's earlier events in batches.
 func (s *session) addRun(thread *thread, run events.Span) {
 	if n := len(thread.runs); n > 0 && run.Start <= thread.runs[n-1].Start {
 		thread.unordered = true
@@ -112,7 +112,8 @@ func (s *session) sumEvents(spans, runs []events.Span) {
 	for _, event := range spans {
 		node := s.nodes[event.Label]
 		if at < 0 || at+1 == len(runs) || event.Start >= min(runs[at].End(), runs[at+1].Start) {
-			// Truncation can put a short node just past the end; a longer one is the next run's.
+			// Truncated times can put a short node just past the end of its run. A longer one is in the
+			// next run.
 			at = events.SpanAt(runs, event.Start, max(events.ClockTick-event.Dur, -1))
 		}
 		if at < 0 {
@@ -135,8 +136,8 @@ func (s *session) sumEvents(spans, runs []events.Span) {
 	stack.Close()
 }
 
-// compareEvents sorts by start. Nodes of one microsecond keep the file's order, but for a node with a
-// body, which is written after the nodes inside it.
+// compareEvents sorts by start. Nodes that start in the same microsecond keep the file's order, except
+// that a node with a subgraph moves before the nodes inside it, which the file lists first.
 func (s *session) compareEvents(a, b events.Span) int {
 	if a.Start == b.Start {
 		if !s.nodes[a.Label].hasSubgraph {

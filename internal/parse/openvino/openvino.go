@@ -17,21 +17,21 @@ import (
 // Counters is benchmark_app's average or detailed counters report.
 var Counters = source.Format{Name: "openvino", Sniff: sniff, Read: read}
 
-// precisionSuffix ends the name of a CPU or GPU kernel: "jit_avx2_FP32", "gemm_tiled_opt__f16".
+// precisionSuffix matches the end of a CPU or GPU kernel's name: "jit_avx2_FP32", "gemm_tiled_opt__f16".
 var precisionSuffix = textscan.NewPattern(`(?i)_((?:fp|bf|f|i|u)\d{1,2})$`)
 
 func isHeader(h table.Header) bool { return h.Has("layername", "execstatus", "realtimems") }
 
 func sniff(in *source.Input) bool { return table.HasHeader(in, isHeader) }
 
-// report gathers blocks of layers, each closed by its total. The average report has one,
-// and the detailed report one for the last inference of each request; so none is warmup.
+// report collects blocks of layers, each of which ends in a Total row. The average report has one block.
+// The detailed report has one for the last inference of each request, so no block is warmup.
 type report struct {
 	*table.Table
 	rows   []*trace.Row
 	totals []float64
 	byName map[string][]*trace.Row
-	seen   map[string]int // how often each name has come in this block
+	seen   map[string]int // how often each name has occurred in this block
 	sum    float64        // of this block's executed layers
 	layers int            // in this block, executed or not
 }
@@ -114,7 +114,7 @@ func (r *report) addLayer(name string, time float64) {
 	r.sum, r.layers = r.sum+time, r.layers+1
 }
 
-// endBlock leaves out a request that never ran, whose total is 0.
+// endBlock records a block's total. It leaves out a request that never ran, whose total is 0.
 func (r *report) endBlock(total float64) {
 	if rounding := float64(r.layers); math.Abs(total-r.sum) > rounding+0.01*total {
 		r.Warn(fmt.Sprintf("the layers add up to %.0f us and their Total row says %.0f us; check that the file is whole", r.sum, total))

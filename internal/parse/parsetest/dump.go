@@ -9,7 +9,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Dump prints runs, or the error, a row a line and without zero fields.
+// Dump prints the runs, one row to a line and without zero fields, or else the error.
 func Dump(tb testing.TB, runs []*trace.Run, err error) string {
 	tb.Helper()
 	if err != nil {
@@ -49,7 +49,8 @@ func compact(tb testing.TB, value any) string {
 	return strings.TrimSpace(out.String())
 }
 
-// pruned drops zero fields, and keeps ten digits so that goldens hold where arithmetic is fused.
+// pruned drops zero fields. It rounds to ten digits, so that golden files also hold on processors with
+// fused multiply-add.
 func pruned(value any) any {
 	switch v := value.(type) {
 	case float64:
@@ -71,6 +72,7 @@ func pruned(value any) any {
 	return value
 }
 
+// FirstSamples prints each row's name, first n values and first n cycles. It omits rows that are measured once.
 func FirstSamples(run *trace.Run, n int) string {
 	var out strings.Builder
 	for _, row := range run.Rows {

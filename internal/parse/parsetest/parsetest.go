@@ -65,6 +65,7 @@ func FixtureText(tb testing.TB, name string) string {
 	return string(data)
 }
 
+// ReadText reads text as a file called t.csv.
 func ReadText(text string, options parse.Options) ([]*trace.Run, error) {
 	return parse.Read("t.csv", strings.NewReader(text), options)
 }

@@ -13,10 +13,10 @@ import (
 // JSON is an array of objects that each have a name and a time.
 var JSON = source.Format{Name: jsonFormat, Sniff: sniffJSON, Read: readJSON}
 
-// maxJSONColumns bounds the keys that are taken for columns.
+// maxJSONColumns bounds the number of keys that become columns.
 const maxJSONColumns = 500
 
-// jsonHeader returns the keys of the first objects of the array in the head, and where each is.
+// jsonHeader makes a header of the keys of the objects in the head. It also returns each key's column.
 func jsonHeader(in *source.Input) (table.Header, map[string]int) {
 	var names []string
 	columns := map[string]int{}
@@ -41,7 +41,7 @@ func sniffJSON(in *source.Input) bool {
 	return choice.Accepts(h)
 }
 
-// readJSON shows each object of an array to the plain reader as a row of a table.
+// readJSON passes each object of an array to the reader, as a row of a table.
 func readJSON(in *source.Input) ([]*trace.Run, error) {
 	choice, err := table.ParseChoice(in.Options.Columns)
 	if err != nil {

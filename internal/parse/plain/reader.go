@@ -22,8 +22,7 @@ const (
 	jsonFormat  = "table-json"
 )
 
-// reader reads the rows of a plain table, the way in for a profiler that we do not know.
-// The table is text, or a view of JSON objects.
+// reader turns the rows of a plain table into samples. The table is text, or a view of JSON objects.
 type reader struct {
 	t *table.Table
 	table.Layout
@@ -32,7 +31,7 @@ type reader struct {
 	unitCache      map[string]units.Unit          // by their spelling in cells
 	headerRepeated bool                           // the header came again just before this row
 
-	someHaveUnit, someLackUnit bool // some row had a unit; some row had none
+	someHaveUnit, someLackUnit bool // whether any row gave a unit, and whether any did not
 }
 
 func newReader(t *table.Table, choice table.Choice) (*reader, error) {
@@ -44,7 +43,7 @@ func newReader(t *table.Table, choice table.Choice) (*reader, error) {
 	return p, nil
 }
 
-// add takes the table's current row.
+// add records the table's current row.
 func (p *reader) add() error {
 	name := p.t.Cell(p.Name)
 	switch {
@@ -85,8 +84,9 @@ func (p *reader) add() error {
 	return p.readSummary(row.Row, value, m)
 }
 
-// sheetFor returns the row's run. Another begins where files were joined: at a known name after a
-// repeated header, or where the first line's name and iteration come again after later iterations.
+// sheetFor returns the run that the current row belongs to. A new run begins where two files were joined.
+// That shows as a known name after a repeated header, or as the first line's name and iteration appearing
+// again after later iterations.
 func (p *reader) sheetFor(name []byte) *sheet.Sheet {
 	s := p.book.Sheet(p.t.Cell(p.Run))
 	known, rejoined := s.Names[string(name)], p.headerRepeated
@@ -124,7 +124,7 @@ func (p *reader) describe(row *trace.Row) {
 // readTime returns the row's time, converted, and the unit that it was written in.
 func (p *reader) readTime() (float64, units.Unit, error) {
 	m := p.Time.Unit
-	// Where the header has the unit, a column called "unit" may name the hardware.
+	// If the header gives the unit, a column called "unit" may name the hardware instead.
 	if text := p.t.Cell(p.Unit); len(text) > 0 && (m.Base == "" || p.unitNamed(text).Base != "") {
 		var err error
 		if m, err = p.checkedUnit(m, p.Unit, text); err != nil {
@@ -132,7 +132,7 @@ func (p *reader) readTime() (float64, units.Unit, error) {
 		}
 	}
 	fused := slices.ContainsFunc(p.Attrs, func(a table.AttrColumn) bool { return a.Key == table.FusionAttr && !table.IsMissing(p.t.Cell(a.Index)) })
-	if fused && table.IsMissing(p.t.Cell(p.Time.Index)) { // its time is in the layer that took it in
+	if fused && table.IsMissing(p.t.Cell(p.Time.Index)) { // its time is counted in the layer that it was fused into
 		return 0, cmp.Or(m, units.Microsecond), nil
 	}
 	text, suffix := units.Cut(p.t.Cell(p.Time.Index))
@@ -160,7 +160,7 @@ func (p *reader) readTime() (float64, units.Unit, error) {
 	return value * m.Scale, m, nil
 }
 
-// unitNamed is Named for a cell, whose few spellings come again in every row.
+// unitNamed is units.Named with a cache, since the same few spellings recur in every row.
 func (p *reader) unitNamed(text []byte) units.Unit {
 	m, met := p.unitCache[string(text)]
 	if !met {
@@ -171,7 +171,7 @@ func (p *reader) unitNamed(text []byte) units.Unit {
 	return m
 }
 
-// checkedUnit returns the unit that a cell names, which must be the one known so far, if any.
+// checkedUnit returns the unit that a cell names. It must agree with the known unit, if there is one.
 func (p *reader) checkedUnit(known units.Unit, column int, text []byte) (units.Unit, error) {
 	m := p.unitNamed(text)
 	if m.Base == "" {

@@ -11,9 +11,10 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// readSummary keeps the statistics beside a mean, which is in the given unit unless they name theirs.
+// readSummary records the statistics beside a mean. They are in the mean's unit, unless they name their
+// own.
 func (p *reader) readSummary(row *trace.Row, mean float64, m units.Unit) error {
-	const mostRepeats = 1000 // more lines of one name are samples, whatever stands beside them
+	const mostRepeats = 1000 // more lines of one name than this are samples, even with statistics beside them
 	if p.Iteration >= 0 || max(p.StdDev.Index, p.Variance.Index, p.Count, p.Min.Index, p.Max.Index) < 0 || len(p.summaries[row]) == mostRepeats {
 		return nil
 	}
@@ -24,7 +25,7 @@ func (p *reader) readSummary(row *trace.Row, mean float64, m units.Unit) error {
 		if len(suffix) > 0 {
 			own = units.Named(string(suffix))
 		}
-		if own.Base != m.Base || table.IsMissing(text) { // as NaN is the deviation of one sample
+		if own.Base != m.Base || table.IsMissing(text) { // an empty cell is not an error here: one sample has no deviation
 			return nil
 		}
 		v, err := p.t.NumberIn(column.Index, text)
@@ -40,16 +41,16 @@ func (p *reader) readSummary(row *trace.Row, mean float64, m units.Unit) error {
 			err = p.t.FailCell(p.Count, "is not a count", "give the number of samples, or remove the column")
 		}
 		if sum.N, errs = int(n), append(errs, err); n == 1 {
-			sum.StdDev = nil // written as 0, which would make any later spread look far worse
+			sum.StdDev = nil // tools write 0, which would make any later spread look far worse
 		}
 	}
 	p.summaries[row] = append(p.summaries[row], sum)
-	p.book.Cells += 8 // a summary takes the room of so many samples
+	p.book.Cells += 8 // a summary takes as much memory as 8 samples
 	return cmp.Or(errs...)
 }
 
-// summarise makes each line a row with a summary, if the table is one of means: it has statistics or
-// calls its times means, and does not repeat most of its names.
+// summarise turns each line into a row with a summary, if the table holds means, and reports whether it
+// does. Such a table has statistics or calls its times means, and most of its names appear only once.
 func (p *reader) summarise(s *sheet.Sheet) bool {
 	repeated := 0
 	for _, row := range s.Rows {

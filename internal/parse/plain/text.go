@@ -22,8 +22,8 @@ var Table = source.Format{Name: tableFormat, Sniff: table.HasTimesHeader, Read: 
 // UnknownTable is any other table. Its error lists the columns that it has.
 var UnknownTable = source.Format{Sniff: sniffUnknownTable, Read: readText}
 
-// sniffNamedColumns claims, ahead of any vendor's reader, a table that has the columns that the user
-// named. A file without them is detected as usual, as only one side may be such a table.
+// sniffNamedColumns claims a table that has the columns that the user named, before any vendor's reader
+// can. A file without them is detected as usual, since the other side may be in another format.
 func sniffNamedColumns(in *source.Input) bool {
 	choice, err := table.ParseChoice(in.Options.Columns)
 	return err != nil || choice["name"]+choice["time"]+choice["cycles"] != "" && (table.HasTimesHeader(in) || sniffJSON(in))
@@ -75,7 +75,7 @@ func readText(in *source.Input) ([]*trace.Run, error) {
 	return p.finish()
 }
 
-// joinUnits makes a row of units below the header a part of it.
+// joinUnits merges a row of units below the header into the header.
 func joinUnits(t *table.Table, choice table.Choice) {
 	if !t.Next() {
 		return
@@ -98,12 +98,12 @@ func isTitle(t *table.Table) bool {
 	return t.Width() == 1 && !t.HasNumber() && (t.AfterGap || len(t.Cells) == 1)
 }
 
-// isComment reports whether the row is a remark among the rows. One that stands apart may be a title.
+// isComment reports whether the row is a "# " remark. One that follows a gap may be a title instead.
 func isComment(t *table.Table) bool {
 	return bytes.HasPrefix(t.Row, []byte("# ")) && !t.HasNumber() && (!t.AfterGap || t.Width() > 1)
 }
 
-// skipTitle moves past a note, or past a titled table of something else than times.
+// skipTitle moves past a note, or past a titled table that holds no times.
 func (p *reader) skipTitle(choice table.Choice) error {
 	t := p.t
 	leftOut := fmt.Sprintf("line %d, %s, is not a row of the table and was left out, with any other table under it", t.LineNumber, diag.Quote(t.Cell(0)))
@@ -134,8 +134,8 @@ func (p *reader) skipTitle(choice table.Choice) error {
 	return nil
 }
 
-// readStructure takes a table of how the layers above were fused or linked, if the header is one's.
-// It ends at an empty row.
+// readStructure reads a table that says how the layers above were fused or linked, up to an empty row. It
+// returns false if h is not the header of such a table.
 func (p *reader) readStructure(h table.Header) bool {
 	t := p.t
 	name, columns := h.Column(t.Keys[p.Name]), h.StructureColumns()

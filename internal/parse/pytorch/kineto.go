@@ -13,7 +13,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// stepEvent names the total. Its events are numbered, as in "ProfilerStep#7".
+// stepEvent is the name of the total. The events themselves are numbered, as in "ProfilerStep#7".
 const stepEvent = "ProfilerStep"
 
 func sniffKineto(in *source.Input) bool {
@@ -24,22 +24,22 @@ func sniffKineto(in *source.Input) bool {
 type kineto struct {
 	detected        bool          // the file is PyTorch's
 	hasOperators    bool          // it marks its operators by category
-	steps           []events.Span // linked to their process
+	steps           []events.Span // Link identifies each step's process
 	launches        []launch
 	launchCount     int
-	unknownCategory string // a category that we do not know
+	unknownCategory string // the first unknown category, for a warning
 	device          string
 	software        []string
 }
 
-// launch is a call that started one kernel or, for a graph, many.
+// launch is a host call that started one kernel or, for a graph launch, many.
 type launch struct {
 	link     uint32
 	step     int32 // -1 outside every step
-	operator int32 // the label of the innermost one around the call, or -1
+	operator int32 // the label of the innermost operator around the call, or -1
 }
 
-// roleOf knows today's categories, and in capitals those of 2020 and 2021.
+// roleOf maps an event's category to its role. The capitalised categories are those of 2020 and 2021.
 func (p *kineto) roleOf(e *events.Event) role {
 	var role role
 	switch string(e.Cat) {
@@ -51,7 +51,7 @@ func (p *kineto) roleOf(e *events.Event) role {
 		role, p.detected = roleLaunch, true
 	case "python_function", "user_annotation", "cuda_sync":
 		role, p.detected = roleIgnored, true
-	case "gpu_user_annotation": // repeats the steps, on the device's lane
+	case "gpu_user_annotation": // a copy of the steps, on the device's lane
 		p.detected = true
 		return roleIgnored
 	default:
@@ -69,7 +69,8 @@ func (p *kineto) roleOf(e *events.Event) role {
 // autogradDevice is the pid of device times in a trace of torch.autograd.profiler, which has no categories.
 const autogradDevice = "CUDA functions"
 
-// roleOfOther knows the categories that any producer might use, once the file is known to be PyTorch's.
+// roleOfOther handles categories that other tools might use too. They count only once the file is known
+// to be PyTorch's.
 func (p *kineto) roleOfOther(e *events.Event) role {
 	if string(e.PID) == autogradDevice {
 		p.detected = true
@@ -96,7 +97,7 @@ func (p *kineto) isOperator(r role) bool {
 	return r == roleOperator || r == roleOther && !p.hasOperators
 }
 
-// stableName removes the cache key, which any edit changes, from the call of a compiled graph.
+// stableName removes the cache key from the call of a compiled graph, since any edit changes it.
 func stableName(name string) string {
 	const compiled = "## Call CompiledFxGraph "
 	if strings.HasPrefix(name, compiled) {
@@ -115,12 +116,12 @@ func (t *timeline) correlation() (uint32, error) {
 	}
 	id, ok := events.ParseThousandths(jsonscan.Unquote(value[0]))
 	if !ok || id < 0 {
-		return 0, nil // such a kernel goes by its own time
+		return 0, nil // the kernel is then assigned to a step by its own time
 	}
 	return uint32(id/1000%math.MaxUint32) + 1, nil
 }
 
-// readMember takes facts about the set-up from beside the events.
+// readMember reads the top-level members that describe the set-up, and reports whether key is one.
 func (p *kineto) readMember(f *events.File, key string) bool {
 	versions := []string{"cuda_runtime_version", "cuda_driver_version", "hip_runtime_version", "hip_driver_version"}
 	if key != "deviceProperties" && (!slices.Contains(versions, key) || len(p.software) == len(versions)) {

@@ -10,7 +10,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// pairBeginAndEnd replaces each B event and its E by one span, and counts the halves left over.
+// pairBeginAndEnd merges each B event and its E event into one span, and counts those without a partner.
 func (t *timeline) pairBeginAndEnd(spans []events.Span) (paired []events.Span, unmatched int) {
 	if !slices.ContainsFunc(spans, func(s events.Span) bool { return s.Dur < 0 }) {
 		return spans, 0
@@ -74,8 +74,8 @@ func (t *timeline) finishRun() (*trace.Run, error) {
 	return run, nil
 }
 
-// sumSelfTimes adds each operator of one thread, less the operators directly inside it, to the
-// step in which it starts.
+// sumSelfTimes adds the self time of each operator of one thread to the step in which it starts. It also
+// records the step and the operator of each launch.
 func (t *timeline) sumSelfTimes(spans, steps []events.Span) {
 	stack := events.Stack[*label]{Budget: t.Budget, Done: func(s events.Span, _ *label, self int64) {
 		t.addTo(events.SpanAt(steps, s.Start, 0), steps, s, self)
@@ -100,16 +100,16 @@ func (t *timeline) sumSelfTimes(spans, steps []events.Span) {
 	stack.Close()
 }
 
-// encloses reports whether a later span lies inside an earlier one. Those that only overlap, as on
-// a lane of asynchronous work, each keep their time.
+// encloses reports whether a later span lies inside an earlier one. Spans that only overlap, as on a lane
+// of asynchronous work, each keep their full time.
 func (t *timeline) encloses(outer, inner events.Span) bool {
-	if t.kineto.detected && inner.Start < outer.End() { // whole microseconds can push a child out by one
+	if t.kineto.detected && inner.Start < outer.End() { // rounding can make a child end 1 µs after its parent
 		outer.Dur += events.ClockTick
 	}
 	return inner.End() <= outer.End()
 }
 
-// addTo counts a span's time in a step, or in none for -1.
+// addTo adds dur to the span's row in the given step. It does nothing for step -1.
 func (t *timeline) addTo(step int, steps []events.Span, s events.Span, dur int64) {
 	if step < 0 {
 		return
@@ -146,7 +146,7 @@ func (t *timeline) inferences(threads [][]events.Span) ([]events.Span, error) {
 	return []events.Span{all}, nil
 }
 
-// sumKernels adds device work to the step that launched it, as it often runs in a later one.
+// sumKernels adds each kernel to the step that launched it, although it often runs during a later one.
 func (t *timeline) sumKernels(spans, steps []events.Span) {
 	for _, s := range spans {
 		l := t.labels[s.Label]
@@ -166,8 +166,8 @@ func (t *timeline) sumKernels(spans, steps []events.Span) {
 
 func byLink(a, b launch) int { return cmp.Compare(a.link, b.link) }
 
-// keptSteps lists all the steps but those at the end that ran no operator: the profiler opens a
-// new step just before it stops.
+// keptSteps lists the steps, without those at the end in which no operator ran. The profiler opens a new
+// step just before it stops.
 func (t *timeline) keptSteps(steps int) []int {
 	worked := map[trace.Scope]int{}
 	for _, row := range t.Rows {

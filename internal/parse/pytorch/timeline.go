@@ -28,7 +28,7 @@ const (
 	chromeFormat  = "chrome-trace"
 )
 
-// The durations that mark the two halves of a span until they are paired.
+// These durations mark a B event and an E event, until the two are paired into one span.
 const (
 	spanBegin = -1
 	spanEnd   = -2
@@ -42,10 +42,10 @@ type timeline struct {
 	labels      []*label
 	byName      [roleCount]map[string]*label
 	kineto      kineto
-	forcedPlain bool // the user said so, and categories mean nothing
+	forcedPlain bool // --input-format says that this is a plain trace, so categories are ignored
 }
 
-// label is one name in one role.
+// label is a name in one role. A span refers to it by its id.
 type label struct {
 	name      string
 	role      role
@@ -58,7 +58,7 @@ type label struct {
 type role int
 
 const (
-	roleOther    role = iota // an operator, unless the trace marks others as such
+	roleOther    role = iota // an operator, unless the trace marks its operators by category
 	roleOperator             // work on the host
 	roleKernel               // work on a device
 	roleLaunch               // the call that starts a kernel
@@ -73,7 +73,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	if err := t.ReadAll(t.readEvent); err != nil {
 		return nil, err
 	}
-	// PyTorch writes one category after another, so a cut takes something from every step.
+	// PyTorch writes one category after another, so a file that is cut short lacks a part of every step.
 	if t.Ending == events.CutInsideEvent || t.Ending == events.CutBetweenEvents && t.kineto.detected && t.Wrapped {
 		t.MarkCutShort()
 		return nil, t.Err()
@@ -132,7 +132,8 @@ func (t *timeline) readEvent() (err error) {
 	return nil
 }
 
-// wrongFormat refuses a dialect that shows itself only after the head, and that would be misread.
+// wrongFormat refuses a file that turns out, beyond its head, to be in a format that this reader would
+// misread.
 func (t *timeline) wrongFormat(format string) error {
 	return t.Fail("this file begins like a plain Chrome trace and is in the "+format+" format", "pass --input-format "+format)
 }
@@ -140,7 +141,7 @@ func (t *timeline) wrongFormat(format string) error {
 func (t *timeline) labelOf(role role) *label {
 	name := t.Name
 	if role != roleOther && role != roleOperator && role != roleKernel {
-		name = nil // these make no row
+		name = nil // the other roles get no row, so their names are not kept
 	}
 	l := t.byName[role][string(name)]
 	if l == nil {
@@ -163,7 +164,7 @@ func (t *timeline) readMember(key string) bool {
 	}
 	var header []byte
 	if t.Step(func() { header = t.Value() }) && bytes.Contains(header, []byte(`"OP_TRACE"`)) {
-		_ = t.In.Stop(t.wrongFormat("qnn-optrace")) // kept in in.err
+		_ = t.In.Stop(t.wrongFormat("qnn-optrace")) // kept in in.Err
 	}
 	return true
 }

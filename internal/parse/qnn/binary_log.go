@@ -21,9 +21,9 @@ var (
 	pathWithoutQuotes = textscan.NewPattern(`^[\w./\\:-]+$`)
 )
 
-// sniffBinaryLog knows the binary log by its strings. The log has no magic number and names its
-// writer at its end, so one that is longer than the head may have only its layout to show: a
-// length, then the offset of a FlatBuffer's root.
+// sniffBinaryLog recognises the log by its strings, its name or its layout. The log has no magic number
+// and names its writer at its end, so the head of a long one may show only the layout: a length, then the
+// offset of a FlatBuffer's root.
 func sniffBinaryLog(in *source.Input) bool {
 	if !in.Binary || len(in.Head) < 8 {
 		return false

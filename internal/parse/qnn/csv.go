@@ -28,15 +28,16 @@ func isHeader(h table.Header) bool {
 	return h.Has("message", "time", "unitofmeasurement", "eventlevel", "eventidentifier")
 }
 
-// isHeaderOrRow also accepts a row of data: the provider writes no header to a file that exists.
+// isHeaderOrRow also accepts a row of data, since the provider writes no header if the file already
+// exists.
 func isHeaderOrRow(h table.Header) bool {
 	return isHeader(h) || len(h.Keys) >= 6 && (h.Keys[4] == "backend" || h.Keys[4] == "netrun") && (h.Keys[5] == "root" || h.Keys[5] == "subevent")
 }
 
 func sniffProviderCSV(in *source.Input) bool { return table.HasHeader(in, isHeaderOrRow) }
 
-// sniffViewerCSV goes by the rows, as a spreadsheet may lose the lines above them and the spaces
-// that set the viewer's header apart.
+// sniffViewerCSV looks at the rows. The lines above the viewer's header, and the spaces in it that the
+// provider's lacks, may be lost when a spreadsheet saves the file.
 func sniffViewerCSV(in *source.Input) bool {
 	c := &csvReader{Table: table.OverHead(in)}
 	if jsonscan.IsJSON(in) || !c.SeekHeaderWithin(table.MaxTitleRows, isHeaderOrRow) {
@@ -62,7 +63,7 @@ func readViewerCSV(in *source.Input) ([]*trace.Run, error) {
 
 const viewerCure = "give qnn-profile-viewer the newest qnn-profiling-data log of a run with --profiling_level detailed"
 
-// csvReader reads either file.
+// csvReader reads both the provider's and the viewer's CSV.
 type csvReader struct {
 	*table.Table
 	stream    *stream
@@ -71,8 +72,8 @@ type csvReader struct {
 	message, value, unit, source, level, label int // columns
 	attrColumns                                []table.AttrColumn
 
-	labelEnd    int    // the row's last cell that is a part of the label
-	last        *event // of the row before
+	labelEnd    int    // the last cell of the current row that is part of the label
+	last        *event // the event of the previous row
 	key, joined []byte // reused
 }
 
@@ -103,7 +104,8 @@ func readCSV(in *source.Input, interpret func(csvFields) *event, cure string) ([
 	}
 }
 
-// readPreamble reports whether the line is one of the viewer's above its header.
+// readPreamble reports whether the line is one that the viewer writes above its header, and notes the
+// SDK.
 func (c *csvReader) readPreamble() bool {
 	line := strings.Trim(string(c.Line[:min(len(c.Line), 200)]), "\"\t ,;")
 	if version, ok := strings.CutPrefix(line, "Backend version"); ok {
@@ -114,7 +116,7 @@ func (c *csvReader) readPreamble() bool {
 		func(key string) bool { return strings.HasPrefix(line, key) })
 }
 
-// findColumns runs on the line that isHeaderOrRow accepted, and holds it if it is data.
+// findColumns is called on the line that isHeaderOrRow accepted. If that is data, Next returns it again.
 func (c *csvReader) findColumns() {
 	c.SingleLineRows = true
 	if !isHeader(c.Header) {
@@ -132,8 +134,9 @@ func (c *csvReader) findColumns() {
 	}
 }
 
-// readPredicted reads the next line if it is, but for its timestamp and value, the row of the event that
-// followed the last one before. Nearly every line is, and so needs no splitting or looking up.
+// readPredicted is the fast path. It expects the event that followed the previous event last time, and
+// reads the next line if it equals that event's row apart from the timestamp and the value. Nearly every
+// line does, and so needs no splitting or lookup. Otherwise it returns nil and reads nothing.
 func (c *csvReader) readPredicted() (*event, float64) {
 	e := c.last.next
 	if e == nil {
@@ -159,7 +162,7 @@ func (c *csvReader) timestampLength(line []byte) (n int) {
 	return n
 }
 
-// readRow reads a row from its cells, and teaches it to predicted.
+// readRow is the slow path. It reads a row from its cells, and remembers its text for readPredicted.
 func (c *csvReader) readRow() error {
 	e, value, err := c.parseRow()
 	switch {
@@ -182,7 +185,7 @@ func (c *csvReader) readRow() error {
 	return c.stream.add(e, value)
 }
 
-// readJoinedHeader takes a header or the lines above one, where files were joined.
+// readJoinedHeader ends the run at a header, or at a line above one, where two files were joined.
 func (c *csvReader) readJoinedHeader() error {
 	if err := c.stream.endRun(); err != nil {
 		return err

@@ -12,8 +12,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
-// parseRow returns no event for a row that begins another file, and a negative value for an event
-// that has no number.
+// parseRow returns the row's event and value. The event is nil for a row that begins another file, and
+// the value is negative for an event that has no number.
 func (c *csvReader) parseRow() (*event, float64, error) {
 	c.findLabelEnd()
 	e := c.stream.known[string(c.makeKey(false))]
@@ -43,7 +43,7 @@ func (c *csvReader) badRowError() error {
 	return c.Fail("this is not a row of a QNN profile: "+diag.Quote(c.Row), "remove the line, or "+source.RecordAgain)
 }
 
-// findLabelEnd deals with commas in a label, which neither writer quotes.
+// findLabelEnd finds the label's last cell. A label may hold commas, and neither writer quotes it.
 func (c *csvReader) findLabelEnd() {
 	for i := c.label; i < len(c.Cells); i++ {
 		if text := c.Cell(i); bytes.HasSuffix(text, []byte(" (cycles)")) && bytes.Contains(text, []byte("OpId_")) {
@@ -58,7 +58,7 @@ func (c *csvReader) findLabelEnd() {
 	}
 }
 
-// cellIndex returns the cell that holds a column.
+// cellIndex returns the cell that holds a column, allowing for the extra cells of a label with commas.
 func (c *csvReader) cellIndex(column int) int {
 	if column > c.label {
 		return column + c.labelEnd - c.label
@@ -66,8 +66,8 @@ func (c *csvReader) cellIndex(column int) int {
 	return column
 }
 
-// joinCells returns the text that commas broke into the cells from first to last.
-// It is valid until the next call.
+// joinCells rejoins the cells from first to last, which commas split. The text is valid until the next
+// call.
 func (c *csvReader) joinCells(first, last int) []byte {
 	if last <= first {
 		return c.Cell(first)
@@ -75,7 +75,7 @@ func (c *csvReader) joinCells(first, last int) []byte {
 	if c.Separator == ',' && c.Row[0] != '"' {
 		return table.TrimPadding(c.Row[c.Cells[first].Start:c.Cells[last].End])
 	}
-	c.joined = append(c.joined[:0], c.Cell(first)...) // a spreadsheet has saved the pieces apart
+	c.joined = append(c.joined[:0], c.Cell(first)...) // a spreadsheet has saved the pieces as separate cells
 	for i := first + 1; i <= last; i++ {
 		c.joined = append(append(c.joined, ','), c.Cell(i)...)
 	}
@@ -89,7 +89,7 @@ func (c *csvReader) attr(column table.AttrColumn) []byte {
 	return c.Cell(c.cellIndex(column.Index))
 }
 
-// makeKey returns what tells the row's event from others. For an attribute that includes its value.
+// makeKey returns the text that identifies the row's event. An attribute is identified by its value too.
 func (c *csvReader) makeKey(withValue bool) []byte {
 	c.key = c.key[:0]
 	if withValue {
@@ -106,7 +106,7 @@ func (c *csvReader) makeKey(withValue bool) []byte {
 	return c.key
 }
 
-// newEvent interprets a row of a kind that the file has not had before.
+// newEvent interprets and registers a row whose event has not occurred before.
 func (c *csvReader) newEvent() (*event, error) {
 	text := func(column int) string { return c.Text(c.cellIndex(column)) }
 	f := csvFields{
@@ -115,7 +115,7 @@ func (c *csvReader) newEvent() (*event, error) {
 	}
 	if f.level != "root" && !strings.HasPrefix(f.level, "sub") || c.label >= len(c.Cells) {
 		if sdk := c.stream.sdk; c.readPreamble() || isHeader(table.NewHeader(c.Texts())) {
-			c.stream.sdk = sdk // the run before has not ended yet
+			c.stream.sdk = sdk // the new version does not apply to the run that is still open
 			return nil, nil
 		}
 		return nil, c.badRowError()
@@ -137,7 +137,7 @@ func (c *csvReader) checkNewEvent(e *event, f csvFields) error {
 	if !c.Unterminated {
 		return nil
 	}
-	// The label may be the start of a longer one.
+	// The file ends inside this row, so the label may be the start of a longer one.
 	key := string(c.makeKey(false))
 	for known := range c.stream.known {
 		if strings.HasPrefix(known, key) {

@@ -10,8 +10,8 @@ import (
 
 // csvFields is a row of a QNN CSV.
 type csvFields struct {
-	message, source, level    string // through Key
-	title, label, unit, value string // as written; title is the message
+	message, source, level    string // reduced by textscan.Key
+	title, label, unit, value string // as written; title is the Message column
 }
 
 func (f csvFields) hasKnownUnit() bool {
@@ -36,7 +36,7 @@ func providerEvent(f csvFields) *event {
 		return newEvent(roleMetric, f.labelOr(f.title), f.unit)
 	}
 	if e := newChildEvent(f.label, f.unit, f.value); e.role == roleAttribute || textscan.ContainsAny(f.label, "OpId_") && f.message != "execute" {
-		if e.role == roleOperator { // linting's mention of another operator
+		if e.role == roleOperator { // linting mentions other operators under each one
 			e.role = roleIgnored
 		}
 		return e
@@ -44,7 +44,7 @@ func providerEvent(f csvFields) *event {
 	return newEvent(roleDetail, f.labelOr(f.title), f.unit)
 }
 
-// phases are the viewer's phases outside the executions, by their Message or heading.
+// phases maps a Message or a heading of the viewer to the name of a phase outside the executions.
 var phases = map[string]string{"init": "init", "composegraphs": "compose graphs", "finalize": "finalize", "deinit": "deinit"}
 
 // viewerEvent interprets a row of qnn-profile-viewer.
@@ -63,7 +63,7 @@ func viewerEvent(f csvFields) *event {
 		return &event{}
 	case f.level == "subevent":
 		return newChildEvent(f.label, f.unit, f.value)
-	case f.level != "root": // deeper than an operator
+	case f.level != "root": // nested below an operator
 		return &event{}
 	case f.source == "netrun":
 		return newOpenerEvent(f.label, f.unit)

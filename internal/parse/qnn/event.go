@@ -15,11 +15,11 @@ type role uint8
 
 const (
 	roleIgnored   role = iota
-	roleLoad           // loads a model, so after an execution it starts another run
-	roleOnce           // also outside the executions
-	roleRunEnd         // sums up a run, so the execution before it is whole
+	roleLoad           // loads a model; after an execution, it starts another run
+	roleOnce           // any other event outside the executions
+	roleRunEnd         // sums up a run, which shows that the execution before it is complete
 	roleDetail         // a part of the event before it: a compile stage, or else a metric
-	roleMetric         // of an execution
+	roleMetric         // a metric of an execution
 	roleOperator       // an operator
 	roleAttribute      // says how the operator before it was fused or linked
 	roleLintNote       // a child of an operator at the linting level
@@ -27,19 +27,20 @@ const (
 	roleCall           // the API call, which comes last on the HTP backend and first on others
 )
 
-// event is one kind of event. A file repeats the same events with other values, so each is
-// interpreted once and then known by its address.
+// event is one kind of event. A file repeats the same events with different values, so each is
+// interpreted once, and is then identified by its address.
 type event struct {
 	id    uint64
 	role  role
 	label string // as written
 	name  string // of its row; an operator's is made later from the label
 	unit  string
-	scale float64           // from the unit as written to unit
-	graph string            // "Graph 0", where an opener says it
+	scale float64           // converts the unit as written to unit
+	graph string            // such as "Graph 0", if the event is an opener that names one
 	attrs map[string]string // of an operator
 
-	// A CSV row of this event, before and after its value, and the event that last followed it.
+	// For readPredicted: the text of this event's CSV row before and after its value, and the event that
+	// followed it last time.
 	before, after []byte
 	next          *event
 }
@@ -51,7 +52,7 @@ const (
 	rateUnit    = "inferences/s"
 )
 
-// newEvent returns an event, which is ignored unless its unit is one of measurement.
+// newEvent returns an event. It has roleIgnored unless its unit is a unit of measurement.
 func newEvent(role role, label, unit string) *event {
 	e := &event{role: role, label: label, name: label, scale: 1}
 	switch key := textscan.Key(unit); key {
@@ -72,7 +73,7 @@ func newEvent(role role, label, unit string) *event {
 	switch label {
 	case lintingLabel:
 		e.name = totalLabel
-	case "Time for HVX + HMX power on and acquire": // can be many times the inference that holds it
+	case "Time for HVX + HMX power on and acquire": // can be many times as long as the inference that holds it
 		e.role = roleIgnored
 	case "Wait (Scheduler) time", "Overlap time", "Overlap (wait) time", "Resources":
 		e.role = roleLintNote
@@ -80,7 +81,7 @@ func newEvent(role role, label, unit string) *event {
 	return e
 }
 
-// newChildEvent returns the event for what is listed under an execution: mostly an operator.
+// newChildEvent returns the event for an entry under an execution, which is usually an operator.
 func newChildEvent(label, unit, value string) *event {
 	e := newEvent(roleOperator, label, unit)
 	switch timed := e.role == roleOperator && e.isTime(); {
@@ -124,11 +125,11 @@ func newOpenerEvent(label, unit string) *event {
 
 func (e *event) isTime() bool { return e.unit == trace.Microseconds || e.unit == trace.Cycles }
 
-// backendTotalRank is the least totalRank of a backend's own time for the graph.
+// backendTotalRank is the lowest totalRank that a backend's own time for the graph can have.
 const backendTotalRank = 4
 
-// totalRank orders the events of an execution by how close they are to the model's own latency.
-// Higher is closer, and 0 cannot be the total.
+// totalRank ranks an event as a candidate for the total. The closer it is to the model's own latency, the
+// higher the rank; 0 means that it cannot be the total.
 func (e *event) totalRank() int {
 	switch lower := strings.ToLower(e.name); {
 	case e.role == roleOperator || !e.isTime():
@@ -149,7 +150,7 @@ func (e *event) totalRank() int {
 	return 0
 }
 
-// isOverhead reports whether a label under an execution is a cost of the call and not a layer.
+// isOverhead reports whether a label under an execution is overhead of the call, rather than a layer.
 func isOverhead(label string) bool {
 	if strings.Contains(label, "OpId_") {
 		return false

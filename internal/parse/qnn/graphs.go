@@ -10,17 +10,17 @@ import (
 
 // graph is one partition of the model. Each inference executes each partition.
 type graph struct {
-	operators  int // with a name of the user's, in the shape that showed it first
+	operators  int // the number of userOperators in its first sequence
 	executions int
 	calls      int // executions in one inference
 }
 
-// findGraphs gives each shape its graph, and returns the graphs in order of first execution.
-// ONNX Runtime writes no graph's name, so there the operators have to tell.
+// findGraphs assigns each sequence to a graph, and returns the graphs in order of first execution. ONNX
+// Runtime writes no graph names, so there the graphs are distinguished by their operators.
 func (r *pendingRun) findGraphs() []*graph {
 	named, owners := map[string]*graph{}, map[*event]*graph{}
 	var first *graph
-	// A damaged execution is no evidence of a graph, so it waits for those that are.
+	// Damaged executions come last, so that they join the graphs that the intact ones have shown.
 	for _, damaged := range []bool{false, true} {
 		for _, seq := range r.sequences {
 			if seq.damaged != damaged {
@@ -52,7 +52,7 @@ func (r *pendingRun) findGraphs() []*graph {
 	return graphs
 }
 
-// userOperators leaves out Input and Output, which every graph has.
+// userOperators returns the operators other than Input and Output, which every graph has.
 func (s *sequence) userOperators() []*event {
 	var operators []*event
 	for _, i := range s.operators {
@@ -63,7 +63,7 @@ func (s *sequence) userOperators() []*event {
 	return operators
 }
 
-// graphOf returns the known graph that has most of these operators and few others, else a new one.
+// graphOf returns the known graph that has most of these operators and few others, or else a new graph.
 func graphOf(operators []*event, owners map[*event]*graph, damaged bool) *graph {
 	shared := map[*graph]int{}
 	for _, e := range operators {
@@ -80,9 +80,9 @@ func graphOf(operators []*event, owners map[*event]*graph, damaged bool) *graph 
 	return g
 }
 
-// countInferences sets each graph's calls, and returns the number of whole inferences. The k-th
-// inference is the k-th execution of each graph, whether they alternate, as under ONNX Runtime, or
-// each graph takes all its turns at once, as under qnn-net-run.
+// countInferences sets each graph's calls, and returns the number of complete inferences. The k-th
+// inference is the k-th execution of each graph. That holds whether the graphs alternate, as under ONNX
+// Runtime, or each graph runs all its executions before the next, as under qnn-net-run.
 func (r *pendingRun) countInferences(in *source.Input, graphs []*graph) (int, error) {
 	if len(graphs) > 1 {
 		order := make([]*graph, 0, r.executions)
@@ -98,13 +98,13 @@ func (r *pendingRun) countInferences(in *source.Input, graphs []*graph) (int, er
 				"if they are different models or builds, give each a profile of its own", len(graphs)))
 		}
 	}
-	var begun []int
+	var started []int
 	whole := r.executions
 	for _, g := range graphs {
 		g.calls = max(g.calls, 1)
-		whole, begun = min(whole, g.executions/g.calls), append(begun, (g.executions+g.calls-1)/g.calls)
+		whole, started = min(whole, g.executions/g.calls), append(started, (g.executions+g.calls-1)/g.calls)
 	}
-	switch most := slices.Max(begun); {
+	switch most := slices.Max(started); {
 	case most > whole+1:
 		return 0, in.Fail(0, fmt.Sprintf("of the %d graphs in the run, one was executed %d times and another %d, in no repeating order, so inferences cannot be told apart",
 			len(graphs), most, whole), "give each model a profile of its own, and check that the file is whole")
@@ -116,7 +116,7 @@ func (r *pendingRun) countInferences(in *source.Input, graphs []*graph) (int, er
 
 // shortestPeriod returns the least p for which every item equals the one p before it.
 func shortestPeriod[T comparable](items []T) int {
-	border := make([]int, len(items)) // Knuth, Morris and Pratt's table
+	border := make([]int, len(items)) // the Knuth-Morris-Pratt failure function
 	for i := 1; i < len(items); i++ {
 		n := border[i-1]
 		for n > 0 && items[i] != items[n] {

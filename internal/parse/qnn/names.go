@@ -9,24 +9,24 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// This file is the vocabulary of every QNN format, so that two formats of one model compare.
+// All QNN formats take their row names from this file, so that two formats of one model can be compared.
 
 // Labels of QNN's events, which are also the names of their rows. Some are prefixes of others, so
 // they are matched whole.
 const (
 	totalLabel   = "Accelerator (execute) time" // the total on the HTP backend
 	cyclesLabel  = "Accelerator (execute) time (cycles)"
-	lintingLabel = "Accelerator (critical path execute) time (cycles)" // replaces it at the linting level
+	lintingLabel = "Accelerator (critical path execute) time (cycles)" // replaces cyclesLabel at the linting level
 	hostLabel    = "QNN (execute) time"                                // the whole API call
 	threadsLabel = "Number of HVX threads used"
 	graphLabel   = "QnnGraph_execute" // the total on the GPU and LPAI backends
 	cpuLabel     = "GRAPH_EXECUTE"    // the total on the CPU backend
 )
 
-// threadsFact is the key in Run.Facts of a whole number such as "4".
+// threadsFact is a key in Run.Facts. Its value is a whole number, such as "4".
 const threadsFact = "HVX threads"
 
-// Values of trace.FactLevel. They are QNN's own words, whatever a tool on top calls its levels.
+// Values of trace.FactLevel. They are QNN's own words, even where a tool on top of QNN uses others.
 const (
 	levelBasic    = "basic"    // totals only
 	levelDetailed = "detailed" // with operators
@@ -41,7 +41,7 @@ var opIDSuffix = textscan.NewPattern(`^OpId_\d+(?: \([^()]*\))?$`)
 func operatorRow(label string) *trace.Row {
 	row := &trace.Row{Scope: trace.Operator, Name: operatorName(label), Node: trace.Node{Device: trace.NPU}}
 	if row.Name == "" {
-		// Operators without a name pair by order.
+		// Operators without a name are matched by their order.
 		row.Name, _, _ = strings.Cut(strings.TrimLeft(label, ": "), " ")
 		row.Key = "unnamed operator"
 	}
@@ -49,8 +49,8 @@ func operatorRow(label string) *trace.Row {
 	return row
 }
 
-// operatorName removes the id, the unit and the build's counters from a label. A plain "_3" at
-// the end stays: it may be all that tells two of the user's operators apart.
+// operatorName removes the id, the unit and the compiler's counters from a label. A plain "_3" at the end
+// stays, since it may be the only difference between two of the user's operators.
 func operatorName(label string) string {
 	if at := strings.LastIndex(label, "OpId_"); at >= 0 && opIDSuffix().MatchString(label[at:]) {
 		if label = label[:at]; strings.HasSuffix(label, ":") || strings.HasSuffix(label, " ") {
@@ -87,8 +87,8 @@ var onnxTypesByLowerCase = func() map[string]string {
 
 const systemService = "SystemService"
 
-// mergeSystemServices makes one operator of the runtime's own entries in a single inference, as
-// their names hold a number that changes between builds: "SystemService_ChunkPreload_1269".
+// mergeSystemServices merges the runtime's own entries in a single inference into one operator. Their
+// names hold a number that changes between builds, as in "SystemService_ChunkPreload_1269".
 func mergeSystemServices(rows []*trace.Row) []*trace.Row {
 	var merged *trace.Row
 	return slices.DeleteFunc(rows, func(row *trace.Row) bool {

@@ -13,11 +13,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Optrace is QNN's optrace.
-var Optrace = source.Format{Name: "qnn-optrace", Sniff: sniffOptrace, Read: readOptrace}
-
-// QNN's optrace is a Chrome trace of one execution whose times are cycles. Its events are low-level
+// Optrace is QNN's Chrome trace of one execution, whose times are cycles. Its events are low-level
 // kernels, each written twice: in a core's overview, and in a process named after its operator.
+var Optrace = source.Format{Name: "qnn-optrace", Sniff: sniffOptrace, Read: readOptrace}
 
 const (
 	optraceArtifact = "OP_TRACE"
@@ -84,7 +82,7 @@ func (r *optraceReader) readEvent() error {
 		return err
 	}
 	if string(r.Name) == "Inference" && (r.inference == nil || s.Start < r.inference.Start) {
-		r.inference = new(s) // kernels cover only the first
+		r.inference = new(s) // the kernels cover only the first inference
 	}
 	if p.kernels++; p.kernels == 1 {
 		p.start, p.end = s.Start, s.End()
@@ -93,7 +91,7 @@ func (r *optraceReader) readEvent() error {
 	return nil
 }
 
-// operator returns the label of the process's operator, if it is one's.
+// operator returns the label of the process's operator, and false if the process is not an operator.
 func (p *optraceProcess) operator() (label string, ok bool) {
 	if p.name == "" {
 		return p.opName, !p.overview && p.opName != ""

@@ -15,8 +15,8 @@ import (
 // QHAS is the QNN HTP Analysis Summary, in JSON.
 var QHAS = source.Format{Name: "qhas", Sniff: sniffQHAS, Read: readQHAS}
 
-// qhasTotal names the wall length of a traced inference. Operators overlap on several threads, so
-// their cycles are work, and add up to more.
+// qhasTotal names the elapsed length of a traced inference. Operators overlap on several threads, so
+// their cycles add up to more than this.
 const qhasTotal = "timeline"
 
 const qhasExecute = "graph execute time"
@@ -43,7 +43,7 @@ type qhasOperator struct {
 	Type    string            `json:"qnn_op_type"`
 	Cycles  *float64          `json:"cycles"`
 	Percent jsonscan.Optional `json:"percent_active_cycles"`
-	// Others has the traffic, and a dominant path for each core.
+	// Others holds the memory traffic, and a dominant path for each core.
 	Others map[string]any `json:",embed"` //nolint:staticcheck // it knows only the older name of this option
 }
 
@@ -51,7 +51,8 @@ func sniffQHAS(in *source.Input) bool {
 	return jsonscan.HasValue(in, "artifact_type", "QHAS") || jsonscan.HasKey(in, "htp_overall_summary")
 }
 
-// readQHAS leaves cycles as cycles: the file's time_us can be mostly start-up, so it is no clock.
+// readQHAS does not convert cycles to time. The file's time_us can be mostly start-up, so it gives no
+// clock.
 func readQHAS(in *source.Input) ([]*trace.Run, error) {
 	var file qhasFile
 	if err := jsonscan.Decode(in, &file); err != nil {
@@ -69,8 +70,8 @@ func readQHAS(in *source.Input) ([]*trace.Run, error) {
 	case len(operators) == 0:
 		return nil, in.MissingField("the summary", "qnn_op_instances_nodes")
 	}
-	// The list is heaviest first, but names that repeat pair by order, which must not depend on
-	// their times. Their counters follow the graph.
+	// The file lists the slowest first. Repeated names are matched by order, which must not depend on
+	// their times, so sort by the counters in the labels, which follow the graph.
 	slices.SortStableFunc(operators, func(a, b qhasOperator) int {
 		return cmp.Or(strings.Compare(operatorName(a.Label), operatorName(b.Label)), len(a.Label)-len(b.Label), strings.Compare(a.Label, b.Label))
 	})

@@ -18,16 +18,16 @@ type rowBuilder struct {
 	partitions map[*graph]*partition
 	total      *trace.Row
 	metrics    []*trace.Row
-	metricRows map[[2]string]*trace.Row // by name and, but for times and cycles, unit
+	metricRows map[[2]string]*trace.Row // by name and unit, with time and cycles sharing a row
 	rows       int
 }
 
-// partition is the rows of one graph.
+// partition holds the rows of one graph.
 type partition struct {
 	operators []*trace.Row
 	byLabel   map[operatorKey]*trace.Row
-	filled    int     // executions
-	threads   float64 // HVX threads in the latest of them
+	filled    int     // executions added so far
+	threads   float64 // HVX threads in the latest execution
 }
 
 type operatorKey struct {
@@ -35,11 +35,11 @@ type operatorKey struct {
 	repeat int
 }
 
-// plan says where the values of a shape go.
+// plan says which samples each value of a sequence is added to.
 type plan struct {
 	partition *partition
 	samples   [][]float64 // for each event; nil if it has no row
-	shares    [][]float64 // for each event that is an operator in cycles, its share of the time
+	shares    [][]float64 // for each operator in cycles, the samples of its derived time
 	time      int         // index of the total in microseconds, or -1
 	cycles    int         // index of the total in cycles, or -1
 	threads   int         // index of the number of HVX threads, or -1
@@ -74,7 +74,8 @@ func (r *pendingRun) build(in *source.Input) (*trace.Run, error) {
 	return b.assembleRun(graphs), nil
 }
 
-// totalName picks one total for the whole run, lest an execution without it get a longer time.
+// totalName picks one event as the total of the whole run. If each execution chose its own, one that
+// lacks the best event would silently get a longer time.
 func (r *pendingRun) totalName() (name string) {
 	best := 0
 	for _, seq := range r.sequences {
@@ -163,7 +164,7 @@ func (b *rowBuilder) planOperators(seq *sequence, p *plan) error {
 		p.samples[i] = b.samplesIn(rows[n], e.unit, b.inferences)
 	}
 	if p.time < 0 || p.cycles < 0 && !b.onHTP() {
-		return nil // there is no clock
+		return nil // nothing relates cycles to time
 	}
 	for n, i := range seq.operators {
 		if row := rows[n]; seq.events[i].unit == trace.Cycles && (row.Derived || row.Value.Empty()) {
@@ -173,7 +174,7 @@ func (b *rowBuilder) planOperators(seq *sequence, p *plan) error {
 	return nil
 }
 
-// attrs returns what the operator's own row, and those under it, say of its structure.
+// attrs returns how an operator was fused or linked, from its own row and the attribute rows below it.
 func (s *sequence) attrs(operator int) map[string]string {
 	attrs := maps.Clone(s.events[operator].attrs)
 	for _, e := range s.events[operator+1:] {
@@ -218,8 +219,8 @@ func (b *rowBuilder) fill(plans []plan) {
 	}
 }
 
-// add records one execution. The HTP has no fixed clock, and its operators overlap on several
-// threads, so an operator's time is its share of the cycles of this very execution.
+// add records one execution. The HTP has no fixed clock, and its operators overlap on several threads. So
+// an operator's time is the execution's time, multiplied by its share of that execution's cycles.
 func (p *plan) add(seq *sequence, values []float64, inference int) {
 	var cycles, perCycle float64
 	if p.cycles >= 0 {

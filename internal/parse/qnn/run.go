@@ -8,18 +8,18 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// pendingRun holds the executions of one process as they are read. Rows are made only at its end, as
-// only then is it known how many executions make an inference.
+// pendingRun holds the executions of one process while they are read. Rows are built only at the end,
+// when it is known how many executions make an inference.
 type pendingRun struct {
-	startsAtMarker, endsAtCall bool // how its executions are delimited; neither until the first shows it
+	startsAtMarker, endsAtCall bool // how executions are delimited; both false until the first one shows it
 	loading                    bool // the latest event was outside the executions
 
 	executionLog
 
 	once     []*trace.Row
 	onceRows map[[2]string]*trace.Row // by name and unit
-	loads    map[*event]int           // how often each came
-	spare    []float64                // for samples
+	loads    map[*event]int           // how often each load event occurred
+	spare    []float64                // memory that samplesIn has allocated and not yet handed out
 	warnings []string
 }
 
@@ -27,24 +27,24 @@ func newPendingRun() *pendingRun {
 	return &pendingRun{executionLog: newExecutionLog(), onceRows: map[[2]string]*trace.Row{}, loads: map[*event]int{}}
 }
 
-// executionLog is the executions of a run, kept small.
+// executionLog stores the executions of a run compactly.
 type executionLog struct {
 	executions     int
-	log            valueLog // for each execution, its shape's index and then its values
+	log            valueLog // for each execution, the index of its sequence and then its values
 	sequences      []*sequence
 	sequenceByHash map[uint64]*sequence
-	sequenceEvents int // in all the shapes
+	sequenceEvents int // the events in all the sequences, for the limit
 }
 
 func newExecutionLog() executionLog { return executionLog{sequenceByHash: map[uint64]*sequence{}} }
 
-// sequence is a sequence of events that executions have. Most graphs have only one.
+// sequence is a list of events that one or more executions have. Most graphs have only one.
 type sequence struct {
 	events    []*event
 	index     int
 	line      int   // where the first such execution began
 	operators []int // indices in events
-	cycles    int   // index of the HTP's count of cycles, which the operators' add up to; or -1
+	cycles    int   // index of the HTP's total cycles, which the operators' cycles add up to; or -1
 	linting   bool
 	damaged   bool // the cycles of the first such execution do not add up
 	count     int  // of executions
@@ -53,7 +53,8 @@ type sequence struct {
 
 func (r *pendingRun) warn(warning string) { r.warnings = source.AppendWarning(r.warnings, warning) }
 
-// recordOnce adds to a metric outside the inferences, which each partition reports for itself.
+// recordOnce adds a value to a metric outside the inferences. Each partition reports its own, so they are
+// summed.
 func (r *pendingRun) recordOnce(e *event, value float64) {
 	if e.role == roleLoad {
 		r.loads[e]++
@@ -70,19 +71,19 @@ func (r *pendingRun) recordOnce(e *event, value float64) {
 	r.samplesIn(row, e.unit, 1)[0] += value
 }
 
-// samplesIn returns the row's samples in a unit, making n of them if it has none.
+// samplesIn returns the row's samples in a unit. It allocates n of them if the row has none.
 func (r *pendingRun) samplesIn(row *trace.Row, unit string, n int) []float64 {
 	series := &row.Cycles
 	if unit != trace.Cycles {
 		series, row.Unit = &row.Value, unit
 	}
 	if series.Samples == nil {
-		// Long slices of their own would each start a page, and so compete for the same lines of
-		// the processor's cache when an execution is spread over them.
+		// Rows share one allocation. Separate long slices would each start on a page boundary, and so
+		// compete for the same cache lines when an execution is added to all of them.
 		if len(r.spare) < n {
 			r.spare = make([]float64, n*min(32, 1+(1<<20)/n))
-			// Adding to an untouched page faults twice, to read it and to write it, and on a
-			// virtual machine that took as long as all the parsing.
+			// Touch the pages now. Adding to an untouched page faults twice, once to read and once to
+			// write, and on a virtual machine that took as long as all the parsing.
 			clear(r.spare)
 		}
 		series.Samples, r.spare = r.spare[:n:n], r.spare[n:]
@@ -99,7 +100,7 @@ func (r *pendingRun) record(seq *sequence, values []float64) {
 	r.executions++
 }
 
-// slot returns the key in sequenceByHash that has these events or is free for them.
+// slot returns the key in sequenceByHash that holds these events, or the free key where they belong.
 func (r *pendingRun) slot(events []*event) uint64 {
 	var hash uint64
 	for _, e := range events {
@@ -132,8 +133,8 @@ func (r *pendingRun) addSequence(events []*event, values []float64, line int) *s
 	return seq
 }
 
-// dropOverlaps removes the mentions of other operators that linting lists under each operator. In a
-// CSV they look like operators, but only an operator is followed by its time spent waiting.
+// dropOverlaps removes the overlapping operators that linting lists under each operator. In a CSV they
+// look like operators, but only a real operator is followed by its wait time.
 func (s *sequence) dropOverlaps() {
 	waits := func(i int) bool { return i+1 < len(s.events) && s.events[i+1].label == "Wait (Scheduler) time" }
 	listed := map[string]bool{}
@@ -157,7 +158,8 @@ func (s *sequence) operatorCycles(values []float64) (sum float64) {
 	return sum
 }
 
-// cyclesAddUp checks the rule that HTP keeps exactly, so that a failure shows a cut or damaged file.
+// cyclesAddUp reports whether the operators' cycles add up to the total. On the HTP they always do,
+// exactly, so a mismatch shows a file that is cut short or damaged.
 func (s *sequence) cyclesAddUp(values []float64) bool {
 	return s.cycles < 0 || s.linting || s.operatorCycles(values) == values[s.cycles]
 }

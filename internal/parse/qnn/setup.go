@@ -9,7 +9,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// assembleRun puts the run together, with what its events say of the set-up.
+// assembleRun builds the run from the rows, with the facts that the events give about the set-up.
 func (b *rowBuilder) assembleRun(graphs []*graph) *trace.Run {
 	device := trace.Accelerator // the GPU and LPAI backends write the same labels
 	if b.onHTP() {
@@ -59,7 +59,7 @@ func (b *rowBuilder) level() string {
 	return levelBasic
 }
 
-// checkLoads warns of partitions that were loaded and cannot be seen among the executions.
+// checkLoads warns if more graphs were loaded than the executions show.
 func (b *rowBuilder) checkLoads(graphs int) {
 	loads := 0
 	for _, n := range b.loads {
@@ -71,8 +71,8 @@ func (b *rowBuilder) checkLoads(graphs int) {
 	}
 }
 
-// checkOperators warns when whole executions of one graph differ in their operators, as they do
-// after another build was appended. Cycles that do not add up have a warning of their own.
+// checkOperators warns if complete executions of one graph have different numbers of operators, as they
+// do after another build was appended. Cycles that do not add up have a warning of their own.
 func (b *rowBuilder) checkOperators() {
 	if slices.ContainsFunc(b.sequences, func(s *sequence) bool { return s.damaged || s.linting }) {
 		return
@@ -90,7 +90,7 @@ func (b *rowBuilder) checkOperators() {
 	}
 }
 
-// markHostCall falls back on qnn-net-run's time where the API call has no row beside the total.
+// markHostCall makes qnn-net-run's time the host call, if the API call has no row apart from the total.
 func (b *rowBuilder) markHostCall() {
 	netRun := b.metricRows[[2]string{netRunLabel, trace.Microseconds}]
 	if netRun != nil && !slices.ContainsFunc(b.metrics, func(row *trace.Row) bool { return row.Is(trace.HostCall) }) {

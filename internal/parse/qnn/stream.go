@@ -23,9 +23,9 @@ import (
 type stream struct {
 	lines *textscan.Scanner
 	sdk   string
-	cure  string // for a file without a whole execution
+	cure  string // for the error about a file with no execution
 
-	known     map[string]*event // by a key that the format makes
+	known     map[string]*event // by a key that the format's reader makes
 	nameBytes int
 
 	events []*event // of the execution being read
@@ -34,8 +34,8 @@ type stream struct {
 
 	*pendingRun
 	runs             []*trace.Run
-	rows, samples    int      // in runs
-	emptyRunWarnings []string // warnings of runs that had no execution
+	rows, samples    int      // in all of runs, for the limits
+	emptyRunWarnings []string // about runs that had no execution
 }
 
 func newStream(lines *textscan.Scanner, cure string) *stream {
@@ -52,7 +52,7 @@ func (s *stream) register(key []byte, e *event) error {
 	return s.lines.In.CheckSize(len(s.known), 0)
 }
 
-// add takes the next event of the file.
+// add processes the next event of the file.
 func (s *stream) add(e *event, value float64) error {
 	value *= e.scale
 	switch e.role {
@@ -96,7 +96,8 @@ func (s *stream) push(e *event, value float64) error {
 	return nil
 }
 
-// callEndsExecution decides, at the first call of a run, whether calls end their executions or begin them.
+// callEndsExecution reports whether an API call ends its execution, rather than begins it. The first call
+// of a run decides that for the rest.
 func (s *stream) callEndsExecution(call *event) bool {
 	if s.startsAtMarker || s.endsAtCall {
 		return s.endsAtCall
@@ -104,7 +105,7 @@ func (s *stream) callEndsExecution(call *event) bool {
 	return call.label == hostLabel || s.hasGraphEvents()
 }
 
-// hasGraphEvents reports whether the events so far are surely those of an execution.
+// hasGraphEvents reports whether the events so far include one that only an execution has.
 func (s *stream) hasGraphEvents() bool {
 	return slices.ContainsFunc(s.events, func(e *event) bool { return e.role == roleOperator || e.name == totalLabel })
 }
@@ -161,7 +162,8 @@ func (s *stream) endExecution() error {
 	return nil
 }
 
-// lastIsComplete decides about an execution that no later event has ended.
+// lastIsComplete reports whether the execution being read is complete, although no later event has ended
+// it.
 func (s *stream) lastIsComplete() bool {
 	if !s.startsAtMarker {
 		return false
@@ -209,10 +211,10 @@ func (s *stream) endRun() error {
 		s.emptyRunWarnings = append(s.emptyRunWarnings, "a run in the file has no whole inference and was left out")
 	}
 	s.events, s.values, s.pendingRun = s.events[:0], s.values[:0], newPendingRun()
-	return s.lines.In.CheckSize(s.rows+2*len(s.runs), 0) // each run's rows count, and the run as two more
+	return s.lines.In.CheckSize(s.rows+2*len(s.runs), 0) // a run counts as its rows and two more
 }
 
-// finish returns the runs, the last of which gets the warnings about the file.
+// finish returns the runs. The last of them gets the warnings about the file.
 func (s *stream) finish(warnings []string) ([]*trace.Run, error) {
 	if s.lines.Err != nil {
 		return nil, s.lines.Err

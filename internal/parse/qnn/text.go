@@ -15,15 +15,13 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// ViewerText is the text that qnn-profile-viewer prints.
+// ViewerText is the text that qnn-profile-viewer prints. With the HTP's reader library it has a block for
+// each execution; otherwise it has only averages.
 var ViewerText = source.Format{Name: "qnn-viewer-text", Sniff: sniffViewerText, Read: readViewerText}
-
-// qnn-profile-viewer's text has a block for each execution when the HTP's reader made it, and else
-// only averages.
 
 func sniffViewerText(in *source.Input) bool {
 	has := func(text string) bool { return bytes.Contains(in.Head, []byte(text)) }
-	// Under the same opening lines, another reader may print tables of layers.
+	// Other reader libraries print plain tables of layers under the same opening lines.
 	return !jsonscan.IsJSON(in) && (has("Execute Stat 1") || (has("Execute Stats (Average)") || has("Input Log File Location:")) && !table.HasTimesHeader(in))
 }
 
@@ -43,9 +41,9 @@ type textReader struct {
 	blocks, averages *stream
 	section          section
 	phase            string
-	margin           int                       // the indent of headings, where the whole text was pasted with one
+	margin           int                       // the indent of headings, which is not 0 if the whole text was pasted indented
 	graph            string                    // the heading above the averages
-	indents          [sectionExecution + 1]int // of each section's operators, once one was seen
+	indents          [sectionExecution + 1]int // the indent of each section's operators, once one has been seen
 	key              []byte                    // reused
 }
 
@@ -62,7 +60,7 @@ func readViewerText(in *source.Input) ([]*trace.Run, error) {
 	if t.blocks.startsAtMarker || len(t.blocks.runs) > 0 {
 		return t.blocks.finish(t.Warnings)
 	}
-	// Older output ends with the averages. It is whole if it does not stop among the operators.
+	// Older output ends with the averages. They are complete unless the text stops among the operators.
 	if events := t.averages.events; len(events) > 0 && !t.Unterminated && events[len(events)-1].role != roleOperator &&
 		slices.ContainsFunc(events, func(e *event) bool { return e.unit == trace.Microseconds && e.totalRank() >= backendTotalRank }) {
 		if err := t.averages.endExecution(); err != nil {
@@ -76,7 +74,7 @@ func readViewerText(in *source.Input) ([]*trace.Run, error) {
 	return runs, err
 }
 
-// toAverages marks the one execution that was read as the mean of an unknown number.
+// toAverages turns the single execution that was read into means over an unknown number of inferences.
 func toAverages(run *trace.Run) {
 	for _, row := range run.Rows {
 		for _, series := range []*trace.Series{&row.Value, &row.Cycles} {
@@ -133,7 +131,7 @@ func (t *textReader) add(e *event, value float64) error {
 	return nil
 }
 
-// readHeading follows the sections, and reports whether the line is not a figure.
+// readHeading keeps track of the current section, and reports whether the line is a heading.
 func (t *textReader) readHeading(line []byte) (bool, error) {
 	if number, ok := bytes.CutPrefix(line, []byte("Execute Stat ")); ok {
 		if string(number) == "1" && t.blocks.startsAtMarker {
@@ -163,7 +161,7 @@ func (t *textReader) readHeading(line []byte) (bool, error) {
 		return true, nil
 	}
 	var err error
-	if t.section == sectionAverage && t.averages.startsAtMarker { // another heading shows that they are whole
+	if t.section == sectionAverage && t.averages.startsAtMarker { // a further heading shows that the averages are complete
 		err = t.averages.endExecution()
 	}
 	key := textscan.Key(heading)
@@ -212,7 +210,7 @@ func startsWithDigit(value, unit []byte) bool {
 }
 
 func (t *textReader) interpret(label, unit, value string, indent int) *event {
-	source := "" // of a figure that is not a child of another
+	source := "" // who measured the figure; empty for a child of another figure
 	if label == "NetRun" || label == "Backend" {
 		source, label = label, ""
 	} else if inner, ok := strings.CutPrefix(label, "Backend ("); ok {

@@ -5,16 +5,16 @@ import (
 	"math"
 )
 
-// valueLog is a sequence of numbers that is written once and then read in order. It exists for
-// memory: a whole number takes two or three bytes, and growing never copies, whereas a []float64
-// for each row would at its peak take several times the size of the samples.
+// valueLog is a sequence of numbers that is written once and then read in order. It saves memory: a whole
+// number takes two or three bytes, and growing never copies. A []float64 for each row would, at its peak,
+// take several times the size of the samples.
 type valueLog struct {
 	chunks [][]byte
 	length int
 }
 
-// fractionTag stands before the eight bytes of a number that is not whole. Whole ones are stored
-// doubled, so none starts with an odd byte.
+// fractionTag precedes the eight bytes of a number that is not whole. Whole numbers are stored doubled,
+// so none starts with an odd byte.
 const fractionTag = 1
 
 func (l *valueLog) append(v float64) {

@@ -49,7 +49,7 @@ func sniffWinML(in *source.Input) bool {
 		jsonscan.HasKey(in, "benchmark_info") && (jsonscan.HasKey(in, "schema_version") || jsonscan.HasKey(in, "raw_samples_ms"))
 }
 
-// readWinML marks the run warm: the tool has removed its warmup, or left only means.
+// readWinML marks the run as warm, since the tool has either removed its warmup or kept only means.
 func readWinML(in *source.Input) ([]*trace.Run, error) {
 	var file winmlFile
 	if err := jsonscan.Decode(in, &file); err != nil {
@@ -100,7 +100,7 @@ func winmlReason(reason string) string {
 	return ": " + diag.Quote(reason)
 }
 
-// isQNN tells QNN's traces, which early versions leave unlabelled, from the other providers'.
+// isQNN distinguishes QNN's traces from the other providers'. Early versions leave QNN's unlabelled.
 func (t *winmlTrace) isQNN() bool {
 	label := strings.ToLower(t.Metadata.Provider + t.Metadata.Backend)
 	return label == "" || strings.Contains(label, "qnn")

@@ -17,7 +17,7 @@ import (
 )
 
 type winmlOperator struct {
-	Name      string            `json:"name"` // the path at first, the type since July 2026
+	Name      string            `json:"name"` // the path in early versions, and the type since July 2026
 	Path      string            `json:"op_path"`
 	ID        jsonscan.Optional `json:"op_id"`
 	Mean      *float64          `json:"duration_us"`
@@ -32,7 +32,7 @@ type winmlOperator struct {
 }
 
 func (t *winmlTrace) addOperators(in *source.Input, run *trace.Run) error {
-	// The list is heaviest first, but names that repeat pair by order.
+	// The file lists the slowest first, but repeated names are matched by order, so restore the graph's.
 	slices.SortStableFunc(t.Operators, func(a, b winmlOperator) int { return cmp.Compare(a.ID, b.ID) })
 	var sum float64
 	var percent jsonscan.Optional
@@ -105,9 +105,9 @@ func (op *winmlOperator) describe(row *trace.Row) {
 	}
 }
 
-// addTotal sums the operators inference by inference. That is QNN's accelerator time unless the
-// tool dropped nameless operators; the summary's mean then stands. The other providers' summary
-// is of no use, being the sum over all inferences.
+// addTotal sums the operators, inference by inference. For QNN that equals the accelerator's time, unless
+// the tool dropped unnamed operators, in which case the summary's mean is used. The other providers'
+// summary is of no use, as it is the sum over all inferences.
 func (t *winmlTrace) addTotal(run *trace.Run) {
 	total := summary.LayerSum(run.Rows)
 	run.Rows = append(run.Rows, total)
@@ -128,7 +128,8 @@ func (t *winmlTrace) addTotal(run *trace.Run) {
 	}
 }
 
-// addTimeline recovers QHAS's cycles, which the tool turned into time by one ratio.
+// addTimeline adds the total of a detailed trace. It also recovers QHAS's cycles, all of which the tool
+// converted to time by one ratio.
 func (t *winmlTrace) addTimeline(run *trace.Run) {
 	run.Basis, run.Rows = trace.ColdInference, mergeSystemServices(run.Rows)
 	time, timeline := float64(t.Summary.Inference), float64(t.Summary.Timeline)

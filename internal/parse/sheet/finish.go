@@ -12,12 +12,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Finish returns the run, with samples in the order of their iterations and a total, unless the
-// rows are independent.
+// Finish returns the run, with its samples in the order of their iterations. Unless the rows are
+// independent, it adds their sum as the total if the table has none.
 func (s *Sheet) Finish(independent bool) *trace.Run {
 	order := s.order(independent)
 	run := &trace.Run{Inferences: len(order), Independent: independent}
-	var ragged []*trace.Row
+	var incomplete []*trace.Row
 	repeated := 0
 	for _, row := range s.Rows {
 		value, cycles := reordered(row.Value.Samples, order), reordered(row.Cycles.Samples, order)
@@ -27,22 +27,22 @@ func (s *Sheet) Finish(independent bool) *trace.Run {
 			n = len(order)
 		}
 		if row.Scope == trace.Total && (n < len(order) || independent || run.Total() != nil) || n == 0 && len(value)+len(cycles) > 0 {
-			continue // such a total is a spreadsheet's sum of the whole column
+			continue // an empty row, or a total that is a spreadsheet's sum of the whole column
 		}
 		if run.Rows = append(run.Rows, row.Row); n > 1 {
 			repeated++
 		}
 		if n < len(order) && row.Scope == trace.Operator && len(order) > 1 {
-			ragged = append(ragged, row.Row)
+			incomplete = append(incomplete, row.Row)
 		}
 	}
 	run.Warm = 2*repeated <= len(run.Rows)
-	if len(ragged) > 0 && !independent {
+	if len(incomplete) > 0 && !independent {
 		s.warnings = append(s.warnings, fmt.Sprintf("%d of the names, such as %s, have fewer than the %d samples of others, and are judged on those that they have; "+
-			"check that the file is whole and that no two operators share a name", len(ragged), diag.Quote(ragged[0].Name), len(order)))
+			"check that the file is whole and that no two operators share a name", len(incomplete), diag.Quote(incomplete[0].Name), len(order)))
 	}
-	// Without named iterations, nothing says which samples of ragged rows belong together.
-	summable := len(ragged) == 0 || len(s.IterationsByText) > 0 && !run.Warm
+	// If rows have different numbers of samples, only named iterations can say which belong together.
+	summable := len(incomplete) == 0 || len(s.IterationsByText) > 0 && !run.Warm
 	if summable && !independent {
 		addLayerSum(run)
 	}
@@ -56,7 +56,7 @@ func (s *Sheet) Finish(independent bool) *trace.Run {
 	return run
 }
 
-// order lists the iterations that have an operator and are whole, by number where all have one.
+// order lists the complete iterations that have an operator. It sorts them if all are named by a number.
 func (s *Sheet) order(independent bool) []int {
 	used := make([]bool, s.Iterations)
 	for _, row := range s.Rows {
@@ -84,7 +84,7 @@ func (s *Sheet) order(independent bool) []int {
 	return order
 }
 
-// lastIsCut reports whether the last iteration stops part of the way through the one before it.
+// lastIsCut reports whether the last iteration has only the first rows of the one before it.
 func (s *Sheet) lastIsCut() bool {
 	if s.Shuffled || s.Iterations < 2 {
 		return false

@@ -14,8 +14,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Sheet gathers a run from a table that has a line for each sample, in any order.
-// Until finish, samples are indexed by iteration, with NaN where the table has none.
+// Sheet collects one run. Until Finish, its samples are indexed by iteration, with NaN where the table
+// has none.
 type Sheet struct {
 	book  *Book
 	Rows  []*Row
@@ -31,32 +31,35 @@ type Sheet struct {
 	warnings []string
 }
 
+// Row is a row that is still being collected.
 type Row struct {
 	*trace.Row
-	Has []bool // for each iteration
+	Has []bool // for each iteration, whether the row has a sample in it
 }
 
-// Name is the rows of one name. Its second line within an iteration is a second row.
+// Name holds the rows of one name. A second line with that name in one iteration makes a second row.
 type Name struct {
 	Rows            []*Row
 	lines           int
-	iteration, next int // rows before next are known to have this iteration
+	iteration, next int // the rows before next already have a sample in this iteration
 }
 
-// NthLine, as an iteration, makes the k-th line of a name its k-th sample.
+// NthLine is the iteration of a line that names none. The k-th line of a name is then its k-th sample.
 const NthLine = -1
 
-// Book is the runs of one file.
+// Book holds the runs of one file.
 type Book struct {
 	in                      *source.Input
 	Sheets                  []*Sheet
 	byName                  map[string]*Sheet
-	rows, Cells, LabelBytes int // in all of them, for the limits
+	rows, Cells, LabelBytes int // in all the sheets, for the limits
 }
 
+// NewBook returns a book with no runs.
 func NewBook(in *source.Input) *Book { return &Book{in: in, byName: map[string]*Sheet{}} }
 
-// Sheet returns the run of this name, which is empty where the table names no runs.
+// Sheet returns the run with this name, which it creates if need be. The name is empty if the table names
+// no runs.
 func (b *Book) Sheet(name []byte) *Sheet {
 	s := b.byName[string(name)]
 	if s == nil {
@@ -67,7 +70,7 @@ func (b *Book) Sheet(name []byte) *Sheet {
 	return s
 }
 
-// LabelCost is about what a map entry takes beyond its text.
+// LabelCost is roughly the bytes that a map entry takes in addition to its text.
 const LabelCost = 64
 
 // StartNewRuns makes later lines belong to new runs.
@@ -99,7 +102,8 @@ func (s *Sheet) Iteration(cell []byte) int {
 	return index
 }
 
-// AddLine returns the row and the index of a line's sample. A new row has no Kind yet.
+// AddLine returns the row and the iteration that a line belongs to. A new row has no Scope yet, and the
+// caller must describe it.
 func (s *Sheet) AddLine(key []byte, iteration int) (*Row, int, error) {
 	name := s.Names[string(key)]
 	if name == nil {
@@ -131,6 +135,7 @@ func (s *Sheet) AddLine(key []byte, iteration int) (*Row, int, error) {
 	return row, iteration, nil
 }
 
+// HasSample reports whether a line has given the row a sample in the iteration.
 func (r *Row) HasSample(iteration int) bool { return iteration < len(r.Has) && r.Has[iteration] }
 
 // Set records a sample in microseconds, in cycles, or in a metric's own unit.

@@ -19,12 +19,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
-// ErrNotATrace marks a file that holds no timings to judge, such as a profiler's companion file.
-// A directory's reader skips those with a note; any other error is a broken trace.
+// ErrNotATrace marks a file that holds no timings, such as a profiler's companion file. The reader of a
+// directory skips such a file with a note. Any other error means a broken trace.
 var ErrNotATrace = errors.New("not a trace")
 
-// Detection sees HeadSize bytes of a file. JSON that nothing claims is shown again with
-// LongHeadSize, as the member that tells its format may follow a long one.
+// Detection sees the first HeadSize bytes of a file. JSON that no format claims is offered again with
+// LongHeadSize bytes, since the member that identifies its format may follow a long one.
 const (
 	HeadSize     = 64 << 10
 	LongHeadSize = 8 << 20
@@ -40,8 +40,8 @@ type Input struct {
 	Binary   bool // the file is not text
 	packed   bool
 	Warnings []string
-	// Err is why reading stopped before the end: a failed read, a bad archive or a limit.
-	// Read returns it in place of whatever the format made of the bytes before.
+	// Err is why reading stopped before the end: a failed read, a bad archive or a limit. parse.Read
+	// returns it in place of whatever the format made of the bytes before that point.
 	Err error
 }
 
@@ -54,8 +54,8 @@ func Open(path string, r io.Reader, options Options) *Input {
 	return in
 }
 
-// isBinary looks for a NUL near the start and a control character at the very start. A NUL alone is
-// not enough: text that a crash left with NULs in it is a broken trace, which must not be skipped.
+// isBinary looks for a NUL near the start and a control character at the very start. A NUL alone is not
+// enough: text that a crash left with NULs in it is a broken trace, and must not be skipped.
 func isBinary(head []byte) bool {
 	isControl := func(r rune) bool { return r < '\t' || r > '\r' && r < ' ' }
 	return bytes.IndexByte(head[:min(len(head), 4<<10)], 0) >= 0 && bytes.ContainsFunc(head[:min(len(head), 16)], isControl)
@@ -91,8 +91,8 @@ func (in *Input) NotATrace(cause, cure string) error {
 // Warn adds a warning to every run of the file.
 func (in *Input) Warn(warning string) { in.Warnings = AppendWarning(in.Warnings, warning) }
 
-// AppendWarning adds a warning that the list lacks. A damaged file can give one for every line, so
-// the list stops at a length that nobody reads to the end.
+// AppendWarning adds a warning, unless the list already has it. A damaged file can give one for every
+// line, so the list is capped.
 func AppendWarning(warnings []string, warning string) []string {
 	const most, more = 100, "there are more warnings than are listed"
 	switch {
@@ -109,7 +109,8 @@ func (in *Input) MissingField(owner, field string) error {
 	return in.Fail(0, fmt.Sprintf("%s has no usable %q", owner, field), "check that the file is whole and as the profiler wrote it")
 }
 
-// CheckContent refuses a file that stands where a trace should be and holds none.
+// CheckContent refuses an empty file or a Git LFS pointer, either of which may stand where a trace should
+// be.
 func (in *Input) CheckContent() error {
 	switch {
 	case len(in.Head) < HeadSize && len(bytes.Trim(in.Head, " \t\r\n\x00")) == 0:

@@ -13,11 +13,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
-// maxLayers allows for an archive that was packed again, as artifact stores do.
+// maxLayers allows for an archive that was compressed again, as artifact stores do.
 const maxLayers = 3
 
-// layerReader is one layer of a file: the file itself, or what an archive unpacks to.
-// It turns a failed read into the input's own error, which no reader can then overlook.
+// layerReader reads one layer of a file: the file itself, or the content of an archive. It records a
+// failed read in Input.Err, so that no reader can overlook it.
 type layerReader struct {
 	in      *Input
 	r       io.Reader
@@ -31,7 +31,7 @@ func (w *layerReader) Read(p []byte) (int, error) {
 	if w.in.Err != nil {
 		return 0, w.in.Err
 	}
-	if w.ended { // a terminal would wait for more
+	if w.ended { // reading a terminal again would wait for more input
 		return 0, io.EOF
 	}
 	n, err := w.r.Read(p)
@@ -82,7 +82,7 @@ func (in *Input) unpack(r io.Reader) *bufio.Reader {
 			return layer
 		}
 		if err != nil {
-			_ = inner.failed(err) // kept in in.err
+			_ = inner.failed(err) // kept in in.Err
 		}
 		in.packed = true
 		layer = bufio.NewReaderSize(inner, HeadSize)
@@ -97,7 +97,7 @@ func (in *Input) VerifyArchive() {
 	}
 }
 
-// isZstd knows a frame, and the skippable frame that pzstd puts first.
+// isZstd recognises a zstd frame, and the skippable frame that pzstd writes first.
 func isZstd(magic []byte) bool {
 	return string(magic) == "\x28\xb5\x2f\xfd" || len(magic) == 4 && magic[0]&0xf0 == 0x50 && string(magic[1:]) == "\x2a\x4d\x18"
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Figure returns the series of a format that gives one number and not how it was reached.
+// Figure returns the series of a format that gives one number, without saying over how many samples.
 func Figure(value float64) trace.Series { return trace.Series{Summary: &trace.Summary{Mean: value}} }
 
 // Mean returns the series of a format that gives a mean of n samples; n is 0 if unknown.
@@ -56,7 +56,7 @@ func StatedLayerSum(value trace.Series) *trace.Row {
 	return total
 }
 
-// InfoRow returns a time measured apart from the operators, which is shown and fails no build.
+// InfoRow returns a time that was measured apart from the operators. It is shown, and fails no build.
 func InfoRow(name string, value trace.Series) *trace.Row {
 	row := TimeRow(trace.Metric, name, value)
 	row.Gating, row.Once = trace.Informative, true
@@ -70,9 +70,9 @@ func HostCallRow(value trace.Series) *trace.Row {
 	return row
 }
 
-// SampleStdDev turns a population variance (divided by n) into a sample standard deviation.
-// It is nil for a variance of 0, which these formats write for one sample or by rounding, and
-// which would make any later spread look infinitely worse.
+// SampleStdDev turns a population variance (divided by n) into a sample standard deviation. It returns
+// nil for a variance of 0. Formats write that for a single sample or by rounding, and it would make any
+// later spread look infinitely worse.
 func SampleStdDev(variance float64, n int) *float64 {
 	if variance == 0 {
 		return nil
@@ -83,7 +83,7 @@ func SampleStdDev(variance float64, n int) *float64 {
 	return new(math.Copysign(math.Sqrt(math.Abs(variance)), variance)) // Validate refuses a negative one
 }
 
-// InMicroseconds converts a series from the unit that the file names for owner.
+// InMicroseconds converts a series from the given unit. The error for an unknown unit names owner.
 func InMicroseconds(in *source.Input, series trace.Series, unit, owner string) (trace.Series, error) {
 	factor, ok := units.MicrosecondsIn(unit)
 	if !ok {
@@ -92,7 +92,7 @@ func InMicroseconds(in *source.Input, series trace.Series, unit, owner string) (
 	return series.Scale(factor), nil
 }
 
-// RequireNumbers returns the numbers of a list that must hold at least one, and no null.
+// RequireNumbers returns the numbers in a JSON list, or an error if the list is empty or holds a null.
 func RequireNumbers(in *source.Input, values []*float64, owner, field string) ([]float64, error) {
 	if len(values) == 0 || slices.Contains(values, nil) {
 		return nil, in.MissingField(owner, field)
@@ -104,8 +104,8 @@ func RequireNumbers(in *source.Input, values []*float64, owner, field string) ([
 	return numbers, nil
 }
 
-// WarnIfIncomplete warns when the shares that a file states for its operators, in percent and
-// summed, show that some are not in it. A sum of 0 means that it states none.
+// WarnIfIncomplete warns if the operators' shares of the time, as the file states them, add up to less
+// than the whole. percent is that sum, and is 0 if the file states no shares.
 func WarnIfIncomplete(run *trace.Run, percent jsonscan.Optional) {
 	if percent > 0 && percent < 99 {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators in the file make only %.0f%% of the work by its own account; the others are missing from it", percent))
@@ -120,7 +120,7 @@ func DeviceNamed(name string) trace.Device {
 	return ""
 }
 
-// AddInfo adds a figure that is shown and fails no build, if the file gave it.
+// AddInfo adds a figure that is shown and fails no build, unless the file lacks it.
 func AddInfo(run *trace.Run, name string, value jsonscan.Optional, unit string) {
 	if value > 0 {
 		row := InfoRow(name, Figure(float64(value)))

@@ -10,13 +10,18 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
-// Choice is the --columns value: for a role such as "time", the column that has it.
+// Choice is the parsed --columns value. It maps a key, such as "time", to the name of a column.
 type Choice map[string]string
 
 var choiceKeys = []string{"name", "time", "unit", "cycles", "iteration", "run", "type", "stddev", "variance", "count"}
 
-const ChoiceExample = "--columns name=Layer,time=Elapsed,unit=ms"
+// Advice about --columns, for messages.
+const (
+	ChoiceExample     = "--columns name=Layer,time=Elapsed,unit=ms"
+	ChooseColumnsCure = "for a table of times, name its columns, as in " + ChoiceExample
+)
 
+// ParseChoice parses the value of --columns, which may be empty.
 func ParseChoice(text string) (Choice, error) {
 	choice, last := Choice{}, ""
 	fail := func(cause string) error {
@@ -45,7 +50,7 @@ func ParseChoice(text string) (Choice, error) {
 // Accepts reports whether a row is the header of a plain table with the chosen columns.
 func (choice Choice) Accepts(h Header) bool {
 	if choice["name"] == "" && !slices.ContainsFunc(h.Keys, func(key string) bool { return textscan.ContainsAny(key, "name", "op", "layer", "node", "kernel") }) {
-		return false // without the cost of looking closely
+		return false // a quick rejection, since FindLayout is slow
 	}
 	c, absent := FindLayout(h, choice)
 	return absent == "" && c.Name >= 0 && c.Time.Index >= 0 && c.Name != c.Time.Index
@@ -67,9 +72,8 @@ func (choice Choice) ExplainRefusal(h Header) (cause, cure string) {
 	return "this table is in no known format, and " + lacks + " was found: " + seen, "name the columns, as in " + ChoiceExample
 }
 
+// HasTimesHeader reports whether the head has a plain table with columns of names and of times.
 func HasTimesHeader(in *source.Input) bool {
 	choice, _ := ParseChoice(in.Options.Columns)
 	return HasHeader(in, choice.Accepts)
 }
-
-const ChooseColumnsCure = "for a table of times, name its columns, as in " + ChoiceExample

@@ -16,10 +16,11 @@ import (
 // Header is the row that names a table's columns.
 type Header struct {
 	Names       []string // as written, without quotes and padding
-	Keys        []string // the names through Key
-	PaddedWidth int      // its cells, with the empty ones at the end
+	Keys        []string // the names, reduced by textscan.Key
+	PaddedWidth int      // the number of its cells, including empty ones at the end
 }
 
+// NewHeader returns the header that has these cells.
 func NewHeader(names []string) Header {
 	span := len(names)
 	for len(names) > 0 && names[len(names)-1] == "" {
@@ -60,22 +61,25 @@ func (h Header) DescribeColumns() string {
 	return "its columns are " + strings.Join(shown, ", ")
 }
 
+// MaxTitleRows is how many rows detection searches for a header.
+const MaxTitleRows = 50
+
 const (
-	MaxTitleRows  = 50       // how far down a sniffer looks for a header
 	maxHeaderLine = 16 << 10 // anything longer is data
-	// alignedColumns, as a separator, stands for two or more spaces.
+	// alignedColumns is the separator that stands for two or more spaces.
 	alignedColumns = ' '
 )
 
 var separators = []byte{',', ';', '\t', '|', alignedColumns}
 
-// HasHeader reports whether one of the first rows of in.head is a wanted header. It reads nothing.
+// HasHeader reports whether wanted accepts one of the first rows of in.Head as a header. It reads
+// nothing.
 func HasHeader(in *source.Input, wanted func(Header) bool) bool {
 	return !in.Binary && !jsonscan.IsJSON(in) && OverHead(in).SeekHeaderWithin(MaxTitleRows, wanted)
 }
 
-// Open reads up to the first wanted header, so that next gives the first row of data.
-// The cure is for a file without one, which only --input-format brings to a reader.
+// Open reads up to the first header that wanted accepts, so that Next gives the first row of data. The
+// cure is for the error about a file without one, which happens only with --input-format.
 func Open(in *source.Input, wanted func(Header) bool, cure string) (*Table, error) {
 	t := New(in)
 	if t.SeekHeader(wanted) {
@@ -87,13 +91,13 @@ func Open(in *source.Input, wanted func(Header) bool, cure string) (*Table, erro
 	return nil, in.Fail(0, "no row names the columns that this format has", cure)
 }
 
-// SeekHeader reads on to the next wanted header and makes it the table's. It reports whether
-// there was one.
+// SeekHeader reads on to the next header that wanted accepts, and reports whether there was one.
 func (t *Table) SeekHeader(wanted func(Header) bool) bool {
 	return t.SeekHeaderWithin(-1, wanted)
 }
 
-// SeekHeaderWithin gives up after so many lines that are not empty, or never for a negative number.
+// SeekHeaderWithin is SeekHeader that gives up after so many lines with content. A negative number means
+// no limit.
 func (t *Table) SeekHeaderWithin(lines int, wanted func(Header) bool) bool {
 	for lines != 0 && t.Scan() {
 		if t.TryHeader(wanted) {
@@ -106,8 +110,8 @@ func (t *Table) SeekHeaderWithin(lines int, wanted func(Header) bool) bool {
 	return false
 }
 
-// TryHeader makes the current line the header if it is a wanted one. Of the separators that make
-// it so, the one that gives the most columns is the table's; spaces come last, as they may be padding.
+// TryHeader makes the current line the header if wanted accepts it. It tries each separator, and takes
+// the one that gives the most columns. Spaces are the last resort, as they may be padding.
 func (t *Table) TryHeader(wanted func(Header) bool) bool {
 	if len(t.Line) > maxHeaderLine {
 		return false
@@ -132,8 +136,8 @@ func (t *Table) TryHeader(wanted func(Header) bool) bool {
 	return true
 }
 
-// isPastHeader spares every format's sniffer from studying all the first rows of another's file.
-// A row with a number in it can be a header, but not after several such rows.
+// isPastHeader ends the search for a header early, so that each format does not study all the first rows
+// of another format's file. A row with a number in it can be a header, but not after several such rows.
 func (t *Table) isPastHeader() bool {
 	const mostNumericRows = 8
 	if !slices.ContainsFunc(t.Cells, func(c Cell) bool { return len(c.Text) > 0 && len(bytes.TrimLeft(c.Text, "0123456789.")) == 0 }) {
@@ -143,7 +147,7 @@ func (t *Table) isPastHeader() bool {
 	return t.numericRows > mostNumericRows
 }
 
-// candidateSeparators notes the "sep=;" line by which a file tells Excel its separator.
+// candidateSeparators returns the separators to try. A "sep=;" line, as written for Excel, adds its own.
 func (t *Table) candidateSeparators() []byte {
 	line := bytes.TrimLeft(t.Line, `" `)
 	if len(line) > 4 && bytes.EqualFold(line[:4], []byte("sep=")) && strings.IndexByte(",;|:~^!#@", line[4]) >= 0 {
@@ -160,7 +164,7 @@ func (t *Table) SetHeader(h Header) {
 	t.Header, t.HeaderLine, t.marks = h, t.LineNumber, nil
 }
 
-// JoinHeader completes the header with the current row: its units, or the columns under its groups.
+// JoinHeader merges the current row into the header, as a row of units or of sub-columns.
 func (t *Table) JoinHeader(join func(above, below string) string) {
 	names := make([]string, max(t.PaddedWidth, t.Width()))
 	copy(names, t.Names)
@@ -188,8 +192,8 @@ func (t *Table) RepeatsHeader() bool {
 	return true
 }
 
-// GuessHeader finds, for a message, the header of any table: a row of words above a row of as many
-// cells with a number among them.
+// GuessHeader finds the header of any table, for a message: a row without numbers, above a row of as many
+// cells that has one.
 func GuessHeader(in *source.Input) (Header, bool) {
 	if in.Binary || jsonscan.IsJSON(in) {
 		return Header{}, false

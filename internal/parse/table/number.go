@@ -13,19 +13,19 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// DecimalMark is a set of the two marks that can start a fraction.
-type DecimalMark uint8
+// decimalMark is a set of decimal marks: the point, the comma or both.
+type decimalMark uint8
 
 const (
-	decimalPoint DecimalMark = 1 << iota
+	decimalPoint decimalMark = 1 << iota
 	decimalComma
 	eitherMark = decimalPoint | decimalComma
 )
 
 // columnMarks is what is known of how a column writes its numbers.
 type columnMarks struct {
-	proven     DecimalMark // by cells that can be read in one way only
-	assumed    DecimalMark // for a cell such as "1,234", which can be read in two
+	proven     decimalMark // the marks shown by cells that can be read in only one way
+	assumed    decimalMark // the mark chosen for cells such as "1,234", which can be read in two
 	hasInteger bool        // some cell in the head has no mark at all
 }
 
@@ -40,7 +40,7 @@ func IsMissing(text []byte) bool {
 		func(word string) bool { return bytes.EqualFold(text, []byte(word)) })
 }
 
-// NumberIn is number for text that is a part of the column's cell.
+// NumberIn is Number for text that is a part of the column's cell.
 func (t *Table) NumberIn(column int, text []byte) (float64, error) {
 	if t.Unterminated && column == len(t.Cells)-1 && t.Row[len(t.Row)-1] != '"' {
 		t.Warn("the file ends in a number without a line end, so that number may have been cut short; check that the file is whole")
@@ -63,7 +63,7 @@ func (t *Table) NumberIn(column int, text []byte) (float64, error) {
 	return v, nil
 }
 
-// FailCell returns an error of the form `duration "x" is not a number`.
+// FailCell returns an error of the form `"x" in column "duration" is not a number`.
 func (t *Table) FailCell(column int, fault, cure string) error {
 	name := "a column that the table lacks"
 	if column >= 0 && column < len(t.Names) {
@@ -72,9 +72,9 @@ func (t *Table) FailCell(column int, fault, cure string) error {
 	return t.Fail(fmt.Sprintf("%s in %s %s", diag.Quote(t.Cell(column)), name, fault), cure)
 }
 
-// chooseMark chooses the decimal mark by which to read n. A cell that can be read in two ways follows
-// the other cells of its column, else those of the table, else the custom for the separator.
-func (t *Table) chooseMark(column int, n Number) (DecimalMark, error) {
+// chooseMark returns the decimal mark by which to read n. An ambiguous cell follows the other cells of
+// its column, or else those of the table, or else the convention for the table's separator.
+func (t *Table) chooseMark(column int, n Number) (decimalMark, error) {
 	const cure = "save the table with a decimal point and no thousands separators"
 	if n.marks == eitherMark && !n.ambiguous() {
 		return decimalPoint, nil
@@ -99,12 +99,12 @@ func (t *Table) chooseMark(column int, n Number) (DecimalMark, error) {
 	return known.assumed, nil
 }
 
-// likelyMark returns eitherMark where nothing decides.
-func (t *Table) likelyMark(column int, known columnMarks) DecimalMark {
+// likelyMark guesses the mark of an ambiguous cell. It returns eitherMark if there is no evidence.
+func (t *Table) likelyMark(column int, known columnMarks) decimalMark {
 	if known.proven != 0 {
 		return known.proven
 	}
-	var proven DecimalMark
+	var proven decimalMark
 	for _, other := range t.marks {
 		proven |= other.proven
 	}
@@ -123,7 +123,7 @@ func (t *Table) likelyMark(column int, known columnMarks) DecimalMark {
 	return eitherMark
 }
 
-// learnMarks looks ahead, through the rows that are in the head.
+// learnMarks looks through the rows in the head for numbers that show each column's decimal mark.
 func (t *Table) learnMarks() {
 	t.marks = make([]columnMarks, len(t.Names)+1)
 	ahead := &Table{Scanner: textscan.ScannerOver(t.In, t.head), head: t.head, Separator: t.Separator, SingleLineRows: true}
@@ -155,7 +155,7 @@ func LeadingDigits(text []byte) (value float64, length int) {
 
 // Number is the value of a text under each decimal mark.
 type Number struct {
-	marks                DecimalMark // those under which it is a number
+	marks                decimalMark // the marks under which the text is a number
 	withPoint, withComma float64
 }
 
@@ -170,13 +170,14 @@ func (n Number) WithPoint() (float64, bool) { return n.withPoint, n.marks&decima
 
 func (n Number) ambiguous() bool { return n.withPoint != n.withComma }
 
-func (n Number) value(mark DecimalMark) float64 {
+func (n Number) value(mark decimalMark) float64 {
 	if mark == decimalComma {
 		return n.withComma
 	}
 	return n.withPoint
 }
 
+// ParseNumber reads text under both decimal marks. The result is not Valid if it is not a number.
 func ParseNumber(text []byte) (n Number) {
 	var ok bool
 	if n.withPoint, ok = parseDecimal(text, '.', ","); ok {

@@ -23,21 +23,21 @@ import (
 //
 // A format describes its header once, for both sniffing and reading:
 //
-//	func isFooHeader(h tableHeader) bool { return h.has("layername", "realtimems") } // see Key
-//	func sniffFoo(in *input) bool        { return in.hasHeader(isFooHeader) }
+//	func isHeader(h table.Header) bool { return h.Has("layername", "realtimems") } // see textscan.Key
+//	func sniff(in *source.Input) bool  { return table.HasHeader(in, isHeader) }
 //
-//	t, err := in.openTable(isFooHeader, "export it with foo --csv")
-//	name, time := t.column("layername"), t.column("realtimems")
-//	for t.next() {
-//		if err := t.checkWidth(); err != nil { ... }
-//		ms, err := t.number(time) // its errors have the line and the column
-//		... t.text(name) ...
+//	t, err := table.Open(in, isHeader, "export it with foo --csv")
+//	name, time := t.Column("layername"), t.Column("realtimems")
+//	for t.Next() {
+//		if err := t.CheckWidth(); err != nil { ... }
+//		ms, err := t.Number(time) // its errors have the line and the column
+//		... t.Text(name) ...
 //	}
-//	if t.err != nil { ... }
-//	run.Warnings = t.warnings
+//	if t.Err != nil { ... }
+//	run.Warnings = t.Warnings
 //
-// For a log with tables inside, start with in.New, look at t.line after each t.scan, and call
-// t.SeekHeader or t.TryHeader where a table is due.
+// For a log with tables inside, start with New, look at t.Line after each t.Scan, and call
+// t.SeekHeader or t.TryHeader where a table is expected.
 //
 // encoding/csv does not fit: it refuses padding after a closing quote and quotes inside a cell,
 // which profilers write, and it allocates for every row.
@@ -46,28 +46,29 @@ type Table struct {
 	Header
 
 	AfterGap       bool // an empty row or a rule came just before this row
-	SingleLineRows bool // set it where the writer quotes nothing: a stray quote then cannot join lines
-	// Set ThreeDecimals where the writer rounds to three places, so that "1.234" is no thousand.
+	SingleLineRows bool // set it if the writer quotes nothing, so that a stray quote cannot join lines
+	// Set ThreeDecimals if the writer rounds to three places, so that "1.234" is not read as 1234.
 	ThreeDecimals bool
 	Warnings      []string // about how numbers were read, for the run
 
 	Separator         byte
-	declaredSeparator byte // by a "sep=" line
+	declaredSeparator byte // from a "sep=" line
 	HeaderLine        int
-	numericRows       int    // met while looking for a header
-	Row               []byte // line or, where a quoted cell holds a line break, several lines
+	numericRows       int    // rows with a number that were seen while looking for a header
+	Row               []byte // the current line, or several if a quoted cell holds a line break
 	Cells             []Cell
 	joined            []byte // backs a row of several lines
 	unescaped         []byte // backs the cells that had doubled quotes
-	unreadRow         bool   // next gives this row again
+	unreadRow         bool   // Next returns the current row again
 
-	head  []byte        // a copy of the input's, to learn decimal marks from
+	head  []byte        // a copy of the input's head, for learnMarks
 	marks []columnMarks // for each column; nil until a number needs them
 }
 
+// Cell is one cell of the current row.
 type Cell struct {
 	Text       []byte // without quotes and padding
-	Start, End int    // of the cell as written, in row
+	Start, End int    // the cell as written, as offsets in Row
 }
 
 // New starts reading the input, with no header yet.
@@ -75,7 +76,7 @@ func New(in *source.Input) *Table {
 	return &Table{head: slices.Clone(in.Head), Scanner: textscan.NewScanner(in)}
 }
 
-// OverHead is a table over in.head alone, for sniffing.
+// OverHead returns a table over in.Head alone, for detection.
 func OverHead(in *source.Input) *Table {
 	return &Table{head: in.Head, Scanner: textscan.ScannerOver(in, in.Head)}
 }
@@ -86,11 +87,11 @@ func NewView(in *source.Input, h Header) *Table {
 	return &Table{Scanner: textscan.ScannerOver(in, nil), Header: h, Cells: make([]Cell, len(h.Names)), marks: []columnMarks{{proven: decimalPoint}}}
 }
 
-// MayBeCutByHead reports whether the current line of a table over the head stops only because the head does.
+// MayBeCutByHead reports whether the current line of a table over the head may go on beyond the head.
 func (t *Table) MayBeCutByHead() bool { return t.Unterminated && len(t.head) >= source.HeadSize }
 
-// Next moves to the next row that has something in it. It returns false at the end of the input
-// or on an error, which is then in t.err.
+// Next moves to the next row that is not empty. It returns false at the end of the input or on an error,
+// which is then in t.Err.
 func (t *Table) Next() bool {
 	if t.unreadRow {
 		t.unreadRow = false
@@ -106,10 +107,10 @@ func (t *Table) Next() bool {
 	return false
 }
 
-// Unread makes next give the current row again.
+// Unread makes Next return the current row again.
 func (t *Table) Unread() { t.unreadRow = true }
 
-// readRow splits the current line into cells, and reports whether it is a row.
+// splitRow splits the current line into cells, and reports whether it is a row with content.
 func (t *Table) splitRow() bool {
 	if IsBlankOrRule(t.Line) {
 		return false
@@ -120,7 +121,8 @@ func (t *Table) splitRow() bool {
 	return t.Err == nil && slices.ContainsFunc(t.Cells, func(c Cell) bool { return len(c.Text) > 0 })
 }
 
-// IsBlankOrRule reports whether a line is empty, bare separators, a drawn line or a code fence.
+// IsBlankOrRule reports whether a line is empty, has only separators, or is a horizontal rule or a code
+// fence.
 func IsBlankOrRule(line []byte) bool {
 	for _, c := range line {
 		if strings.IndexByte(" \t,;|-=+:\x00\x1a", c) < 0 {
@@ -146,10 +148,10 @@ func (t *Table) joinLines() {
 	}
 }
 
-// Split fills t.cells from row, and reports whether a quote was left open.
+// Split fills t.Cells from row, and reports whether a quote was left open.
 func (t *Table) Split(row []byte) (open bool) {
 	t.Row, t.Cells, t.unescaped = row, t.Cells[:0], t.unescaped[:0]
-	for start := 0; start <= len(row) && len(t.Cells) <= maxHeaderLine; { // no header has more
+	for start := 0; start <= len(row) && len(t.Cells) <= maxHeaderLine; { // no header has more cells
 		from := start
 		for from < len(row) && row[from] == ' ' {
 			from++
@@ -188,7 +190,7 @@ func (t *Table) cellEnd(from int) int {
 	return from + i
 }
 
-// closingQuote returns where the quote that is not doubled is, or -1.
+// closingQuote returns the index of the next quote that is not doubled, or -1.
 func closingQuote(row []byte, opening int) int {
 	for i := opening + 1; i < len(row); i++ {
 		if row[i] != '"' {
@@ -215,6 +217,7 @@ func (t *Table) unescape(text []byte) []byte {
 	return t.unescaped[start:]
 }
 
+// TrimPadding removes the white space around text, and any NULs at its end.
 func TrimPadding(text []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimRight(text, "\x00"))
 }
@@ -228,9 +231,10 @@ func (t *Table) Cell(column int) []byte {
 	return t.Cells[column].Text
 }
 
-// Text is cell as a string.
+// Text is Cell as a string.
 func (t *Table) Text(column int) string { return string(t.Cell(column)) }
 
+// Texts returns the text of every cell in the row.
 func (t *Table) Texts() []string {
 	texts := make([]string, len(t.Cells))
 	for i := range texts {
@@ -248,7 +252,7 @@ func (t *Table) Width() int {
 	return n
 }
 
-// CheckWidth fails for a row whose cells cannot be under their own columns.
+// CheckWidth returns an error if the row has too many or too few cells to line up with the header.
 func (t *Table) CheckWidth() error {
 	switch {
 	case t.Width() > len(t.Names) && len(t.Cells) > t.PaddedWidth:
@@ -261,5 +265,5 @@ func (t *Table) CheckWidth() error {
 	return nil
 }
 
-// Warn notes something about the table, once.
+// Warn adds a warning about the table, unless it has it already.
 func (t *Table) Warn(warning string) { t.Warnings = source.AppendWarning(t.Warnings, warning) }

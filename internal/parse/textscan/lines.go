@@ -10,8 +10,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 )
 
-// Scanner yields the lines of a text, ended by LF, CRLF or CR, without allocating.
-// It is shaped like bufio.Scanner: loop on scan, then check err.
+// Scanner yields the lines of a text, which end in LF, CRLF or CR, without allocating. Loop on Scan, then
+// check Err.
+//
+// bufio.Scanner does not show the text after the current line, which the fast path of the largest CSV
+// files needs: see Buffered.
 type Scanner struct {
 	Line         []byte // without its line end; valid until the next scan
 	LineNumber   int    // from 1
@@ -22,8 +25,9 @@ type Scanner struct {
 	reader io.Reader // nil once it is exhausted
 	buffer []byte
 	start  int // of the next line in buffer
-	// lf and cr are where the next of each is, or len(buffer). They are kept between lines, as a
-	// search for a byte that the file does not use would otherwise cross the buffer for every line.
+	// lf and cr are the offsets of the next LF and CR in buffer, or len(buffer). They are remembered,
+	// since the search for one that the file does not use would otherwise cross the buffer for every
+	// line.
 	lf, cr int
 }
 
@@ -68,10 +72,11 @@ func (s *Scanner) Scan() bool {
 	return false
 }
 
-// Buffered returns what is buffered from the next line on, for a reader that knows what to expect.
+// Buffered returns the buffered text from the next line on, for a reader that can predict that line.
 func (s *Scanner) Buffered() []byte { return s.buffer[s.start:] }
 
-// SkipLine moves past the next line if the given end of ahead begins with that line's LF or CRLF.
+// SkipLine moves past the next line, which the caller has matched in Buffered up to rest. It returns
+// false without moving unless rest begins with LF or CRLF.
 func (s *Scanner) SkipLine(rest []byte) bool {
 	if len(rest) > 0 && rest[0] == '\r' {
 		rest = rest[1:]
@@ -91,7 +96,7 @@ func (s *Scanner) find(c byte) int {
 	return len(s.buffer)
 }
 
-// fill keeps the unfinished line and reads more behind it.
+// fill moves the unfinished line to the start of the buffer, and reads more after it.
 func (s *Scanner) fill() {
 	rest := s.buffer[s.start:]
 	if len(rest) > cap(s.buffer)/2 {
@@ -101,7 +106,7 @@ func (s *Scanner) fill() {
 	s.start, s.lf, s.cr = 0, -1, -1
 	n, err := io.ReadFull(s.reader, s.buffer[len(s.buffer):cap(s.buffer)])
 	if s.buffer = s.buffer[:len(s.buffer)+n]; err != nil {
-		s.reader, s.Err = nil, s.In.Err // which is nil at the end of the file
+		s.reader, s.Err = nil, s.In.Err // In.Err is nil at the end of the file
 	}
 }
 

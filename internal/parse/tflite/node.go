@@ -15,9 +15,9 @@ type node struct {
 	milliseconds, percent, calls float64
 }
 
-// A row is matched, not split: types and names hold spaces and commas, the CSV form quotes
-// nothing, and a terminal turns the other form's tabs into spaces. The two percentages fix the
-// place of the numbers: [start,] first, average, %, cdf%, memory, calls.
+// A row is matched by a pattern, because it cannot be split: types and names hold spaces and commas, the
+// CSV form quotes nothing, and a terminal turns the other form's tabs into spaces. The two percentages
+// anchor the numbers, which are: [start,] first, average, %, cdf%, memory, calls.
 const (
 	gapExpr     = `[\s,]+`
 	numberExpr  = `-?\d+(?:\.\d*)?(?:e[-+]?\d+)?`
@@ -50,7 +50,7 @@ func parseNode(layout textscan.Pattern, line string) (n node, ok bool) {
 		return n, false
 	}
 	number := func(cell int) float64 {
-		value, _ := strconv.ParseFloat(cells[cell], 64) // it matched, or is a share of nothing
+		value, _ := strconv.ParseFloat(cells[cell], 64) // it matched as a number, or is empty for "nan%"
 		return value
 	}
 	// The CSV form writes a name's commas as tabs.
@@ -61,7 +61,7 @@ func parseNode(layout textscan.Pattern, line string) (n node, ok bool) {
 // row names a node by its output tensors, without its index: "[conv/Relu]:3" is "conv/Relu".
 func (n node) row(scope trace.Scope, total *trace.Summary) *trace.Row {
 	time := 1000 * n.milliseconds * n.calls
-	if n.calls == 0 { // rounded down: the node ran in only some inferences
+	if n.calls == 0 { // the count was rounded down: the node ran in only some inferences
 		time = n.percent / 100 * total.Mean
 	}
 	row := summary.TimeRow(scope, indexSuffix().ReplaceAllString(n.label, ""), summary.Mean(time, total.N))
@@ -70,7 +70,7 @@ func (n node) row(scope trace.Scope, total *trace.Summary) *trace.Row {
 	case isNode && len(tensors) > 1 && strings.HasSuffix(tensors, "]"):
 		row.Name = strings.TrimSuffix(tensors, "]")
 	case row.Name != n.label:
-		// A delegate's own operators have only a type and an index, and so pair by order.
+		// A delegate's own operators have only a type and an index, so they are matched by their order.
 		row.Name, row.Key = n.label, row.Name
 	}
 	switch typ := strings.ToLower(n.typ); {

@@ -36,9 +36,9 @@ func sniff(in *source.Input) bool {
 		bytes.Contains(in.Head, []byte("Profiling Info for Benchmark Initialization")))
 }
 
-// logReader walks benchmark_model's output. After the title come reports, each a few tables and a
-// line of timings: first the model's, then its subgraphs' and its delegates', which overlap it.
-// Only a report's "Run Order" table is complete.
+// logReader reads benchmark_model's output. The title is followed by reports, each of which has a few
+// tables and a line of timings. The first is the model's; those of its subgraphs and delegates follow,
+// and overlap it. Only a report's "Run Order" table lists every node.
 type logReader struct {
 	*textscan.Scanner
 	runs           []*trace.Run
@@ -96,7 +96,7 @@ func (l *logReader) readLine(line string) error {
 	return nil
 }
 
-// readPreamble keeps the times of the whole call, which is longer than its operators, and of loading.
+// readPreamble records the time of loading, and of the whole call, which is longer than its operators.
 func (l *logReader) readPreamble(line string) {
 	if strings.Contains(line, "count=") {
 		l.wallStatistics = line

@@ -40,11 +40,13 @@ type Unit struct {
 	Scale float64 // to that unit
 }
 
+// The two base units.
 var (
 	Microsecond = Unit{trace.Microseconds, 1}
 	Cycle       = Unit{trace.Cycles, 1}
 )
 
+// Named returns the unit that text names, or the zero Unit.
 func Named(text string) Unit {
 	if scale, ok := MicrosecondsIn(text); ok {
 		return Unit{trace.Microseconds, scale}

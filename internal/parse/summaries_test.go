@@ -9,8 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/parsetest"
 )
 
-// A summary cut at any byte is refused, or warned of, or has lost nothing. Only a list of separate
-// benchmarks can lose whole cases unseen, and the comparison then reports them as removed.
+// A summary that is cut short at any byte gives an error, a warning or the full result. Only a list of
+// separate benchmarks can silently lose whole cases, which the comparison then reports as removed.
 func TestCutSummaries(t *testing.T) {
 	for _, name := range []string{
 		"genie/synthetic-dialog.json", "winml/synthetic-samples.json", "qhas/synthetic-model.json",
@@ -35,7 +35,7 @@ func TestCutSummaries(t *testing.T) {
 					want = want[:len(got)]
 				}
 				if !reflect.DeepEqual(got, want) {
-					t.Fatalf("cut to %d bytes, it was read without a word as:\n%s", size, parsetest.Dump(t, runs, nil))
+					t.Fatalf("cut to %d bytes, it was read without a warning as:\n%s", size, parsetest.Dump(t, runs, nil))
 				}
 			}
 		})
@@ -49,7 +49,7 @@ func TestCompanionsAreNotTraces(t *testing.T) {
 		"amd-companion/synthetic-summary.csv":       true,
 		"amd-companion/synthetic-host-timer.json":   true,
 		"winml/synthetic-main-report-untraced.json": true,
-		// A directory's reader must not pass over these.
+		// The reader of a directory must not skip these.
 		"winml/synthetic-failed.json":                   false,
 		"amd-timer/synthetic-wrong-map.json":            false,
 		"amd-timer-dispatch/synthetic-missing-map.json": false,
