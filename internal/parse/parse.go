@@ -73,7 +73,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 		}
 	}
 	if isOwnReport(in) {
-		return nil, in.NotATrace("this is a report of optrace-gate's, not a trace", "give the trace, or a file saved by `optrace-gate baseline`")
+		return nil, in.NotATrace("this is an optrace-gate report, not a trace", "give the trace, or a file saved by `optrace-gate baseline`")
 	}
 	f := detect(in)
 	if f == nil && len(in.Head) == source.HeadSize && jsonscan.IsJSON(in) {

@@ -41,7 +41,7 @@ func (a *analyzerReader) finish(s *sheet.Sheet) (*trace.Run, error) {
 			averaged = averaged || row.Value.Summary != nil || row.Cycles.Summary != nil
 		}
 		if row.Value.Empty() && row.Cycles.Empty() {
-			return nil, a.t.In.Fail(a.t.HeaderLine, "nothing shows whether the Average of "+diag.Quote(row.Name)+" is in microseconds or cycles",
+			return nil, a.t.In.Fail(a.t.HeaderLine, "the table does not show whether the Average of "+diag.Quote(row.Name)+" is in microseconds or cycles",
 				"export the table with its µs or Cycles column shown, or give --columns time=Average,unit=us")
 		}
 		timeline.deriveTime(row.Row)

@@ -54,10 +54,10 @@ func readTimer(in *source.Input) ([]*trace.Run, error) {
 	}
 	inferences, irregular := ids.split(stamps)
 	if len(inferences) == 0 {
-		return nil, in.Fail(0, "the timer holds no whole inference", "run more inferences, or raise buffer_size under [ML_timeline_settings] in xrt.ini")
+		return nil, in.Fail(0, "the timer holds no complete inference", "run more inferences, or raise buffer_size under [ML_timeline_settings] in xrt.ini")
 	}
 	if irregular > 0 {
-		in.Warn(fmt.Sprintf("%d of the inferences have other stamps than the rest, and were left out", irregular))
+		in.Warn(fmt.Sprintf("%d of the inferences have an unusual number of timestamps and were left out", irregular))
 	}
 	// A ring buffer that has wrapped has lost its first inferences, and so the warmup too.
 	run := &trace.Run{Inferences: len(inferences), Warm: wrapped, AcceleratorOnly: true}
@@ -76,9 +76,9 @@ func readTimer(in *source.Input) ([]*trace.Run, error) {
 func (f *timerFile) stamps(in *source.Input) (stamps []timestamp, wrapped bool, err error) {
 	switch {
 	case len(f.Records) == 0:
-		return nil, false, in.NotATrace("the timer holds no stamps, so nothing ran in its hardware context", "check that the model ran on the NPU with profiling on")
+		return nil, false, in.NotATrace("the timer holds no timestamps, so nothing ran in its hardware context", "check that the model ran on the NPU with profiling on")
 	case f.Header.Segments > 1:
-		return nil, false, in.Fail(0, fmt.Sprintf("the timer joins the stamps of %d controllers, with nothing to tell them apart", f.Header.Segments.Int()),
+		return nil, false, in.Fail(0, fmt.Sprintf("the timer mixes the timestamps of %d controllers, which cannot be told apart", f.Header.Segments.Int()),
 			"export the table from AI Analyzer, or give ONNX Runtime's profile")
 	}
 	narrow := f.Header.CycleSize != 8

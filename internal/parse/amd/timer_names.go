@@ -78,11 +78,11 @@ func loadStampIDs(in *source.Input, stamps []timestamp) (*stampIDs, error) {
 		return nil, err
 	}
 	if !nameMapFits(events, recorded, isDPU) {
-		return nil, in.Fail(0, "the timer's layers are not those of the "+name+" beside it", "use the map that the same run wrote; each build of a model has its own")
+		return nil, in.Fail(0, "the timer's layers do not match the "+name+" beside it", "use the map that the same run wrote; each build of a model has its own")
 	}
 	m.pairLayers(events, recorded)
 	if isDPU && dpuNamesShifted(events, recorded) {
-		in.Warn("a group of layers in " + name + " has one more name than was timed, so a time may belong to the layer after the one named")
+		in.Warn("a group of layers in " + name + " lists one more layer than was timed, so a time may belong to the layer after the one named")
 	}
 	return m, nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // UnclosedWarning is the warning about a file that is readable but lacks its end.
-const UnclosedWarning = "the file lacks its last bracket, so it may have been cut short"
+const UnclosedWarning = "the file's last bracket is missing, so it may have been cut short"
 
 // Decode reads the whole file into v by its `json` tags, and ignores unknown members. A bare word such as
 // NaN is decoded as a string, so it is an error only if v has a numeric field for it. A file that lacks

@@ -111,7 +111,7 @@ func (s *session) addRows(run *trace.Run, runs []events.Span) {
 		launchesOnly = launchesOnly || row.Device == trace.GPU && !kernels
 	}
 	if launchesOnly {
-		run.Warnings = append(run.Warnings, "the profile has no GPU kernels, so an operator's time may be only that of its launch; the total is the figure to trust")
+		run.Warnings = append(run.Warnings, "the profile has no GPU kernels, so an operator's time may cover only its launch; rely on the total")
 	}
 	for i, samples := range [][]float64{s.loads, s.inits} {
 		if len(samples) > 0 {

@@ -80,7 +80,7 @@ func (r *report) readRow() error {
 		r.layers++
 		return nil
 	case status != "EXECUTED" && !isTotal:
-		return r.FailCell(statusColumn, "is not EXECUTED, NOT_RUN or OPTIMIZED_OUT", "check that the file is whole and as benchmark_app wrote it")
+		return r.FailCell(statusColumn, "is not EXECUTED, NOT_RUN or OPTIMIZED_OUT", "check that the file is complete and as benchmark_app wrote it")
 	}
 	milliseconds, err := r.Number(timeColumn)
 	switch {
@@ -117,7 +117,7 @@ func (r *report) addLayer(name string, time float64) {
 // endBlock records a block's total. It leaves out a request that never ran, whose total is 0.
 func (r *report) endBlock(total float64) {
 	if rounding := float64(r.layers); math.Abs(total-r.sum) > rounding+0.01*total {
-		r.Warn(fmt.Sprintf("the layers add up to %.0f us and their Total row says %.0f us; check that the file is whole", r.sum, total))
+		r.Warn(fmt.Sprintf("the layers add up to %.0f us and their Total row says %.0f us; check that the file is complete", r.sum, total))
 	}
 	if total > 0 && r.layers > 0 {
 		r.totals = append(r.totals, total)

@@ -90,7 +90,7 @@ func readJSON(in *source.Input) ([]*trace.Run, error) {
 	if unclosed {
 		t.Warn(jsonscan.UnclosedWarning)
 	} else if !s.AtEnd() {
-		return nil, s.Fail("the file goes on after its array", "keep one array in a file")
+		return nil, s.Fail("the file has more text after its array", "keep one array in a file")
 	}
 	return p.finish()
 }

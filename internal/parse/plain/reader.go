@@ -54,7 +54,7 @@ func (p *reader) add() error {
 	case table.IsTotalName(name) && (table.IsMissing(p.t.Cell(p.Time.Index)) || p.Iteration >= 0 && table.IsMissing(p.t.Cell(p.Iteration))):
 		return nil
 	case p.Iteration >= 0 && len(p.t.Cell(p.Iteration)) == 0:
-		return p.t.FailCell(p.Iteration, "names no iteration", "fill the cell, or remove the column")
+		return p.t.FailCell(p.Iteration, "does not name an iteration", "fill the cell, or remove the column")
 	}
 	value, m, err := p.readTime()
 	if err != nil {
@@ -178,7 +178,7 @@ func (p *reader) checkedUnit(known units.Unit, column int, text []byte) (units.U
 		return m, p.t.FailCell(column, "has no known unit of time", "use ns, us, ms, s or cycles")
 	}
 	if known.Base != "" && known != m {
-		return m, p.t.FailCell(column, "is in another unit than the header or --columns says", "give the unit in one place")
+		return m, p.t.FailCell(column, "has a different unit from the one in the header or in --columns", "give the unit in one place")
 	}
 	return m, nil
 }

@@ -42,7 +42,7 @@ func (t *timeline) finishRun() (*trace.Run, error) {
 		threads[i], unmatched = spans, unmatched+left
 	}
 	if unmatched > 0 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("%d B or E events have no partner and were left out", unmatched))
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%d B or E events have no matching event and were left out", unmatched))
 	}
 	steps, err := t.inferences(threads)
 	if err != nil {

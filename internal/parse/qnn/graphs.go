@@ -94,7 +94,7 @@ func (r *pendingRun) countInferences(in *source.Input, graphs []*graph) (int, er
 				g.calls++
 			}
 		} else if r.sequences[0].events[0].graph == "" && order[0] == order[1] && len(slices.Compact(order)) == len(graphs) {
-			r.warn(fmt.Sprintf("%d graphs took all their turns one after another and were added up as parts of one model; "+
+			r.warn(fmt.Sprintf("%d graphs ran one after another rather than alternating, and were added up as parts of one model; "+
 				"if they are different models or builds, give each a profile of its own", len(graphs)))
 		}
 	}
@@ -107,7 +107,7 @@ func (r *pendingRun) countInferences(in *source.Input, graphs []*graph) (int, er
 	switch most := slices.Max(started); {
 	case most > whole+1:
 		return 0, in.Fail(0, fmt.Sprintf("of the %d graphs in the run, one was executed %d times and another %d, in no repeating order, so inferences cannot be told apart",
-			len(graphs), most, whole), "give each model a profile of its own, and check that the file is whole")
+			len(graphs), most, whole), "give each model a profile of its own, and check that the file is complete")
 	case most > whole:
 		r.warn("the last inference did not reach all partitions and was left out; let the profiler end before the file is copied")
 	}

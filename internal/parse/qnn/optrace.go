@@ -130,7 +130,7 @@ func (r *optraceReader) finish() (*trace.Run, error) {
 		return nil, r.In.Fail(0, "the optrace has no kernel in a process named "+optracePrefix+"<operator>", "make it again with qnn-profile-viewer and the graph's schematic")
 	}
 	if unnamed > 0 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("the kernels of %d processes name no operator and were left out", unnamed))
+		run.Warnings = append(run.Warnings, fmt.Sprintf("the kernels of %d processes have no operator name and were left out", unnamed))
 	}
 	timeline := last - first
 	if r.inference != nil {

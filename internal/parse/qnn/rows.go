@@ -203,7 +203,7 @@ func (b *rowBuilder) fill(plans []plan) {
 		p.add(seq, values, inference)
 		if !seq.cyclesAddUp(values) {
 			if faults++; faults == 1 {
-				first = fmt.Sprintf("in inference %d they make %.0f of %.0f", inference+1, seq.operatorCycles(values), values[seq.cycles])
+				first = fmt.Sprintf("in inference %d they add up to %.0f of %.0f", inference+1, seq.operatorCycles(values), values[seq.cycles])
 			}
 		}
 		if p.threads >= 0 {

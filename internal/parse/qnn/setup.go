@@ -67,7 +67,7 @@ func (b *rowBuilder) checkLoads(graphs int) {
 	}
 	if loads > graphs {
 		b.warn(fmt.Sprintf("%d graphs were loaded and the executions show only %d, so an inference here may be one partition of the model; "+
-			"record whole inferences at the detailed level, which tells partitions apart", loads, graphs))
+			"record complete inferences at the detailed level, which tells partitions apart", loads, graphs))
 	}
 }
 
@@ -84,7 +84,7 @@ func (b *rowBuilder) checkOperators() {
 			first[seq.graph] = operators
 		} else if known != operators {
 			b.warn(fmt.Sprintf("the execution at line %d has %d operators and an earlier one %d, and a missing one counts as 0; "+
-				"check that the file is whole and holds one build", seq.line, operators, known))
+				"check that the file is complete and holds one build", seq.line, operators, known))
 			return
 		}
 	}

@@ -116,10 +116,10 @@ func (s *stream) beginExecution() error {
 		return s.endExecution()
 	}
 	if s.executions > 1 {
-		return s.lines.Fail("this row opens an execution, and those before it had no such row", "keep the output of one tool in a file")
+		return s.lines.Fail("this row marks the start of an execution, but earlier executions had no such row", "keep the output of one tool in a file")
 	}
 	if s.executions > 0 || s.hasGraphEvents() {
-		s.warn("the first execution lacks its beginning and was left out")
+		s.warn("the start of the first execution is missing, so it was left out")
 		s.executionLog, s.events = newExecutionLog(), s.events[:0]
 	}
 	for i, e := range s.events {
@@ -185,7 +185,7 @@ func (s *stream) lastIsComplete() bool {
 	if slices.ContainsFunc(s.sequences, begins) || onHTP && !has(totalLabel) || len(s.events) == 1 && s.events[0].role == roleOpener {
 		return false
 	}
-	s.warn("nothing shows that the last execution is whole, so rows may be missing from it; record more inferences")
+	s.warn("the last execution may be incomplete, so rows may be missing from it; record more inferences")
 	return true
 }
 
@@ -208,7 +208,7 @@ func (s *stream) endRun() error {
 		run.SetFact(trace.FactSDK, s.sdk)
 		s.runs, s.rows, s.samples = append(s.runs, run), s.rows+len(run.Rows), s.samples+len(run.Rows)*run.Inferences
 	case len(s.events)+len(s.once) > 0 && len(s.emptyRunWarnings) == 0:
-		s.emptyRunWarnings = append(s.emptyRunWarnings, "a run in the file has no whole inference and was left out")
+		s.emptyRunWarnings = append(s.emptyRunWarnings, "a run in the file has no complete inference and was left out")
 	}
 	s.events, s.values, s.pendingRun = s.events[:0], s.values[:0], newPendingRun()
 	return s.lines.In.CheckSize(s.rows+2*len(s.runs), 0) // a run counts as its rows and two more

@@ -38,8 +38,8 @@ func (s *Sheet) Finish(independent bool) *trace.Run {
 	}
 	run.Warm = 2*repeated <= len(run.Rows)
 	if len(incomplete) > 0 && !independent {
-		s.warnings = append(s.warnings, fmt.Sprintf("%d of the names, such as %s, have fewer than the %d samples of others, and are judged on those that they have; "+
-			"check that the file is whole and that no two operators share a name", len(incomplete), diag.Quote(incomplete[0].Name), len(order)))
+		s.warnings = append(s.warnings, fmt.Sprintf("%d of the names, such as %s, have fewer than the %d samples of others, and are judged on the samples that they have; "+
+			"check that the file is complete and that no two operators share a name", len(incomplete), diag.Quote(incomplete[0].Name), len(order)))
 	}
 	// If rows have different numbers of samples, only named iterations can say which belong together.
 	summable := len(incomplete) == 0 || len(s.IterationsByText) > 0 && !run.Warm
@@ -66,7 +66,7 @@ func (s *Sheet) order(independent bool) []int {
 	}
 	if !independent && s.lastIsCut() {
 		used[s.Iterations-1] = false
-		s.warnings = append(s.warnings, "the last inference is unfinished and was left out; check that the file is whole")
+		s.warnings = append(s.warnings, "the last inference is unfinished and was left out; check that the file is complete")
 	}
 	var order []int
 	for i := range used {

@@ -106,7 +106,7 @@ func AppendWarning(warnings []string, warning string) []string {
 
 // MissingField returns the error for a required field that is absent, null or not a number.
 func (in *Input) MissingField(owner, field string) error {
-	return in.Fail(0, fmt.Sprintf("%s has no usable %q", owner, field), "check that the file is whole and as the profiler wrote it")
+	return in.Fail(0, fmt.Sprintf("%s has no usable %q", owner, field), "check that the file is complete and as the profiler wrote it")
 }
 
 // CheckContent refuses an empty file or a Git LFS pointer, either of which may stand where a trace should

@@ -108,7 +108,7 @@ func RequireNumbers(in *source.Input, values []*float64, owner, field string) ([
 // than the whole. percent is that sum, and is 0 if the file states no shares.
 func WarnIfIncomplete(run *trace.Run, percent jsonscan.Optional) {
 	if percent > 0 && percent < 99 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators in the file make only %.0f%% of the work by its own account; the others are missing from it", percent))
+		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators' percentages in the file add up to only %.0f%%, so some operators are missing", percent))
 	}
 }
 

@@ -88,7 +88,7 @@ func Open(in *source.Input, wanted func(Header) bool, cure string) (*Table, erro
 	if t.Err != nil {
 		return nil, t.Err
 	}
-	return nil, in.Fail(0, "no row names the columns that this format has", cure)
+	return nil, in.Fail(0, "the file has no header with this format's columns", cure)
 }
 
 // SeekHeader reads on to the next header that wanted accepts, and reports whether there was one.

@@ -43,7 +43,7 @@ func IsMissing(text []byte) bool {
 // NumberIn is Number for text that is a part of the column's cell.
 func (t *Table) NumberIn(column int, text []byte) (float64, error) {
 	if t.Unterminated && column == len(t.Cells)-1 && t.Row[len(t.Row)-1] != '"' {
-		t.Warn("the file ends in a number without a line end, so that number may have been cut short; check that the file is whole")
+		t.Warn("the file ends in a number without a line end, so that number may have been cut short; check that the file is complete")
 	}
 	v, digits := LeadingDigits(text)
 	if digits > 0 && digits == len(text) {
@@ -85,7 +85,7 @@ func (t *Table) chooseMark(column int, n Number) (decimalMark, error) {
 	known := &t.marks[min(column, len(t.marks)-1)]
 	if n.marks != eitherMark {
 		if known.proven |= n.marks; known.assumed != 0 && known.assumed != n.marks {
-			return 0, t.FailCell(column, "has another decimal mark than earlier cells, which makes those ambiguous", cure)
+			return 0, t.FailCell(column, "has a different decimal mark from earlier cells, which makes those ambiguous", cure)
 		}
 		return n.marks, nil
 	}

@@ -144,7 +144,7 @@ func (t *Table) joinLines() {
 		}
 	}
 	if t.Err == nil {
-		t.Err = t.In.Fail(first, "a quote opens a cell and nothing closes it", "close the quote, or export the table again")
+		t.Err = t.In.Fail(first, "a quoted cell has no closing quote", "close the quote, or export the table again")
 	}
 }
 
@@ -260,7 +260,7 @@ func (t *Table) CheckWidth() error {
 			"put quotes around a name or number that holds the separator")
 	case len(t.Cells) < len(t.Names) && (t.Unterminated || t.Separator == alignedColumns):
 		return t.Fail(fmt.Sprintf("the row has only %d of %d cells: %s", len(t.Cells), len(t.Names), diag.Quote(t.Row)),
-			"check that the file is whole, and that every cell is filled")
+			"check that the file is complete, and that every cell is filled")
 	}
 	return nil
 }

@@ -55,16 +55,16 @@ func TestTable(t *testing.T) {
 		{"decimal point with a warning", semicolon + "a;1.234\n", "a=1.234 the point in numbers such as 1.234 was read"},
 		{"ambiguous point", semicolon + "a;1.234\nb;982\n", `t.csv:2: "1.234" in column "time_us" is ambiguous`},
 		{"ambiguous comma", tab + "a\t1,234\n", `t.csv:2: "1,234" in column "time_us" is ambiguous: with a thousands separator it is 1234, with a decimal mark 1.234`},
-		{"late contradiction", tab + strings.Repeat("a\t1.234\n", 9000) + "a\t1,5\n", `t.csv:9002: "1,5" in column "time_us" has another decimal mark`},
+		{"late contradiction", tab + strings.Repeat("a\t1.234\n", 9000) + "a\t1,5\n", `t.csv:9002: "1,5" in column "time_us" has a different decimal mark`},
 		{"bare decimal comma", comma + "a,12,5\n", "t.csv:2: the row has 3 cells and the header 2"},
 		{"NaN", comma + "a,NaN\n", `t.csv:2: "NaN" in column "time_us" is not a number`},
 		{"overflow", comma + "a,1e999\n", `t.csv:2: "1e999" in column "time_us" is not a number`},
 		{"two numbers", comma + "a,1 2\n", `t.csv:2: "1 2" in column "time_us" is not a number`},
 		{"negative", comma + "a,-1\n", `t.csv:2: "-1" in column "time_us" cannot be a measurement`},
 		{"cut number", comma + "a,12", "a=12 the file ends in a number"},
-		{"open quote", comma + "\"a,1\nb,2\n", "t.csv:2: a quote opens a cell and nothing closes it"},
+		{"open quote", comma + "\"a,1\nb,2\n", "t.csv:2: a quoted cell has no closing quote"},
 		{"endless line", comma + strings.Repeat("x", source.MaxLine+1), "t.csv:2: the line is longer than the limit"},
-		{"no header", "a,1\n", "t.csv: no row names the columns"},
+		{"no header", "a,1\n", "t.csv: the file has no header with this format"},
 	} {
 		if got := readNamesAndTimes(c.text); !strings.HasPrefix(got, c.want) || !strings.Contains(c.want, " the ") && !strings.HasPrefix(c.want, "t.csv") && got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)

@@ -71,7 +71,7 @@ func read(in *source.Input) ([]*trace.Run, error) {
 }
 
 func (l *logReader) cutShortError() error {
-	return l.Fail("the operator table is not followed by a whole \""+timingsLabel+"\" line, so the output was cut short", saveWholeOutput)
+	return l.Fail("the operator table is not followed by a complete \""+timingsLabel+"\" line, so the output was cut short", saveWholeOutput)
 }
 
 func (l *logReader) readLine(line string) error {
