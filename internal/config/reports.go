@@ -17,11 +17,11 @@ func reportSettings() []Setting {
 	inspect := Setting{Commands: Inspect, Group: Reports, CommonIn: Inspect, FlagOnly: true}
 	calibrate := Setting{Commands: Calibrate, Group: Reports, CommonIn: Calibrate, FlagOnly: true}
 	return slices.Concat(
-		[]Setting{formatSetting(gate, output.Formats, "", "what standard output gets: text on a terminal, else markdown")},
+		[]Setting{formatSetting(gate, output.Formats, "", "the format to print; by default text on a terminal, otherwise markdown")},
 		fileSettings(gate, output.Formats, "report"),
-		[]Setting{formatSetting(inspect, inspections, output.Text, "what standard output gets")},
+		[]Setting{formatSetting(inspect, inspections, output.Text, "the format to print")},
 		fileSettings(inspect, inspections, "summary"),
-		[]Setting{formatSetting(calibrate, calibrations, output.Text, "what standard output gets")},
+		[]Setting{formatSetting(calibrate, calibrations, output.Text, "the format to print")},
 	)
 }
 
@@ -39,7 +39,7 @@ func fileSettings(setting Setting, formats []output.Format, noun string) []Setti
 	return slice.Map(withFlag, func(format output.Format) Setting {
 		file := setting
 		file.Name, file.Arg, file.writes = format.Name, "FILE", true
-		file.Help = "write the " + format.Title + " " + noun + " too"
+		file.Help = "also write the " + format.Title + " " + noun + " to this file"
 		if format.Name == output.HTML {
 			file.CommonIn = file.Commands
 		}
