@@ -31,30 +31,9 @@ type Options struct {
 	FailOnWarn bool // a warning exits 1 too
 }
 
-// Calibration is what Calibrate found. Its JSON form is the output of the calibrate command. Noise
-// and changes are fractions. A figure that the runs cannot give is nil.
-type Calibration struct {
-	SchemaVersion int `json:"schema_version"`
-	result.Side
-	Total     *Noise      `json:"total,omitempty"`
-	Operator  *Noise      `json:"typical_operator,omitempty"`
-	Rows      []*RowNoise `json:"rows"` // the rows above min-share and min-delta, noisiest first
-	SlowStart *Warmup     `json:"slow_start,omitempty"`
-
-	Splits     []Splits     `json:"splits"` // under the current settings
-	Culprits   []Culprit    `json:"culprits,omitempty"`
-	Halves     Halves       `json:"halves"`
-	Detectable []Detectable `json:"detectable"`
-
-	Config       string   `json:"config"`        // YAML to start from
-	ConfigSplits []Splits `json:"config_splits"` // the same splits under that config
-	Caveats      []string `json:"caveats"`
-	Warnings     []string `json:"warnings"` // about the input
-}
-
 // Calibrate analyses runs of one unchanged model. They must have their warmup removed, and be in
 // the order in which they were recorded.
-func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
+func Calibrate(runs []*trace.Run, options Options) (*result.Calibration, error) {
 	if len(runs) < minRuns {
 		return nil, &diag.Error{
 			Cause: fmt.Sprintf("calibrating takes at least %d runs, and these paths hold %d", minRuns, len(runs)),
@@ -63,8 +42,8 @@ func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
 	}
 	options.Policy = options.Policy.WithoutBudgets() // a missed budget is not a false alarm
 	inspection := compare.Inspect(runs)
-	c := &Calibration{SchemaVersion: result.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
-	err := c.measureNoise(runs, options.Policy)
+	c := &result.Calibration{SchemaVersion: result.SchemaVersion, Side: inspection.Side, Warnings: inspection.Warnings, SlowStart: findWarmup(runs)}
+	err := measureNoise(c, runs, options.Policy)
 	if err != nil {
 		return nil, err
 	}
@@ -74,16 +53,16 @@ func Calibrate(runs []*trace.Run, options Options) (*Calibration, error) {
 	if c.Halves, err = tryHalves(runs, options.Policy); err != nil {
 		return nil, err
 	}
-	proposal := c.propose(options.Policy)
+	proposal := propose(c, options.Policy)
 	c.Config, options.Policy = proposal.yaml(), proposal.applyTo(options.Policy)
 	if c.ConfigSplits, _, err = trySplits(runs, options); err != nil {
 		return nil, err
 	}
-	c.Caveats = c.caveats()
+	c.Caveats = caveats(c)
 	return c, nil
 }
 
-func (c *Calibration) caveats() []string {
+func caveats(c *result.Calibration) []string {
 	low, high := noiseRange(c.Runs)
 	caveats := []string{
 		fmt.Sprintf("From %d runs, the true noise between runs may be %.1f to %.1f times what is shown (95%% interval), and the smallest detectable regression is as uncertain.", c.Runs, low, high),

@@ -50,7 +50,7 @@ func record(t *testing.T, n int, name string, firstNoise, otherNoise float64) []
 	return runs
 }
 
-func calibrated(t *testing.T, runs []*trace.Run, policy compare.Policy) *calibrate.Calibration {
+func calibrated(t *testing.T, runs []*trace.Run, policy compare.Policy) *result.Calibration {
 	t.Helper()
 	c, err := calibrate.Calibrate(runs, calibrate.Options{Policy: policy})
 	if err != nil {
@@ -82,7 +82,7 @@ func TestFindsThePlantedNoise(t *testing.T) {
 	if c.Rows[0].Name != "jumpy" || c.Culprits[0].Name != "operator:jumpy" || c.SlowStart.Median != 2 {
 		t.Errorf("the noisiest is %q, the culprits are %v and the warmup is %v", c.Rows[0].Name, c.Culprits, c.SlowStart)
 	}
-	if !slices.IsSortedFunc(c.Detectable, func(a, b calibrate.Detectable) int { return cmp.Compare(*b.Total, *a.Total) }) {
+	if !slices.IsSortedFunc(c.Detectable, func(a, b result.Detectable) int { return cmp.Compare(*b.Total, *a.Total) }) {
 		t.Error("fewer runs are reported to detect a smaller change")
 	}
 	if c.ConfigSplits[0].Red >= c.Splits[0].Red {

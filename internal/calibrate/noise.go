@@ -11,58 +11,37 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Noise holds relative standard deviations.
-type Noise struct {
-	Within  *float64 `json:"within,omitempty"`  // from one inference to the next
-	Between *float64 `json:"between,omitempty"` // from one run to the next
-	Own     *float64 `json:"own,omitempty"`     // Between, corrected for the machine's speed
-}
-
-// lasting returns the noise between runs that remains after a comparison has corrected for the
+// residual returns the noise between runs that remains after a comparison has corrected for the
 // machine's speed, or 0 if it is unknown.
-func (n *Noise) lasting() float64 {
+func residual(n *result.NoiseLevels) float64 {
 	if n == nil {
 		return 0
 	}
 	return *cmp.Or(n.Own, n.Between, new(0.0))
 }
 
-// RowNoise is the noise of one row.
-type RowNoise struct {
-	result.Label
-	Share *float64 `json:"share,omitempty"`
-	Noise
-}
-
-// Detectable is the smallest slowdown that the current settings would catch 80% of the time.
-type Detectable struct {
-	RunsASide int      `json:"runs_a_side"`
-	Operator  *float64 `json:"operator,omitempty"`
-	Total     *float64 `json:"total,omitempty"`
-}
-
 // measureNoise fills in the noise figures. It leaves out the operators below min-share or min-delta:
 // they are the noisiest, but can never fail the gate.
-func (c *Calibration) measureNoise(runs []*trace.Run, policy compare.Policy) error {
+func measureNoise(c *result.Calibration, runs []*trace.Run, policy compare.Policy) error {
 	measured, err := compare.MeasureNoise(runs, policy)
 	if err != nil {
 		return err
 	}
-	c.Rows = []*RowNoise{}
+	c.Rows = []*result.RowNoise{}
 	for _, row := range measured.Rows {
-		noise := Noise{Within: row.Within, Between: row.Between, Own: row.Own}
+		noise := result.NoiseLevels{Within: row.Within, Between: row.Between, Own: row.Own}
 		if row.Kind == trace.Total {
 			c.Total = &noise
 		} else if row.Typical {
-			c.Rows = append(c.Rows, &RowNoise{Label: row.Label, Share: row.Share, Noise: noise})
+			c.Rows = append(c.Rows, &result.RowNoise{Label: row.Label, Share: row.Share, NoiseLevels: noise})
 		}
 	}
-	slices.SortStableFunc(c.Rows, func(a, b *RowNoise) int { return cmp.Compare(b.lasting(), a.lasting()) })
+	slices.SortStableFunc(c.Rows, func(a, b *result.RowNoise) int { return cmp.Compare(residual(&b.NoiseLevels), residual(&a.NoiseLevels)) })
 	if len(c.Rows) > 0 {
-		c.Operator = &Noise{
-			Within:  median(c.Rows, func(row *RowNoise) *float64 { return row.Within }),
-			Between: median(c.Rows, func(row *RowNoise) *float64 { return row.Between }),
-			Own:     median(c.Rows, func(row *RowNoise) *float64 { return row.Own }),
+		c.Operator = &result.NoiseLevels{
+			Within:  median(c.Rows, func(row *result.RowNoise) *float64 { return row.Within }),
+			Between: median(c.Rows, func(row *result.RowNoise) *float64 { return row.Between }),
+			Own:     median(c.Rows, func(row *result.RowNoise) *float64 { return row.Own }),
 		}
 	}
 	c.Detectable = detectable(measured)
@@ -72,12 +51,12 @@ func (c *Calibration) measureNoise(runs []*trace.Run, policy compare.Policy) err
 // detectable returns the smallest detectable slowdown for each of runsASide. The figure for fewer runs
 // is never below that for more: a single run can fail on a smaller change than three runs do, but
 // only because its false-alarm rate is not controlled.
-func detectable(measured *compare.Noise) []Detectable {
-	all := make([]Detectable, len(runsASide))
-	var withMoreRuns Detectable
+func detectable(measured *compare.Noise) []result.Detectable {
+	all := make([]result.Detectable, len(runsASide))
+	var withMoreRuns result.Detectable
 	for i, n := range slices.Backward(runsASide) {
 		operator, total := measured.Detectable(n)
-		all[i] = Detectable{RunsASide: n, Operator: atLeast(operator, withMoreRuns.Operator), Total: atLeast(total, withMoreRuns.Total)}
+		all[i] = result.Detectable{RunsASide: n, Operator: atLeast(operator, withMoreRuns.Operator), Total: atLeast(total, withMoreRuns.Total)}
 		withMoreRuns = all[i]
 	}
 	return all
@@ -91,7 +70,7 @@ func atLeast(value, floor *float64) *float64 {
 }
 
 // median returns the median of a figure over the rows that have it, or nil if none has.
-func median(rows []*RowNoise, figure func(*RowNoise) *float64) *float64 {
+func median(rows []*result.RowNoise, figure func(*result.RowNoise) *float64) *float64 {
 	var known []float64
 	for _, row := range rows {
 		if value := figure(row); value != nil {

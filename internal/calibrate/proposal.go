@@ -11,6 +11,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // proposal is a config whose thresholds are above the measured noise.
@@ -23,7 +24,7 @@ type proposal struct {
 
 // noisyRow is a row that needs a looser threshold than the rest.
 type noisyRow struct {
-	*RowNoise
+	*result.RowNoise
 	threshold float64
 }
 
@@ -35,21 +36,21 @@ const (
 
 // clearance is the threshold that two unchanged sides with this many runs seldom exceed: two standard
 // errors, or three for a single run, which has no test between runs as a second check.
-func clearance(noise *Noise, runs int) float64 {
+func clearance(noise *result.NoiseLevels, runs int) float64 {
 	margin := 2.0
 	if runs == 1 {
 		margin = 3
 	}
-	change := math.Expm1(min(margin*noise.lasting()*math.Sqrt(2/float64(runs)), math.Log(10)))
+	change := math.Expm1(min(margin*residual(noise)*math.Sqrt(2/float64(runs)), math.Log(10)))
 	return step * math.Ceil(change/step)
 }
 
 // propose prefers more runs to looser thresholds, because looser thresholds hide regressions.
-func (c *Calibration) propose(present compare.Policy) proposal {
+func propose(c *result.Calibration, present compare.Policy) proposal {
 	p := proposal{threshold: present.Threshold, ownRules: len(present.Rules) > 0}
 	p.totalThreshold = *cmp.Or(present.TotalThreshold, &present.Threshold)
 	for _, p.runs = range runsASide {
-		wentRed := slices.ContainsFunc(c.Splits, func(s Splits) bool { return s.RunsASide == p.runs && s.Red > 0 })
+		wentRed := slices.ContainsFunc(c.Splits, func(s result.Splits) bool { return s.RunsASide == p.runs && s.Red > 0 })
 		if !wentRed && clearance(c.Operator, p.runs) <= p.threshold && clearance(c.Total, p.runs) <= p.totalThreshold {
 			break
 		}
@@ -61,7 +62,7 @@ func (c *Calibration) propose(present compare.Policy) proposal {
 	p.totalThreshold = max(p.totalThreshold, clearance(c.Total, p.runs))
 
 	for _, row := range c.Rows {
-		needed := clearance(&row.Noise, p.runs)
+		needed := clearance(&row.NoiseLevels, p.runs)
 		underFloor := row.Share != nil && *row.Share*needed < present.MinShare
 		repeated := slices.ContainsFunc(p.noisy, func(n noisyRow) bool { return n.Kind == row.Kind && n.Name == row.Name })
 		if needed > p.threshold+step/2 && !underFloor && !repeated && row.Name != "" && len(row.Name) <= longest && len(p.noisy) < mostRules {
@@ -100,7 +101,7 @@ func (p proposal) yaml() string {
 	}
 	for _, row := range p.noisy {
 		fmt.Fprintf(&out, "  - %s\n    kind: %s\n    threshold: %s\n    reason: varies by %s between runs\n",
-			selector(row.Name), row.Kind, number.Setting(row.threshold), number.RoughPercent(row.lasting()))
+			selector(row.Name), row.Kind, number.Setting(row.threshold), number.RoughPercent(residual(&row.NoiseLevels)))
 	}
 	return out.String()
 }

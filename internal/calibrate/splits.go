@@ -14,22 +14,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Splits counts the verdicts from comparing the unchanged runs with each other, for one number of
-// runs per side. Every verdict that exits 1 is a false alarm.
-type Splits struct {
-	RunsASide int `json:"runs_a_side"`
-	Tried     int `json:"tried"`
-	Failed    int `json:"failed"`
-	Warned    int `json:"warned"`
-	Red       int `json:"red"` // those that would have exited 1
-}
-
-// Culprit is a row, or a kind of finding, that caused false alarms. Red counts them.
-type Culprit struct {
-	Name string `json:"name"`
-	Red  int    `json:"red"`
-}
-
 // split is two disjoint sets of runs, given by index.
 type split struct{ baseline, current []int }
 
@@ -88,28 +72,28 @@ func pick(runs []*trace.Run, indices []int) []*trace.Run {
 
 // trySplits compares the runs with each other. It also returns the causes of false alarms, the most
 // frequent first.
-func trySplits(runs []*trace.Run, options Options) ([]Splits, []Culprit, error) {
-	var all []Splits
+func trySplits(runs []*trace.Run, options Options) ([]result.Splits, []result.Culprit, error) {
+	var all []result.Splits
 	alarms := map[string]int{}
 	for _, size := range splitSizes(len(runs)) {
-		count := Splits{RunsASide: size}
+		count := result.Splits{RunsASide: size}
 		for _, s := range drawSplits(len(runs), size, affordableSplits(runs[0], size)) {
 			res, err := compare.Compare(pick(runs, s.baseline), pick(runs, s.current), options.Policy)
 			if err != nil {
 				return nil, nil, splitError(err, size, len(runs))
 			}
-			count.add(res.Verdict, options)
+			add(&count, res.Verdict, options)
 			for name := range culprits(res, options) {
 				alarms[name]++
 			}
 		}
 		all = append(all, count)
 	}
-	var ranked []Culprit
+	var ranked []result.Culprit
 	for _, name := range slices.Sorted(maps.Keys(alarms)) {
-		ranked = append(ranked, Culprit{Name: name, Red: alarms[name]})
+		ranked = append(ranked, result.Culprit{Name: name, Red: alarms[name]})
 	}
-	slices.SortStableFunc(ranked, func(a, b Culprit) int { return cmp.Compare(b.Red, a.Red) })
+	slices.SortStableFunc(ranked, func(a, b result.Culprit) int { return cmp.Compare(b.Red, a.Red) })
 	return all, ranked, nil
 }
 
@@ -122,7 +106,7 @@ func splitError(err error, size, runs int) error {
 	return &explained
 }
 
-func (s *Splits) add(verdict result.Verdict, options Options) {
+func add(s *result.Splits, verdict result.Verdict, options Options) {
 	s.Tried++
 	switch verdict {
 	case result.Failed:
@@ -154,19 +138,12 @@ func culprits(res *result.Result, options Options) map[string]bool {
 	return names
 }
 
-// Halves is the verdict on the later half of the runs against the earlier half. It shows a machine
-// whose speed drifts, which random splits hide but a stored baseline would suffer from.
-type Halves struct {
-	Verdict     result.Verdict `json:"verdict"`
-	TotalChange *float64       `json:"total_change,omitempty"`
-}
-
-func tryHalves(runs []*trace.Run, policy compare.Policy) (Halves, error) {
+func tryHalves(runs []*trace.Run, policy compare.Policy) (result.Halves, error) {
 	res, err := compare.Compare(runs[:len(runs)/2], runs[len(runs)/2:], policy)
 	if err != nil {
-		return Halves{}, err
+		return result.Halves{}, err
 	}
-	halves := Halves{Verdict: res.Verdict}
+	halves := result.Halves{Verdict: res.Verdict}
 	if total := res.Total(); total != nil {
 		halves.TotalChange = total.Change
 	}

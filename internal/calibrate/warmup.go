@@ -3,18 +3,12 @@ package calibrate
 import (
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Warmup is how many slow inferences the runs begin with, regardless of how many --warmup dropped.
-type Warmup struct {
-	Fewest int `json:"fewest"`
-	Median int `json:"median"`
-	Most   int `json:"most"`
-}
-
 // findWarmup detects the warmup of each run. It returns nil if no run still has its first inferences.
-func findWarmup(runs []*trace.Run) *Warmup {
+func findWarmup(runs []*trace.Run) *result.SlowStart {
 	var found []int
 	for _, run := range runs {
 		if run.Dropped == nil {
@@ -30,5 +24,5 @@ func findWarmup(runs []*trace.Run) *Warmup {
 		return nil
 	}
 	slices.Sort(found)
-	return &Warmup{Fewest: found[0], Median: found[len(found)/2], Most: found[len(found)-1]}
+	return &result.SlowStart{Fewest: found[0], Median: found[len(found)/2], Most: found[len(found)-1]}
 }

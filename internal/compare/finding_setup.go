@@ -27,7 +27,7 @@ var softwareCheck = check{
 }
 
 var setupCheck = check{
-	kind:  result.UnlikeSetup,
+	kind:  result.OtherSetup,
 	title: "the two sides were measured on different set-ups",
 	find: func(c *comparison, _ []outcome) []finding {
 		var changes []string

@@ -70,7 +70,7 @@ func TestExample(t *testing.T) {
 	p := mustResolve(t, Judge, nil, example).Policy
 	equal(t, "thresholds", []float64{p.Threshold, *p.TotalThreshold}, []float64{0.15, 0.05})
 	equal(t, "rename", p.Rename, map[string]string{"/old/name": "/new/name"})
-	equal(t, "findings", p.Findings, map[result.FindingKind]result.Level{result.Fallback: result.Warn, result.UnlikeSetup: result.Off})
+	equal(t, "findings", p.Findings, map[result.FindingKind]result.Level{result.Fallback: result.Warn, result.OtherSetup: result.Off})
 	equal(t, "first label", p.Rules[0].Label, `gate.yml:6 (match: "/encoder/*/Softmax")`)
 	equal(t, "type", p.Rules[1].Type.MatchString("Reshape"), true)
 	for i := range p.Rules {

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
@@ -173,8 +174,8 @@ func (d *document) findings(node *yaml.Node) map[result.FindingKind]result.Level
 	levels := map[result.FindingKind]result.Level{}
 	for key, value := range d.pairs(node, "findings", "fallback: warn") {
 		kind := result.FindingKind(key.Value)
-		if !slices.Contains(result.FindingKinds, kind) {
-			d.fail(key.Line, "unknown kind of finding "+diag.Quote(key.Value), suggest(key.Value, result.FindingKinds))
+		if !slices.Contains(compare.FindingKinds(), kind) {
+			d.fail(key.Line, "unknown kind of finding "+diag.Quote(key.Value), suggest(key.Value, compare.FindingKinds()))
 			continue
 		}
 		d.scalar(key.Value, value, func(text string) (err error) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/calibrate"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/report/html"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -39,7 +38,7 @@ type Format struct {
 
 	Result      Renderer[*result.Result]
 	Inspection  Renderer[*result.Inspection]
-	Calibration Renderer[*calibrate.Calibration]
+	Calibration Renderer[*result.Calibration]
 }
 
 // Renderer writes a report on a value.
@@ -54,7 +53,7 @@ func plain[T any](render func(io.Writer, T) error) Renderer[T] {
 type Outcome struct {
 	Result      *result.Result // a comparison, or the error of any command
 	Inspection  *result.Inspection
-	Calibration *calibrate.Calibration
+	Calibration *result.Calibration
 }
 
 // Render returns the report in the named format, which must be one that the command offers. It

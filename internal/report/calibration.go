@@ -4,7 +4,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/calibrate"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -12,7 +11,7 @@ import (
 
 // CalibrationText writes a calibration for a terminal. The config comes last, and is neither
 // wrapped nor coloured, so that it can be copied into a file unchanged.
-func CalibrationText(w io.Writer, c *calibrate.Calibration, terminal Terminal) error {
+func CalibrationText(w io.Writer, c *result.Calibration, terminal Terminal) error {
 	if err := writeText(w, outlineCalibration(c), terminal, rowLimits{main: 8}); err != nil {
 		return err
 	}
@@ -21,9 +20,9 @@ func CalibrationText(w io.Writer, c *calibrate.Calibration, terminal Terminal) e
 }
 
 // CalibrationJSON writes a calibration as JSON.
-func CalibrationJSON(w io.Writer, c *calibrate.Calibration) error { return writeJSON(w, c) }
+func CalibrationJSON(w io.Writer, c *result.Calibration) error { return writeJSON(w, c) }
 
-func outlineCalibration(c *calibrate.Calibration) document {
+func outlineCalibration(c *result.Calibration) document {
 	return document{
 		title: plainf("Noise of %s: %s", c.Format, sampleCounts(&c.Side)),
 		blocks: slices.Concat(
@@ -46,18 +45,18 @@ func fixedTable(header []string, rows []entry) table {
 
 // calibratedNoun returns what to call the rows. They are usually operators, but an LLM profile has
 // only metrics.
-func calibratedNoun(c *calibrate.Calibration) string {
-	if len(c.Rows) == 0 || slices.ContainsFunc(c.Rows, func(row *calibrate.RowNoise) bool { return row.Kind == trace.Operator }) {
+func calibratedNoun(c *result.Calibration) string {
+	if len(c.Rows) == 0 || slices.ContainsFunc(c.Rows, func(row *result.RowNoise) bool { return row.Kind == trace.Operator }) {
 		return noun(trace.Operator, c.Independent)
 	}
 	return noun(c.Rows[0].Kind, c.Independent)
 }
 
-func noiseCells(noise calibrate.Noise) []cell {
+func noiseCells(noise result.NoiseLevels) []cell {
 	return []cell{optionalCell(noise.Within, number.Percent), optionalCell(noise.Between, number.Percent), optionalCell(noise.Own, number.Percent)}
 }
 
-func noiseBlocks(c *calibrate.Calibration) []block {
+func noiseBlocks(c *result.Calibration) []block {
 	rowNoun := calibratedNoun(c)
 	var overall []entry
 	if c.Total != nil {
@@ -80,7 +79,7 @@ func noiseBlocks(c *calibrate.Calibration) []block {
 	return blocks
 }
 
-func warmupSentence(found *calibrate.Warmup) Phrase {
+func warmupSentence(found *result.SlowStart) Phrase {
 	switch {
 	case found == nil:
 		return plainf("No warmup found: the data is already warm.")
@@ -90,7 +89,7 @@ func warmupSentence(found *calibrate.Warmup) Phrase {
 	return plainf("Warmup found: %d to %d inferences, typically %d.", found.Fewest, found.Most, found.Median)
 }
 
-func noisiestTable(rows []*calibrate.RowNoise, rowNoun string) table {
+func noisiestTable(rows []*result.RowNoise, rowNoun string) table {
 	return table{
 		header: []string{capitalise(rowNoun), "Within a run", "Between runs", "Corrected", "Share"},
 		count:  len(rows),
@@ -101,7 +100,7 @@ func noisiestTable(rows []*calibrate.RowNoise, rowNoun string) table {
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
-				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].Noise), optionalCell(rows[i].Share, sharePercent))}
+				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].NoiseLevels), optionalCell(rows[i].Share, sharePercent))}
 			}
 			return entries
 		},
@@ -109,9 +108,9 @@ func noisiestTable(rows []*calibrate.RowNoise, rowNoun string) table {
 	}
 }
 
-func falseAlarmBlocks(c *calibrate.Calibration) []block {
+func falseAlarmBlocks(c *result.Calibration) []block {
 	figure := func(n int) cell { return cell{figure: number.Int(n)} }
-	rate := func(s calibrate.Splits) cell {
+	rate := func(s result.Splits) cell {
 		return cell{figure: number.Int(s.Red) + inBrackets(number.Fixed(100*float64(s.Red)/float64(s.Tried), 0)+"%")}
 	}
 	var rows []entry
@@ -126,7 +125,7 @@ func falseAlarmBlocks(c *calibrate.Calibration) []block {
 	}
 }
 
-func culpritsSentence(all []calibrate.Culprit) Phrase {
+func culpritsSentence(all []result.Culprit) Phrase {
 	if len(all) == 0 {
 		return nil
 	}
@@ -137,7 +136,7 @@ func culpritsSentence(all []calibrate.Culprit) Phrase {
 	return concat(plainf("Red most often: "), join(", ", names...), plainf("."))
 }
 
-func halvesSentence(h calibrate.Halves) Phrase {
+func halvesSentence(h result.Halves) Phrase {
 	text := plainf("The verdict on the later half of the runs, with the earlier half as the baseline: %s", h.Verdict)
 	if h.TotalChange != nil {
 		text = concat(text, plainf(" (the total moved by %s)", number.SignedPercent(*h.TotalChange)))
@@ -148,7 +147,7 @@ func halvesSentence(h calibrate.Halves) Phrase {
 	return concat(text, plainf("."))
 }
 
-func detectableBlocks(c *calibrate.Calibration) []block {
+func detectableBlocks(c *result.Calibration) []block {
 	about := func(fraction float64) string { return "+" + estimatedPercent(fraction) }
 	var rows []entry
 	for _, d := range c.Detectable {

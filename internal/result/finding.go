@@ -14,7 +14,7 @@ const (
 	ShapeChanged     FindingKind = "shape"
 	PrecisionChanged FindingKind = "precision"
 	CallsChanged     FindingKind = "calls"
-	UnlikeSetup      FindingKind = "setup"
+	OtherSetup       FindingKind = "setup"
 	OtherSoftware    FindingKind = "software"
 	OtherWork        FindingKind = "workload"
 	Unmeasured       FindingKind = "unmeasured"
@@ -22,12 +22,6 @@ const (
 	Drift            FindingKind = "drift"
 	Warmup           FindingKind = "warmup"
 )
-
-// FindingKinds lists every kind, for the config to check against.
-var FindingKinds = []FindingKind{
-	Fallback, Vanished, NewOperators, MorePartitions, LostFusion, NewConversions, ShapeChanged,
-	PrecisionChanged, CallsChanged, UnlikeSetup, OtherSoftware, OtherWork, Unmeasured, Uniform, Drift, Warmup,
-}
 
 // Finding is something about the graph or the set-up, rather than about one row's time.
 type Finding struct {

@@ -1,0 +1,73 @@
+package result
+
+// Calibration is what Calibrate found. Its JSON form is the output of the calibrate command. Noise
+// and changes are fractions. A figure that the runs cannot give is nil.
+type Calibration struct {
+	SchemaVersion int `json:"schema_version"`
+	Side
+	Total     *NoiseLevels `json:"total,omitempty"`
+	Operator  *NoiseLevels `json:"typical_operator,omitempty"`
+	Rows      []*RowNoise  `json:"rows"` // the rows above min-share and min-delta, noisiest first
+	SlowStart *SlowStart   `json:"slow_start,omitempty"`
+
+	Splits     []Splits     `json:"splits"` // under the current settings
+	Culprits   []Culprit    `json:"culprits,omitempty"`
+	Halves     Halves       `json:"halves"`
+	Detectable []Detectable `json:"detectable"`
+
+	Config       string   `json:"config"`        // YAML to start from
+	ConfigSplits []Splits `json:"config_splits"` // the same splits under that config
+	Caveats      []string `json:"caveats"`
+	Warnings     []string `json:"warnings"` // about the input
+}
+
+// NoiseLevels holds relative standard deviations.
+type NoiseLevels struct {
+	Within  *float64 `json:"within,omitempty"`  // from one inference to the next
+	Between *float64 `json:"between,omitempty"` // from one run to the next
+	Own     *float64 `json:"own,omitempty"`     // Between, corrected for the machine's speed
+}
+
+// RowNoise is the noise of one row.
+type RowNoise struct {
+	Label
+	Share *float64 `json:"share,omitempty"`
+	NoiseLevels
+}
+
+// SlowStart is how many slow inferences the runs begin with, regardless of how many --warmup dropped.
+type SlowStart struct {
+	Fewest int `json:"fewest"`
+	Median int `json:"median"`
+	Most   int `json:"most"`
+}
+
+// Splits counts the verdicts from comparing the unchanged runs with each other, for one number of
+// runs per side. Every verdict that exits 1 is a false alarm.
+type Splits struct {
+	RunsASide int `json:"runs_a_side"`
+	Tried     int `json:"tried"`
+	Failed    int `json:"failed"`
+	Warned    int `json:"warned"`
+	Red       int `json:"red"` // those that would have exited 1
+}
+
+// Culprit is a row, or a kind of finding, that caused false alarms. Red counts them.
+type Culprit struct {
+	Name string `json:"name"`
+	Red  int    `json:"red"`
+}
+
+// Halves is the verdict on the later half of the runs against the earlier half. It shows a machine
+// whose speed drifts, which random splits hide but a stored baseline would suffer from.
+type Halves struct {
+	Verdict     Verdict  `json:"verdict"`
+	TotalChange *float64 `json:"total_change,omitempty"`
+}
+
+// Detectable is the smallest slowdown that the current settings would catch 80% of the time.
+type Detectable struct {
+	RunsASide int      `json:"runs_a_side"`
+	Operator  *float64 `json:"operator,omitempty"`
+	Total     *float64 `json:"total,omitempty"`
+}
