@@ -8,8 +8,10 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
-	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
 // baseCommit supplies the config and the baseline from the revision that --baseline-ref names, so
@@ -23,7 +25,7 @@ type baseCommit struct {
 }
 
 func (b *baseCommit) open() (err error) {
-	options := gitref.Options{Ref: b.flags.Last("baseline-ref"), Job: b.github.job, API: b.github.api}
+	options := gitref.Options{Ref: b.flags.Last("baseline-ref"), Job: github.GitJob(b.github.job, b.github.api), Companions: parse.Companions}
 	if options.Ref == "" && b.github.inAction() {
 		options.Ref = gitref.Auto
 	}
@@ -76,8 +78,8 @@ func (b *baseCommit) checkChangedConfig(path string) {
 
 // baselinePaths returns where to read the values of --baseline from. A path's Root may be a
 // temporary directory of files from git; messages show only its Name.
-func (b *baseCommit) baselinePaths(names []string) (paths []load.Path, err error) {
-	paths = load.Paths(names...)
+func (b *baseCommit) baselinePaths(names []string) (paths []pathspec.Path, err error) {
+	paths = pathspec.Paths(names...)
 	if b.revision == nil {
 		return paths, nil
 	}

@@ -47,9 +47,7 @@ func (w *workflow) hasLabel(name string) bool {
 	if inEvent && !w.job.Rerun || w.api == nil {
 		return inEvent
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), github.Patience)
-	defer cancel()
-	pull, err := w.api.CurrentPull(ctx)
+	pull, err := w.api.CurrentPull(context.Background())
 	if !errors.Is(err, github.ErrNoPull) {
 		w.warnIf(err, "the pull request's labels are unknown")
 	}
@@ -63,9 +61,7 @@ func (w *workflow) postComment(comment github.Comment) (url string, err error) {
 	case w.api == nil:
 		return "", w.apiErr
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), github.Patience)
-	defer cancel()
-	return w.api.Post(ctx, comment)
+	return w.api.Post(context.Background(), comment)
 }
 
 func (w *workflow) setOutputs(outputs ...github.Output) {

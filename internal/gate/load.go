@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -18,7 +18,7 @@ type input struct {
 
 // loadArgs reads the paths that were given as arguments, as one side.
 func (j *job) loadArgs() (input, error) {
-	runs, err := j.loader.side(load.Paths(j.Args...))
+	runs, err := j.loader.side(pathspec.Paths(j.Args...))
 	return input{current: runs}, err
 }
 
@@ -34,10 +34,10 @@ func (j *job) loadSides() (input, error) {
 		return input{}, err
 	}
 	if baseline == nil {
-		current, err := j.loader.side(load.Paths(s.Current...))
+		current, err := j.loader.side(pathspec.Paths(s.Current...))
 		return input{current: current, update: update}, err
 	}
-	sides, err := j.loader.sides(baseline, load.Paths(s.Current...))
+	sides, err := j.loader.sides(baseline, pathspec.Paths(s.Current...))
 	if err != nil {
 		return input{}, err
 	}
@@ -46,9 +46,9 @@ func (j *job) loadSides() (input, error) {
 
 // findBaseline returns the paths to read --baseline from. A missing baseline is an error that says
 // how to make one or, with --on-missing-baseline pass, no paths.
-func (j *job) findBaseline(update *baselineUpdate) ([]load.Path, error) {
+func (j *job) findBaseline(update *baselineUpdate) ([]pathspec.Path, error) {
 	paths, err := j.base.baselinePaths(j.settings.Baseline)
-	if err != nil || !load.Missing(paths) {
+	if err != nil || !pathspec.Missing(paths) {
 		return paths, err
 	}
 	if j.settings.OnMissingBaseline == "pass" {

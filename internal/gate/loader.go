@@ -8,6 +8,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/console"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -29,17 +30,15 @@ func (l *loader) options() load.Options {
 }
 
 // sides returns the runs of each side, without their warmup.
-func (l *loader) sides(paths ...[]load.Path) ([][]*trace.Run, error) {
+func (l *loader) sides(paths ...[]pathspec.Path) ([][]*trace.Run, error) {
 	options := l.options()
-	if l.con.ProgressWidth() > 0 {
-		options.Progress = &progress.Bytes{}
-		defer options.Progress.Show(l.con.Stderr, time.Second)()
-	}
+	options.Progress = &progress.Bytes{}
+	defer progress.Display{Out: l.con.Stderr, Width: l.con.ProgressWidth()}.Reading(options.Progress, time.Second)()
 	return load.Sides(options, paths...)
 }
 
 // side is sides for a single side.
-func (l *loader) side(paths []load.Path) ([]*trace.Run, error) {
+func (l *loader) side(paths []pathspec.Path) ([]*trace.Run, error) {
 	sides, err := l.sides(paths)
 	if err != nil {
 		return nil, err

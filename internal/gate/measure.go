@@ -13,9 +13,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/measure"
-	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -35,7 +35,7 @@ func (j *job) measureSides() (input, error) {
 		}
 	}
 	err = j.withProfiler(in.baseline, func(ctx context.Context, profiler *measure.Profiler) (err error) {
-		schedule := measure.Schedule{Runs: s.Runs, MaxRuns: s.MaxRuns, Budget: s.TimeBudget, Stored: in.baseline, Extending: profiler.Progress.Extending}
+		schedule := measure.Schedule{Runs: s.Runs, MaxRuns: s.MaxRuns, Budget: s.TimeBudget, Stored: in.baseline, Progress: profiler.Progress}
 		if stored && in.baseline == nil {
 			in.current, err = schedule.MeasureCurrent(ctx, profiler.Take)
 			return err
@@ -50,20 +50,24 @@ func (j *job) measureSides() (input, error) {
 // sides that cannot be compared end the rounds, and that step reports why.
 func measureUntilSure(ctx context.Context, schedule measure.Schedule, take measure.Take, policy compare.Policy, in *input) error {
 	compareFailed := false
-	schedule.Judge = func(baseline, current []*trace.Run) (*result.Result, error) {
+	schedule.Judge = func(baseline, current []*trace.Run) (unsure int, err error) {
 		in.baseline, in.current = baseline, current
 		res, err := compare.Compare(baseline, current, policy)
-		compareFailed = err != nil
-		return res, err
+		if err != nil {
+			compareFailed = true
+			return 0, err
+		}
+		return res.Undecided(), nil
 	}
-	last, err := schedule.Measure(ctx, take)
+	notice, err := schedule.Measure(ctx, take)
 	switch {
 	case compareFailed:
 		return nil
 	case err != nil:
 		return err
+	case notice != "":
+		in.notices = append(in.notices, notice)
 	}
-	in.notices = last.Notices
 	return nil
 }
 
@@ -123,12 +127,12 @@ func (j *job) withProfiler(stored []*trace.Run, rounds func(context.Context, *me
 	err = rounds(ctx, &measure.Profiler{
 		Commands: map[measure.Side]string{measure.Baseline: s.BaselineCmd, measure.Current: s.CurrentCmd},
 		Environ:  j.con.Environ, Cooldown: s.Cooldown, Timeout: s.Timeout, Store: store,
-		Progress: measure.Progress{Out: j.con.Stderr, Width: j.con.ProgressWidth()},
-		Load:     func(dir string) ([]*trace.Run, error) { return j.loader.side([]load.Path{{Name: ".", Root: dir}}) },
+		Progress: progress.Display{Out: j.con.Stderr, Width: j.con.ProgressWidth()},
+		Load:     func(dir string) ([]*trace.Run, error) { return j.loader.side([]pathspec.Path{{Name: ".", Root: dir}}) },
+		ShowOutput: func(side measure.Side, lines []string) {
+			fmt.Fprintf(j.con.Stderr, "the end of the %s command's output:\n  | %s\n", side, strings.Join(lines, "\n  | "))
+		},
 	})
-	if failure, ok := errors.AsType[*measure.CommandError](err); ok && len(failure.Output) > 0 {
-		fmt.Fprintf(j.con.Stderr, "the end of the %s command's output:\n  | %s\n", failure.Side, strings.Join(failure.Output, "\n  | "))
-	}
 	if err := store.Close(); err != nil {
 		j.con.Logf("the temporary traces could not be removed: %v", err)
 	}

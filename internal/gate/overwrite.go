@@ -10,6 +10,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
 // checkOverwrite refuses an output path that is, under any name, one of the inputs or the config.
@@ -24,7 +25,7 @@ func checkOverwrite(l *loader, flag, path string, inputs []string) error {
 		return nil
 	case atomicfile.Reaches(cmp.Or(l.settings.Config, config.DefaultFile), target):
 		return overwriteError(flag, path, "the config")
-	case load.Reads(l.options(), load.Paths(inputs...), target):
+	case load.Reads(l.options(), pathspec.Paths(inputs...), target):
 		return overwriteError(flag, path, "an input")
 	}
 	savesBaseline := flag == "out"

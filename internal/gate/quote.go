@@ -7,13 +7,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/optrace-gate/optrace-gate/internal/load"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
 // quotePath quotes a path for a shell. It uses forward slashes, as the command may be pasted on
 // another system.
 func quotePath(path string) string {
-	if path != load.Stdin && strings.HasPrefix(path, "-") {
+	if path != pathspec.Stdin && strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
 	return quote(filepath.ToSlash(path), runtime.GOOS)

@@ -13,6 +13,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/load"
 	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -28,7 +29,7 @@ func SaveBaseline(con *console.Console, req Request) error {
 	if err := checkOut(l, req.Args); err != nil {
 		return err
 	}
-	added, err := l.side(load.Paths(req.Args...))
+	added, err := l.side(pathspec.Paths(req.Args...))
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (u *baselineUpdate) offer(res *result.Result) {
 // reports whether those values will then find that file and no other.
 func baselineFile(names []string) (path string, inPlace bool) {
 	const defaultName = "baseline.json"
-	if len(names) != 1 || names[0] == load.Stdin {
+	if len(names) != 1 || names[0] == pathspec.Stdin {
 		return defaultName, false
 	}
 	name := names[0]
@@ -101,9 +101,10 @@ func baselineFile(names []string) (path string, inPlace bool) {
 	case err != nil && !os.IsPathSeparator(name[len(name)-1]):
 		return name, true
 	}
-	// It is a directory. The baseline can go into it only if it would be the only file there.
-	entries, _ := os.ReadDir(name)
-	if load.Missing(load.Paths(name)) || len(entries) == 1 && entries[0].Name() == defaultName {
+	// It is a directory. The baseline can go into it only if it would be the only file there,
+	// apart from hidden ones such as the leftovers of a killed save.
+	entries, _ := pathspec.Path{Name: name}.List()
+	if pathspec.Missing(pathspec.Paths(name)) || len(entries) == 1 && filepath.Base(entries[0].Name) == defaultName {
 		return filepath.Join(name, defaultName), true
 	}
 	return defaultName, false

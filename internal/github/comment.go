@@ -32,6 +32,8 @@ type commentJSON struct {
 
 // Post creates or updates the comment, and returns its URL if there is one.
 func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
+	defer cancel()
 	number, err := c.FindPull(ctx)
 	if err != nil {
 		return "", err

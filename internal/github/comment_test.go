@@ -45,9 +45,7 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) try(key, text string) error {
-	ctx, cancel := context.WithTimeout(f.Context(), Patience)
-	defer cancel()
-	_, err := f.client.Post(ctx, Comment{Key: key, Render: func(int) string { return text }})
+	_, err := f.client.Post(f.Context(), Comment{Key: key, Render: func(int) string { return text }})
 	return err
 }
 

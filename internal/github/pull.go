@@ -45,6 +45,8 @@ func (c *Client) FindPull(ctx context.Context) (int, error) {
 // CurrentPull returns the job's pull request as it is now. The event shows it as it was when the
 // run first started, even in a re-run.
 func (c *Client) CurrentPull(ctx context.Context) (Pull, error) {
+	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
+	defer cancel()
 	number, err := c.FindPull(ctx)
 	if err != nil {
 		return Pull{}, err

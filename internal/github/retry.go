@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// Patience is the time limit of one operation, such as posting a comment, with all of its requests
-// and waits. It leaves room for the one-minute wait after a secondary rate limit.
-const Patience = 90 * time.Second
+// operationTimeout limits one operation, such as posting a comment, with all of its requests and
+// waits. It leaves room for the one-minute wait after a secondary rate limit.
+const operationTimeout = 90 * time.Second
 
 const maxTries = 4
 

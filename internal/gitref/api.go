@@ -7,36 +7,32 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/optrace-gate/optrace-gate/internal/github"
 )
 
 // apiSnapshot reads the commit through the API. It is the fallback for a machine without git, and
 // for a checkout that kept no credentials to fetch with. Without git, it assumes that the job's
 // workspace holds the job's commit.
-func apiSnapshot(ctx context.Context, o Options, commit string, checkout git, prefix string) (*snapshot, error) {
+func apiSnapshot(ctx context.Context, job Job, commit string, checkout git, prefix string) (*snapshot, error) {
 	s := &snapshot{commit: commit, root: checkout.dir, prefix: prefix}
 	s.read = func(ctx context.Context, id string, to io.Writer) error {
-		ctx, cancel := context.WithTimeout(ctx, github.Patience)
-		defer cancel()
-		data, err := o.API.Blob(ctx, id)
+		data, err := job.API.Blob(ctx, id)
 		if err == nil {
 			_, err = to.Write(data)
 		}
 		return err
 	}
 	var err error
-	if s.base.files, err = apiFiles(ctx, o.API, commit); err != nil {
+	if s.base.files, err = apiFiles(ctx, job.API, commit); err != nil {
 		return nil, err
 	}
 	if checkout.dir != "" {
 		s.head.files, err = checkout.checkedOut(ctx)
 		return s, err
 	}
-	if s.head.files, err = apiFiles(ctx, o.API, cmp.Or(o.Job.Commit, o.Job.Pull.Head)); err != nil {
+	if s.head.files, err = apiFiles(ctx, job.API, cmp.Or(job.Commit, job.Pull.Head)); err != nil {
 		return nil, err
 	}
-	return s, s.useWorkspace(o.Job.Workspace)
+	return s, s.useWorkspace(job.Workspace)
 }
 
 // useWorkspace makes the workspace the root of the checkout.
@@ -54,9 +50,7 @@ func (s *snapshot) useWorkspace(workspace string) error {
 	return nil
 }
 
-func apiFiles(ctx context.Context, api *github.Client, commit string) ([]file, error) {
-	ctx, cancel := context.WithTimeout(ctx, github.Patience)
-	defer cancel()
+func apiFiles(ctx context.Context, api API, commit string) ([]file, error) {
 	entries, err := api.Tree(ctx, commit)
 	var files []file
 	for _, entry := range entries {

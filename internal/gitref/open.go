@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/github"
 )
 
 // The values of --baseline-ref that are not revisions.
@@ -20,8 +19,10 @@ const (
 // Options say which commit to open.
 type Options struct {
 	Ref string // a revision, Auto, None or empty
-	Job *github.Job
-	API *github.Client // nil if there is no token
+	Job Job
+	// Companions lists the base names of the files that a reader may open beside a trace. They are
+	// taken from the commit together with a baseline.
+	Companions []string
 }
 
 // ErrNoBase marks a failure of Auto after which the caller may use the files on disk. Either the API
@@ -43,8 +44,11 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	rev := o.Ref
 	if rev == Auto {
 		var err error
-		if rev, err = baseOf(ctx, o, checkout); rev == "" {
+		if o.Job.Pull, err = completePull(ctx, o.Job); err != nil {
 			return nil, err
+		}
+		if rev = baseOf(ctx, o.Job.Pull, checkout); rev == "" {
+			return nil, nil
 		}
 	}
 	if strings.HasPrefix(rev, "-") {
@@ -56,9 +60,9 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	if err == nil {
 		s, err = checkout.snapshot(ctx, rev, prefix)
 	}
-	if err != nil && o.API != nil && isCommitID(rev) {
+	if err != nil && o.Job.API != nil && isCommitID(rev) {
 		gitErr := err
-		if s, err = apiSnapshot(ctx, o, rev, checkout, prefix); err != nil {
+		if s, err = apiSnapshot(ctx, o.Job, rev, checkout, prefix); err != nil {
 			err = fmt.Errorf("%w, and reading it through the API failed too (%w)", gitErr, err)
 		}
 	}
@@ -86,29 +90,33 @@ func unreadable(rev string, err error, noCheckout bool) *diag.Error {
 	}
 }
 
+// completePull returns the job's pull request. It asks the API if the event has only a number, as a
+// comment's has, or only a commit, as a push's has.
+func completePull(ctx context.Context, job Job) (Pull, error) {
+	pull := job.Pull
+	if pull.Base != "" || (pull.Number == 0) == (pull.Head == "") || job.API == nil {
+		return pull, nil
+	}
+	pull, err := job.API.Pull(ctx)
+	if err != nil {
+		failure := &diag.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "give the job `pull-requests: read`, or set --baseline-ref"}
+		if pull.Number == 0 && job.Pull.Number == 0 {
+			failure.Err = ErrNoBase
+		}
+		return pull, failure
+	}
+	return pull, nil
+}
+
 // baseOf returns the commit that a pull request is tested against. If the checkout is the test merge,
 // that is the merge's first parent, because the base in the event can be older.
-func baseOf(ctx context.Context, o Options, checkout git) (string, error) {
-	pull := o.Job.Pull
-	// Ask the API if the event has only a number (a comment) or only a commit (a push).
-	if pull.Base == "" && (pull.Number == 0) != (pull.Head == "") && o.API != nil {
-		ctx, cancel := context.WithTimeout(ctx, github.Patience)
-		defer cancel()
-		var err error
-		if pull, err = o.API.CurrentPull(ctx); err != nil && !errors.Is(err, github.ErrNoPull) {
-			failure := &diag.Error{Cause: "cannot find the pull request's base: " + err.Error(), Cure: "give the job `pull-requests: read`, or set --baseline-ref"}
-			if o.Job.Pull.Number == 0 {
-				failure.Err = ErrNoBase
-			}
-			return "", failure
-		}
-	}
+func baseOf(ctx context.Context, pull Pull, checkout git) string {
 	if pull.Number != 0 && checkout.dir != "" {
 		if parents := checkout.parents(ctx); len(parents) == 2 && parents[1] == pull.Head {
-			return parents[0], nil
+			return parents[0]
 		}
 	}
-	return pull.Base, nil
+	return pull.Base
 }
 
 func newRevision(ctx context.Context, s *snapshot, o Options) (*Revision, error) {
@@ -123,7 +131,7 @@ func newRevision(ctx context.Context, s *snapshot, o Options) (*Revision, error)
 	}
 	s.base.readLink, s.head.readLink = readLink, readLink
 
-	r := &Revision{snapshot: s, auto: o.Ref == Auto, checkoutName: "checkout"}
+	r := &Revision{snapshot: s, auto: o.Ref == Auto, checkoutName: "checkout", companions: o.Companions}
 	if o.Job.Pull.Number != 0 {
 		r.checkoutName = "pull request"
 	}

@@ -2,8 +2,8 @@
 // cannot quietly loosen its own gate.
 //
 // Open lists the files of two trees, the revision's and the checkout's, with git or, failing that,
-// GitHub's API. For each path that the gate asks about, a Revision copies the revision's files to
-// a temporary directory, and adds a notice if the two trees differ there.
+// the hosting service's API. For each path that the gate asks about, a Revision copies the
+// revision's files to a temporary directory, and adds a notice if the two trees differ there.
 package gitref
 
 import (
@@ -16,7 +16,6 @@ import (
 	"path/filepath"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
@@ -29,9 +28,10 @@ type Revision struct {
 	HasBaseline bool
 
 	*snapshot
-	auto         bool   // the user did not name the commit, so it overrides only tracked files
-	checkoutName string // "checkout" or "pull request", for notices
-	mirror       string // the temporary directory, laid out like the repository
+	auto         bool     // the user did not name the commit, so it overrides only tracked files
+	checkoutName string   // "checkout" or "pull request", for notices
+	mirror       string   // the temporary directory, laid out like the repository
+	companions   []string // see Options
 }
 
 // snapshot is the file lists of the commit (base) and the checkout (head), from git or the API.
@@ -54,7 +54,7 @@ func (r *Revision) Baseline(ctx context.Context, name string) (pathspec.Path, er
 	if name == pathspec.Stdin || !inside {
 		return onDisk, nil
 	}
-	base, head := r.base.baselineFiles(target, parse.Companions), r.head.baselineFiles(target, parse.Companions)
+	base, head := r.base.baselineFiles(target, r.companions), r.head.baselineFiles(target, r.companions)
 	changed := !sameFiles(base, head)
 	if !anyReadable(base) {
 		untracked := len(base)+len(head) == 0

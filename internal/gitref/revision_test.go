@@ -1,4 +1,4 @@
-package gitref
+package gitref_test
 
 import (
 	"crypto/sha256"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/github/githubtest"
-	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/gitref"
 )
 
 // files maps a path to its text. "" deletes it, and "-> target" makes it a link.
@@ -80,15 +81,17 @@ func (r *repo) cloneShallow(branch string) {
 	r.Chdir(clone)
 }
 
-func auto(base, head string) Options {
-	return Options{Ref: Auto, Job: &github.Job{Pull: github.Pull{Number: 7, Base: base, Head: head}}}
+const companion = "names.json"
+
+func auto(base, head string) gitref.Options {
+	return gitref.Options{Ref: gitref.Auto, Job: gitref.Job{Pull: gitref.Pull{Number: 7, Base: base, Head: head}}, Companions: []string{companion}}
 }
 
-func named(rev string) Options { return Options{Ref: rev, Job: &github.Job{}} }
+func named(rev string) gitref.Options { return gitref.Options{Ref: rev} }
 
-func (r *repo) open(o Options) *Revision {
+func (r *repo) open(o gitref.Options) *gitref.Revision {
 	r.Helper()
-	revision, err := Open(r.Context(), o)
+	revision, err := gitref.Open(r.Context(), o)
 	r.check(err)
 	r.Cleanup(func() { r.check(revision.Close()) })
 	return revision
@@ -96,12 +99,12 @@ func (r *repo) open(o Options) *Revision {
 
 // wantBaseline checks which files are taken from the commit for a PATH, and the notice. A nil want
 // means that the disk is used.
-func (r *repo) wantBaseline(revision *Revision, name string, want files, notice string) {
+func (r *repo) wantBaseline(revision *gitref.Revision, name string, want files, notice string) {
 	r.Helper()
 	path, err := revision.Baseline(r.Context(), name)
 	r.check(err)
 	got := files{}
-	mirror := os.DirFS(revision.mirror)
+	mirror := os.DirFS(revision.Mirror())
 	r.check(fs.WalkDir(mirror, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var data []byte
@@ -119,7 +122,7 @@ func (r *repo) wantBaseline(revision *Revision, name string, want files, notice 
 	r.wantNotice(revision, notice)
 }
 
-func (r *repo) wantNotice(revision *Revision, want string) {
+func (r *repo) wantNotice(revision *gitref.Revision, want string) {
 	r.Helper()
 	if got := strings.Join(revision.Notices, "\n"); !strings.Contains(got, want) || (got == "") != (want == "") {
 		r.Errorf("the notices are %q, want %q", got, want)
@@ -128,7 +131,7 @@ func (r *repo) wantNotice(revision *Revision, want string) {
 
 func TestBaseline(t *testing.T) {
 	one, runs := files{"b.json": "base"}, files{"runs/1.csv": "one", "runs/2.csv": "two"}
-	timer := files{"d/timer.json": "stamps", "d/" + parse.Companions[0]: "names"}
+	timer := files{"d/timer.json": "stamps", "d/" + companion: "names"}
 	for name, test := range map[string]struct {
 		base, pull, onDisk files
 		path               string
@@ -219,7 +222,7 @@ func TestAShallowTestMerge(t *testing.T) {
 	r.commit(files{"b.json": "tested"})
 	r.git("checkout", "-q", "-b", "merge")
 	r.git("merge", "-q", "--no-edit", "pull")
-	for _, options := range []Options{auto(stale, head), named("HEAD^1"), named("origin/main"), named("main")} {
+	for _, options := range []gitref.Options{auto(stale, head), named("HEAD^1"), named("origin/main"), named("main")} {
 		r.cloneShallow("merge")
 		r.wantBaseline(r.open(options), "b.json", files{"b.json": "tested"}, "")
 	}
@@ -229,8 +232,8 @@ func TestARevisionThatCannotBeRead(t *testing.T) {
 	r := newRepo(t)
 	r.commit(nil)
 	r.cloneShallow("main")
-	for _, options := range []Options{named("--output=x"), named("main:refs/heads/x"), named("absent"), auto(strings.Repeat("a", 40), "")} {
-		if _, err := Open(t.Context(), options); err == nil || errors.Is(err, ErrNoBase) {
+	for _, options := range []gitref.Options{named("--output=x"), named("main:refs/heads/x"), named("absent"), auto(strings.Repeat("a", 40), "")} {
+		if _, err := gitref.Open(t.Context(), options); err == nil || errors.Is(err, gitref.ErrNoBase) {
 			t.Errorf("%s: the error is %v", options.Ref, err)
 		}
 	}
@@ -242,7 +245,7 @@ func TestARevisionThatCannotBeRead(t *testing.T) {
 func TestASubmoduleIsReadFromDiskAndItsChangeIsNoticed(t *testing.T) {
 	r := newRepo(t)
 	pin := func(digit string) string {
-		r.git("update-index", "--add", "--cacheinfo", modeSubmodule+","+strings.Repeat(digit, 40)+",data")
+		r.git("update-index", "--add", "--cacheinfo", gitref.ModeSubmodule+","+strings.Repeat(digit, 40)+",data")
 		r.git("commit", "-q", "-m", "pin")
 		return r.git("rev-parse", "HEAD")
 	}
@@ -274,25 +277,23 @@ func TestWithoutGit(t *testing.T) {
 	api := githubtest.NewServer()
 	defer api.Close()
 	base, merge := strings.Repeat("a", 40), strings.Repeat("b", 40)
-	options := auto(base, "")
-	job := options.Job
-	job.APIURL, job.Repository, job.Workspace, job.Commit = api.URL, githubtest.Repository, r.dir, merge
-	var err error
-	options.API, err = github.NewClient(job, githubtest.Token)
+	job := &github.Job{APIURL: api.URL, Repository: githubtest.Repository, Workspace: r.dir, Commit: merge, Pull: github.Pull{Number: 7, Base: base}}
+	client, err := github.NewClient(job, githubtest.Token)
 	r.check(err)
-	if _, err := Open(t.Context(), options); !errors.Is(err, ErrNoBase) {
+	options := gitref.Options{Ref: gitref.Auto, Job: github.GitJob(job, client)}
+	if _, err := gitref.Open(t.Context(), options); !errors.Is(err, gitref.ErrNoBase) {
 		t.Errorf("with an API that lacks the commit, the error is %v", err)
 	}
 
 	holding := func(id string) any {
-		return map[string]any{"tree": []github.TreeEntry{{Path: "sub", Mode: modeDirectory}, {Path: "sub/b.json", Mode: "100644", ID: id}}}
+		return map[string]any{"tree": []map[string]string{{"path": "sub", "mode": gitref.ModeDirectory}, {"path": "sub/b.json", "mode": "100644", "sha": id}}}
 	}
 	api.With(func(s *githubtest.State) {
 		s.Objects = map[string]any{"trees/" + base: holding("1"), "trees/" + merge: holding("2"), "blobs/1": map[string]string{"content": "YmFz\nZQ==\n"}}
 	})
 	r.wantBaseline(r.open(options), "b.json", files{"sub/b.json": "base"}, "changes the baseline")
 
-	job.Pull.Base = "" // as for a comment's event
+	options.Job.Pull.Base = "" // as for a comment's event
 	api.With(func(s *githubtest.State) { s.Base = base })
 	r.wantBaseline(r.open(options), "b.json", files{"sub/b.json": "base"}, "changes the baseline")
 }
@@ -302,7 +303,7 @@ func TestACheckoutThatCannotBeReadIsNotTrusted(t *testing.T) {
 	base := r.commit(files{"sub/b.json": "base"})
 	t.Chdir("sub")
 	t.Setenv("PATH", "")
-	if _, err := Open(t.Context(), auto(base, base)); !strings.Contains(fmt.Sprint(err), "git is not on PATH") || errors.Is(err, ErrNoBase) {
+	if _, err := gitref.Open(t.Context(), auto(base, base)); !strings.Contains(fmt.Sprint(err), "git is not on PATH") || errors.Is(err, gitref.ErrNoBase) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -313,17 +314,31 @@ func TestAPushToAPullRequest(t *testing.T) {
 	api := githubtest.NewServer()
 	defer api.Close()
 	api.With(func(s *githubtest.State) { s.Base, s.Head = base, head })
-	push := func(commit, token string) Options {
+	push := func(commit, token string) gitref.Options {
 		job := &github.Job{APIURL: api.URL, Repository: githubtest.Repository, Pull: github.Pull{Head: commit}}
 		client, err := github.NewClient(job, token)
 		r.check(err)
-		return Options{Ref: Auto, Job: job, API: client}
+		return gitref.Options{Ref: gitref.Auto, Job: github.GitJob(job, client)}
 	}
 	r.wantBaseline(r.open(push(head, githubtest.Token)), "b.json", files{"b.json": "base"}, "pull request changes the baseline")
-	if revision, err := Open(t.Context(), push(base, githubtest.Token)); revision != nil || err != nil {
+	if revision, err := gitref.Open(t.Context(), push(base, githubtest.Token)); revision != nil || err != nil {
 		t.Errorf("with no pull request, got %v and %v", revision, err)
 	}
-	if _, err := Open(t.Context(), push(head, "refused")); !errors.Is(err, ErrNoBase) {
+	if _, err := gitref.Open(t.Context(), push(head, "refused")); !errors.Is(err, gitref.ErrNoBase) {
 		t.Errorf("with an API that refuses the token, the error is %v", err)
+	}
+
+	// Once a pull request is known to exist, the files on disk must not be used.
+	api.With(func(s *githubtest.State) {
+		s.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+			if strings.Contains(r.URL.Path, "/pulls/") {
+				githubtest.Refuse(w, http.StatusNotFound, "Not Found")
+				return
+			}
+			serve.ServeHTTP(w, r)
+		}
+	})
+	if _, err := gitref.Open(t.Context(), push(head, githubtest.Token)); err == nil || errors.Is(err, gitref.ErrNoBase) {
+		t.Errorf("with a pull request whose base is unknown, the error is %v", err)
 	}
 }

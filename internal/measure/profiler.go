@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -21,25 +22,16 @@ type Profiler struct {
 	Cooldown time.Duration // the pause between two commands
 	Timeout  time.Duration // for one command; 0 for none
 	Store    *Store
-	Progress Progress
+	Progress progress.Display
 	// Load reads a directory into warm runs. It names files relative to that directory, so that a
 	// note has the same text in every round and is reported only once.
 	Load func(dir string) ([]*trace.Run, error)
+	// ShowOutput receives the last lines that a failed command printed, made inert. They are kept out
+	// of the error because errors are published in reports, and a command may print anything.
+	ShowOutput func(side Side, lines []string)
 
 	started bool // a command has run, so the next one waits for Cooldown
 }
-
-// CommandError is a command that failed or left no trace that could be read.
-type CommandError struct {
-	Side Side
-	Err  *diag.Error
-	// Output is the last lines that it printed, made inert. They are kept apart from Err because
-	// reports are published, and a command may print anything.
-	Output []string
-}
-
-func (e *CommandError) Error() string { return e.Err.Error() }
-func (e *CommandError) Unwrap() error { return e.Err }
 
 var errTimeout = errors.New("timed out")
 
@@ -79,7 +71,7 @@ func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
 
 func (p *Profiler) coolDown(ctx context.Context, step Step) {
 	if p.started && p.Cooldown > 0 && ctx.Err() == nil {
-		defer p.Progress.during(step, "cooling down")()
+		defer p.Progress.Step(step.status("cooling down"))()
 		select {
 		case <-time.After(p.Cooldown):
 		case <-ctx.Done():
@@ -93,7 +85,7 @@ func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *t
 	if err != nil {
 		return err
 	}
-	defer p.Progress.during(step, string(step.Side))()
+	defer p.Progress.Step(step.status(string(step.Side)))()
 	if p.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, p.Timeout, errTimeout)
@@ -125,6 +117,11 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 	return runs, nil
 }
 
+// status returns the progress line for what the step is doing.
+func (s Step) status(doing string) string {
+	return fmt.Sprintf("round %d of %d: %s", s.Round, s.Rounds, doing)
+}
+
 // command returns the subject of a message about the step's command.
 func (s Step) command() string { return fmt.Sprintf("in round %d the %s command", s.Round, s.Side) }
 
@@ -139,12 +136,16 @@ func (p *Profiler) explain(step Step, err error) *diag.Error {
 	return &diag.Error{Cause: step.command() + " " + what, Cure: cure, Err: err}
 }
 
-// failed moves the step's files away from the finished runs, and updates the path in the error.
+// failed moves the step's files away from the finished runs, updates the path in the error, and
+// shows the end of the command's output.
 func (p *Profiler) failed(step Step, err *diag.Error, output *tail) error {
 	if dir := p.Store.moveToFailed(step); err.File != "" {
 		err.File = filepath.Join(dir, err.File)
 	}
-	return &CommandError{Side: step.Side, Err: err, Output: output.lines()}
+	if lines := output.lines(); len(lines) > 0 {
+		p.ShowOutput(step.Side, lines)
+	}
+	return err
 }
 
 func (p *Profiler) interrupted(step Step) error {

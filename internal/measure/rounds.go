@@ -13,7 +13,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/number"
-	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -41,52 +41,50 @@ type Schedule struct {
 	Runs    int           // rounds that are always measured
 	MaxRuns int           // no round is added beyond this many
 	Budget  time.Duration // no rounds are added if the total time would exceed this; 0 for no limit
-	Judge   func(baseline, current []*trace.Run) (*result.Result, error)
+	// Judge compares the runs so far, and returns how many rows more rounds could still decide. Its
+	// last call has all the runs.
+	Judge func(baseline, current []*trace.Run) (unsure int, err error)
 	// Stored, if not nil, is used instead of running the baseline's command. These runs were measured
 	// at another time, so Judge must not pair them with the current runs.
-	Stored []*trace.Run
-	// Extending, if set, is called with the number of unsure rows before rounds are added.
-	Extending func(unsure int)
+	Stored   []*trace.Run
+	Progress progress.Display // says why rounds are added
 }
 
 // block is how many rounds are added at a time: one in each order.
 const block = 2
 
-// Measure takes rounds until nothing is unsure or a limit is reached, and returns the last verdict.
+// Measure takes rounds until nothing is unsure or a limit is reached. If a limit stopped it, it
+// returns a notice for the report.
 //
 // Judging repeatedly would normally raise the false-alarm rate. It is safe here because a paired
 // comparison divides its error rate among the possible numbers of rounds (alpha spending). So no
 // state is kept between judgements, and judging the same traces later gives the same verdict.
-func (s Schedule) Measure(ctx context.Context, take Take) (*result.Result, error) {
+func (s Schedule) Measure(ctx context.Context, take Take) (notice string, err error) {
 	runs := sides{Baseline: s.Stored}
 	start, planned := time.Now(), s.Runs
 	for round := 1; ; round++ {
 		if err := runs.add(ctx, take, Step{Round: round, Rounds: planned}, s.order(round)); err != nil {
-			return nil, err
+			return "", err
 		}
 		// The first round is judged too, only to fail early if the sides cannot be compared.
 		if round > 1 && round < planned {
 			continue
 		}
-		res, err := s.Judge(runs[Baseline], runs[Current])
+		unsure, err := s.Judge(runs[Baseline], runs[Current])
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		if round < planned {
 			continue
 		}
-		unsure := countUnsure(res)
 		if unsure == 0 {
-			return res, nil
+			return "", nil
 		}
+		rows := number.Count(unsure, "row")
 		if limit := s.limitReached(round, time.Since(start)); limit != "" {
-			res.Notices = append(res.Notices, fmt.Sprintf(
-				"Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, number.Count(unsure, "row"), limit))
-			return res, nil
+			return fmt.Sprintf("Measuring stopped after round %d with %s still unsure, as more rounds would pass %s.", round, rows, limit), nil
 		}
-		if s.Extending != nil {
-			s.Extending(unsure)
-		}
+		s.Progress.Println(fmt.Sprintf("%s unsure: adding %d rounds", rows, block))
 		planned += block
 	}
 }
@@ -149,16 +147,4 @@ func (s Schedule) limitReached(rounds int, elapsed time.Duration) string {
 		return fmt.Sprintf("--time-budget %s", s.Budget)
 	}
 	return ""
-}
-
-// countUnsure counts the unsure rows that could change the verdict. It leaves out rows that are only
-// noted, such as loading time, which are often noisy enough to use up every round.
-func countUnsure(res *result.Result) int {
-	n := 0
-	for _, row := range res.Rows {
-		if row.Status == result.Unsure && row.Level != result.Note {
-			n++
-		}
-	}
-	return n
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -36,10 +38,15 @@ func (d device) gate(t *testing.T, seed int, policy compare.Policy) *result.Resu
 	t.Helper()
 	random, commands := rand.New(rand.NewPCG(uint64(seed), 6)), 0
 	policy.Paired = true
-	schedule := Schedule{Runs: 6, MaxRuns: 16, Judge: func(baseline, current []*trace.Run) (*result.Result, error) {
-		return compare.Compare(baseline, current, policy)
-	}}
-	res, err := schedule.Measure(t.Context(), func(_ context.Context, step Step) ([]*trace.Run, error) {
+	var res *result.Result
+	schedule := Schedule{Runs: 6, MaxRuns: 16, Progress: progress.Display{Out: io.Discard}}
+	schedule.Judge = func(baseline, current []*trace.Run) (unsure int, err error) {
+		if res, err = compare.Compare(baseline, current, policy); err != nil {
+			return 0, err
+		}
+		return res.Undecided(), nil
+	}
+	_, err := schedule.Measure(t.Context(), func(_ context.Context, step Step) ([]*trace.Run, error) {
 		commands++
 		return []*trace.Run{d.run(random, step.Side, commands-1)}, nil
 	})

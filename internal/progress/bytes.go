@@ -33,9 +33,12 @@ func (b *Bytes) Reader(r io.Reader) io.Reader {
 // Counts returns the bytes that have been read, and those that are expected in all.
 func (b *Bytes) Counts() (done, total int64) { return b.done.Load(), b.total.Load() }
 
-// Show shows the count on a terminal until stop is called, if that takes longer than the delay.
-func (b *Bytes) Show(terminal io.Writer, delay time.Duration) (stop func()) {
-	return Display{Out: terminal, Width: 80}.redraw(delay, 200*time.Millisecond, b.line)
+// Reading shows the count from the end of the delay until stop is called. It prints no plain lines.
+func (d Display) Reading(count *Bytes, delay time.Duration) (stop func()) {
+	if d.Width == 0 {
+		return func() {}
+	}
+	return d.redraw(delay, 200*time.Millisecond, count.line)
 }
 
 func (b *Bytes) line() string {

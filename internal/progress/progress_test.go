@@ -23,13 +23,14 @@ func TestStep(t *testing.T) {
 }
 func TestReadingIsShownAfterADelayAndErased(t *testing.T) {
 	var quick bytes.Buffer
-	new(Bytes).Show(&quick, time.Hour)()
+	Display{Out: &quick, Width: 80}.Reading(new(Bytes), time.Hour)()
+	Display{Out: &quick}.Reading(new(Bytes), 0)()
 	if quick.Len() > 0 {
-		t.Errorf("a quick read showed %q", &quick)
+		t.Errorf("a quick read, or one without a terminal, showed %q", &quick)
 	}
 
 	screen, stderr := io.Pipe()
-	stop := new(Bytes).Show(stderr, time.Nanosecond)
+	stop := Display{Out: stderr, Width: 80}.Reading(new(Bytes), time.Nanosecond)
 	first := make([]byte, len("\rreading: 0 MB"))
 	_, _ = io.ReadFull(screen, first)
 	go func() {
