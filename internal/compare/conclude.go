@@ -1,10 +1,8 @@
 package compare
 
 import (
-	"cmp"
 	"math"
 	"reflect"
-	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -28,30 +26,18 @@ func (c *comparison) conclude(outcomes []outcome, findings []result.Finding) *re
 // sortRows puts the total first, then the rest by level, by kind, by what they added, and in
 // execution order.
 func sortRows(rows []*result.Row) {
-	type keyed struct {
-		group, at int
-		added     float64
-		row       *result.Row
-	}
-	keys := make([]keyed, len(rows))
-	for i, r := range rows {
-		const kinds = 8
-		keys[i] = keyed{group: r.Kind.Rank() - kinds*r.Level.Rank(), at: i, row: r}
+	slice.SortLargestFirst(rows, func(r *result.Row) (group int, size float64) {
+		group = r.Kind.Rank() - len(trace.Scopes)*r.Level.Rank()
 		switch {
 		case r.Kind == trace.Total:
-			keys[i].group = math.MinInt
-		case r.Kind == trace.Metric && r.Change != nil:
-			keys[i].added = *r.Change // metrics share no unit
+			return math.MinInt, 0
 		case r.Kind != trace.Metric:
-			keys[i].added = r.Added()
+			return group, r.Added()
+		case r.Change != nil:
+			return group, *r.Change // metrics share no unit
 		}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.added, a.added), a.at-b.at)
+		return group, 0
 	})
-	for i, key := range keys {
-		rows[i] = key.row
-	}
 }
 
 // identicalSamples reports whether both sides hold the same samples, which two real measurements never do.

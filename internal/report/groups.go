@@ -103,12 +103,7 @@ func compareKinds(a, b *result.Row) int {
 
 // sortLargestFirst sorts rows by kind, and by descending size within a kind.
 func sortLargestFirst(rows []*result.Row, size func(*result.Row) float64) {
-	slices.SortStableFunc(rows, func(a, b *result.Row) int {
-		if a.Kind != b.Kind {
-			return compareKinds(a, b)
-		}
-		return cmp.Compare(size(b), size(a))
-	})
+	slice.SortLargestFirst(rows, func(row *result.Row) (int, float64) { return row.Kind.Rank(), size(row) })
 }
 
 // areBenchmarks reports whether the operator rows are independent benchmarks, and not parts of a model.
