@@ -36,6 +36,8 @@ func measureOf(run *trace.Run, row *trace.Row) trace.Measure {
 		return trace.ClockCycles
 	case unit == trace.Microseconds && (row.Derived || row.Scope == trace.Kernel || run.AcceleratorOnly && row.Scope == trace.Operator):
 		return trace.DeviceTime
+	case unit == trace.Microseconds && row.Scope == trace.Total && strings.HasSuffix(row.Name, "Accelerator (execute) time"):
+		return trace.DeviceTime // QNN's reader says so itself, but a baseline of format 1 does not store it
 	case unit == trace.Microseconds:
 		return trace.HostTime
 	case unit == "bytes":
