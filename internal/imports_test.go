@@ -41,7 +41,7 @@ var mayImport = []struct{ name, imports string }{
 	{"calibrate", "result compare"},
 	{"baseline", "validate atomicfile parse/classify result compare"}, // --append compares old and new runs
 	{"load", "validate pathspec progress parse baseline"},
-	{"measure", "progress"},
+	{"measure", "validate progress"},
 	{"report", "result"},
 	{"report/html", "result report"},
 	{"output", "result report report/html"},
@@ -100,7 +100,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		for _, path := range imports {
 			ours, isOurs := strings.CutPrefix(path, module)
-			covers := func(rule string) bool { return rule == ours || strings.HasSuffix(rule, "/") && strings.HasPrefix(ours, rule) }
+			covers := func(rule string) bool {
+				return rule == ours || strings.HasSuffix(rule, "/") && strings.HasPrefix(ours, rule)
+			}
 			if isOurs && !slices.ContainsFunc(allowed, covers) || path == "C" {
 				t.Errorf("%s must not import %s", name, ours)
 			}

@@ -18,6 +18,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // model returns a warm run of a total and the named operators, of 100 us each times the scale.
@@ -342,7 +343,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		decode(t, encode(t, runs...))
-		if trace.Alike(runs) != nil {
+		if validate.Repeats(runs) != nil {
 			return
 		}
 		res, err := compare.Compare(runs, runs, compare.DefaultPolicy())

@@ -12,7 +12,7 @@ func isCount(n int) bool { return n >= 0 && n <= math.MaxInt32 }
 
 func isFigure(v float64) bool { return v >= 0 && v <= trace.MaxValue }
 
-// fault says what is wrong with a run, beyond what trace.Run.Validate finds.
+// fault says what is wrong with a run, beyond what validate.Run finds.
 func (s *storedRun) fault() string {
 	switch {
 	case slices.Contains(s.Rows, nil):

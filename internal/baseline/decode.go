@@ -16,6 +16,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // Is reports whether a file's first bytes are those of a baseline, of any version and however
@@ -112,7 +113,7 @@ func (d *decoder) run(dec *jsontext.Decoder, run *trace.Run) error {
 	if fault := stored.fault(); fault != "" {
 		return d.damaged("a run has " + fault)
 	}
-	if err := run.Validate(); err != nil {
+	if err := validate.Run(run); err != nil {
 		return d.damaged(diag.AsError(err).Cause)
 	}
 	classify.Run(run)

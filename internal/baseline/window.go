@@ -11,6 +11,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // Append returns the last window runs of stored and added together, oldest first. shifts describes each
@@ -19,7 +20,7 @@ func Append(stored, added []*trace.Run, window int, policy compare.Policy) (runs
 	all := slices.Concat(stored, added)
 	runs = latest(all, added, window)
 	// Reading a baseline checks its runs against the oldest one, and the window may have dropped that.
-	if err := cmp.Or(trace.Alike(all), trace.Alike(runs)); err != nil {
+	if err := cmp.Or(validate.Repeats(all), validate.Repeats(runs)); err != nil {
 		return nil, nil, otherModel(added[0], diag.AsError(err).Cause)
 	}
 	if len(stored) == 0 {

@@ -36,7 +36,9 @@ func measureNoise(c *result.Calibration, runs []*trace.Run, policy compare.Polic
 			c.Rows = append(c.Rows, &result.RowNoise{Label: row.Label, Share: row.Share, NoiseLevels: noise})
 		}
 	}
-	slices.SortStableFunc(c.Rows, func(a, b *result.RowNoise) int { return cmp.Compare(residual(&b.NoiseLevels), residual(&a.NoiseLevels)) })
+	slices.SortStableFunc(c.Rows, func(a, b *result.RowNoise) int {
+		return cmp.Compare(residual(&b.NoiseLevels), residual(&a.NoiseLevels))
+	})
 	if len(c.Rows) > 0 {
 		c.Operator = &result.NoiseLevels{
 			Within:  median(c.Rows, func(row *result.RowNoise) *float64 { return row.Within }),

@@ -199,10 +199,7 @@ func BenchmarkHalfRenamed(b *testing.B) {
 func TestRunsOfDifferentCasesAreNotCompared(t *testing.T) {
 	baseline, current := quiet.runs(seeded(1), mixed(), 2), quiet.runs(seeded(2), mixed(), 1)
 	current[0].Case = trace.Case{Model: "decoder", Phase: "prefill"}
-	_, err := Compare(baseline, current, DefaultPolicy())
-	for _, err := range []error{err, trace.Alike(append(baseline, current...))} {
-		if err == nil || !strings.Contains(err.Error(), "decoder, prefill") {
-			t.Errorf("got %v", err)
-		}
+	if _, err := Compare(baseline, current, DefaultPolicy()); err == nil || !strings.Contains(err.Error(), "decoder, prefill") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // read returns the warm, thinned runs of one file, and whether it is a saved baseline.
@@ -71,7 +72,7 @@ func (l *loader) prepare(run *trace.Run) error {
 	}
 	if !run.Warm {
 		if err := run.DropWarmup(l.Warmup); err != nil {
-			return err
+			return &diag.Error{File: run.Source, Cause: err.Error(), Cure: "lower --warmup or record more inferences"}
 		}
 		if l.Iterations > 0 && run.Inferences != l.Iterations {
 			return &diag.Error{
@@ -81,7 +82,7 @@ func (l *loader) prepare(run *trace.Run) error {
 			}
 		}
 		// Validate again, since every measurement may have been in the warmup.
-		if err := run.Validate(); err != nil {
+		if err := validate.Run(run); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // file is the outcome of reading one file. A file with several names is read only once.
@@ -78,7 +79,7 @@ func (s *side) load() error {
 			return s.noTrace(s.paths[i])
 		}
 	}
-	return trace.Alike(s.runs)
+	return validate.Repeats(s.runs)
 }
 
 // find returns the file that e refers to, under this or another name, or nil if it is new.

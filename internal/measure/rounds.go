@@ -15,6 +15,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // Side is one of the two things compared.
@@ -124,7 +125,7 @@ func (runs sides) add(ctx context.Context, take Take, step Step, order []Side) e
 			return err
 		}
 		taken[step.Side], runs[step.Side] = len(fresh), append(runs[step.Side], fresh...)
-		if err := trace.Alike(append(runs[step.Side][:1:1], fresh...)); err != nil {
+		if err := validate.Repeats(append(runs[step.Side][:1:1], fresh...)); err != nil {
 			return err
 		}
 	}

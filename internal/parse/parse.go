@@ -22,6 +22,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // Options are the user's choices about reading.
@@ -88,13 +89,13 @@ func read(in *source.Input) ([]*trace.Run, error) {
 		return nil, err
 	}
 	if len(runs) == 0 {
-		runs = []*trace.Run{{}} // Validate refuses it
+		runs = []*trace.Run{{}} // validate.Run refuses it
 	}
 	for _, run := range runs {
 		run.Format, run.Source = cmp.Or(run.Format, f.Name), in.Path
 		run.Warnings = slices.Concat(in.Warnings, run.Warnings)
 		makeTextValid(run)
-		if err := run.Validate(); err != nil {
+		if err := validate.Run(run); err != nil {
 			return nil, err
 		}
 		classify.Run(run)

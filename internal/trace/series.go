@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/montanaflynn/stats"
-
-	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
 // Series is what a run knows of one row in one unit: samples, a summary, or after Thin both.
@@ -156,5 +154,26 @@ func PoolSeries(parts []Series) (sum Summary, ok bool) {
 
 // Samples lists the samples of all series together, in a new slice.
 func Samples(parts []Series) []float64 {
-	return slices.Concat(slice.Map(parts, func(s Series) []float64 { return s.Samples })...)
+	lists := make([][]float64, len(parts))
+	for i, part := range parts {
+		lists[i] = part.Samples
+	}
+	return slices.Concat(lists...)
+}
+
+// MaxValue bounds every figure, so that sums of squares stay finite. As a time it is 30,000 years.
+const MaxValue = 1e18
+
+// Figures lists the numbers that a summary knows. A nil summary has none.
+func (s *Summary) Figures() []float64 {
+	if s == nil {
+		return nil
+	}
+	figures := []float64{s.Mean}
+	for _, field := range s.optional() {
+		if *field != nil {
+			figures = append(figures, **field)
+		}
+	}
+	return figures
 }

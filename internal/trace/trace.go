@@ -1,8 +1,8 @@
 // Package trace is the neutral model of a profile, which every format is read into.
 //
 // A figure has three axes: its Case says which workload ran, its Scope which part of the model it
-// describes, and its Measure what was measured. A reader fills a Run, Validate checks it once,
-// DropWarmup and Thin prepare it for judging, and Columns lines up the rows of several runs.
+// describes, and its Measure what was measured. A reader fills a Run, DropWarmup and Thin prepare
+// it for judging, and Columns lines up the rows of several runs. The package imports nothing of ours.
 package trace
 
 import "slices"

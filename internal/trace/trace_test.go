@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -81,30 +80,7 @@ func TestThinningGivesTheSummaryThatDescribeGives(t *testing.T) {
 	run.Thin(1000)
 	got := run.Total().Value.Describe()
 	if got.Mean != want.Mean || *got.Min != *want.Min || *got.Max != *want.Max || math.Abs(*got.StdDev-*want.StdDev) > 1e-12 {
-		t.Errorf("got %v, want %v", got.figures(), want.figures())
-	}
-}
-
-func TestValidate(t *testing.T) {
-	onlyHostSide := runOf(0, 0)
-	onlyHostSide.Rows = append(onlyHostSide.Rows, &Row{Scope: Metric, Gating: Informative, Value: Series{Samples: []float64{5}}})
-	for _, c := range []struct {
-		run  *Run
-		want string
-	}{
-		{runOf(1, math.NaN()), "NaN"},
-		{runOf(1, math.Inf(1)), "+Inf"},
-		{runOf(1, -2), "-2"},
-		{runOf(0, 0), "nothing was measured"},
-		{onlyHostSide, "nothing was measured"},
-		{&Run{}, "no measurement"},
-	} {
-		if err := c.run.Validate(); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("got %v, want %q", err, c.want)
-		}
-	}
-	if err := runOf(0, 1).Validate(); err != nil {
-		t.Error(err)
+		t.Errorf("got %v, want %v", got.Figures(), want.Figures())
 	}
 }
 

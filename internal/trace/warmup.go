@@ -5,15 +5,13 @@ import (
 	"slices"
 
 	"github.com/montanaflynn/stats"
-
-	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // AutoWarmup asks DropWarmup to find the slow start in the data.
 const AutoWarmup = -1
 
 // DropWarmup removes the first n inferences of a raw run and marks it warm.
-// A run that is already warm is left alone.
+// A run that is already warm is left alone. It fails if no inference would remain.
 func (r *Run) DropWarmup(n int) error {
 	if r.Warm {
 		return nil
@@ -23,11 +21,7 @@ func (r *Run) DropWarmup(n int) error {
 		n = slowStart(totals)
 	}
 	if n >= r.Inferences {
-		return &diag.Error{
-			File:  r.Source,
-			Cause: fmt.Sprintf("no inference is left after a warmup of %d: the run has %d", n, r.Inferences),
-			Cure:  "lower --warmup or record more inferences",
-		}
+		return fmt.Errorf("no inference is left after a warmup of %d: the run has %d", n, r.Inferences)
 	}
 	r.Rows = slices.DeleteFunc(r.Rows, func(row *Row) bool {
 		if row.Once {
@@ -37,7 +31,7 @@ func (r *Run) DropWarmup(n int) error {
 		row.Starts = after(row.Starts, n)
 		gone := row.Value.Empty() && row.Cycles.Empty()
 		if gone {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s has no sample after warmup and was left out; lower --warmup to keep it", diag.Quote(row.Name)))
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%.100q has no sample after warmup and was left out; lower --warmup to keep it", row.Name))
 		}
 		return gone
 	})

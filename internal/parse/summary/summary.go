@@ -80,7 +80,7 @@ func SampleStdDev(variance float64, n int) *float64 {
 	if n > 1 {
 		variance *= float64(n) / float64(n-1)
 	}
-	return new(math.Copysign(math.Sqrt(math.Abs(variance)), variance)) // Validate refuses a negative one
+	return new(math.Copysign(math.Sqrt(math.Abs(variance)), variance)) // validate.Run refuses a negative one
 }
 
 // InMicroseconds converts a series from the given unit. The error for an unknown unit names owner.

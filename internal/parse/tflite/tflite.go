@@ -108,7 +108,7 @@ func (l *logReader) readPreamble(line string) {
 		l.infoRows = append(l.infoRows, summary.HostCallRow(trace.Series{Summary: sum}))
 	}
 	if found := initTimePattern().FindStringSubmatch(line); found != nil {
-		time, _ := strconv.ParseFloat(found[1], 64) // digits; Validate refuses too many
+		time, _ := strconv.ParseFloat(found[1], 64) // digits; validate.Run refuses too many
 		l.infoRows = append(l.infoRows, summary.InfoRow("init time", summary.Figure(time)))
 	}
 }
@@ -157,7 +157,7 @@ func (l *logReader) endReport(line string) error {
 func parseStatistics(line string) (*trace.Summary, bool) {
 	values := map[string]*float64{}
 	for _, found := range statisticPattern().FindAllStringSubmatch(line, -1) {
-		value, _ := strconv.ParseFloat(found[2], 64) // it matched; Validate refuses an overflow
+		value, _ := strconv.ParseFloat(found[2], 64) // it matched; validate.Run refuses an overflow
 		values[found[1]] = &value
 	}
 	count, mean := values["count"], values["avg"]

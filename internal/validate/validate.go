@@ -1,36 +1,35 @@
-package trace
+// Package validate checks that runs can be judged: each one by itself, and the runs of a side together.
+package validate
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// MaxValue bounds every figure, so that sums of squares stay finite. As a time it is 30,000 years.
-const MaxValue = 1e18
-
-// Validate checks a run once, after reading: something was measured, and every figure is a finite
+// Run checks a run once, after reading: something was measured, and every figure is a finite
 // number that is not negative. A NaN would otherwise pass the gate, because it exceeds no threshold.
-func (r *Run) Validate() error {
+func Run(r *trace.Run) error {
 	fail := func(cause, cure string) error { return &diag.Error{File: r.Source, Cause: cause, Cure: cure} }
 	const again = "record the trace again"
-	gated := slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Gating != Informative && row.Better != Neither })
+	gated := slices.ContainsFunc(r.Rows, func(row *trace.Row) bool { return row.Gating != trace.Informative && row.Better != trace.Neither })
 	measured, totals := false, 0
 	for _, row := range r.Rows {
 		if row.Value.Empty() && row.Cycles.Empty() {
 			return fail(fmt.Sprintf("%s %s has no measurement", row.Scope, diag.Quote(row.Name)), again)
 		}
-		if row.Scope == Total {
+		if row.Scope == trace.Total {
 			totals++
 		}
-		for _, series := range [2]Series{row.Value, row.Cycles} {
-			for _, figures := range [2][]float64{series.Samples, series.Summary.figures()} {
+		for _, series := range [2]trace.Series{row.Value, row.Cycles} {
+			for _, figures := range [2][]float64{series.Samples, series.Summary.Figures()} {
 				largest, ok := largestOf(figures)
 				if !ok {
 					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Scope, diag.Quote(row.Name), largest), again)
 				}
-				measured = measured || largest > 0 && row.Better != Neither && (row.Gating != Informative || !gated)
+				measured = measured || largest > 0 && row.Better != trace.Neither && (row.Gating != trace.Informative || !gated)
 			}
 		}
 	}
@@ -48,7 +47,7 @@ func (r *Run) Validate() error {
 // largestOf returns the largest figure, or the first that cannot be a measurement and false.
 func largestOf(figures []float64) (largest float64, ok bool) {
 	for _, v := range figures {
-		if !(v >= 0 && v <= MaxValue) {
+		if !(v >= 0 && v <= trace.MaxValue) {
 			return v, false
 		}
 		if v > largest {
@@ -56,18 +55,4 @@ func largestOf(figures []float64) (largest float64, ok bool) {
 		}
 	}
 	return largest, true
-}
-
-// figures lists the numbers that a summary knows.
-func (s *Summary) figures() []float64 {
-	if s == nil {
-		return nil
-	}
-	figures := []float64{s.Mean}
-	for _, field := range s.optional() {
-		if *field != nil {
-			figures = append(figures, **field)
-		}
-	}
-	return figures
 }
