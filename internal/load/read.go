@@ -81,8 +81,8 @@ func (l *loader) prepare(run *trace.Run) error {
 				Cure:  fmt.Sprintf("record %d inferences, or correct --warmup and --iterations", run.Warmup+l.Iterations),
 			}
 		}
-		// Validate again, since every measurement may have been in the warmup.
-		if err := validate.Run(run); err != nil {
+		// Every measurement may have been in the warmup.
+		if err := validate.Measured(run); err != nil {
 			return err
 		}
 	}

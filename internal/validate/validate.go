@@ -9,50 +9,54 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Run checks a run once, after reading: something was measured, and every figure is a finite
-// number that is not negative. A NaN would otherwise pass the gate, because it exceeds no threshold.
-func Run(r *trace.Run) error {
-	fail := func(cause, cure string) error { return &diag.Error{File: r.Source, Cause: cause, Cure: cure} }
-	const again = "record the trace again"
-	gated := slices.ContainsFunc(r.Rows, func(row *trace.Row) bool { return row.Gating != trace.Informative && row.Better != trace.Neither })
-	measured, totals := false, 0
-	for _, row := range r.Rows {
+const recordAgain = "record the trace again"
+
+// Run checks a run once, after reading: every figure is a finite number that is not negative, and
+// something was measured. A NaN would otherwise pass the gate, because it exceeds no threshold.
+func Run(run *trace.Run) error {
+	fail := func(cause string) error { return &diag.Error{File: run.Source, Cause: cause, Cure: recordAgain} }
+	totals := 0
+	for _, row := range run.Rows {
 		if row.Value.Empty() && row.Cycles.Empty() {
-			return fail(fmt.Sprintf("%s %s has no measurement", row.Scope, diag.Quote(row.Name)), again)
+			return fail(fmt.Sprintf("%s %s has no measurement", row.Scope, diag.Quote(row.Name)))
 		}
 		if row.Scope == trace.Total {
 			totals++
 		}
-		for _, series := range [2]trace.Series{row.Value, row.Cycles} {
-			for _, figures := range [2][]float64{series.Samples, series.Summary.Figures()} {
-				largest, ok := largestOf(figures)
-				if !ok {
-					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Scope, diag.Quote(row.Name), largest), again)
+		for _, figures := range figuresOf(row) {
+			for _, v := range figures {
+				if !(v >= 0 && v <= trace.MaxValue) {
+					return fail(fmt.Sprintf("%s %s has the value %v, which cannot be a measurement", row.Scope, diag.Quote(row.Name), v))
 				}
-				measured = measured || largest > 0 && row.Better != trace.Neither && (row.Gating != trace.Informative || !gated)
 			}
 		}
 	}
-	switch {
-	case len(r.Rows) == 0:
-		return fail("the trace holds no measurement", "run the model at least once while profiling")
-	case !measured:
-		return fail("every time in the trace is 0, so nothing was measured", "check the profiling level and "+again)
-	case totals > 1:
-		return fail("the run has more than one total", again)
+	if err := Measured(run); err != nil || totals <= 1 {
+		return err
 	}
-	return nil
+	return fail("the run has more than one total")
 }
 
-// largestOf returns the largest figure, or the first that cannot be a measurement and false.
-func largestOf(figures []float64) (largest float64, ok bool) {
-	for _, v := range figures {
-		if !(v >= 0 && v <= trace.MaxValue) {
-			return v, false
+// Measured checks that a row which can fail the gate has a figure above 0. In a run without such
+// rows, any row with a direction will do.
+func Measured(run *trace.Run) error {
+	if len(run.Rows) == 0 {
+		return &diag.Error{File: run.Source, Cause: "the trace holds no measurement", Cure: "run the model at least once while profiling"}
+	}
+	anyGated := slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Gating != trace.Informative && row.Better != trace.Neither })
+	for _, row := range run.Rows {
+		if row.Better == trace.Neither || anyGated && row.Gating == trace.Informative {
+			continue
 		}
-		if v > largest {
-			largest = v
+		for _, figures := range figuresOf(row) {
+			if slices.ContainsFunc(figures, func(v float64) bool { return v > 0 }) {
+				return nil
+			}
 		}
 	}
-	return largest, true
+	return &diag.Error{File: run.Source, Cause: "every time in the trace is 0, so nothing was measured", Cure: "check the profiling level and " + recordAgain}
+}
+
+func figuresOf(row *trace.Row) [4][]float64 {
+	return [4][]float64{row.Value.Samples, row.Value.Summary.Figures(), row.Cycles.Samples, row.Cycles.Summary.Figures()}
 }

@@ -93,9 +93,7 @@ func (r *pendingRun) samplesIn(row *trace.Row, unit string, n int) []float64 {
 
 func (r *pendingRun) record(seq *sequence, values []float64) {
 	r.log.append(float64(seq.index))
-	for _, v := range values {
-		r.log.append(v)
-	}
+	r.log.append(values...)
 	seq.count++
 	r.executions++
 }
@@ -112,7 +110,14 @@ func (r *pendingRun) slot(events []*event) uint64 {
 	return hash
 }
 
-func (r *pendingRun) findSequence(events []*event) *sequence { return r.sequenceByHash[r.slot(events)] }
+// findSequence returns the sequence with these events, or nil. Most runs have only one, and comparing
+// with that is quicker than hashing.
+func (r *pendingRun) findSequence(events []*event) *sequence {
+	if len(r.sequences) > 0 && slices.Equal(r.sequences[0].events, events) {
+		return r.sequences[0]
+	}
+	return r.sequenceByHash[r.slot(events)]
+}
 
 func (r *pendingRun) addSequence(events []*event, values []float64, line int) *sequence {
 	seq := &sequence{events: slices.Clone(events), index: len(r.sequences), line: line, cycles: -1}
