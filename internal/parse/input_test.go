@@ -60,6 +60,7 @@ var resavings = map[string]func([]byte) []byte{
 	"CR":             func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r")) },
 	"UTF-16LE":       inUTF16(unicode.LittleEndian, unicode.UseBOM),
 	"UTF-16BE":       inUTF16(unicode.BigEndian, unicode.UseBOM),
+	"pids as floats": func(data []byte) []byte { return regexp.MustCompile(`"pid": ?-?\d+`).ReplaceAll(data, []byte("${0}.0")) },
 	"gzip":           gzipped,
 	"zstd":           zstded,
 	"gzip in zstd":   func(data []byte) []byte { return zstded(gzipped(data)) },

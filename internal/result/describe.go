@@ -1,8 +1,6 @@
 package result
 
 import (
-	"slices"
-
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -20,8 +18,7 @@ func Describe(parts []trace.Series) *Stats {
 		return nil
 	}
 	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
-	samples := trace.Samples(parts)
-	slices.Sort(samples) // once, as the library then sorts its copies in linear time
+	samples := stat.Sorted(trace.Samples(parts)) // once, as the library then sorts its copies in linear time
 	if len(samples) > 0 {
 		stats.Median = new(stat.Median(samples))
 	}

@@ -2,14 +2,52 @@ package stat
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
-// Sorted returns the values in ascending order.
+// Sorted returns a copy of the values in ascending order.
+//
+// Sorting every row's samples is the largest cost of judging a long run. So a long list is first
+// dealt into as many buckets as it has values, which leaves the library's sort little to do.
 func Sorted(values []float64) []float64 {
-	out := slices.Clone(values)
-	slices.Sort(out)
-	return out
+	const minForBuckets = 128
+	sorted := slices.Clone(values)
+	if len(values) < minForBuckets {
+		slices.Sort(sorted)
+		return sorted
+	}
+	low, high := uint64(math.MaxUint64), uint64(0)
+	for _, v := range values {
+		low, high = min(low, orderKey(v)), max(high, orderKey(v))
+	}
+	shift := max(0, bits.Len64(high-low)-bits.Len(uint(len(values))))
+	next := make([]int, (high-low)>>shift+2) // for each bucket, where its next value goes
+	for _, v := range values {
+		next[(orderKey(v)-low)>>shift+1]++
+	}
+	for i := 1; i < len(next); i++ {
+		next[i] += next[i-1]
+	}
+	for _, v := range values {
+		bucket := (orderKey(v) - low) >> shift
+		sorted[next[bucket]] = v
+		next[bucket]++
+	}
+	start := 0
+	for _, end := range next {
+		if end-start > 1 {
+			slices.Sort(sorted[start:end])
+		}
+		start = end
+	}
+	return sorted
+}
+
+// orderKey maps floats to integers in the same order.
+func orderKey(v float64) uint64 {
+	key := math.Float64bits(v)
+	return key ^ (uint64(int64(key)>>63) | 1<<63)
 }
 
 // Quantile interpolates linearly in sorted values (type 7, as NumPy does by default). It is for the

@@ -3,6 +3,7 @@ package stat
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -111,6 +112,28 @@ func TestTheCappedTestHoldsItsLevel(t *testing.T) {
 			}
 			if rate := float64(alarms) / trials; rate > 1.2*alpha {
 				t.Errorf("%s, %d a side: %v at alpha %v", name, n, rate, alpha)
+			}
+		}
+	}
+}
+
+func TestSortedAgreesWithTheStandardLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, draw := range []func() float64{
+		random.NormFloat64,
+		func() float64 { return 7 },
+		func() float64 { return float64(random.IntN(5)) },
+		func() float64 { return 100 + random.Float64()*math.Pow(10, float64(random.IntN(40)-20)) },
+		func() float64 { return []float64{math.Inf(-1), -1e300, 5e-324, 1, math.Inf(1)}[random.IntN(5)] },
+	} {
+		for _, n := range []int{0, 1, 127, 128, 1000, 5000} {
+			values := make([]float64, n)
+			for i := range values {
+				values[i] = draw()
+			}
+			original := slices.Clone(values)
+			if got := Sorted(values); !slices.Equal(got, slices.Sorted(slices.Values(original))) || !slices.Equal(values, original) {
+				t.Errorf("%d values such as %v are sorted wrongly, or were changed", n, draw())
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package qnn
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,15 +89,13 @@ func readCSV(in *source.Input, interpret func(csvFields) *event, cure string) ([
 	}
 	c.findColumns()
 	for {
-		var err error
-		if e, value := c.readPredicted(); e != nil {
-			c.last, err = e, c.stream.add(e, value)
-		} else if c.Next() {
-			err = c.readRow()
-		} else {
+		if err := c.readPredicted(); err != nil {
+			return nil, err
+		}
+		if !c.Next() {
 			return c.stream.finish(c.Warnings)
 		}
-		if err != nil {
+		if err := c.readRow(); err != nil {
 			return nil, err
 		}
 	}
@@ -132,34 +129,6 @@ func (c *csvReader) findColumns() {
 			c.attrColumns = append(c.attrColumns, table.AttrColumn{Index: i, Key: name})
 		}
 	}
-}
-
-// readPredicted is the fast path. It expects the event that followed the previous event last time, and
-// reads the next line if it equals that event's row apart from the timestamp and the value. Nearly every
-// line does, and so needs no splitting or lookup. Otherwise it returns nil and reads nothing.
-func (c *csvReader) readPredicted() (*event, float64) {
-	e := c.last.next
-	if e == nil {
-		return nil, 0
-	}
-	rest := c.Buffered()
-	rest, begins := bytes.CutPrefix(rest[c.timestampLength(rest):], e.before)
-	value, digits := table.LeadingDigits(rest)
-	rest, ends := bytes.CutPrefix(rest[digits:], e.after)
-	if !begins || digits == 0 || !ends || !c.SkipLine(rest) {
-		return nil, 0
-	}
-	return e, value
-}
-
-func (c *csvReader) timestampLength(line []byte) (n int) {
-	if c.value == 0 || c.label == 0 {
-		return 0
-	}
-	for n < len(line) && line[n]-'0' <= 9 {
-		n++
-	}
-	return n
 }
 
 // readRow is the slow path. It reads a row from its cells, and remembers its text for readPredicted.

@@ -18,6 +18,9 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
+// maxEvents is the limit on the events of one execution.
+const maxEvents = 2 * source.MaxRows
+
 // stream groups the events of any QNN format into executions, and those into runs.
 // An execution is one call of one graph; an inference may take several.
 type stream struct {
@@ -85,12 +88,22 @@ func (s *stream) add(e *event, value float64) error {
 	return s.push(e, value)
 }
 
+// addOperator is the part of add that is small enough to be inlined. It takes an operator in the middle
+// of an execution, and returns false for any other event.
+func (s *stream) addOperator(e *event, value float64) bool {
+	if e.role != roleOperator || len(s.events) == 0 || len(s.events) >= maxEvents {
+		return false
+	}
+	s.events, s.values, s.loading = append(s.events, e), append(s.values, value*e.scale), false
+	return true
+}
+
 func (s *stream) push(e *event, value float64) error {
 	switch len(s.events) {
 	case 0:
 		s.line = s.lines.LineNumber
-	case 2 * source.MaxRows:
-		return s.lines.Fail(fmt.Sprintf("an execution has more than the limit of %d events", 2*source.MaxRows), source.RecordLess)
+	case maxEvents:
+		return s.lines.Fail(fmt.Sprintf("an execution has more than the limit of %d events", maxEvents), source.RecordLess)
 	}
 	s.events, s.values, s.loading = append(s.events, e), append(s.values, value), false
 	return nil

@@ -75,18 +75,21 @@ func (s *Scanner) Scan() bool {
 // Buffered returns the buffered text from the next line on, for a reader that can predict that line.
 func (s *Scanner) Buffered() []byte { return s.buffer[s.start:] }
 
-// SkipLine moves past the next line, which the caller has matched in Buffered up to rest. It returns
-// false without moving unless rest begins with LF or CRLF.
-func (s *Scanner) SkipLine(rest []byte) bool {
-	if len(rest) > 0 && rest[0] == '\r' {
-		rest = rest[1:]
+// Advance moves past whole lines that the caller has matched in Buffered. rest is the text after them.
+func (s *Scanner) Advance(rest []byte, lines int) {
+	s.start = len(s.buffer) - len(rest)
+	s.LineNumber += lines
+}
+
+// CutLineEnd removes the LF or CRLF that text begins with, and reports whether there was one.
+func CutLineEnd(text []byte) ([]byte, bool) {
+	if len(text) > 0 && text[0] == '\r' {
+		text = text[1:]
 	}
-	if len(rest) == 0 || rest[0] != '\n' {
-		return false
+	if len(text) == 0 || text[0] != '\n' {
+		return nil, false
 	}
-	s.start = len(s.buffer) - len(rest) + 1
-	s.LineNumber++
-	return true
+	return text[1:], true
 }
 
 func (s *Scanner) find(c byte) int {
