@@ -75,6 +75,11 @@ func Sides(options Options, paths ...[]pathspec.Path) ([][]*trace.Run, error) {
 			s.noteShared(sides[0])
 		}
 	}
+	// Thinning a long run frees most of the heap. Collecting it now lets the comparison reuse that
+	// memory, which would otherwise add a third to the peak.
+	if slices.ContainsFunc(slices.Concat(runs...), func(run *trace.Run) bool { return len(run.Kept) == trace.MaxSamples }) {
+		runtime.GC()
+	}
 	return runs, nil
 }
 
