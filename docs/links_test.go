@@ -50,9 +50,6 @@ func checkLinks(t *testing.T, page string) {
 		if address.IsAbs() {
 			continue
 		}
-		if page == "docs/architecture.md" && address.Path == "formats.md" {
-			continue // TODO: remove once that page links to reference/formats.md
-		}
 		target := page
 		if address.Path != "" {
 			target = path.Join(path.Dir(page), address.Path)

@@ -3,6 +3,7 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -201,5 +202,17 @@ func TestRunsOfDifferentCasesAreNotCompared(t *testing.T) {
 	current[0].Case = trace.Case{Model: "decoder", Phase: "prefill"}
 	if _, err := Compare(baseline, current, DefaultPolicy()); err == nil || !strings.Contains(err.Error(), "decoder, prefill") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryFindingIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/reference/findings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, kind := range FindingKinds() {
+		if !strings.Contains(string(page), "`"+string(kind)+"`") {
+			t.Errorf("docs/reference/findings.md does not describe the finding `%s`", kind)
+		}
 	}
 }
