@@ -22,8 +22,8 @@ const (
 	ampleRuns = 10 // needed before tighter thresholds are proposed
 )
 
-// runsASide lists the numbers of runs per side that the report covers.
-var runsASide = []int{1, 3, 5, 10}
+// runsPerSide lists the numbers of runs per side that the report covers.
+var runsPerSide = []int{1, 3, 5, 10}
 
 // Options are the user's current settings.
 type Options struct {
@@ -47,7 +47,7 @@ func Calibrate(runs []*trace.Run, options Options) (*result.Calibration, error) 
 	if err != nil {
 		return nil, err
 	}
-	if c.Splits, c.Culprits, err = trySplits(runs, options); err != nil {
+	if c.Splits, c.AlarmCauses, err = trySplits(runs, options); err != nil {
 		return nil, err
 	}
 	if c.Halves, err = tryHalves(runs, options.Policy); err != nil {

@@ -79,13 +79,13 @@ func TestFindsThePlantedNoise(t *testing.T) {
 			t.Errorf("%s: got %.3f, want about %.3f", name, test.got, test.want)
 		}
 	}
-	if c.Rows[0].Name != "jumpy" || c.Culprits[0].Name != "operator:jumpy" || c.SlowStart.Median != 2 {
-		t.Errorf("the noisiest is %q, the culprits are %v and the warmup is %v", c.Rows[0].Name, c.Culprits, c.SlowStart)
+	if c.Rows[0].Name != "jumpy" || c.AlarmCauses[0].Name != "operator:jumpy" || c.SlowStart.Median != 2 {
+		t.Errorf("the noisiest is %q, the alarm causes are %v and the warmup is %v", c.Rows[0].Name, c.AlarmCauses, c.SlowStart)
 	}
 	if !slices.IsSortedFunc(c.Detectable, func(a, b result.Detectable) int { return cmp.Compare(*b.Total, *a.Total) }) {
 		t.Error("fewer runs are reported to detect a smaller change")
 	}
-	if c.ConfigSplits[0].Red >= c.Splits[0].Red {
+	if c.ConfigSplits[0].FalseAlarms >= c.Splits[0].FalseAlarms {
 		t.Errorf("the config changed the false alarms from %v to %v", c.Splits, c.ConfigSplits)
 	}
 }

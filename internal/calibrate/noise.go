@@ -17,7 +17,7 @@ func residual(n *result.NoiseLevels) float64 {
 	if n == nil {
 		return 0
 	}
-	return *cmp.Or(n.Own, n.Between, new(0.0))
+	return *cmp.Or(n.BetweenAdjusted, n.Between, new(0.0))
 }
 
 // measureNoise fills in the noise figures. It leaves out the operators below min-share or min-delta:
@@ -29,7 +29,7 @@ func measureNoise(c *result.Calibration, runs []*trace.Run, policy compare.Polic
 	}
 	c.Rows = []*result.RowNoise{}
 	for _, row := range measured.Rows {
-		noise := result.NoiseLevels{Within: row.Within, Between: row.Between, Own: row.Own}
+		noise := result.NoiseLevels{Within: row.Within, Between: row.Between, BetweenAdjusted: row.Own}
 		if row.Kind == trace.Total {
 			c.Total = &noise
 		} else if row.Typical {
@@ -41,24 +41,24 @@ func measureNoise(c *result.Calibration, runs []*trace.Run, policy compare.Polic
 	})
 	if len(c.Rows) > 0 {
 		c.Operator = &result.NoiseLevels{
-			Within:  median(c.Rows, func(row *result.RowNoise) *float64 { return row.Within }),
-			Between: median(c.Rows, func(row *result.RowNoise) *float64 { return row.Between }),
-			Own:     median(c.Rows, func(row *result.RowNoise) *float64 { return row.Own }),
+			Within:          median(c.Rows, func(row *result.RowNoise) *float64 { return row.Within }),
+			Between:         median(c.Rows, func(row *result.RowNoise) *float64 { return row.Between }),
+			BetweenAdjusted: median(c.Rows, func(row *result.RowNoise) *float64 { return row.BetweenAdjusted }),
 		}
 	}
 	c.Detectable = detectable(measured)
 	return nil
 }
 
-// detectable returns the smallest detectable slowdown for each of runsASide. The figure for fewer runs
+// detectable returns the smallest detectable slowdown for each of runsPerSide. The figure for fewer runs
 // is never below that for more: a single run can fail on a smaller change than three runs do, but
 // only because its false-alarm rate is not controlled.
 func detectable(measured *compare.Noise) []result.Detectable {
-	all := make([]result.Detectable, len(runsASide))
+	all := make([]result.Detectable, len(runsPerSide))
 	var withMoreRuns result.Detectable
-	for i, n := range slices.Backward(runsASide) {
+	for i, n := range slices.Backward(runsPerSide) {
 		operator, total := measured.Detectable(n)
-		all[i] = result.Detectable{RunsASide: n, Operator: atLeast(operator, withMoreRuns.Operator), Total: atLeast(total, withMoreRuns.Total)}
+		all[i] = result.Detectable{RunsPerSide: n, Operator: atLeast(operator, withMoreRuns.Operator), Total: atLeast(total, withMoreRuns.Total)}
 		withMoreRuns = all[i]
 	}
 	return all

@@ -29,43 +29,43 @@ type noisyRow struct {
 }
 
 const (
-	step      = 0.05 // thresholds are rounded up to this, and none is proposed below it
-	mostRules = 10
-	longest   = 1000 // bytes of a name that a rule is written for
+	thresholdStep = 0.05 // thresholds are rounded up to this, and none is proposed below it
+	maxRules      = 10
+	maxNameBytes  = 1000 // bytes of a name that a rule is written for
 )
 
-// clearance is the threshold that two unchanged sides with this many runs seldom exceed: two standard
+// noiseMargin is the threshold that two unchanged sides with this many runs seldom exceed: two standard
 // errors, or three for a single run, which has no test between runs as a second check.
-func clearance(noise *result.NoiseLevels, runs int) float64 {
-	margin := 2.0
+func noiseMargin(noise *result.NoiseLevels, runs int) float64 {
+	standardErrors := 2.0
 	if runs == 1 {
-		margin = 3
+		standardErrors = 3
 	}
-	change := math.Expm1(min(margin*residual(noise)*math.Sqrt(2/float64(runs)), math.Log(10)))
-	return step * math.Ceil(change/step)
+	change := math.Expm1(min(standardErrors*residual(noise)*math.Sqrt(2/float64(runs)), math.Log(10)))
+	return thresholdStep * math.Ceil(change/thresholdStep)
 }
 
 // propose prefers more runs to looser thresholds, because looser thresholds hide regressions.
 func propose(c *result.Calibration, present compare.Policy) proposal {
 	p := proposal{threshold: present.Threshold, ownRules: len(present.Rules) > 0}
 	p.totalThreshold = *cmp.Or(present.TotalThreshold, &present.Threshold)
-	for _, p.runs = range runsASide {
-		wentRed := slices.ContainsFunc(c.Splits, func(s result.Splits) bool { return s.RunsASide == p.runs && s.Red > 0 })
-		if !wentRed && clearance(c.Operator, p.runs) <= p.threshold && clearance(c.Total, p.runs) <= p.totalThreshold {
+	for _, p.runs = range runsPerSide {
+		hadFalseAlarms := slices.ContainsFunc(c.Splits, func(s result.Splits) bool { return s.RunsPerSide == p.runs && s.FalseAlarms > 0 })
+		if !hadFalseAlarms && noiseMargin(c.Operator, p.runs) <= p.threshold && noiseMargin(c.Total, p.runs) <= p.totalThreshold {
 			break
 		}
 	}
-	if c.Runs >= ampleRuns && len(c.Culprits) == 0 {
-		p.threshold, p.totalThreshold = min(p.threshold, step), min(p.totalThreshold, step)
+	if c.Runs >= ampleRuns && len(c.AlarmCauses) == 0 {
+		p.threshold, p.totalThreshold = min(p.threshold, thresholdStep), min(p.totalThreshold, thresholdStep)
 	}
-	p.threshold = max(p.threshold, clearance(c.Operator, p.runs))
-	p.totalThreshold = max(p.totalThreshold, clearance(c.Total, p.runs))
+	p.threshold = max(p.threshold, noiseMargin(c.Operator, p.runs))
+	p.totalThreshold = max(p.totalThreshold, noiseMargin(c.Total, p.runs))
 
 	for _, row := range c.Rows {
-		needed := clearance(&row.NoiseLevels, p.runs)
+		needed := noiseMargin(&row.NoiseLevels, p.runs)
 		underFloor := row.Share != nil && *row.Share*needed < present.MinShare
 		repeated := slices.ContainsFunc(p.noisy, func(n noisyRow) bool { return n.Kind == row.Kind && n.Name == row.Name })
-		if needed > p.threshold+step/2 && !underFloor && !repeated && row.Name != "" && len(row.Name) <= longest && len(p.noisy) < mostRules {
+		if needed > p.threshold+thresholdStep/2 && !underFloor && !repeated && row.Name != "" && len(row.Name) <= maxNameBytes && len(p.noisy) < maxRules {
 			p.noisy = append(p.noisy, noisyRow{row, needed})
 		}
 	}
@@ -90,7 +90,7 @@ func (p proposal) yaml() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# .optrace-gate.yml to start from. It assumes %s a side, or more.\n", number.Count(p.runs, "run"))
 	fmt.Fprintf(&out, "threshold: %s\ntotal-threshold: %s\n", number.Setting(p.threshold), number.Setting(p.totalThreshold))
-	if p.runs == slices.Max(runsASide) {
+	if p.runs == slices.Max(runsPerSide) {
 		fmt.Fprintf(&out, "runs: %d  # for optrace-gate run\n", p.runs)
 	}
 	if p.ownRules {

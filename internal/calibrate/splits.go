@@ -26,8 +26,8 @@ const (
 
 // splitSizes lists the numbers of runs a side that n runs can be split into.
 func splitSizes(n int) []int {
-	sizes := slices.DeleteFunc(slices.Clone(runsASide), func(size int) bool { return 2*size > n })
-	if half := n / 2; half > slices.Max(sizes) && half < slices.Max(runsASide) {
+	sizes := slices.DeleteFunc(slices.Clone(runsPerSide), func(size int) bool { return 2*size > n })
+	if half := n / 2; half > slices.Max(sizes) && half < slices.Max(runsPerSide) {
 		sizes = append(sizes, half)
 	}
 	return sizes
@@ -72,28 +72,28 @@ func pick(runs []*trace.Run, indices []int) []*trace.Run {
 
 // trySplits compares the runs with each other. It also returns the causes of false alarms, the most
 // frequent first.
-func trySplits(runs []*trace.Run, options Options) ([]result.Splits, []result.Culprit, error) {
+func trySplits(runs []*trace.Run, options Options) ([]result.Splits, []result.AlarmCause, error) {
 	var all []result.Splits
 	alarms := map[string]int{}
 	for _, size := range splitSizes(len(runs)) {
-		count := result.Splits{RunsASide: size}
+		count := result.Splits{RunsPerSide: size}
 		for _, s := range drawSplits(len(runs), size, affordableSplits(runs[0], size)) {
 			res, err := compare.Compare(pick(runs, s.baseline), pick(runs, s.current), options.Policy)
 			if err != nil {
 				return nil, nil, splitError(err, size, len(runs))
 			}
 			add(&count, res.Verdict, options)
-			for name := range culprits(res, options) {
+			for name := range alarmCauses(res, options) {
 				alarms[name]++
 			}
 		}
 		all = append(all, count)
 	}
-	var ranked []result.Culprit
+	var ranked []result.AlarmCause
 	for _, name := range slices.Sorted(maps.Keys(alarms)) {
-		ranked = append(ranked, result.Culprit{Name: name, Red: alarms[name]})
+		ranked = append(ranked, result.AlarmCause{Name: name, FalseAlarms: alarms[name]})
 	}
-	slices.SortStableFunc(ranked, func(a, b result.Culprit) int { return cmp.Compare(b.Red, a.Red) })
+	slices.SortStableFunc(ranked, func(a, b result.AlarmCause) int { return cmp.Compare(b.FalseAlarms, a.FalseAlarms) })
 	return all, ranked, nil
 }
 
@@ -114,13 +114,13 @@ func add(s *result.Splits, verdict result.Verdict, options Options) {
 	case result.Warned:
 		s.Warned++
 	}
-	if s.Red = s.Failed; options.FailOnWarn {
-		s.Red += s.Warned
+	if s.FalseAlarms = s.Failed; options.FailOnWarn {
+		s.FalseAlarms += s.Warned
 	}
 }
 
-// culprits returns the names of the rows and findings that make a result exit 1.
-func culprits(res *result.Result, options Options) map[string]bool {
+// alarmCauses returns the names of the rows and findings that make a result exit 1.
+func alarmCauses(res *result.Result, options Options) map[string]bool {
 	exits1 := func(level result.Level) bool {
 		return level == result.Fail || level == result.Warn && options.FailOnWarn
 	}

@@ -13,7 +13,7 @@ import (
 func reportSettings() []Setting {
 	inspections := slice.Where(output.Formats, func(f output.Format) bool { return f.Inspection != nil })
 	calibrations := slice.Where(output.Formats, func(f output.Format) bool { return f.Calibration != nil })
-	gate := Setting{Commands: gates, Group: Reports}
+	gate := Setting{Commands: verdictCommands, Group: Reports}
 	inspect := Setting{Commands: Inspect, Group: Reports, CommonIn: Inspect, FlagOnly: true}
 	calibrate := Setting{Commands: Calibrate, Group: Reports, CommonIn: Calibrate, FlagOnly: true}
 	return slices.Concat(

@@ -12,9 +12,9 @@ const (
 	Calibrate
 	Comment
 
-	gates   = Judge | Run              // these give a verdict
-	judges  = gates | Save | Calibrate // these compare runs; Save compares new runs with the stored ones
-	readers = judges | Inspect         // these read traces
+	verdictCommands   = Judge | Run
+	comparingCommands = verdictCommands | Save | Calibrate // Save compares new runs with the stored ones
+	traceCommands     = comparingCommands | Inspect        // these read traces
 )
 
 // Group is the heading that the help lists a flag under.

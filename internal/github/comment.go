@@ -34,7 +34,7 @@ type commentJSON struct {
 func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
 	defer cancel()
-	number, err := c.FindPull(ctx)
+	number, err := c.findPull(ctx)
 	if err != nil {
 		return "", err
 	}

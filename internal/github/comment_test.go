@@ -307,7 +307,7 @@ func TestFindPull(t *testing.T) {
 			f := newFixture(t)
 			f.api.With(func(s *githubtest.State) { s.Branch = "fork:a&b" })
 			f.client.job.Pull = test.pull
-			if got, err := f.client.FindPull(t.Context()); got != test.want || errors.Is(err, ErrNoPull) != (test.want == 0) {
+			if got, err := f.client.findPull(t.Context()); got != test.want || errors.Is(err, ErrNoPull) != (test.want == 0) {
 				t.Errorf("got %d, %v", got, err)
 			}
 		})

@@ -28,7 +28,7 @@ func (a gitAPI) Pull(ctx context.Context) (gitref.Pull, error) {
 	case errors.Is(err, ErrNoPull):
 		return gitref.Pull{}, nil
 	case err != nil:
-		return gitref.Pull{Number: a.client.job.Pull.Number}, err // FindPull may have set it
+		return gitref.Pull{Number: a.client.job.Pull.Number}, err // findPull may have set it
 	}
 	return pull.forGit(), nil
 }

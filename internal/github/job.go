@@ -26,7 +26,7 @@ type Job struct {
 	RunID      int64  // of the run that measured the traces; later runs have higher IDs
 	Rerun      bool   // in a re-run, the event is still that of the first attempt
 
-	Pull Pull // the fields that the event has; Client.FindPull adds the number
+	Pull Pull // the fields that the event has; Client.findPull adds the number
 }
 
 // Pull is the pull request that a job is about. Any field may be unknown.
@@ -73,8 +73,8 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 	return job, nil
 }
 
-// RunURL returns the web page of the run that measured the traces, or "" if it is unknown.
-func (j *Job) RunURL() string {
+// runURL returns the web page of the run that measured the traces, or "" if it is unknown.
+func (j *Job) runURL() string {
 	if j.RunID == 0 || j.Repository == "" {
 		return ""
 	}

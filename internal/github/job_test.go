@@ -46,7 +46,7 @@ func TestReadJobKeepsTheEnvironmentWithoutAnEvent(t *testing.T) {
 		"GITHUB_EVENT_PATH": filepath.Join(t.TempDir(), "absent"), "GITHUB_SERVER_URL": "https://ghe.invalid/",
 		"GITHUB_REPOSITORY": "acme/models", "GITHUB_RUN_ID": "12",
 	}))
-	if err == nil || job.RunURL() != "https://ghe.invalid/acme/models/actions/runs/12" {
+	if err == nil || job.runURL() != "https://ghe.invalid/acme/models/actions/runs/12" {
 		t.Errorf("got %+v, %v", job, err)
 	}
 }

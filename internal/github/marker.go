@@ -47,7 +47,7 @@ func footer(job *Job) string {
 	if commitID.MatchString(job.Pull.Head) {
 		text += " at " + job.Pull.Head[:7]
 	}
-	if url := job.RunURL(); url != "" {
+	if url := job.runURL(); url != "" {
 		text += " · [workflow run](" + url + ")"
 	}
 	return "\n\n<sub>" + text + "</sub>\n"

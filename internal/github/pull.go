@@ -11,13 +11,13 @@ import (
 // ErrNoPull means that the job is about no open pull request, as on a push to the default branch.
 var ErrNoPull = errors.New("this run is not for the latest commit of an open pull request")
 
-// MayHavePull reports whether FindPull could succeed, without asking the API.
+// MayHavePull reports whether the job could have a pull request, without asking the API.
 func (j *Job) MayHavePull() bool {
 	return j.Pull.Number != 0 || j.Pull.Head != ""
 }
 
-// FindPull returns the number of the job's pull request, asking the API where the event has none.
-func (c *Client) FindPull(ctx context.Context) (int, error) {
+// findPull returns the number of the job's pull request, asking the API where the event has none.
+func (c *Client) findPull(ctx context.Context) (int, error) {
 	pull := &c.job.Pull
 	if pull.Number != 0 {
 		return pull.Number, nil
@@ -47,7 +47,7 @@ func (c *Client) FindPull(ctx context.Context) (int, error) {
 func (c *Client) CurrentPull(ctx context.Context) (Pull, error) {
 	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
 	defer cancel()
-	number, err := c.FindPull(ctx)
+	number, err := c.findPull(ctx)
 	if err != nil {
 		return Pull{}, err
 	}

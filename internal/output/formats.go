@@ -1,6 +1,9 @@
 // Package output lists the report formats. The choices of --format, the flags such as --json FILE,
 // their config keys and the writing of the reports all follow from the list, so a new report is its
 // renderer in package report and one line here.
+//
+// Names and other text from a trace are untrusted. A renderer must pass them through package safe,
+// as any report may be printed to a terminal or a workflow log, and escape them for its own format.
 package output
 
 import (
@@ -16,10 +19,10 @@ import (
 // Formats lists every report format, in the order of the help.
 var Formats = []Format{
 	{Name: Text, Result: report.Text, Inspection: report.InspectText, Calibration: report.CalibrationText},
-	{Name: Markdown, Title: "markdown", Result: plain(report.Markdown)},
-	{Name: JSON, Title: "JSON", Result: plain(report.JSON), Inspection: plain(report.InspectJSON), Calibration: plain(report.CalibrationJSON)},
-	{Name: "junit", Title: "JUnit", Result: plain(report.JUnit)},
-	{Name: HTML, Title: "HTML", Result: plain(html.Comparison), Inspection: plain(html.Inspection)},
+	{Name: Markdown, Title: "markdown", Result: ignoreTerminal(report.Markdown)},
+	{Name: JSON, Title: "JSON", Result: ignoreTerminal(report.JSON), Inspection: ignoreTerminal(report.InspectJSON), Calibration: ignoreTerminal(report.CalibrationJSON)},
+	{Name: "junit", Title: "JUnit", Result: ignoreTerminal(report.JUnit)},
+	{Name: HTML, Title: "HTML", Result: ignoreTerminal(html.Comparison), Inspection: ignoreTerminal(html.Inspection)},
 }
 
 // The names of the formats that other code refers to.
@@ -33,8 +36,10 @@ const (
 // Format is one kind of report. Every format renders a Result, as errors are reported that way.
 // A command does not offer a format whose renderer for it is nil.
 type Format struct {
-	Name  string
-	Title string // its name in the help of --NAME FILE; empty if there is no such flag
+	Name string
+	// Title, if not empty, creates the flag --NAME FILE and its config key, and names the format in
+	// the flag's help.
+	Title string
 
 	Result      Renderer[*result.Result]
 	Inspection  Renderer[*result.Inspection]
@@ -44,8 +49,8 @@ type Format struct {
 // Renderer writes a report on a value.
 type Renderer[T any] func(io.Writer, T, report.Terminal) error
 
-// plain adapts a renderer whose output does not depend on the terminal.
-func plain[T any](render func(io.Writer, T) error) Renderer[T] {
+// ignoreTerminal adapts a renderer whose output does not depend on the terminal.
+func ignoreTerminal[T any](render func(io.Writer, T) error) Renderer[T] {
 	return func(w io.Writer, value T, _ report.Terminal) error { return render(w, value) }
 }
 

@@ -53,7 +53,7 @@ func calibratedNoun(c *result.Calibration) string {
 }
 
 func noiseCells(noise result.NoiseLevels) []cell {
-	return []cell{optionalCell(noise.Within, number.Percent), optionalCell(noise.Between, number.Percent), optionalCell(noise.Own, number.Percent)}
+	return []cell{optionalCell(noise.Within, number.Percent), optionalCell(noise.Between, number.Percent), optionalCell(noise.BetweenAdjusted, number.Percent)}
 }
 
 func noiseBlocks(c *result.Calibration) []block {
@@ -69,7 +69,7 @@ func noiseBlocks(c *result.Calibration) []block {
 	if len(overall) > 0 {
 		blocks = append(blocks, fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Corrected"}, overall))
 	}
-	if c.Operator != nil && c.Operator.Own != nil || c.Total != nil && c.Total.Own != nil {
+	if c.Operator != nil && c.Operator.BetweenAdjusted != nil || c.Total != nil && c.Total.BetweenAdjusted != nil {
 		blocks = append(blocks, paragraph{text: plainf("Corrected: the noise between runs after correcting for the machine's speed, as the gate does."), role: smallPrint})
 	}
 	blocks = append(blocks, paragraph{text: warmupSentence(c.SlowStart)})
@@ -111,27 +111,27 @@ func noisiestTable(rows []*result.RowNoise, rowNoun string) table {
 func falseAlarmBlocks(c *result.Calibration) []block {
 	figure := func(n int) cell { return cell{figure: number.Int(n)} }
 	rate := func(s result.Splits) cell {
-		return cell{figure: number.Int(s.Red) + inBrackets(number.Fixed(100*float64(s.Red)/float64(s.Tried), 0)+"%")}
+		return cell{figure: number.Int(s.FalseAlarms) + inBrackets(number.Fixed(100*float64(s.FalseAlarms)/float64(s.Tried), 0)+"%")}
 	}
 	var rows []entry
 	for i, s := range c.Splits {
-		rows = append(rows, entry{text: plainf("%d", s.RunsASide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
+		rows = append(rows, entry{text: plainf("%d", s.RunsPerSide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
 	}
 	return []block{
 		headingf("False alarms when these runs are split and judged against each other"),
 		fixedTable([]string{"Runs a side", "Splits", "Warned", "Red", "Red with the config below"}, rows),
-		paragraph{text: culpritsSentence(c.Culprits)},
+		paragraph{text: alarmCausesSentence(c.AlarmCauses)},
 		paragraph{text: halvesSentence(c.Halves)},
 	}
 }
 
-func culpritsSentence(all []result.Culprit) Phrase {
+func alarmCausesSentence(all []result.AlarmCause) Phrase {
 	if len(all) == 0 {
 		return nil
 	}
 	var names []Phrase
-	for _, culprit := range all[:min(3, len(all))] {
-		names = append(names, concat(code(culprit.Name, maxTitleLength), plainf(" (%d)", culprit.Red)))
+	for _, cause := range all[:min(3, len(all))] {
+		names = append(names, concat(code(cause.Name, maxTitleLength), plainf(" (%d)", cause.FalseAlarms)))
 	}
 	return concat(plainf("Red most often: "), join(", ", names...), plainf("."))
 }
@@ -151,7 +151,7 @@ func detectableBlocks(c *result.Calibration) []block {
 	about := func(fraction float64) string { return "+" + estimatedPercent(fraction) }
 	var rows []entry
 	for _, d := range c.Detectable {
-		rows = append(rows, entry{text: plainf("%d", d.RunsASide), cells: []cell{optionalCell(d.Operator, about), optionalCell(d.Total, about)}})
+		rows = append(rows, entry{text: plainf("%d", d.RunsPerSide), cells: []cell{optionalCell(d.Operator, about), optionalCell(d.Total, about)}})
 	}
 	return []block{
 		headingf("The smallest regression that the present config would usually catch"),

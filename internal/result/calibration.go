@@ -1,7 +1,8 @@
 package result
 
-// Calibration is what Calibrate found. Its JSON form is the output of the calibrate command. Noise
-// and changes are fractions. A figure that the runs cannot give is nil.
+// Calibration describes the noise in unchanged runs, the false alarms that it causes, and a config that
+// suits it. Its JSON form is the output of the calibrate command. Noise and changes are fractions.
+// A figure that the runs cannot give is nil.
 type Calibration struct {
 	SchemaVersion int `json:"schema_version"`
 	Side
@@ -10,10 +11,10 @@ type Calibration struct {
 	Rows      []*RowNoise  `json:"rows"` // the rows above min-share and min-delta, noisiest first
 	SlowStart *SlowStart   `json:"slow_start,omitempty"`
 
-	Splits     []Splits     `json:"splits"` // under the current settings
-	Culprits   []Culprit    `json:"culprits,omitempty"`
-	Halves     Halves       `json:"halves"`
-	Detectable []Detectable `json:"detectable"`
+	Splits      []Splits     `json:"splits"` // under the current settings
+	AlarmCauses []AlarmCause `json:"culprits,omitempty"`
+	Halves      Halves       `json:"halves"`
+	Detectable  []Detectable `json:"detectable"`
 
 	Config       string   `json:"config"`        // YAML to start from
 	ConfigSplits []Splits `json:"config_splits"` // the same splits under that config
@@ -23,9 +24,9 @@ type Calibration struct {
 
 // NoiseLevels holds relative standard deviations.
 type NoiseLevels struct {
-	Within  *float64 `json:"within,omitempty"`  // from one inference to the next
-	Between *float64 `json:"between,omitempty"` // from one run to the next
-	Own     *float64 `json:"own,omitempty"`     // Between, corrected for the machine's speed
+	Within          *float64 `json:"within,omitempty"`  // from one inference to the next
+	Between         *float64 `json:"between,omitempty"` // from one run to the next
+	BetweenAdjusted *float64 `json:"own,omitempty"`     // Between, corrected for the machine's speed
 }
 
 // RowNoise is the noise of one row.
@@ -45,17 +46,17 @@ type SlowStart struct {
 // Splits counts the verdicts from comparing the unchanged runs with each other, for one number of
 // runs per side. Every verdict that exits 1 is a false alarm.
 type Splits struct {
-	RunsASide int `json:"runs_a_side"`
-	Tried     int `json:"tried"`
-	Failed    int `json:"failed"`
-	Warned    int `json:"warned"`
-	Red       int `json:"red"` // those that would have exited 1
+	RunsPerSide int `json:"runs_a_side"`
+	Tried       int `json:"tried"`
+	Failed      int `json:"failed"`
+	Warned      int `json:"warned"`
+	FalseAlarms int `json:"red"` // those that would have exited 1
 }
 
-// Culprit is a row, or a kind of finding, that caused false alarms. Red counts them.
-type Culprit struct {
-	Name string `json:"name"`
-	Red  int    `json:"red"`
+// AlarmCause is a row, or a kind of finding, that caused false alarms.
+type AlarmCause struct {
+	Name        string `json:"name"`
+	FalseAlarms int    `json:"red"`
 }
 
 // Halves is the verdict on the later half of the runs against the earlier half. It shows a machine
@@ -67,7 +68,7 @@ type Halves struct {
 
 // Detectable is the smallest slowdown that the current settings would catch 80% of the time.
 type Detectable struct {
-	RunsASide int      `json:"runs_a_side"`
-	Operator  *float64 `json:"operator,omitempty"`
-	Total     *float64 `json:"total,omitempty"`
+	RunsPerSide int      `json:"runs_a_side"`
+	Operator    *float64 `json:"operator,omitempty"`
+	Total       *float64 `json:"total,omitempty"`
 }
