@@ -39,7 +39,7 @@ var mayImport = []struct{ name, imports string }{
 	{"compare/graphdiff", "result compare/match"},
 	{"compare", "result compare/"},
 	{"calibrate", "result compare"},
-	{"baseline", "validate atomicfile parse/classify result compare"}, // --append compares old and new runs
+	{"baseline", "validate atomicfile parse/classify"},
 	{"load", "validate pathspec progress parse baseline"},
 	{"measure", "validate progress"},
 	{"report", "result"},

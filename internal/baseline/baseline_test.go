@@ -9,14 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
@@ -236,20 +234,13 @@ func TestAppend(t *testing.T) {
 	for seed := range uint64(4) {
 		stored = append(stored, model(seed, 30, 1, "a", "b"))
 	}
-	policy := compare.DefaultPolicy()
-	policy.Rules = []compare.Rule{{Kind: trace.Total, Budget: &result.Budget{Limit: 1}}} // missed, but not a shift
-	for scale, want := range map[float64]string{1: "^$", 1.5: "^total `model_run` is (49|50|51)% worse$", 0.5: "^total `model_run` is (49|50|51)% better$"} {
-		added := model(9, 30, scale, "a", "b")
-		runs, shifts, err := Append(stored, []*trace.Run{added}, 3, policy)
-		if err != nil || !reflect.DeepEqual(runs, []*trace.Run{stored[2], stored[3], added}) {
-			t.Fatalf("scale %v: %d runs, %v", scale, len(runs), err)
-		}
-		if got := append(shifts, "")[0]; !regexp.MustCompile(want).MatchString(got) {
-			t.Errorf("scale %v: shifts %q, want %q first", scale, shifts, want)
-		}
+	added := model(9, 30, 1.5, "a", "b")
+	runs, err := Append(stored, []*trace.Run{added}, 3)
+	if err != nil || !reflect.DeepEqual(runs, []*trace.Run{stored[2], stored[3], added}) {
+		t.Fatalf("%d runs, %v", len(runs), err)
 	}
 	for _, window := range []int{1, 10} {
-		_, _, err := Append(stored, []*trace.Run{model(9, 30, 1, "x", "y")}, window, policy)
+		_, err := Append(stored, []*trace.Run{model(9, 30, 1, "x", "y")}, window)
 		if err == nil || !strings.Contains(err.Error(), "different model") {
 			t.Errorf("window %d: %v", window, err)
 		}
@@ -265,7 +256,7 @@ func TestBenchmarksKeepAWindowEach(t *testing.T) {
 		}
 		return runs
 	}
-	runs, _, err := Append(suite("retired", "a", "b", "c", "a", "b", "c"), suite("a", "b", "c"), 2, compare.DefaultPolicy())
+	runs, err := Append(suite("retired", "a", "b", "c", "a", "b", "c"), suite("a", "b", "c"), 2)
 	var got string
 	for _, run := range runs {
 		got += run.Rows[0].Name

@@ -40,7 +40,8 @@ var commands = map[config.Command]steps{
 	config.Calibrate: {(*job).loadArgs, (*job).calibrate},
 }
 
-// Execute loads runs, analyses them, writes the reports and publishes the verdict.
+// Execute loads runs, analyses them, checks whether the pull request's label accepts the change,
+// writes the reports and publishes the verdict.
 //
 // An error does not end it early. The error goes into the reports and the pull request's comment in
 // place of a result, so that an earlier pass is never left standing.
@@ -58,6 +59,13 @@ func Execute(con *console.Console, req Request) error {
 			}
 			return command.analyse(j, runs)
 		})
+	}
+	if err != nil && outcome.Result == nil {
+		outcome.Result = errorResult(err)
+	}
+	if j.givesVerdict() {
+		j.completeResult(outcome.Result)
+		j.reviewPullRequest(outcome.Result, err) // a label may accept the change, which makes the exit status 0
 	}
 	outcome, err = j.writeReports(outcome, err)
 	if !j.givesVerdict() {

@@ -11,17 +11,10 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/report"
 )
 
-// writeReports writes the outcome or, if err is set, the error, and returns what the reports now
-// say. If one report cannot be written, the others are rewritten with that error, so that all of
-// them agree with the exit status.
+// writeReports writes the outcome, and returns what the reports now say. err is the error that the
+// outcome reports, if any. If one report cannot be written, the others are rewritten with that
+// failure, so that all of them agree with the exit status.
 func (j *job) writeReports(outcome output.Outcome, err error) (output.Outcome, error) {
-	if err != nil && outcome.Result == nil {
-		outcome.Result = errorResult(err)
-	}
-	if j.givesVerdict() {
-		j.completeResult(outcome.Result)
-		j.reviewPullRequest(outcome.Result, err)
-	}
 	writeErr := j.reports.write(outcome, j.skipsText(err))
 	if writeErr == nil {
 		return outcome, err

@@ -3,7 +3,6 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
@@ -40,9 +39,13 @@ func SaveBaseline(con *console.Console, req Request) error {
 	var stored, kept []*trace.Run
 	var shifts []string
 	err = writeBaseline(con, s.Out, func() (_ []*trace.Run, err error) {
-		if stored, err = storedRuns(s); err == nil {
-			kept, shifts, err = baseline.Append(stored, added, windowSize(s, len(added)), s.Policy)
+		if stored, err = storedRuns(s); err != nil {
+			return nil, err
 		}
+		if kept, err = baseline.Append(stored, added, windowSize(s, len(added))); err != nil {
+			return nil, err
+		}
+		shifts, err = findShifts(stored, added, s.Policy)
 		return kept, err
 	})
 	if err != nil {
@@ -117,18 +120,4 @@ func savedMessage(path string, added result.Side, stored, kept int) string {
 		message += fmt.Sprintf("; the oldest %d left the window", dropped)
 	}
 	return message
-}
-
-// warnOfShifts says how the appended runs differ from the stored ones by more than noise.
-func warnOfShifts(con *console.Console, shifts []string) {
-	const maxListed = 5
-	if len(shifts) == 0 {
-		return
-	}
-	list := strings.Join(shifts[:min(len(shifts), maxListed)], "; ")
-	if len(shifts) > maxListed {
-		list += fmt.Sprintf("; and %d more", len(shifts)-maxListed)
-	}
-	con.Logf("warning: this is a real shift from the stored runs: %s", list)
-	con.Logf("a baseline with runs from before and after a shift treats it as noise; if the shift is permanent, save the baseline without --append")
 }

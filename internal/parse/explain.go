@@ -112,10 +112,3 @@ func outline(s *jsonscan.Stream) (keys []string, items int) {
 	}
 	return keys, items
 }
-
-// isOwnReport recognises this program's JSON and markdown reports. They often lie beside the traces, and
-// their tables of times would otherwise be read as traces.
-func isOwnReport(in *source.Input) bool {
-	return jsonscan.HasKey(in, "schema_version") && (jsonscan.HasKey(in, "verdict") || jsonscan.HasKey(in, "format") && jsonscan.HasKey(in, "rows")) ||
-		bytes.HasPrefix(in.Head, []byte("<!-- optrace-gate"))
-}

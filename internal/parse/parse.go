@@ -5,11 +5,12 @@
 // list, lets the first format that claims the file read it, and validates and classifies the runs.
 // Once a format has claimed a file, its error is final.
 //
-// The families share the layers source, textscan, units, jsonscan, table, sheet, events, summary and
-// opname. A family imports no other family, and a layer imports no family.
+// The families share the layers classify, source, textscan, units, opname, jsonscan, table, events,
+// summary and sheet. A family imports no other family, and a layer imports no family.
 package parse
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -111,4 +112,11 @@ func detect(in *source.Input) *source.Format {
 		}
 	}
 	return nil
+}
+
+// isOwnReport recognises this program's JSON and markdown reports. They often lie beside the traces, and
+// their tables of times would otherwise be read as traces.
+func isOwnReport(in *source.Input) bool {
+	return jsonscan.HasKey(in, "schema_version") && (jsonscan.HasKey(in, "verdict") || jsonscan.HasKey(in, "format") && jsonscan.HasKey(in, "rows")) ||
+		bytes.HasPrefix(in.Head, []byte("<!-- optrace-gate"))
 }

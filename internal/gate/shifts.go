@@ -1,0 +1,67 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/console"
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// findShifts compares the runs that --append adds with the stored ones, and describes each change
+// that is more than noise.
+func findShifts(stored, added []*trace.Run, policy compare.Policy) ([]string, error) {
+	if len(stored) == 0 {
+		return nil, nil
+	}
+	res, err := compare.Compare(stored, added, policy.WithoutBudgets())
+	switch {
+	case errors.Is(err, compare.ErrNothingInCommon):
+		return nil, baseline.OtherModelError(added[0], "it has nothing in common with "+stored[0].Source)
+	case err != nil:
+		return nil, err
+	}
+	return describeShifts(res), nil
+}
+
+// describeShifts lists what would have failed the gate, and what got better by as much.
+func describeShifts(res *result.Result) []string {
+	var shifts []string
+	for _, row := range res.Rows {
+		worse := row.Status == result.Regressed && row.Level == result.Fail
+		better := row.Status == result.Improved && row.Current.Column.Gating == trace.Gated
+		if !worse && !better {
+			continue
+		}
+		way := map[result.Status]string{result.Regressed: "worse", result.Improved: "better"}[row.Status]
+		if row.Change != nil {
+			way = number.RoughPercent(*row.Change) + " " + way
+		}
+		shifts = append(shifts, fmt.Sprintf("%s %s is %s", row.Kind, result.Code(row.Name), way))
+	}
+	for _, finding := range res.Findings {
+		if finding.Level == result.Fail {
+			shifts = append(shifts, finding.Message)
+		}
+	}
+	return shifts
+}
+
+// warnOfShifts says how the appended runs differ from the stored ones by more than noise.
+func warnOfShifts(con *console.Console, shifts []string) {
+	const maxListed = 5
+	if len(shifts) == 0 {
+		return
+	}
+	list := strings.Join(shifts[:min(len(shifts), maxListed)], "; ")
+	if len(shifts) > maxListed {
+		list += fmt.Sprintf("; and %d more", len(shifts)-maxListed)
+	}
+	con.Logf("warning: this is a real shift from the stored runs: %s", list)
+	con.Logf("a baseline with runs from before and after a shift treats it as noise; if the shift is permanent, save the baseline without --append")
+}
