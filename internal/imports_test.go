@@ -14,7 +14,7 @@ import (
 const module = "github.com/optrace-gate/optrace-gate/internal/"
 
 // basics import nothing of ours, and every other package may import them.
-var basics = strings.Fields("trace diag number stat safe slice parallel")
+var basics = strings.Fields("trace diag number stat safe clip slice parallel")
 
 // readerLayers are the packages that readers share, lowest first. Each may import those before it.
 // Every other package in parse/ is a family of formats, which may import only these.
@@ -45,7 +45,7 @@ var mayImport = []struct{ name, imports string }{
 	{"report", "result"},
 	{"report/html", "result report"},
 	{"output", "result report report/html"},
-	{"config", "parse result compare output"}, // the settings follow from the lists of formats, findings and reports
+	{"config", "parse parse/units result compare output"}, // the settings follow from the lists of formats, findings and reports
 	{"gitref", "pathspec result"},
 	{"github", "pathspec result report gitref"},
 	{"github/githubtest", ""},

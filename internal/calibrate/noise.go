@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/montanaflynn/stats"
-
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -79,9 +78,8 @@ func median(rows []*result.RowNoise, figure func(*result.RowNoise) *float64) *fl
 			known = append(known, *value)
 		}
 	}
-	middle, err := stats.Median(known)
-	if err != nil {
+	if len(known) == 0 {
 		return nil
 	}
-	return &middle
+	return new(stat.Median(known))
 }

@@ -85,6 +85,19 @@ func TestExample(t *testing.T) {
 	})
 }
 
+func TestUnitsOfTime(t *testing.T) {
+	for text, want := range map[string]float64{"5": 5, "5usec": 5, "5\u00b5s": 5, "5\u03bcs": 5, "9ns": 0.009, "2 MS": 2e3, "1 second": 1e6} {
+		equal(t, text, mustResolve(t, Judge, Flags{"min-delta": {text}}, "").Policy.MinDelta, want)
+	}
+	for _, text := range []string{"5/s", "5 m/s", "5m", "5 cycles"} {
+		if _, err := resolve(Judge, Flags{"min-delta": {text}}, ""); err == nil {
+			t.Errorf("%q was taken for a time", text)
+		}
+	}
+	rules := mustResolve(t, Judge, nil, "rules: [{kind: total, budget: 12 msec}]").Policy.Rules
+	equal(t, "budget", *rules[0].Budget, result.Budget{Limit: 12000, Unit: trace.Microseconds})
+}
+
 func TestFlagOverridesConfig(t *testing.T) {
 	flags := Flags{"threshold": {"1", "10%"}, "baseline": {"c.json"}, "totals-only": {"false"}, "json": {""}}
 	s := mustResolve(t, Judge, flags, example+"totals-only: true\njson: report.json\n")

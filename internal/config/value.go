@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/units"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -147,19 +149,17 @@ func probability(text string) (float64, error) {
 	return n, nil
 }
 
-// inMicroseconds converts a time. "Micro" may be written as u, the micro sign or the Greek letter mu.
+// inMicroseconds converts a time, in any spelling of its unit that a trace may have.
 func inMicroseconds(n float64, unit string) (us float64, ok bool) {
-	switch strings.ToLower(unit) {
-	case "ns":
-		return n / 1e3, true
-	case "us", "\u00b5s", "\u03bcs":
-		return n, true
-	case "ms":
-		return n * 1e3, true
-	case "s":
-		return n * 1e6, true
+	// Package units ignores punctuation, so it would take "/s" for seconds and "m/s" for milliseconds.
+	if strings.ContainsFunc(unit, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return 0, false
 	}
-	return 0, false
+	scale, ok := units.MicrosecondsIn(unit)
+	if ok && scale < 1 {
+		return n / (1 / scale), true // multiplying would turn 9ns into 0.009000000000000001
+	}
+	return n * scale, ok
 }
 
 // microseconds reads a time. A bare number is in microseconds, as everywhere in the reports.

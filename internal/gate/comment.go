@@ -25,5 +25,5 @@ func PostComment(con *console.Console, req Request) error {
 	// If none could be read, no comment is created, but an earlier pass must still be replaced.
 	mayCreate := len(readErrs) < len(results) && (s.Comment == "always" || slices.ContainsFunc(results, github.HasNews))
 	openWorkflow(con).publishResults(results, s.CommentKey, s.Comment, mayCreate)
-	return errors.Join(errors.Join(readErrs...), con.Print([]byte(report.MarkdownWithin(results, github.MaxCommentBytes))))
+	return errors.Join(errors.Join(readErrs...), con.Print([]byte(report.MarkdownWithin(results, report.MaxCommentBytes))))
 }

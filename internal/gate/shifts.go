@@ -3,9 +3,9 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/console"
 	"github.com/optrace-gate/optrace-gate/internal/number"
@@ -58,10 +58,6 @@ func warnOfShifts(con *console.Console, shifts []string) {
 	if len(shifts) == 0 {
 		return
 	}
-	list := strings.Join(shifts[:min(len(shifts), maxListed)], "; ")
-	if len(shifts) > maxListed {
-		list += fmt.Sprintf("; and %d more", len(shifts)-maxListed)
-	}
-	con.Logf("warning: this is a real shift from the stored runs: %s", list)
+	con.Logf("warning: this is a real shift from the stored runs: %s", clip.List(shifts, "; ", maxListed))
 	con.Logf("a baseline with runs from before and after a shift treats it as noise; if the shift is permanent, save the baseline without --append")
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
@@ -86,7 +87,7 @@ func (c *Client) send(ctx context.Context, method, address string, in, out any) 
 	if response.StatusCode >= 300 {
 		var problem struct{ Message string }
 		_ = json.Unmarshal(body, &problem) // a proxy's error page is not JSON, and the status is enough
-		return nil, &apiError{status: response.StatusCode, message: shorten(c.redact(problem.Message), 200), header: response.Header}
+		return nil, &apiError{status: response.StatusCode, message: clip.End(c.redact(problem.Message), 200), header: response.Header}
 	}
 	if out != nil && json.Unmarshal(body, out) != nil {
 		return nil, fmt.Errorf("the response to %s %s is not from GitHub's API; check GITHUB_API_URL", method, request.URL.Path)

@@ -7,11 +7,8 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/report"
 )
-
-// MaxCommentBytes is within both of GitHub's limits on a comment: the documented one, in characters,
-// and the observed one, in bytes.
-const MaxCommentBytes = 65_000
 
 // ErrStale means that the comment was left alone because the pull request has a newer commit.
 var ErrStale = errors.New("the pull request has a newer commit than the one that this run measured")
@@ -39,7 +36,7 @@ func (c *Client) Post(ctx context.Context, comment Comment) (string, error) {
 		return "", err
 	}
 	head, foot := keyMarker(comment.Key)+stamp(c.job), footer(c.job)
-	body := head + comment.Render(MaxCommentBytes-len(head)-len(foot)) + foot
+	body := head + comment.Render(report.MaxCommentBytes-len(head)-len(foot)) + foot
 
 	var posted commentJSON
 	// A POST that seemed to fail may have worked, so each try starts by looking for the comment.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/github/githubtest"
+	"github.com/optrace-gate/optrace-gate/internal/report"
 )
 
 const oldCommit, newCommit = "aaaaaaa1", "bbbbbbb2"
@@ -210,7 +211,7 @@ func TestTheLargestBodyFits(t *testing.T) {
 	if _, err := f.client.Post(t.Context(), Comment{Key: "k", Render: func(limit int) string { return strings.Repeat("x", limit) }}); err != nil {
 		t.Fatal(err)
 	}
-	if size := len(f.api.Comments()[0].Body); size != MaxCommentBytes {
+	if size := len(f.api.Comments()[0].Body); size != report.MaxCommentBytes {
 		t.Errorf("the body has %d bytes", size)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
@@ -60,13 +61,13 @@ var (
 // Annotate shows one line of untrusted text on the run's page. Beyond GitHub's limit on
 // annotations, it prints a plain line instead.
 func (r *Runner) Annotate(severity Severity, title, message string) {
-	message = shorten(safe.Line(message), maxAnnotationBytes)
+	message = clip.End(safe.Line(message), maxAnnotationBytes)
 	if !r.inJob || r.annotated[severity] >= maxAnnotations {
 		fmt.Fprintf(r.log, "optrace-gate: %s: %s\n", severity, message)
 		return
 	}
 	r.annotated[severity]++
-	title = shorten(safe.Line(title), maxTitleBytes)
+	title = clip.End(safe.Line(title), maxTitleBytes)
 	fmt.Fprintf(r.log, "::%s title=%s::%s\n", severity, propertyEscaper.Replace(title), dataEscaper.Replace(message))
 }
 
@@ -116,12 +117,4 @@ func appendTo(path, text string) error {
 	}
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
-}
-
-// shorten cuts text to at most limit bytes, including the ellipsis, without splitting a character.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
 }

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
@@ -213,13 +212,9 @@ func (s *side) noteShared(other *side) {
 
 // note sends one note, with a shortened list of the names in place of the format's %s.
 func (s *side) note(format string, names []string) {
-	const most = 5
+	const maxListed = 5
 	if len(names) == 0 || s.Note == nil {
 		return
 	}
-	list := strings.Join(names[:min(len(names), most)], ", ")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %s more", number.Int(len(names)-most))
-	}
-	s.Note(fmt.Sprintf(format, list))
+	s.Note(fmt.Sprintf(format, clip.List(names, ", ", maxListed)))
 }

@@ -1,10 +1,10 @@
 package measure
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
@@ -31,21 +31,14 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// colour matches the escape sequences of coloured logs, which safe.Line would leave as stray characters.
-var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
-
 // lines returns the last lines that are not blank, each inert in a terminal or a workflow log.
 func (t *tail) lines() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// ONNX Runtime on Windows logs in UTF-16, which has a zero byte after each letter. A decoder cannot
-	// be used: those lines have no byte-order mark, and share the pipe with the command's 8-bit output.
-	text := colour.ReplaceAllString(strings.ReplaceAll(string(t.text), "\x00", ""), "")
+	text := safe.StripTerminalCodes(string(t.text))
 	var lines []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if runes := []rune(line); len(runes) > tailLineRunes {
-			line = string(runes[:tailLineRunes/2]) + "…" + string(runes[len(runes)-tailLineRunes/2:])
-		}
+		line = clip.Middle(line, tailLineRunes/2, tailLineRunes/2)
 		if strings.TrimSpace(line) != "" {
 			lines = append(lines, safe.Line(line))
 		}

@@ -16,7 +16,7 @@ func TestTailLines(t *testing.T) {
 		{"nothing", " \n\r\n", nil},
 		{"line ends", "a\r\n\nb\rc", []string{"a", "b", "c"}},
 		{"workflow commands", "x\r::error::y\nsee ##[add-mask]z", []string{"x", ": :error::y", "see ## [add-mask]z"}},
-		{"escapes", "\x1b[1;31mred\x1b[m \x1b[2J", []string{"red \uFFFD[2J"}},
+		{"escapes", "\x1b[1;31mred\x1b[m \x1b[2J\x1b[?25l", []string{"red \uFFFD[?25l"}},
 		{"UTF-16", "n\x00o\x00\n\x00", []string{"no"}},
 		{"a long line", long + "middle" + long, []string{long + "…" + long}},
 	}

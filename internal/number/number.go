@@ -74,6 +74,30 @@ func SignedPercent(fraction float64) string {
 	return Signed(100*fraction, percentPlaces(fraction)) + "%"
 }
 
+// PercentRange writes the interval of a change: "-3.4 to +12.0%".
+func PercentRange(low, high float64) string {
+	return Signed(100*low, percentPlaces(low)) + " to " + SignedPercent(high)
+}
+
+// SharePercent is Percent for a share of a whole, which is never shown as 0.0% unless it is 0.
+func SharePercent(fraction float64) string {
+	if fraction > 0 && RoundsToZeroPercent(fraction) {
+		return "<0.1%"
+	}
+	return Percent(fraction)
+}
+
+// RoundsToZeroPercent reports whether Percent writes a fraction as 0.0%.
+func RoundsToZeroPercent(fraction float64) bool { return math.Abs(fraction) < 0.0005 }
+
+// EstimatedPercent writes an estimate with two significant digits and at most one decimal: "5.0%", "11%".
+func EstimatedPercent(fraction float64) string {
+	return Fixed(100*fraction, min(1, Places(100*fraction, 2))) + "%"
+}
+
+// PercentOf writes one count as a percentage of another, without decimals: "25%".
+func PercentOf(part, whole int) string { return Fixed(100*float64(part)/float64(whole), 0) + "%" }
+
 func percentPlaces(fraction float64) int {
 	if math.Abs(fraction) >= 0.9995 {
 		return 0

@@ -55,3 +55,19 @@ func TestPlaces(t *testing.T) {
 		}
 	}
 }
+
+func TestRangesSharesAndEstimates(t *testing.T) {
+	for _, test := range []struct{ got, want string }{
+		{PercentRange(-0.034, 0.12), "-3.4 to +12.0%"},
+		{PercentRange(0.5, 1.5), "+50.0 to +150%"},
+		{SharePercent(0.0001), "<0.1%"},
+		{SharePercent(0), "0.0%"},
+		{EstimatedPercent(0.05), "5.0%"},
+		{EstimatedPercent(0.114), "11%"},
+		{PercentOf(1, 3), "33%"},
+	} {
+		if test.got != test.want {
+			t.Errorf("got %q, want %q", test.got, test.want)
+		}
+	}
+}

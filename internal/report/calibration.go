@@ -100,7 +100,7 @@ func noisiestTable(rows []*result.RowNoise, rowNoun string) table {
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
-				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].NoiseLevels), optionalCell(rows[i].Share, sharePercent))}
+				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].NoiseLevels), optionalCell(rows[i].Share, number.SharePercent))}
 			}
 			return entries
 		},
@@ -111,7 +111,7 @@ func noisiestTable(rows []*result.RowNoise, rowNoun string) table {
 func falseAlarmBlocks(c *result.Calibration) []block {
 	figure := func(n int) cell { return cell{figure: number.Int(n)} }
 	rate := func(s result.Splits) cell {
-		return cell{figure: number.Int(s.FalseAlarms) + inBrackets(number.Fixed(100*float64(s.FalseAlarms)/float64(s.Tried), 0)+"%")}
+		return cell{figure: number.Int(s.FalseAlarms) + inBrackets(number.PercentOf(s.FalseAlarms, s.Tried))}
 	}
 	var rows []entry
 	for i, s := range c.Splits {
@@ -148,7 +148,7 @@ func halvesSentence(h result.Halves) Phrase {
 }
 
 func detectableBlocks(c *result.Calibration) []block {
-	about := func(fraction float64) string { return "+" + estimatedPercent(fraction) }
+	about := func(fraction float64) string { return "+" + number.EstimatedPercent(fraction) }
 	var rows []entry
 	for _, d := range c.Detectable {
 		rows = append(rows, entry{text: plainf("%d", d.RunsPerSide), cells: []cell{optionalCell(d.Operator, about), optionalCell(d.Total, about)}})

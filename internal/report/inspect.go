@@ -67,7 +67,7 @@ func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
 				row := rows[i]
 				format := shared.of(row.Unit, row.Mean).formatFor(row.Mean)
 				entries[i] = entry{text: name, note: join(" · ", kindNote(&row.Label, false), typeOf(&row.Label)), cells: []cell{
-					format.statsCell(&row.Stats), optionalCell(row.Share, sharePercent),
+					format.statsCell(&row.Stats), optionalCell(row.Share, number.SharePercent),
 					optionalCell(ifElse(row.N == 1, nil, row.Min), format.figure), optionalCell(ifElse(row.N == 1, nil, row.Max), format.figure), optionalCell(row.P95, format.figure),
 				}}
 			}
@@ -80,7 +80,7 @@ func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
 					sum += *row.Share
 				}
 			}
-			return number.Count(len(rows)-n, rowNoun) + ifElse(sum > 0, " ("+sharePercent(sum)+" of the time)", "")
+			return number.Count(len(rows)-n, rowNoun) + ifElse(sum > 0, " ("+number.SharePercent(sum)+" of the time)", "")
 		},
 	}
 }

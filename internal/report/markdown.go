@@ -11,9 +11,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
-// commentLimit is GitHub's limit of 65,536 bytes for a comment, less a margin for text that a
-// script adds.
-const commentLimit = 64000
+// MaxCommentBytes is within both of GitHub's limits of 65,536 on a comment: the documented one, in
+// characters, and the observed one, in bytes.
+const MaxCommentBytes = 65_000
+
+// commentLimit is the size of a saved report. It leaves room for text that a script adds before posting.
+const commentLimit = MaxCommentBytes - 1000
 
 // Markdown writes a result as the body of a pull-request comment, within GitHub's limit for one.
 func Markdown(w io.Writer, res *result.Result) error {

@@ -120,7 +120,7 @@ func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
 		{amount(0, "us"), "0 µs"}, {amount(1500, "us"), "1.5 ms"}, {amount(2e6, "us"), "2 s"}, {amount(100, "us"), "100 µs"},
 		{amount(659174, "cycles"), "659 kcycles"}, {amount(3<<20, "bytes"), "3 MiB"}, {amount(7, ""), "7"},
-		{sharePercent(0.0001), "<0.1%"}, {estimatedPercent(0.05), "5.0%"}, {estimatedPercent(0.114), "11%"}, {ratioText(8.26), "×8.3"},
+		{ratioText(8.26), "×8.3"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

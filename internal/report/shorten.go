@@ -7,21 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
 // elide cuts the middle out of a text of more than limit characters. It keeps more of the end,
 // which in an operator's path says what the operator is.
 func elide(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	runes := []rune(text)
-	if len(runes) <= limit {
-		return text
-	}
 	head := (limit - 1) * 2 / 5
-	return string(runes[:head]) + "…" + string(runes[len(runes)-(limit-1-head):])
+	return clip.Middle(text, head, limit-1-head)
 }
 
 // abbreviate fits a path in limit characters by clipping its longest segments to one length. That

@@ -120,21 +120,6 @@ func signedAmount(value float64, unit string) string {
 	return amount(value, unit)
 }
 
-// sharePercent writes a row's share of the time, which is never shown as 0.0% unless it is 0.
-func sharePercent(fraction float64) string {
-	if fraction > 0 && roundsToZeroPercent(fraction) {
-		return "<0.1%"
-	}
-	return number.Percent(fraction)
-}
-
-func roundsToZeroPercent(fraction float64) bool { return math.Abs(fraction) < 0.0005 }
-
-// estimatedPercent writes an estimate with two significant digits and at most one decimal: "5.0%", "11%".
-func estimatedPercent(fraction float64) string {
-	return number.Fixed(100*fraction, min(1, number.Places(100*fraction, 2))) + "%"
-}
-
 // ratioText is "×0.05", "×8.3" or "×12".
 func ratioText(ratio float64) string {
 	switch {

@@ -61,10 +61,10 @@ func sensitivity(res *result.Result) Phrase {
 	clean := res.Verdict == result.Passed && (total == nil || total.Status != result.Unsure)
 	var detectable []string
 	if evidence.Detectable != nil && clean {
-		detectable = append(detectable, fmt.Sprintf("%s in a typical %s", estimatedPercent(*evidence.Detectable), noun(trace.Operator, areBenchmarks(res))))
+		detectable = append(detectable, fmt.Sprintf("%s in a typical %s", number.EstimatedPercent(*evidence.Detectable), noun(trace.Operator, areBenchmarks(res))))
 	}
 	if evidence.DetectableTotal != nil && clean {
-		detectable = append(detectable, estimatedPercent(*evidence.DetectableTotal)+" in the whole model")
+		detectable = append(detectable, number.EstimatedPercent(*evidence.DetectableTotal)+" in the whole model")
 	}
 	var text Phrase
 	if len(detectable) > 0 {

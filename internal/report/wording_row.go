@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -110,7 +109,7 @@ func changeWithAmount(row *result.Row) string {
 	}
 	// In a report saved by an earlier release, the change and the amount can have opposite signs.
 	// Showing both would look like a contradiction.
-	if row.Added()*asIncrease(row, *row.Change) <= 0 || roundsToZeroPercent(*row.Change) {
+	if row.Added()*asIncrease(row, *row.Change) <= 0 || number.RoundsToZeroPercent(*row.Change) {
 		return text
 	}
 	return text + inBrackets(deltaOf(row))
@@ -126,7 +125,7 @@ func changeInWords(row *result.Row) string {
 	change, unsure := asIncrease(row, *row.Change), row.Status == result.Unsure
 	size := number.Percent(math.Abs(change))
 	switch {
-	case roundsToZeroPercent(change) && !unsure:
+	case number.RoundsToZeroPercent(change) && !unsure:
 		return "is unchanged"
 	case row.Status == result.OK || unsure && row.Level == "" || row.OverBudget && !row.OverThreshold():
 		// A change of this size may be noise, so it is not called slower or faster.
@@ -164,7 +163,7 @@ func intervalOf(row *result.Row) string {
 		return ""
 	}
 	a, b := asIncrease(row, row.Interval[0]), asIncrease(row, row.Interval[1])
-	return strings.TrimSuffix(number.SignedPercent(min(a, b)), "%") + " to " + number.SignedPercent(max(a, b))
+	return number.PercentRange(min(a, b), max(a, b))
 }
 
 func deltaOf(row *result.Row) string {

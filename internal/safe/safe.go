@@ -3,7 +3,9 @@
 package safe
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -26,4 +28,20 @@ func Line(text string) string {
 		text = strings.Replace(text, "::", ": :", 1)
 	}
 	return text
+}
+
+// terminalCode is compiled on first use, as most runs never need it.
+var terminalCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;]*[A-Za-z]`) })
+
+// StripTerminalCodes removes what a terminal would not have shown of captured output: the escape
+// sequences for colours and the cursor, which Line would leave as stray characters, and zero bytes.
+// The result is still untrusted.
+func StripTerminalCodes(text string) string {
+	// ONNX Runtime on Windows logs in UTF-16, which has a zero byte after each letter. A decoder cannot
+	// be used: those lines have no byte-order mark, and share the pipe with the command's 8-bit output.
+	text = strings.ReplaceAll(text, "\x00", "")
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCode().ReplaceAllString(text, "")
 }

@@ -15,3 +15,16 @@ func TestLine(t *testing.T) {
 		}
 	}
 }
+
+func TestStripTerminalCodes(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain [1m":                    "plain [1m",
+		"\x1b[1;31mred\x1b[m\x1b[K":    "red",
+		"\x1b[2Aup":                    "up",
+		"\x1b\x00[\x00m\x00o\x00k\x00": "ok",
+	} {
+		if got := StripTerminalCodes(text); got != want {
+			t.Errorf("StripTerminalCodes(%q) = %q, want %q", text, got, want)
+		}
+	}
+}

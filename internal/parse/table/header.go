@@ -2,15 +2,16 @@ package table
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/units"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
 // Header is the row that names a table's columns.
@@ -50,15 +51,8 @@ func (h Header) Has(keys ...string) bool {
 
 // DescribeColumns lists the columns for a message.
 func (h Header) DescribeColumns() string {
-	const most = 12
-	var shown []string
-	for _, name := range h.Names[:min(len(h.Names), most)] {
-		shown = append(shown, diag.Quote(name))
-	}
-	if len(h.Names) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(h.Names)-most))
-	}
-	return "its columns are " + strings.Join(shown, ", ")
+	const maxListed = 12
+	return "its columns are " + clip.List(slice.Map(h.Names, diag.Quote[string]), ", ", maxListed)
 }
 
 // MaxTitleRows is how many rows detection searches for a header.
