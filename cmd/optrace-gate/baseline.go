@@ -18,6 +18,8 @@ func (a *app) baselineCommand() *cobra.Command {
   optrace-gate baseline --out baseline.json --append nightly.csv`,
 		Long: `A baseline is a small JSON file that holds the runs without their warmup.
 With --append it keeps a rolling window of the latest runs. The verdict flags
-then decide whether to warn that a new run differs from the stored ones.`,
+then decide whether to warn that a new run differs from the stored ones.
+
+` + pathHelp,
 	})
 }

@@ -18,6 +18,8 @@ func (a *app) calibrateCommand() *cobra.Command {
   optrace-gate calibrate --threshold 5% baseline.json`,
 		Long: `Give it four or more runs of an unchanged model, each from its own process.
 It reports their noise, how often your settings would have failed them, and the
-smallest regression that they could catch. It ends with a config to start from.`,
+smallest regression that they could catch. It ends with a config to start from.
+
+` + pathHelp,
 	})
 }

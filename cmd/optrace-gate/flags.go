@@ -33,7 +33,7 @@ func (a *app) define(command config.Command, action func(*console.Console, gate.
 	// Cobra's own subcommands, such as completion, inherit the next two functions from the root.
 	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
 		if failed != cmd {
-			return err
+			return flagError(failed, 0, err) // it takes none of our settings
 		}
 		return action(a.con, parseLeniently(command, a.args, flagError(cmd, command, err)))
 	})

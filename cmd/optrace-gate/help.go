@@ -16,6 +16,12 @@ const (
 	commandColumn = 14 // where a command's description starts
 )
 
+// The lines that the help of several commands has.
+const (
+	pathHelp       = "A PATH is a file, a directory, a glob, or - for standard input."
+	exitStatusHelp = "Exit status: 0 passed or only warned, 1 a regression, 2 could not judge."
+)
+
 // helpText returns a command's help. What a newcomer needs comes first: one line on the command, its
 // examples and its common flags. The other flags follow, under the headings of config.Groups.
 func helpText(cmd *cobra.Command, command config.Command) string {

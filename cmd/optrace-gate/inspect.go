@@ -16,5 +16,6 @@ func (a *app) inspectCommand() *cobra.Command {
 
   # Explore several runs in a browser, with their warmup.
   optrace-gate inspect --warmup 0 --html profile.html traces/`,
+		Long: pathHelp,
 	})
 }

@@ -35,12 +35,14 @@ func (a *app) rootCommand() *cobra.Command {
   # Save several runs as the baseline, and check later builds against it.
   optrace-gate baseline --out baseline.json traces/
   optrace-gate --baseline baseline.json --current 'new/*.csv' --html report.html`,
-		Long: `A PATH is a file, a directory, a glob, or - for standard input. Either side may
-be traces or a saved baseline; the format is detected from the content.
+		Long: pathHelp + `
+Repeat --baseline or --current to give several. Either side may be traces or a
+saved baseline; the format is detected from the content.
+
 Most flags can also be keys in .optrace-gate.yml, which holds the rules for
 single operators too. A flag overrides the config.
 
-Exit status: 0 passed or only warned, 1 a regression, 2 could not judge.`,
+` + exitStatusHelp,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -20,6 +20,9 @@ func (a *app) runCommand() *cobra.Command {
 While the verdict on a row is unsure, rounds are added, two at a time.
 
 Each command runs through sh, or cmd.exe on Windows. It must write one trace
-into the empty directory that the variable OPTRACE_OUT names.`,
+into the empty directory that the variable OPTRACE_OUT names.
+
+` + exitStatusHelp + `
+A command that fails, times out or leaves no trace also gives 2.`,
 	})
 }

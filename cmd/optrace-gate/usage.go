@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -68,6 +69,9 @@ func (a *app) strayArgumentError(cmd *cobra.Command, command config.Command, arg
 	if nearest, ok := config.Nearest(arg, names); ok && arg == a.args[0] {
 		return &diag.Error{Cause: "unknown command " + diag.Quote(arg), Cure: fmt.Sprintf("did you mean %q?", nearest)}
 	}
+	if command == config.Judge && arg == a.args[0] && !looksLikePath(arg) {
+		return &diag.Error{Cause: "unknown command " + diag.Quote(arg), Cure: "to compare traces, run " + cmd.Use + "; optrace-gate --help lists the commands"}
+	}
 	cure := "put --baseline or --current before each path, and quote a glob so that the shell does not expand it"
 	previous := a.args[max(slices.Index(a.args, arg)-1, 0)]
 	switch flag := cmd.Flags().Lookup(strings.TrimPrefix(previous, "--")); {
@@ -77,4 +81,11 @@ func (a *app) strayArgumentError(cmd *cobra.Command, command config.Command, arg
 		cure = "quote each command as a whole, as in --current-cmd \"python record.py new.onnx\""
 	}
 	return &diag.Error{Cause: "unexpected argument " + diag.Quote(arg), Cure: cure}
+}
+
+// looksLikePath reports whether arg names a file, or has the punctuation of a path, a glob or - for
+// standard input.
+func looksLikePath(arg string) bool {
+	_, err := os.Lstat(arg)
+	return err == nil || arg == "-" || strings.ContainsAny(arg, `./\*?[{`)
 }

@@ -3,6 +3,7 @@ package baseline
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
@@ -263,6 +265,19 @@ func TestBenchmarksKeepAWindowEach(t *testing.T) {
 	}
 	if err != nil || got != "abcabc" {
 		t.Errorf("kept %q, %v", got, err)
+	}
+}
+
+func TestLockTimeoutSaysWhatToDo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "b.json")
+	unlock, err := lock(path, lockTimeout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock()
+	_, err = lock(path, time.Millisecond)
+	if e, ok := errors.AsType[*diag.Error](err); !ok || e.File != path || !strings.Contains(e.Cure, "wait for that process") {
+		t.Errorf("got %v", err)
 	}
 }
 

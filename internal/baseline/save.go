@@ -16,14 +16,18 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
+
+// lockTimeout is how long Save waits for another process that is saving the same file.
+const lockTimeout = 5 * time.Minute
 
 // Save replaces the baseline at path with the runs that choose returns, atomically. No other
 // Save of that file runs from before choose until it is written, so choose may read the old one.
 // A path that ends in .gz or .zst is compressed.
 func Save(path string, choose func() ([]*trace.Run, error)) error {
-	unlock, err := lock(path)
+	unlock, err := lock(path, lockTimeout)
 	if err != nil {
 		return err
 	}
@@ -68,8 +72,8 @@ func pack(path string, data []byte) (_ []byte, err error) {
 // lock waits for the exclusive right to replace the file at path. It locks a separate file, because the
 // baseline itself gets replaced. That file is in the same directory, because jobs do not share a
 // temporary directory, and it is removed afterwards so that it does not stay in the repository.
-func lock(path string) (unlock func(), err error) {
-	const patience, poll = 5 * time.Minute, 10 * time.Millisecond
+func lock(path string, timeout time.Duration) (unlock func(), err error) {
+	const poll = 10 * time.Millisecond
 	target, err := atomicfile.Resolve(path)
 	if err != nil {
 		return nil, err
@@ -80,7 +84,7 @@ func lock(path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	held := flock.New(filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".lock"), flock.SetPermissions(0o666))
 	for refusals := 0; ; {
@@ -91,7 +95,11 @@ func lock(path string) (unlock func(), err error) {
 		case err == nil: // its last holder removed it while we had it open
 			_ = held.Unlock()
 		case ctx.Err() != nil:
-			return nil, fmt.Errorf("another optrace-gate has been writing it for %v", patience)
+			return nil, &diag.Error{
+				File:  path,
+				Cause: fmt.Sprintf("another optrace-gate has been writing it for %v", timeout),
+				Cure:  "wait for that process to finish, or stop it, and save again",
+			}
 		case errors.Is(err, os.ErrPermission) && refusals < 20: // Windows, while the file is being removed
 			refusals++
 			time.Sleep(poll)

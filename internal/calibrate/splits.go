@@ -101,8 +101,8 @@ func trySplits(runs []*trace.Run, options Options) ([]result.Splits, []result.Al
 // the runs together, so the split is too small: it may have too few samples for a rule's percentile.
 func splitError(err error, size, runs int) error {
 	explained := *diag.AsError(err)
-	explained.Cause = fmt.Sprintf("all %s together are enough, but calibrate also compares splits of %s a side, which are too short: %s",
-		number.Count(runs, "run"), number.Count(size, "run"), explained.Cause)
+	explained.Cause += fmt.Sprintf(", because calibrate also compares splits of %s a side (all %s together have enough)",
+		number.Count(size, "run"), number.Count(runs, "run"))
 	return &explained
 }
 

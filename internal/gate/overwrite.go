@@ -35,7 +35,7 @@ func checkOverwrite(l *loader, flag, path string, inputs []string) error {
 	case content == load.Trace, content == load.Saved && !savesBaseline:
 		return overwriteError(flag, path, string(content))
 	case savesBaseline && !namedLikeBaseline && load.IsOtherThanBaseline(path):
-		return overwriteError(flag, path, "a file that is no baseline")
+		return overwriteError(flag, path, "a file that is not a baseline")
 	}
 	return nil
 }

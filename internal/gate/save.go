@@ -117,7 +117,11 @@ func savedMessage(path string, added result.Side, stored, kept int) string {
 		message += ", which now holds " + number.Count(kept, "run")
 	}
 	if dropped := stored + added.Runs - kept; dropped > 0 {
-		message += fmt.Sprintf("; the oldest %d left the window", dropped)
+		verb := "were"
+		if dropped == 1 {
+			verb = "was"
+		}
+		message += fmt.Sprintf("; %s %s dropped (--window)", number.Count(dropped, "older run"), verb)
 	}
 	return message
 }

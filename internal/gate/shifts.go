@@ -58,6 +58,6 @@ func warnOfShifts(con *console.Console, shifts []string) {
 	if len(shifts) == 0 {
 		return
 	}
-	con.Logf("warning: this is a real shift from the stored runs: %s", clip.List(shifts, "; ", maxListed))
-	con.Logf("a baseline with runs from before and after a shift treats it as noise; if the shift is permanent, save the baseline without --append")
+	con.Logf("warning: the new runs differ from the stored ones by more than noise: %s", clip.List(shifts, "; ", maxListed))
+	con.Logf("a baseline with runs from before and after a change treats it as noise; if the change is permanent, save the baseline without --append")
 }

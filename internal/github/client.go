@@ -90,7 +90,7 @@ func (c *Client) send(ctx context.Context, method, address string, in, out any) 
 		return nil, &apiError{status: response.StatusCode, message: clip.End(c.redact(problem.Message), 200), header: response.Header}
 	}
 	if out != nil && json.Unmarshal(body, out) != nil {
-		return nil, fmt.Errorf("the response to %s %s is not from GitHub's API; check GITHUB_API_URL", method, request.URL.Path)
+		return nil, &diag.Error{Cause: fmt.Sprintf("the response to %s %s is not from GitHub's API", method, request.URL.Path), Cure: "check GITHUB_API_URL"}
 	}
 	return response.Header, nil
 }

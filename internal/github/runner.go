@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/clip"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
@@ -107,7 +108,7 @@ func (r *Runner) AddSummary(render func(limit int) string) error {
 			return appendTo(r.summaryPath, gap+text)
 		}
 	}
-	return errors.New("the step's summary is full; run the gate in a step of its own")
+	return &diag.Error{Cause: "the step's summary is full", Cure: "run the gate in a step of its own"}
 }
 
 func appendTo(path, text string) error {
