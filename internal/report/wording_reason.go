@@ -47,18 +47,18 @@ func Why(row *result.Row) string {
 
 // reasonWithNames returns the sentence for a reason that names something, or "" for any other.
 func reasonWithNames(row *result.Row) string {
-	var about [2]string // a saved report has none
+	var about [1]string // a saved report has none
 	copy(about[:], row.About)
-	name := func(i int) string { return ifElse(about[i] == "", "", result.Code(about[i])) }
+	name := ifElse(about[0] == "", "", result.Code(about[0]))
 	switch row.Reason {
 	case result.Instrumented:
 		return fmt.Sprintf("It is slower, but that may come from how it was measured: only the current side is %s.", result.Code(cmp.Or(basisNames[trace.Basis(about[0])], about[0])))
 	case result.Restated:
-		return fmt.Sprintf("It is worse, but %s measures the same thing and is judged instead.", name(0))
+		return fmt.Sprintf("It is worse, but %s measures the same thing and is judged instead.", name)
 	case result.Fused:
-		return fmt.Sprintf("It is now part of %s.", name(0))
+		return fmt.Sprintf("It is now part of %s.", name)
 	case result.ByRule:
-		return "A rule ignores it" + ifElse(name(0) == "", "", ": "+name(0)) + "."
+		return "A rule ignores it" + ifElse(name == "", "", ": "+name) + "."
 	case result.OtherWorkload, result.OtherUnit, result.OtherBasis:
 		return result.WhyIncomparable(row.Reason, row.About)
 	case result.OverBudget:
