@@ -101,7 +101,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 	run.Case, run.Basis = trace.Case{}, trace.ColdInference
 	row.Role, row.Measure = trace.Opaque|trace.HostCall, trace.Number // the other roles follow from names
 	row.Workload = trace.Workload{PromptTokens: trace.NewAmount(3, 9, 5.55), GeneratedTokens: trace.NewAmount(0, 0, 0)}
-	row.Scaling.Law = trace.RateOver
+	row.Scaling.Kind = trace.RateOver
 	if got := decode(t, encode(t, &run))[0]; !reflect.DeepEqual(got, &run) {
 		have, _ := json.Marshal(got)
 		want, _ := json.Marshal(run)

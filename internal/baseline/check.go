@@ -37,8 +37,8 @@ func (s *storedRow) fault(mean float64) string {
 		return "the unknown kind " + diag.Quote(string(s.Kind))
 	case !slices.Contains([]trace.Direction{trace.Lower, trace.Higher, trace.Neither}, s.Better):
 		return "the unknown direction " + diag.Quote(string(s.Better))
-	case !slices.Contains([]trace.Gating{trace.Gated, trace.Advisory, trace.Informative}, s.Role):
-		return "the unknown role " + diag.Quote(string(s.Role))
+	case !slices.Contains([]trace.Gating{trace.Gated, trace.Advisory, trace.Informative}, s.Gating):
+		return "the unknown role " + diag.Quote(string(s.Gating))
 	case !slices.Contains([]trace.Device{"", trace.CPU, trace.GPU, trace.NPU, trace.Accelerator}, s.Device):
 		return "the unknown device " + diag.Quote(string(s.Device))
 	case !isFigure(s.Calls) || !s.Value.counted() || !s.Cycles.counted():

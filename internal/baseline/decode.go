@@ -14,7 +14,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
@@ -116,7 +115,7 @@ func (d *decoder) run(dec *jsontext.Decoder, run *trace.Run) error {
 	if err := validate.Run(run); err != nil {
 		return d.damaged(diag.AsError(err).Cause)
 	}
-	classify.Run(run)
+	restoreRoles(run)
 	return d.meter.charge(len(run.Dropped)+len(run.Kept), len(run.Facts)+len(run.Warnings))
 }
 

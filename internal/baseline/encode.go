@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -17,7 +18,11 @@ func Encode(runs []*trace.Run) ([]byte, error) {
 	fmt.Fprintf(&out, "{\n\"format\": %q,\n\"schema_version\": %d,\n\"runs\": [", signature, Version)
 	for i, run := range runs {
 		if run.Case != (trace.Case{}) {
-			return nil, fmt.Errorf("baseline format %d has no place for the case %q", Version, run.Case)
+			return nil, &diag.Error{
+				File:  run.Source,
+				Cause: fmt.Sprintf("a baseline of format %d cannot store the case %s", Version, diag.Quote(run.Case.String())),
+				Cure:  "compare the traces directly",
+			}
 		}
 		run = thinned(run)
 		if err := writeItem(&out, i, storeRun(run)); err != nil {

@@ -58,7 +58,7 @@ type storedRow struct {
 	Opaque    bool              `json:"opaque,omitzero"`
 	Attrs     map[string]string `json:"attributes,omitempty"`
 	Better    trace.Direction   `json:"better,omitzero"`
-	Role      trace.Gating      `json:"role,omitzero"`
+	Gating    trace.Gating      `json:"role,omitzero"`
 	Once      bool              `json:"once,omitzero"`
 	Host      bool              `json:"host,omitzero"`
 	Of        string            `json:"of,omitzero"`
@@ -108,7 +108,7 @@ func storeRow(r *trace.Row) storedRow {
 	return storedRow{
 		Kind: r.Scope, Name: r.Name, Unit: r.Unit, Key: r.Key, Type: r.Type, Provider: r.Provider, Device: r.Device,
 		Partition: r.Partition, Shape: r.Shape, Precision: r.Precision, Calls: r.Calls, Opaque: r.Is(trace.Opaque), Attrs: r.Attributes(),
-		Better: r.Better, Role: r.Gating, Once: r.Once, Host: r.Is(trace.HostCall), Of: r.Of, Workload: r.Workload.String(), Restates: r.Restates,
+		Better: r.Better, Gating: r.Gating, Once: r.Once, Host: r.Is(trace.HostCall), Of: r.Of, Workload: workloadText(r.Workload), Restates: r.Restates,
 		Derived: r.Derived, Value: storeSeries(r.Value), Cycles: storeSeries(r.Cycles), Starts: first(r.Starts, maxStarts),
 		Mean: rounded(shownMean(r)),
 	}
@@ -124,7 +124,7 @@ func (s *storedRow) row() trace.Row {
 			Shape: s.Shape, Precision: s.Precision, Calls: s.Calls, Attrs: attrs,
 		},
 		Unit: s.Unit, Value: s.Value.series(), Cycles: s.Cycles.series(), Derived: s.Derived, Starts: s.Starts, Once: s.Once,
-		Better: s.Better, Gating: s.Role,
+		Better: s.Better, Gating: s.Gating,
 		Links: trace.Links{Of: s.Of, Restates: s.Restates, Workload: workload, Scaling: scaling},
 	}
 	row.SetRole(trace.Opaque, s.Opaque)

@@ -6,11 +6,12 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Format 1 stores a basis, a workload and a scaling as text. This file turns that text into the
-// model's types, so it is the only code that depends on the wording.
+// Format 1 stores a basis, a workload and a scaling as text, and has no place for measures or for
+// most roles. This file converts between that and the model. Its texts are frozen.
 
 var basisTexts = map[trace.Basis]string{
 	trace.ColdInference:    "one cold instrumented inference",
@@ -29,7 +30,22 @@ func basisOf(text string) trace.Basis {
 	return trace.Basis(text)
 }
 
-// workloadOf is the inverse of trace.Workload.String.
+// workloadText writes a workload as in "3 to 9 prompt tokens (5.5 on average) + 5 generated tokens".
+// It does not use Workload.String, whose wording is free to change.
+func workloadText(w trace.Workload) string {
+	var parts []string
+	for i, a := range []trace.Amount{w.PromptTokens, w.GeneratedTokens} {
+		switch what := [2]string{"prompt", "generated"}[i]; {
+		case a.Known && a.Min == a.Max:
+			parts = append(parts, fmt.Sprintf("%.0f %s tokens", a.Mean, what))
+		case a.Known:
+			parts = append(parts, fmt.Sprintf("%.0f to %.0f %s tokens (%.1f on average)", a.Min, a.Max, what, a.Mean))
+		}
+	}
+	return strings.Join(parts, " + ")
+}
+
+// workloadOf is the inverse of workloadText.
 func workloadOf(text string) (w trace.Workload, known bool) {
 	for part := range strings.SplitSeq(text, " + ") {
 		var low, high, mean float64
@@ -45,19 +61,30 @@ func workloadOf(text string) (w trace.Workload, known bool) {
 			w.GeneratedTokens = trace.NewAmount(low, high, mean)
 		}
 	}
-	return w, w.String() == text
+	return w, workloadText(w) == text
 }
 
 // scalingOf takes the scaling out of a row's stored attributes, and returns it with the others.
 func scalingOf(attributes map[string]string) (trace.Scaling, map[string]string) {
-	for _, law := range []trace.Law{trace.GrowsWith, trace.RateOver} {
+	for _, law := range []trace.ScalingKind{trace.GrowsWith, trace.RateOver} {
 		if count, ok := attributes[string(law)]; ok {
 			others := maps.Clone(attributes)
 			if delete(others, string(law)); len(others) == 0 {
 				others = nil
 			}
-			return trace.Scaling{Law: law, Count: count}, others
+			return trace.Scaling{Kind: law, Count: count}, others
 		}
 	}
 	return trace.Scaling{}, attributes
+}
+
+// restoreRoles gives a stored run the roles and measures that its reader gave it.
+func restoreRoles(run *trace.Run) {
+	if total := run.Total(); total != nil {
+		total.SetRole(trace.Summed, total.Name == "sum of layers")
+		if total.Unit == trace.Microseconds && strings.HasSuffix(total.Name, "Accelerator (execute) time") {
+			total.Measure = trace.DeviceTime
+		}
+	}
+	classify.Run(run)
 }

@@ -8,7 +8,7 @@ import (
 // allocateAlpha divides the false-alarm rate among the rows, so that it holds for all of them together
 // (weighted Bonferroni). The total gets two thirds, because it cannot be compared with its peers as an
 // operator can. The other rows share the rest, half in equal parts and half by their time. An operator
-// whose work changed was not picked by chance from many, so it gets the whole rate.
+// whose work changed needs no correction for multiple comparisons, so it gets the whole rate.
 func (c *comparison) allocateAlpha() {
 	alpha := c.policy.Alpha
 	if rounds := len(c.Sides[after]); c.policy.Paired && rounds >= estimate.SeveralRuns {
@@ -16,9 +16,9 @@ func (c *comparison) allocateAlpha() {
 	}
 	// With fewer than three runs no error rate can be guaranteed, and strict tests would miss many real
 	// regressions, so alpha is relaxed.
-	if c.Model() && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
-		const times, most = 4, 0.1
-		alpha = max(alpha, min(times*alpha, most))
+	if c.IsModel() && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
+		const factor, maxAlpha = 4, 0.1
+		alpha = max(alpha, min(factor*alpha, maxAlpha))
 	}
 	left := alpha
 	if c.totalIsCompared() {
@@ -40,16 +40,16 @@ func (c *comparison) allocateAlpha() {
 	}
 }
 
-// critical returns the critical values for a row's tests. The row's alpha is multiplied by times and
-// split among its tests.
-func (c *comparison) critical(r *row, times float64) estimate.Critical {
+// critical returns the critical values for a row's tests. The row's alpha is multiplied by alphaFactor
+// and split among its tests.
+func (c *comparison) critical(r *row, alphaFactor float64) estimate.Critical {
 	tests := 0.0
 	for _, v := range r.estimate.Views {
-		if v.Weight == estimate.Proof {
+		if v.Weight == estimate.CanFail {
 			tests++
 		}
 	}
-	return func(df float64) float64 { return c.criticals.T(df, times*r.alpha/max(1, tests)) }
+	return func(df float64) float64 { return c.criticals.T(df, alphaFactor*r.alpha/max(1, tests)) }
 }
 
 // alphaSpending is the share of alpha that a paired comparison with this many rounds may use. The

@@ -10,19 +10,19 @@ import (
 // viewOfRegression chooses the figures to show for a row that regressed. An operator in a regressed
 // total uses the same statistic as the total, so that their figures add up. Other rows prefer the mean
 // if it also proves the regression, because the typical time can understate what users wait for.
-func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling bool, whole *evidence) estimate.View {
-	proves := c.worseTest(r, estimate.Proof, 1)
+func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling bool, ofTotal *evidence) estimate.View {
+	proves := c.worseTest(r, estimate.CanFail, 1)
 	for _, wanted := range []func(estimate.View) bool{
 		func(v estimate.View) bool { return overCeiling && isPlainMean(v) && v.Shift > r.ceiling(v) },
 		func(v estimate.View) bool {
-			return whole != nil && whole.regression != "" && distance(v, whole.view) == 0 && r.exceeds(v)
+			return ofTotal != nil && ofTotal.regression != "" && distance(v, ofTotal.view) == 0 && r.exceeds(v)
 		},
-		func(v estimate.View) bool { return whole == nil && isPlainMean(v) && proves(v) },
+		func(v estimate.View) bool { return ofTotal == nil && isPlainMean(v) && proves(v) },
 		proves,
 	} {
 		if v, found := firstOf(views, wanted); found {
 			if !proves(v) {
-				v.Weight = estimate.Display // the verdict does not rest on this view, so no interval is shown
+				v.Weight = estimate.ShowOnly // the verdict does not rest on this view, so no interval is shown
 			}
 			return v
 		}
@@ -32,17 +32,17 @@ func (c *comparison) viewOfRegression(r *row, views []estimate.View, overCeiling
 
 // viewOfOK chooses the figures to show for a row whose steadiest view is not worse. An operator may
 // show a change above its threshold only if the total does too.
-func (c *comparison) viewOfOK(r *row, views []estimate.View, whole *evidence) estimate.View {
+func (c *comparison) viewOfOK(r *row, views []estimate.View, ofTotal *evidence) estimate.View {
 	v, surest := views[0], r.estimate.Steadiest
 	mean, found := firstOf(views, func(v estimate.View) bool {
-		return isPlainMean(v) && v.Weight == estimate.Proof && v.Shift < -r.gainLimit(v)
+		return isPlainMean(v) && v.Weight == estimate.CanFail && v.Shift < -r.gainLimit(v)
 	})
 	switch {
-	case whole != nil && (!r.exceeds(v) || whole.regression != "" || whole.doubt != ""):
+	case ofTotal != nil && (!r.exceeds(v) || ofTotal.regression != "" || ofTotal.doubt != ""):
 		return v
-	case whole == nil && found && c.isBetter(r, v) && mean.Shift > v.Shift:
+	case ofTotal == nil && found && c.isBetter(r, v) && mean.Shift > v.Shift:
 		return mean // report the smaller of the two gains
-	case r.exceeds(v) || surest.Adjusted == result.Machine && v.Weight != estimate.Proof:
+	case r.exceeds(v) || surest.Adjusted == result.Machine && v.Weight != estimate.CanFail:
 		return surest
 	}
 	return v

@@ -1,10 +1,10 @@
 // Package compare judges the current runs against the baseline's.
 //
-// Compare first calls three stages that know no threshold: match pairs the rows, estimate says how
-// much each one moved, and graphdiff finds the changes that have no noise. It then tests each row's
-// estimate against its rule (evidence.go), and Decide turns that evidence into a status and a level,
-// which nothing revises. Last, the checks in findings.go look for causes, and advice.go says what to
-// do. docs/reference/verdict.md has the whole rule.
+// Compare first calls three stages that know no threshold: match pairs the rows, estimate says how much
+// each one moved, and graphdiff finds the changes that have no noise. It then tests each row's estimate
+// against its rule (evidence.go), adds what a changed graph means for the row (grapheffects.go), and
+// Decide turns that into a status and a level, which nothing revises. Last, the checks in findings.go
+// report causes, and advice.go says what to do. docs/reference/verdict.md has the whole rule.
 package compare
 
 import (
@@ -83,7 +83,7 @@ func (c *comparison) matchRows() {
 			c.rows, c.rowOf[r.Pair] = append(c.rows, r), r
 		}
 	}
-	if add(pairs); c.Model() {
+	if add(pairs); c.IsModel() {
 		add(c.Types(pairs, func(p *match.Pair) bool { return !c.rowOf[p].rule.ignore && !c.rowOf[p].rule.custom }))
 	}
 	if len(c.rows) > 0 && c.rows[0].Scope() == trace.Total {
@@ -110,7 +110,7 @@ func (c *comparison) estimateRows() {
 		switch {
 		case scope == trace.Metric:
 			estimates = estimate.Metrics(inputs, c.policy.Paired)
-		case c.Model():
+		case c.IsModel():
 			estimates, c.machines[scope] = estimate.Model(inputs, c.policy.Paired)
 		default:
 			estimates = estimate.Suite(inputs, c.policy.Paired)
@@ -124,7 +124,7 @@ func (c *comparison) estimateRows() {
 }
 
 func (c *comparison) diffGraphs() {
-	if !c.Model() || c.policy.TotalsOnly {
+	if !c.IsModel() || c.policy.TotalsOnly {
 		return
 	}
 	c.diffs = map[trace.Scope]graphdiff.Diff{}

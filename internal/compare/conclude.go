@@ -18,7 +18,7 @@ func (c *comparison) conclude(outcomes []outcome, findings []result.Finding) *re
 	if res.Warnings = append(res.Warnings, c.warnings...); c.identicalSamples() {
 		res.Warnings = append(res.Warnings, "both sides hold identical measurements; check that the current trace is a new one")
 	}
-	res.Evidence, res.Account = c.sensitivity(outcomes), c.account()
+	res.Evidence, res.Account = c.sensitivity(outcomes), c.breakdown()
 	res.Advice = c.advice(res, outcomes)
 	return res
 }
@@ -52,9 +52,9 @@ func (c *comparison) identicalSamples() bool {
 	return varies
 }
 
-// account splits the change of the total's mean into matched, new and removed operators and the rest.
+// breakdown splits the change of the total's mean into matched, new and removed operators and the rest.
 // It is nil unless the operators have the total's unit and ran one after another.
-func (c *comparison) account() *result.Account {
+func (c *comparison) breakdown() *result.Account {
 	operators := c.ofScope(trace.Operator)
 	if c.total == nil || !c.total.Comparable() || c.total.described.Delta == nil || len(operators) == 0 || !c.Ordered() {
 		return nil

@@ -6,28 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
-
-// Inspect summarises the warm runs of one side.
-func Inspect(runs []*trace.Run) *result.Inspection {
-	out := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *describeSide(runs), Warnings: inputWarnings(runs)}
-	out.Rows = parallel.Map(trace.Columns(runs), func(column *trace.Column) *result.InspectedRow {
-		return &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
-	})
-	ids := make(trace.IDs, len(out.Rows))
-	for _, row := range out.Rows {
-		row.ID = ids.Next(row.Kind, row.Name)
-	}
-	if !out.Independent {
-		setShares(slice.Map(out.Rows, func(r *result.InspectedRow) *result.Label { return &r.Label }), slice.Map(out.Rows, func(r *result.InspectedRow) *result.Stats { return &r.Stats }))
-	}
-	slices.SortStableFunc(out.Rows, func(a, b *result.InspectedRow) int { return cmp.Compare(a.Kind.Rank(), b.Kind.Rank()) })
-	return out
-}
 
 func describeSide(runs []*trace.Run) *result.Side {
 	side := &result.Side{Runs: len(runs), Traces: runs, Facts: map[string]string{}}

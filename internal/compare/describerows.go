@@ -24,7 +24,7 @@ func (c *comparison) describeRows() {
 				r.described.ID = ids.Next(column.Scope, column.Name)
 			}
 		}
-		if present := slice.Where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.Model() {
+		if present := slice.Where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.IsModel() {
 			setShares(slice.Map(present, func(r *row) *result.Label { return &r.described.Label }), slice.Map(present, func(r *row) *result.Stats { return r.stats(side) }))
 		}
 	}

@@ -34,10 +34,10 @@ type evidence struct {
 	view estimate.View // the one to show
 }
 
-// gatherEvidence finds the strongest thing that any view of a row shows. whole is the total's evidence
-// if the row is a part of it, else nil. A part with no evidence of its own is shown in the same view as
-// the total, so that their figures add up.
-func (c *comparison) gatherEvidence(r *row, whole *evidence) evidence {
+// gatherEvidence finds the strongest thing that any view of a row shows. ofTotal is the total's
+// evidence if the row is a part of the total, else nil. A part with no evidence of its own is shown in
+// the same view as the total, so that their figures add up.
+func (c *comparison) gatherEvidence(r *row, ofTotal *evidence) evidence {
 	e := evidence{overBudget: r.overBudget()}
 	est := r.estimate
 	if est == nil {
@@ -46,20 +46,20 @@ func (c *comparison) gatherEvidence(r *row, whole *evidence) evidence {
 	e.reportsZero, e.spread = est.Dropouts, c.spreadEvidence(r)
 	e.overCeiling = c.hasCeiling(r) && est.LeastGrowth.Worse(r.ceiling(*est.LeastGrowth), nil)
 	views := est.Views
-	if whole != nil {
-		views = similarFirst(views, whole.view)
+	if ofTotal != nil {
+		views = similarFirst(views, ofTotal.view)
 	}
 	find := func(test func(estimate.View) bool) (found bool) {
 		e.view, found = firstOf(views, test)
 		return found
 	}
-	slowMean := func(v estimate.View) bool { return v.Weight == estimate.Hint && isPlainMean(v) && r.exceeds(v) }
+	slowMean := func(v estimate.View) bool { return v.Weight == estimate.CanWarn && isPlainMean(v) && r.exceeds(v) }
 	switch {
-	case slices.ContainsFunc(views, c.worseTest(r, estimate.Proof, 1)):
-		e.regression, e.view = result.OverThreshold, c.viewOfRegression(r, views, e.overCeiling, whole)
+	case slices.ContainsFunc(views, c.worseTest(r, estimate.CanFail, 1)):
+		e.regression, e.view = result.OverThreshold, c.viewOfRegression(r, views, e.overCeiling, ofTotal)
 	case e.overCeiling:
-		e.regression, e.view = result.OverCeiling, c.viewOfRegression(r, views, true, whole)
-	case find(c.worseTest(r, estimate.Proof, warningAlpha)), find(c.worseTest(r, estimate.Hint, 1)):
+		e.regression, e.view = result.OverCeiling, c.viewOfRegression(r, views, true, ofTotal)
+	case find(c.worseTest(r, estimate.CanFail, warningAlpha)), find(c.worseTest(r, estimate.CanWarn, 1)):
 		e.doubt, e.likely = doubtReason(e.view), true
 	case c.hasCeiling(r) && est.MedianRun.Worse(r.ceiling(*est.MedianRun), nil):
 		e.doubt, e.likely, e.view = result.MachineDoubt, true, *est.MedianRun
@@ -68,16 +68,18 @@ func (c *comparison) gatherEvidence(r *row, whole *evidence) evidence {
 	case est.Steadiest.Adjusted != result.Machine && find(slowMean):
 		e.doubt = doubtReason(e.view)
 	default:
-		e.view = c.viewOfOK(r, views, whole)
-		e.better, e.okReason = c.okEvidence(r, e.view, whole)
+		e.view = c.viewOfOK(r, views, ofTotal)
+		e.better, e.okReason = c.okEvidence(r, e.view, ofTotal)
 	}
 	return e
 }
 
 // worseTest returns a function that reports whether a view of the given weight is significantly worse,
-// with the row's alpha multiplied by times.
-func (c *comparison) worseTest(r *row, weight estimate.Weight, times float64) func(estimate.View) bool {
-	return func(v estimate.View) bool { return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, times)) }
+// with the row's alpha multiplied by alphaFactor.
+func (c *comparison) worseTest(r *row, weight estimate.Weight, alphaFactor float64) func(estimate.View) bool {
+	return func(v estimate.View) bool {
+		return v.Weight == weight && v.Worse(r.limit(v), c.critical(r, alphaFactor))
+	}
 }
 
 func (c *comparison) isBetter(r *row, v estimate.View) bool {
@@ -86,10 +88,10 @@ func (c *comparison) isBetter(r *row, v estimate.View) bool {
 
 // okEvidence is for a row that is not worse. It says whether the row improved, and otherwise why its
 // change does not count.
-func (c *comparison) okEvidence(r *row, v estimate.View, whole *evidence) (better bool, why result.Reason) {
+func (c *comparison) okEvidence(r *row, v estimate.View, ofTotal *evidence) (better bool, why result.Reason) {
 	// An operator that got faster along with all the others gains nothing against its peers, but has
 	// still improved.
-	better = c.isBetter(r, v) && r.estimate.BetterAsMeasured() && (r.estimate.Steadiest.Shift < 0 || whole != nil && whole.better)
+	better = c.isBetter(r, v) && r.estimate.BetterAsMeasured() && (r.estimate.Steadiest.Shift < 0 || ofTotal != nil && ofTotal.better)
 	switch {
 	case r.exceeds(v):
 		return better, result.Shared

@@ -13,7 +13,7 @@ var partitionsCheck = check{
 	kind:  result.MorePartitions,
 	title: "the model is split into more partitions",
 	find: func(c *comparison, _ []outcome) []finding {
-		if !c.Model() || c.policy.TotalsOnly || !graphdiff.MorePartitions(c.Sides) {
+		if !c.IsModel() || c.policy.TotalsOnly || !graphdiff.MorePartitions(c.Sides) {
 			return nil
 		}
 		return []finding{newFinding(usual, nil,

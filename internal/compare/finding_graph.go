@@ -3,12 +3,9 @@ package compare
 import (
 	"fmt"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
-	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // The checks in this file report operators whose work has changed.
@@ -50,31 +47,4 @@ func propertyCheck(kind result.FindingKind, title, property string) check {
 			return newFinding(usual, change.rows, "The %s of %s changed: %s.", property, change.count(), values)
 		})
 	}}
-}
-
-// graphChange is a change that graphdiff found among the operators, or among the kernels.
-type graphChange struct {
-	graphdiff.Change
-	scope trace.Scope
-	rows  []*row
-}
-
-func (change graphChange) count() string { return number.Count(len(change.rows), string(change.scope)) }
-
-// graphChanges returns the changes of one kind.
-func (c *comparison) graphChanges(kind result.FindingKind) []graphChange {
-	var changes []graphChange
-	for _, scope := range partScopes {
-		for _, change := range c.diffs[scope].Changes {
-			if change.Kind == kind {
-				changes = append(changes, graphChange{change, scope, slice.Map(change.Rows, func(p *match.Pair) *row { return c.rowOf[p] })})
-			}
-		}
-	}
-	return changes
-}
-
-// mostWorkChanged reports whether most operators do different work than they did.
-func (c *comparison) mostWorkChanged() bool {
-	return 2*len(c.diffs[trace.Operator].WorkChanged) > len(c.ofScope(trace.Operator))
 }

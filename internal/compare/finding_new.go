@@ -44,7 +44,7 @@ func findNewOperators(c *comparison, _ []outcome) (findings []finding) {
 			netOf = " net of what was removed"
 		}
 		rows := slice.Where(c.ofScope(scope), func(r *row) bool { return r.Columns[before] == nil && !r.rule.ignore })
-		findings = append(findings, newFinding(severity, rows, "New %ss add %s to the model%s, over the %s allowed: %s.%s",
+		findings = append(findings, newFinding(severity, rows, "New %ss add %s to the operators' time%s, over the %s allowed: %s.%s",
 			scope, number.RoughPercent(added-removed), netOf, number.RoughPercent(c.policy.NewThreshold), names(rows), doubt))
 	}
 	return findings

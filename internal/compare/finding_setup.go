@@ -33,7 +33,7 @@ var setupCheck = check{
 		var changes []string
 		for _, key := range slices.Sorted(maps.Keys(c.sideInfo[before].Facts)) {
 			if change := c.factChange(key); change != "" && key != trace.FactSoftware {
-				changes = append(changes, strings.Trim(result.Code(key), "`")+" "+change)
+				changes = append(changes, result.Plain(key)+" "+change)
 			}
 		}
 		if len(changes) == 0 {
@@ -58,5 +58,5 @@ func (c *comparison) factChange(key string) string {
 	if onlyA, onlyB := only(itemsA, itemsB), only(itemsB, itemsA); onlyA != "" && onlyB != "" {
 		a, b = onlyA, onlyB
 	}
-	return fmt.Sprintf("%s against %s", result.Code(a), result.Code(b))
+	return fmt.Sprintf("%s in the baseline and %s now", result.Code(a), result.Code(b))
 }

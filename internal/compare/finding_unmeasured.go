@@ -67,14 +67,14 @@ var unmeasuredCheck = check{
 			return nil
 		}
 		if rows := c.gatedRows(outcomes, func(o outcome) bool { return o.Obstacle != match.None && !o.onOtherWorkload() }); len(rows) > 0 {
-			findings = append(findings, newFinding(usual, rows, "Not compared: %s. %s Profile both sides in the same way.", names(rows), c.whyIncomparable(rows[0])))
+			findings = append(findings, newFinding(usual, rows, "Not compared: %s. %s. Profile both sides in the same way.", names(rows), c.whyIncomparable(rows[0])))
 		}
 		// A part of a model may be removed on purpose, unless it has a budget to keep.
 		isMissing := func(o outcome) bool {
-			return o.Columns[after] == nil && (!c.Model() || !o.IsPart() || o.rule.budget != nil)
+			return o.Columns[after] == nil && (!c.IsModel() || !o.IsPart() || o.rule.budget != nil)
 		}
 		if rows := c.gatedRows(outcomes, isMissing); len(rows) > 0 {
-			findings = append(findings, newFinding(usual, rows, "The current side does not measure %s of the baseline: %s.", number.Count(len(rows), "row"), names(rows)))
+			findings = append(findings, newFinding(usual, rows, "The current side lacks %s that the baseline has: %s.", number.Count(len(rows), "row"), names(rows)))
 		}
 		if _, rows := c.failedBenchmarks(); len(rows) > 0 {
 			findings = append(findings, newFinding(usual, rows, "Some runs of %s ended in an error: %s.", number.Count(len(rows), "benchmark"), names(rows)))
@@ -88,7 +88,7 @@ func (c *comparison) missingScopes() (findings []finding) {
 	for _, scope := range partScopes {
 		parts := c.ofScope(scope)
 		for side, name := range [2]string{"baseline", "current side"} {
-			if c.Model() && len(parts) > 0 && !slices.ContainsFunc(parts, func(r *row) bool { return r.Columns[side] != nil }) {
+			if c.IsModel() && len(parts) > 0 && !slices.ContainsFunc(parts, func(r *row) bool { return r.Columns[side] != nil }) {
 				findings = append(findings, newFinding(usual, nil, "The %s has no %ss, so none was judged. Profile both sides at the same level.", name, scope))
 			}
 		}

@@ -35,7 +35,7 @@ func (c *comparison) longerWarmup() []finding {
 		severity = usual
 	}
 	return []finding{newFinding(severity, []*row{c.total},
-		"The warmup got much longer: a run starts with %s, which lose as much time as %.0f warm ones take. The baseline has %s, which lose %.0f. "+
+		"The warmup got much longer: a run starts with %s, which waste the time of %.0f normal ones (in the baseline, %s and %.0f). "+
 			"They were not judged. Look for work that moved into the first inferences, or set `--warmup` to judge them.",
 		number.Count(int(count), "slow inference"), lost, number.Count(int(oldCount), "slow inference"), oldLost)}
 }

@@ -30,9 +30,13 @@ var checks = []check{
 	warmupCheck,
 }
 
-// check looks for one kind of finding. Each is defined in a file named finding_*.go.
+// check looks for one kind of finding. Checks are defined in the files finding_*.go, where related ones
+// share a file.
+//
+// find gets every row with its decision; comparison.ofScope selects rows, and names lists them in a
+// message. A message is whole sentences that end with what to do.
 type check struct {
-	kind  result.FindingKind // its name in reports and in the config
+	kind  result.FindingKind // its name in reports and in the config; any new string will do
 	title string             // sums the finding up for a headline
 	// levels has the default level for each severity. One that is not listed warns.
 	levels map[severity]result.Level

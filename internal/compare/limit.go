@@ -11,7 +11,7 @@ import (
 // hasCeiling reports whether --ceiling applies to a row: to a total, a benchmark or a metric of the
 // whole model, but not to a part of a model.
 func (c *comparison) hasCeiling(r *row) bool {
-	return !c.Model() || r.Scope() == trace.Total || r.Scope() == trace.Metric && r.Latest().Of == ""
+	return !c.IsModel() || r.Scope() == trace.Total || r.Scope() == trace.Metric && r.Latest().Of == ""
 }
 
 // floor returns the smallest difference that counts, in the unit that the row is judged in, and the

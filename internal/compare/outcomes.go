@@ -20,11 +20,11 @@ func (c *comparison) decideRows() []outcome {
 		judgedMetrics[r.described.Name] = r.estimate != nil
 	}
 	for i, r := range c.rows {
-		var whole *evidence
-		if c.Model() && partScope(r.Scope()) == trace.Operator {
-			whole = total
+		var ofTotal *evidence
+		if c.IsModel() && partScope(r.Scope()) == trace.Operator {
+			ofTotal = total
 		}
-		e := c.gatherEvidence(r, whole)
+		e := c.gatherEvidence(r, ofTotal)
 		if r == c.total && r.estimate != nil {
 			total = &e
 		}
@@ -54,7 +54,7 @@ func (r *row) uncompared(e evidence) result.Reason {
 		return result.TotalsOnly
 	case r.Latest().Better == trace.Neither:
 		return result.NoDirection
-	case r.Scaling == match.AtMost && e.regression == "" && e.doubt == "":
+	case r.ScaleMode == match.AtMost && e.regression == "" && e.doubt == "":
 		return result.OtherWorkload
 	}
 	return reasonOfObstacle[r.Obstacle]

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
@@ -15,7 +14,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// ErrNothingInCommon marks two sides that are each sound but cannot be judged against each other,
+// ErrNothingInCommon marks two sides that are each valid but cannot be judged against each other,
 // as after a swap to another model.
 var ErrNothingInCommon = errors.New("nothing in common")
 
@@ -53,7 +52,7 @@ func (c *comparison) checkRules() error {
 			}
 		}
 		need := estimate.SamplesFor(r.rule.statistic)
-		for side, column := range r.Judged {
+		for side, column := range r.Compared {
 			used := r.Comparable() || side == after && r.rule.budget != nil
 			if need == 0 || r.rule.ignore || column == nil || !used {
 				continue
@@ -105,7 +104,7 @@ func (c *comparison) checkOverlap() error {
 	case len(gated) > 0:
 		return nil
 	case len(incomparable) > 0:
-		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(incomparable[0].described.Name), strings.TrimSuffix(c.whyIncomparable(incomparable[0]), ".")),
+		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(incomparable[0].described.Name), c.whyIncomparable(incomparable[0])),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
 		return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
@@ -129,7 +128,7 @@ func (c *comparison) overlap() float64 {
 				}
 			}
 		}
-		if all == 0 || !c.Model() {
+		if all == 0 || !c.IsModel() {
 			return 1
 		}
 		overlap = max(overlap, matched/all)

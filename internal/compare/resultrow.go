@@ -13,7 +13,7 @@ import (
 // resultRow puts a decision and the figures behind it into a row of the result.
 func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 	out := r.described
-	out.Status, out.Level, out.Reason, out.About = d.status, d.level, d.reason, c.about(r, d.reason)
+	out.Status, out.Level, out.Reason, out.About = d.status, d.level, d.reason, c.reasonArgs(r, d.reason)
 	out.OverBudget = e.overBudget
 	if r.estimate == nil || d.status == result.Ignored {
 		return &out
@@ -21,7 +21,7 @@ func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 	v := e.view
 	out.JudgedIn, out.Threshold, out.Spread = r.Unit(), &r.rule.threshold, e.spread
 	out.Judged = &result.Judged{Statistic: v.Statistic, Adjusted: v.Adjusted, Baseline: v.Baseline * r.scale(), Current: v.Current * r.scale()}
-	if r.Scaling != match.Unscaled {
+	if r.ScaleMode != match.Unscaled {
 		out.Judged.Adjusted = result.Workload
 	}
 	if e.overBudget { // the row shows the figure that missed the budget
@@ -46,8 +46,8 @@ func (c *comparison) resultRow(r *row, e evidence, d Decision) *result.Row {
 	return &out
 }
 
-// about lists the names that a reason's sentence needs.
-func (c *comparison) about(r *row, reason result.Reason) []string {
+// reasonArgs lists the names that a reason's sentence needs.
+func (c *comparison) reasonArgs(r *row, reason result.Reason) []string {
 	switch reason {
 	case result.Instrumented:
 		return []string{string(c.Sides[after][0].Basis)}
@@ -68,7 +68,7 @@ func (c *comparison) about(r *row, reason result.Reason) []string {
 // whyIncomparable says in a sentence why a row with an obstacle cannot be compared.
 func (c *comparison) whyIncomparable(r *row) string {
 	reason := reasonOfObstacle[r.Obstacle]
-	return result.WhyIncomparable(reason, c.about(r, reason))
+	return result.WhyIncomparable(reason, c.reasonArgs(r, reason))
 }
 
 // scale is the factor from the unit that a row is judged in to the unit that it is shown in. Cycles
@@ -94,7 +94,7 @@ func (r *row) change(shift float64) float64 {
 // enough to be useful.
 func (c *comparison) interval(r *row, v estimate.View) *[2]float64 {
 	const widest = 5 // the ratio of its ends
-	if !v.Tested() || v.Weight != estimate.Proof || v.Current == 0 {
+	if !v.Tested() || v.Weight != estimate.CanFail || v.Current == 0 {
 		return nil
 	}
 	low, high := v.Interval(c.critical(r, 1))

@@ -48,7 +48,7 @@ func (r *row) isTypical() bool {
 
 // estimateInput is the row as package estimate sees it. index has the position of each pair, for a type's members.
 func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
-	input := estimate.Row{Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic}
+	input := estimate.Row{Measure: r.Measure(), Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic}
 	switch r.Scope() {
 	case trace.Total:
 		input.Kind = estimate.Total
@@ -56,7 +56,7 @@ func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
 		input.Kind = estimate.Sum
 		input.Members = slice.Map(r.Members, func(p *match.Pair) int { return index[p] })
 	}
-	for side, column := range r.Judged {
+	for side, column := range r.Compared {
 		if column != nil && r.Obstacle == match.None && r.FusedIn == nil && r.Latest().Better != trace.Neither {
 			input.Runs[side] = column.EachRun(r.Cycles)
 		}

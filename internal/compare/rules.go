@@ -37,7 +37,7 @@ func (r rule) levelOr(fallback result.Level) result.Level {
 
 var levelOfGating = map[trace.Gating]result.Level{trace.Gated: result.Fail, trace.Advisory: result.Warn, trace.Informative: result.Note}
 
-// defaultRule is the rule of a row that no Rule selects. It lacks its variance, which finish sets.
+// defaultRule is the rule of a row that no Rule selects. Its variance level is set later, by finish.
 func (policy *Policy) defaultRule(p *match.Pair) rule {
 	r := rule{
 		threshold: policy.Threshold, ceiling: policy.Ceiling, minShare: policy.MinShare, minDelta: policy.MinDelta,

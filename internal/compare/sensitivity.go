@@ -35,7 +35,7 @@ func (c *comparison) detectable(runs int) (typical, total *float64) {
 		limit := r.limit(estimate.View{Baseline: math.Inf(1)}) // the threshold alone
 		least := math.Inf(1)
 		for _, v := range r.estimate.Views {
-			if v.Weight == estimate.Proof {
+			if v.Weight == estimate.CanFail {
 				least = min(least, v.Detectable(limit, runs, c.critical(r, 1)))
 			}
 		}
@@ -72,10 +72,10 @@ func (c *comparison) caveats(judged []*row) []string {
 	const noPromise = "so no false-alarm rate (`--alpha`) is promised"
 	switch {
 	case runs < estimate.SeveralRuns:
-		caveats = append(caveats, fmt.Sprintf("With %s on a side, run-to-run noise cannot be measured (that takes %d), and a stored baseline cannot show how the machine has changed since, %s.",
+		caveats = append(caveats, fmt.Sprintf("With %s on a side, neither run-to-run noise (that takes %d runs) nor a change in the machine can be measured, %s.",
 			[]string{1: "one run", 2: "two runs"}[runs], estimate.SeveralRuns, noPromise))
 	case !c.policy.Paired:
-		caveats = append(caveats, "A stored baseline cannot show how the machine has changed since, "+noPromise+" unless both sides ran in the same rounds.")
+		caveats = append(caveats, "The two sides were not measured alternately (`--paired`), and the machine may have changed between them, "+noPromise+".")
 	}
 	return caveats
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -110,8 +109,27 @@ func TestASummedTotalIsComparedWithASum(t *testing.T) {
 	random, measured := seeded(1), quiet
 	measured.overhead, measured.template.Format = 2000, "another"
 	res := mustCompare(t, quiet.runs(random, mixed(), 1), measured.runs(random, mixed(), 1), DefaultPolicy())
-	if res.Verdict != result.Passed || res.Total().Name != match.SummedTotal {
+	if res.Verdict != result.Passed || res.Total().Name != "sum of operators" {
 		t.Error(explain(res))
+	}
+}
+
+// A table's footer can equal its operators without saying that it is their sum.
+func TestWhetherATotalIsASumDependsOnAllWarmRuns(t *testing.T) {
+	measured := quiet
+	measured.overhead, measured.template.Format = 2000, "another"
+	coldOnly := quiet.disturbed(func(i, op int) float64 { return when(op < 0 && i > 0, 0) })
+	coldOnly.overhead, coldOnly.warmup = 5000, new(1)
+	random := seeded(1)
+	current := measured.runs(random, mixed(), 3)
+	if res := mustCompare(t, coldOnly.runs(random, mixed(), 3), current, DefaultPolicy()); res.Total().Name != "sum of operators" {
+		t.Errorf("a total that has overhead only in its warmup was taken for a measured one:\n%s", explain(res))
+	}
+	withOverhead := quiet
+	withOverhead.overhead = 2000
+	lastIsSum := append(withOverhead.runs(random, mixed(), 2), quiet.runs(random, mixed(), 1)...)
+	if res := mustCompare(t, lastIsSum, current, DefaultPolicy()); res.Total().Name != "total" {
+		t.Errorf("the last run alone decided:\n%s", explain(res))
 	}
 }
 

@@ -55,12 +55,15 @@ func betweenTokens(pattern string, change func(token string) string) func([]byte
 }
 
 var resavings = map[string]func([]byte) []byte{
-	"BOM":            func(data []byte) []byte { return append([]byte("\uFEFF"), data...) },
-	"CRLF":           func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r\n")) },
-	"CR":             func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r")) },
-	"UTF-16LE":       inUTF16(unicode.LittleEndian, unicode.UseBOM),
-	"UTF-16BE":       inUTF16(unicode.BigEndian, unicode.UseBOM),
-	"pids as floats": func(data []byte) []byte { return regexp.MustCompile(`"pid": ?-?\d+`).ReplaceAll(data, []byte("${0}.0")) },
+	"BOM":      func(data []byte) []byte { return append([]byte("\uFEFF"), data...) },
+	"two BOMs": func(data []byte) []byte { return append([]byte("\uFEFF\uFEFF"), data...) },
+	"CRLF":     func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r\n")) },
+	"CR":       func(data []byte) []byte { return regexp.MustCompile("\r?\n").ReplaceAll(data, []byte("\r")) },
+	"UTF-16LE": inUTF16(unicode.LittleEndian, unicode.UseBOM),
+	"UTF-16BE": inUTF16(unicode.BigEndian, unicode.UseBOM),
+	"pids as floats": func(data []byte) []byte {
+		return regexp.MustCompile(`"pid": ?-?\d+`).ReplaceAll(data, []byte("${0}.0"))
+	},
 	"gzip":           gzipped,
 	"zstd":           zstded,
 	"gzip in zstd":   func(data []byte) []byte { return zstded(gzipped(data)) },

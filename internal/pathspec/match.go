@@ -3,6 +3,7 @@ package pathspec
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -69,9 +70,15 @@ func match(pattern, name string) bool {
 	return doublestar.MatchUnvalidated(pattern, name)
 }
 
+// hiddenAlternative finds braces that ask for hidden names beside others, as in "{*,.*}.csv".
+var hiddenAlternative = regexp.MustCompile(`(^|/)\{([^}]*,)?\.`)
+
 // wildcardMatchesHidden reports whether the pattern matches a hidden element of the name without
 // spelling out its dot. That is the case if it still matches with another character in that place.
 func wildcardMatchesHidden(pattern, name string) bool {
+	if hiddenAlternative.MatchString(pattern) {
+		return false
+	}
 	at := 0
 	for element := range strings.SplitSeq(name, "/") {
 		if IsHidden(element) && match(pattern, name[:at]+"\x00"+name[at+1:]) {

@@ -59,6 +59,8 @@ func TestAGlobSelectsTheSameByNameAsOnDisk(t *testing.T) {
 		"a/?1.csv":       "",
 		"a/[!x]1.csv":    "",
 		"a/.*":           "a/.1.csv a/.old/1.csv",
+		"a/{*,.*}.csv":   "a/.1.csv a/1.csv",
+		"a/*{.csv,.txt}": "a/1.csv a/2.txt",
 		"a/**":           "a/1.csv a/2.txt",
 		"**/1.csv":       "a/1.csv b/1.csv build[arm64]/1.csv",
 		"**/.old/*":      "a/.old/1.csv",

@@ -1,4 +1,5 @@
-// Package result is a finished comparison as plain data. The renderers import it, and not compare.
+// Package result is a finished comparison, inspection or calibration as plain data, with the few
+// helpers that its makers and its readers share. The renderers import it, and not compare.
 package result
 
 import (
@@ -60,7 +61,7 @@ type Result struct {
 	Verdict       Verdict     `json:"verdict"`
 	Accepted      bool        `json:"accepted"`        // a label let a failure through
 	Error         *diag.Error `json:"error,omitempty"` // why the verdict is Unjudged
-	// Skipped says why nothing was compared although the user asked that this pass.
+	// Skipped says why nothing was compared, when --on-missing-baseline pass allows that.
 	Skipped string `json:"skipped,omitempty"`
 
 	Baseline *Side `json:"baseline,omitempty"`

@@ -5,24 +5,29 @@ import (
 	"strings"
 )
 
-// Code marks a name from a trace within a sentence. Backticks in the name become apostrophes, and
-// a long name loses its middle, so that a renderer can split any sentence at its backticks.
-func Code(name string) string {
+// Code marks a name from a trace within a sentence, so that a renderer can split any sentence at
+// its backticks.
+func Code(name string) string { return "`" + Plain(name) + "`" }
+
+// Plain makes text from a trace fit into a sentence: backticks become apostrophes, and a long text
+// loses its middle.
+func Plain(name string) string {
 	const head, tail = 40, 60
 	if runes := []rune(name); len(runes) > head+tail+1 {
 		name = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
 	}
-	return "`" + strings.ReplaceAll(name, "`", "'") + "`"
+	return strings.ReplaceAll(name, "`", "'")
 }
 
 // WhyIncomparable says why a row's two measurements cannot be compared, for the reasons
-// OtherWorkload, OtherUnit and OtherBasis. Reports, findings and errors all use this sentence.
+// OtherWorkload, OtherUnit and OtherBasis. Reports, findings and errors all use this
+// sentence, which lacks its full stop.
 func WhyIncomparable(reason Reason, about []string) string {
 	switch {
 	case reason == OtherWorkload && len(about) >= 2:
-		return fmt.Sprintf("It was measured on different work: %s and %s.", Code(about[0]), Code(about[1]))
+		return fmt.Sprintf("It was measured on different work: %s and %s", Code(about[0]), Code(about[1]))
 	case reason == OtherUnit && len(about) >= 2:
-		return fmt.Sprintf("The baseline has it in %s and the current trace in %s.", Code(about[0]), Code(about[1]))
+		return fmt.Sprintf("The baseline has it in %s and the current trace in %s", Code(about[0]), Code(about[1]))
 	}
-	return "The two sides measure it in different ways."
+	return "The two sides measure it in different ways"
 }

@@ -6,9 +6,9 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// CriticalT returns the value that Student's t exceeds with probability alpha, or 0 if alpha is 0.5 or
+// criticalT returns the value that Student's t exceeds with probability alpha, or 0 if alpha is 0.5 or
 // more.
-func CriticalT(df, alpha float64) float64 {
+func criticalT(df, alpha float64) float64 {
 	if alpha >= 0.5 {
 		return 0
 	}
@@ -19,17 +19,17 @@ func CriticalT(df, alpha float64) float64 {
 	return math.Sqrt(df * (1 - x) / x)
 }
 
-// Criticals remembers values of CriticalT, which is too slow to call for each of 100,000 rows.
+// Criticals remembers values of criticalT, which is too slow to call for each of 100,000 rows.
 type Criticals map[[2]float64]float64
 
-// T is CriticalT with df rounded down to a whole number and alpha to two significant bits. Both
+// T is criticalT with df rounded down to a whole number and alpha to two significant bits. Both
 // err on the safe side.
 func (c Criticals) T(df, alpha float64) float64 {
 	fraction, exponent := math.Frexp(alpha)
 	key := [2]float64{math.Floor(df), math.Ldexp(math.Floor(fraction*4)/4, exponent)}
 	t, known := c[key]
 	if !known {
-		t = CriticalT(key[0], key[1])
+		t = criticalT(key[0], key[1])
 		c[key] = t
 	}
 	return t

@@ -55,13 +55,13 @@ func normals(random *rand.Rand, n int, mean float64) []float64 {
 func TestFigures(t *testing.T) {
 	sorted := []float64{1, 2, 4, 8, 16, 32, 64, 128, 256, 1000}
 	for name, c := range map[string][2]float64{
-		"t, 1 degree":            {CriticalT(1, 0.05), 6.313751514675044},
-		"t, 4 degrees":           {CriticalT(4, 0.0025), 5.597568367075459},
-		"t, far out":             {CriticalT(7.5, 1e-6), 13.052169759815303},
-		"t, huge df":             {CriticalT(1e6, 0.01), 2.3263516031208056},
-		"t, tiny":                {CriticalT(10, 0.4999), 0.0002569978066048638},
-		"t, past the middle":     {CriticalT(10, 0.9), 0},
-		"normal":                 {CriticalT(math.Inf(1), 0.001), 3.090232306167813},
+		"t, 1 degree":            {criticalT(1, 0.05), 6.313751514675044},
+		"t, 4 degrees":           {criticalT(4, 0.0025), 5.597568367075459},
+		"t, far out":             {criticalT(7.5, 1e-6), 13.052169759815303},
+		"t, huge df":             {criticalT(1e6, 0.01), 2.3263516031208056},
+		"t, tiny":                {criticalT(10, 0.4999), 0.0002569978066048638},
+		"t, past the middle":     {criticalT(10, 0.9), 0},
+		"normal":                 {criticalT(math.Inf(1), 0.001), 3.090232306167813},
 		"quartile":               {Quantile(sorted, 0.25), 5},
 		"fair quartile":          {FairQuantile(sorted, 0.25), 3.5},
 		"fair quantile, clamped": {FairQuantile(sorted, 0.01), 1},
@@ -78,7 +78,7 @@ func TestFigures(t *testing.T) {
 func TestRememberedCriticalValuesErrOnTheSafeSide(t *testing.T) {
 	criticals := Criticals{}
 	for alpha := 1e-7; alpha < 0.4; alpha *= 1.3 {
-		if got := criticals.T(6, alpha); got < CriticalT(6, alpha) || got > CriticalT(6, alpha/1.5) {
+		if got := criticals.T(6, alpha); got < criticalT(6, alpha) || got > criticalT(6, alpha/1.5) {
 			t.Errorf("alpha %v: %v", alpha, got)
 		}
 	}

@@ -54,6 +54,9 @@ const (
 // IsTime reports whether the measure is a time, which is always in microseconds.
 func (m Measure) IsTime() bool { return m == HostTime || m == DeviceTime }
 
+// IsDuration reports whether the measure is a time or a count of cycles.
+func (m Measure) IsDuration() bool { return m.IsTime() || m == ClockCycles }
+
 // The units of time. Readers convert every other one.
 const (
 	Microseconds = "us"

@@ -55,6 +55,7 @@ type Links struct {
 }
 
 // Role is a set of facts about what a row does. With them, a comparison needs no vendor's names.
+// A reader sets those that its format states, and package classify those that follow from names.
 type Role uint8
 
 // The roles. A row can have several, and most have none.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,48 +27,48 @@ func NewAmount(low, high, mean float64) Amount {
 	if low == high {
 		return Amount{Known: true, Min: low, Max: high, Mean: low}
 	}
-	mean, _ = strconv.ParseFloat(strconv.FormatFloat(mean, 'f', 1, 64), 64) // rounds exactly as String does
+	mean, _ = strconv.ParseFloat(strconv.FormatFloat(mean, 'f', 1, 64), 64) // rounds exactly as printing does
 	return Amount{Known: true, Min: low, Max: high, Mean: mean}
 }
 
-// String describes the workload, as in "21 prompt tokens + 5 generated tokens".
+// String describes the workload for a report, as in "21 prompt tokens + 5 generated tokens".
 func (w Workload) String() string {
-	var parts []string
-	add := func(a Amount, what string) {
-		switch {
-		case a.Known && a.Min == a.Max:
-			parts = append(parts, fmt.Sprintf("%.0f %s", a.Mean, what))
-		case a.Known:
-			parts = append(parts, fmt.Sprintf("%.0f to %.0f %s (%.1f on average)", a.Min, a.Max, what, a.Mean))
-		}
+	parts := []string{w.PromptTokens.describe("prompt tokens"), w.GeneratedTokens.describe("generated tokens")}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " + ")
+}
+
+func (a Amount) describe(what string) string {
+	switch {
+	case !a.Known:
+		return ""
+	case a.Min == a.Max:
+		return fmt.Sprintf("%.0f %s", a.Mean, what)
 	}
-	add(w.PromptTokens, "prompt tokens")
-	add(w.GeneratedTokens, "generated tokens")
-	return strings.Join(parts, " + ")
+	return fmt.Sprintf("%.0f to %.0f %s (%.1f on average)", a.Min, a.Max, what, a.Mean)
 }
 
 // Scaling says how a metric follows a count of work, so that two sides with different counts can
 // still be compared. The zero Scaling means that this is not known.
 type Scaling struct {
-	Law   Law
+	Kind  ScalingKind
 	Count string // the name of the row that counts the work
 }
 
-// Law is a way in which a metric follows a count. Its value is its key in Row.Attributes.
-type Law string
+// ScalingKind is a way in which a metric follows a count. Its value is its key in Row.Attributes.
+type ScalingKind string
 
-// The laws.
+// The kinds of scaling.
 const (
-	GrowsWith Law = "grows with" // a time that is at most in proportion to the count
-	RateOver  Law = "rate over"  // the whole count divided by the time of all items but the first
+	GrowsWith ScalingKind = "grows with" // a time that is at most in proportion to the count
+	RateOver  ScalingKind = "rate over"  // the whole count divided by the time of all items but the first
 )
 
 // Attributes returns the details that reports show and baselines store: Attrs and the Scaling.
 func (r *Row) Attributes() map[string]string {
-	if r.Scaling.Law == "" {
+	if r.Scaling.Kind == "" {
 		return r.Attrs
 	}
-	all := map[string]string{string(r.Scaling.Law): r.Scaling.Count}
+	all := map[string]string{string(r.Scaling.Kind): r.Scaling.Count}
 	maps.Copy(all, r.Attrs)
 	return all
 }

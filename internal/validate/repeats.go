@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -62,7 +63,7 @@ func difference(a, b *trace.Run) string {
 	}
 	for i := range all {
 		if shared[i] < 0.9*all[i] {
-			return fmt.Sprintf("their common operators make up only %.0f%% of one run's time", 100*shared[i]/all[i])
+			return fmt.Sprintf("their common operators make up only %s of one run's time", number.RoughPercent(shared[i]/all[i]))
 		}
 	}
 	return ""

@@ -45,7 +45,7 @@ func (vm viewMaker) demoteRaw(plain []View) []View {
 		case vm.Kind == Total:
 			v = asHint(v, usualLoadShift)
 		default:
-			v.Weight = Display
+			v.Weight = ShowOnly
 		}
 		return v
 	})
@@ -54,7 +54,7 @@ func (vm viewMaker) demoteRaw(plain []View) []View {
 // asHint turns a view into a hint: it has no test, and it counts only by how far its shift exceeds what
 // the machine may have caused.
 func asHint(v View, loadShift float64) View {
-	v.Weight, v.Bound, v.test = Hint, v.Shift-loadShift, nil
+	v.Weight, v.Bound, v.test = CanWarn, v.Shift-loadShift, nil
 	return v
 }
 
@@ -62,9 +62,9 @@ func asHint(v View, loadShift float64) View {
 // the row slowed down in absolute terms, and bounds the view on a busy machine. Without that bound, a
 // row that suffers less from load than its peers would look slower when the load goes away.
 func (vm viewMaker) againstPeers(absolute float64) View {
-	const medianCost = math.Pi / 2 // the variance of a median, in that of a mean
+	const medianCost = math.Pi / 2 // the variance of a median, relative to that of a mean
 	own := vm.relativeToPeers(vm.rowStats)
-	sides := own.levels(medianOf)
+	sides := own.logFigures(medianOf)
 	sides[after] = slice.Map(sides[after], func(level float64) float64 { return level + vm.sharedGain })
 	guess := square(own.variation(jitterOf)) * (square(lastingJitter) + medianCost/own.inferences())
 	// The scatter does not shrink with more runs, so it is a floor under the standard error.

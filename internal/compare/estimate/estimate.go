@@ -38,6 +38,7 @@ const (
 // Row is the figures of one row.
 type Row struct {
 	Runs      [2][]trace.Series // one for each run, empty where the run lacks the row; nil if the whole side lacks it
+	Measure   trace.Measure
 	Unit      string
 	Rate      bool             // higher is better
 	Statistic result.Statistic // the only statistic to compare; if empty, the typical time and the mean
@@ -78,20 +79,20 @@ func (e *Estimate) BetterAsMeasured() bool { return e.Views[0].Shift < 0 }
 // both sides come from one round. A row that a side lacks has a nil estimate.
 func Model(rows []Row, paired bool) ([]*Estimate, Machine) {
 	stats := parallel.Map(rows, newRowStats)
-	mc := machineOfModel(stats)
+	nm := noiseModelOfModel(stats)
 	sizes := map[string]float64{}
 	for _, m := range stats {
 		if m.Kind == Part && len(m.runs[before]) > 0 {
-			sizes[m.Unit] += m.size(mc.Busy)
+			sizes[m.Unit] += m.size(nm.Busy)
 		}
 	}
 	return parallel.Map(stats, func(m *rowStats) *Estimate {
-		e := m.estimate(mc, paired)
+		e := m.estimate(nm, paired)
 		if e != nil && m.Kind != Total {
 			e.ModelSize = sizes[m.Unit]
 		}
 		return e
-	}), mc.Machine
+	}), nm.Machine
 }
 
 // Suite estimates independent benchmarks. They add up to nothing, but are taken to be about as
@@ -99,24 +100,24 @@ func Model(rows []Row, paired bool) ([]*Estimate, Machine) {
 func Suite(rows []Row, paired bool) []*Estimate {
 	stats := parallel.Map(rows, newRowStats)
 	floor := suiteVariance(stats)
-	return parallel.Map(stats, func(m *rowStats) *Estimate { return m.estimate(machineOfRow(m, floor), paired) })
+	return parallel.Map(stats, func(m *rowStats) *Estimate { return m.estimate(noiseModelOfRow(m, floor), paired) })
 }
 
 // Metrics estimates rows that have nothing to do with each other.
 func Metrics(rows []Row, paired bool) []*Estimate {
 	return parallel.Map(rows, func(row Row) *Estimate {
 		m := newRowStats(row)
-		return m.estimate(machineOfRow(m, 0), paired)
+		return m.estimate(noiseModelOfRow(m, 0), paired)
 	})
 }
 
-func (m *rowStats) estimate(mc *machine, paired bool) *Estimate {
+func (m *rowStats) estimate(nm *noiseModel, paired bool) *Estimate {
 	if !m.onBothSides() {
 		return nil
 	}
 	e := &Estimate{
-		Size: m.size(mc.Busy), Resolution: m.resolution(mc.Busy), Runs: m.minRuns(),
-		Between: stat.StdDev(m.runs.each(before, typical(mc.Busy))), Dropouts: m.hasDropouts(),
+		Size: m.size(nm.Busy), Resolution: m.resolution(nm.Busy), Runs: m.minRuns(),
+		Between: stat.StdDev(m.runs.each(before, typical(nm.Busy))), Dropouts: m.hasDropouts(),
 	}
 	if m.hasVariance() {
 		e.Jitter = new(m.runs.variation(jitterOf))
@@ -124,11 +125,11 @@ func (m *rowStats) estimate(mc *machine, paired bool) *Estimate {
 	if m.Kind == Total {
 		e.Drift = [2]float64{m.drift(before), m.drift(after)}
 	}
-	vm := viewMaker{m, mc, paired}
-	clean := mc.withoutPreemption(m, false)
+	vm := viewMaker{m, nm, paired}
+	clean := nm.withoutPreemption(m, false)
 	e.Views, e.Steadiest = vm.views(clean)
 	if !vm.isPart() {
-		means := clean.levels(meanOf).withoutOutlierRuns(true)
+		means := clean.logFigures(meanOf).withoutOutlierRuns(true)
 		median := vm.medianRun(means)
 		e.MedianRun, e.LeastGrowth = &median, new(vm.leastGrowth(means, median))
 	}

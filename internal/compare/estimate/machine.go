@@ -7,7 +7,6 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 const (
@@ -36,58 +35,58 @@ type Machine struct {
 // perInference has a figure for each inference of each run of each side.
 type perInference [2][][]float64
 
-// machine is what a row's views need to know about the other rows.
-type machine struct {
+// noiseModel is what a row's views need to know about the other rows.
+type noiseModel struct {
 	Machine
 	sharedVariance float64 // the variance between runs of a typical row
 
 	peers []*rowStats // the heaviest operators
-	// pace is the logarithm of how much slower than usual the median peer was. A summary counts as
-	// one inference.
-	pace perInference
-	// speed is the logarithm of how much slower than usual the machine was. It comes from the time
+	// peerSlowdown is the logarithm of how much slower than usual the median peer was in each
+	// inference, also called the inference's pace. A summary counts as one inference.
+	peerSlowdown perInference
+	// machineSlowdown is the logarithm of how much slower than usual the machine was. It comes from the time
 	// between operators, which does not grow when an operator gets slower. It is nil on a quiet device,
 	// and if the trace lacks that time.
-	speed     perInference
-	preempted map[*rowStats]perInference // the time that other processes took from a row
+	machineSlowdown perInference
+	preempted       map[*rowStats]perInference // the time that other processes took from a row
 
 	scatter    float64 // how unevenly the peers moved between the sides
 	sharedGain float64 // the speed-up that the peers share and the machine does not explain; not above 0
 }
 
-// machineOfRow describes the machine from the samples of a single row.
-func machineOfRow(m *rowStats, floor float64) *machine {
+// noiseModelOfRow describes the machine from the samples of a single row.
+func noiseModelOfRow(m *rowStats, floor float64) *noiseModel {
 	jitter := m.runs.variation(jitterOf)
-	return &machine{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, sharedVariance: floor}
+	return &noiseModel{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, sharedVariance: floor}
 }
 
-func machineOfModel(stats []*rowStats) *machine {
+func noiseModelOfModel(stats []*rowStats) *noiseModel {
 	peers, total := choosePeers(stats), slices.IndexFunc(stats, func(m *rowStats) bool { return m.Kind == Total })
 	switch {
 	case len(peers) == 0 && total >= 0:
-		return machineOfRow(stats[total], 0)
+		return noiseModelOfRow(stats[total], 0)
 	case len(peers) == 0:
-		return &machine{}
+		return &noiseModel{}
 	}
-	mc := &machine{peers: peers, pace: findPace(peers)}
-	mc.Jitter = stat.Median(slice.Map(peers, func(m *rowStats) float64 { return m.runs.variation(jitterOf) }))
-	mc.Busy = mc.Jitter > quietJitter
+	nm := &noiseModel{peers: peers, peerSlowdown: findPeerSlowdown(peers)}
+	nm.Jitter = stat.Median(slice.Map(peers, func(m *rowStats) float64 { return m.runs.variation(jitterOf) }))
+	nm.Busy = nm.Jitter > quietJitter
 	if len(peers) >= minPeers {
-		own := slice.Map(peers, mc.relativeToPeers)
-		mc.scatter = stat.MedianDeviation(slice.Map(own, func(rs sideRuns) float64 { return rs.levels(medianOf).shift() }))
-		mc.sharedVariance = pooledVariance(own, medianOf)
+		own := slice.Map(peers, nm.relativeToPeers)
+		nm.scatter = stat.MedianDeviation(slice.Map(own, func(rs sideRuns) float64 { return rs.logFigures(medianOf).shift() }))
+		nm.sharedVariance = pooledVariance(own, medianOf)
 	}
-	if mc.Busy {
-		var rest perInference
+	if nm.Busy {
+		var overhead perInference
 		if total >= 0 {
-			rest = overhead(stats, stats[total])
-			mc.speed = findSpeed(rest, mc.pace, stats[total], countParts(stats))
+			overhead = findOverhead(stats, stats[total])
+			nm.machineSlowdown = findMachineSlowdown(overhead, nm.peerSlowdown, stats[total], countParts(stats))
 		}
-		mc.preempted = mc.findPreemption(stats, rest)
+		nm.preempted = nm.findPreemption(stats, overhead)
 	}
-	mc.sharedGain = mc.findGain()
-	mc.Shifts = stat.Sorted(slice.Map(peers, func(m *rowStats) float64 { return m.runs.levels(typical(mc.Busy)).shift() }))
-	return mc
+	nm.sharedGain = nm.findGain()
+	nm.Shifts = stat.Sorted(slice.Map(peers, func(m *rowStats) float64 { return m.runs.logFigures(typical(nm.Busy)).shift() }))
+	return nm
 }
 
 // choosePeers picks the baseline's heaviest operators that are well above the timer's resolution. It
@@ -128,7 +127,7 @@ func (m *rowStats) logCostAt(r runStats, inference int) float64 {
 	return m.log(r.samples[inference])
 }
 
-func findPace(peers []*rowStats) (paces perInference) {
+func findPeerSlowdown(peers []*rowStats) (paces perInference) {
 	usual := slice.Map(peers, func(m *rowStats) float64 { return stat.Median(m.runs.each(before, medianOf)) })
 	slowness := make([]float64, len(peers))
 	for side := range paces {
@@ -149,10 +148,10 @@ func findPace(peers []*rowStats) (paces perInference) {
 
 // relativeToPeers computes a row's statistics with each inference's pace taken out. It sets only the
 // median, the jitter, the noise and n.
-func (mc *machine) relativeToPeers(m *rowStats) (relativeToPeers sideRuns) {
+func (nm *noiseModel) relativeToPeers(m *rowStats) (relativeToPeers sideRuns) {
 	for side, runs := range m.runs {
 		for run, r := range runs {
-			pace := mc.pace[side][run]
+			pace := nm.peerSlowdown[side][run]
 			logs := make([]float64, min(len(pace), noiseSamples))
 			for k := range logs {
 				i := k * len(pace) / len(logs)
@@ -170,31 +169,31 @@ func (mc *machine) relativeToPeers(m *rowStats) (relativeToPeers sideRuns) {
 	return relativeToPeers
 }
 
-// overhead returns the time between the operators. It is nil unless they have the total's unit and
+// findOverhead returns the time between the operators. It is nil unless they have the total's unit and
 // samples, and ran one after another.
-func overhead(stats []*rowStats, total *rowStats) (overheads perInference) {
-	if !total.complete || total.quantile == 0 || total.Unit != trace.Microseconds {
+func findOverhead(stats []*rowStats, total *rowStats) (overheads perInference) {
+	if !total.complete || total.quantile == 0 || !total.Measure.IsTime() {
 		return perInference{}
 	}
 	for side, runs := range total.runs {
 		for run, r := range runs {
-			rest := slices.Clone(r.samples)
+			overhead := slices.Clone(r.samples)
 			for _, m := range stats {
 				if m.Kind != Part || m.Runs[side] == nil || m.Runs[side][run].Empty() {
 					continue
 				}
 				samples := m.Runs[side][run].Samples
-				if m.Unit != total.Unit || len(samples) != len(rest) {
+				if m.Unit != total.Unit || len(samples) != len(overhead) {
 					return perInference{}
 				}
 				for i, v := range samples {
-					rest[i] -= v
+					overhead[i] -= v
 				}
 			}
-			if stat.Median(rest) < -0.01*math.Exp(r.median) {
+			if stat.Median(overhead) < -0.01*math.Exp(r.median) {
 				return perInference{}
 			}
-			overheads[side] = append(overheads[side], rest)
+			overheads[side] = append(overheads[side], overhead)
 		}
 	}
 	return overheads
@@ -212,9 +211,9 @@ func countParts(stats []*rowStats) (parts [2]float64) {
 	return parts
 }
 
-// findSpeed estimates the machine's speed from the time between operators. It corrects for the number
+// findMachineSlowdown estimates the machine's speed from the time between operators. It corrects for the number
 // of operators, since that time grows with it.
-func findSpeed(overheads, paces perInference, total *rowStats, parts [2]float64) (speeds perInference) {
+func findMachineSlowdown(overheads, paces perInference, total *rowStats, parts [2]float64) (speeds perInference) {
 	const least = 0.002 // of the total; less is rounding
 	if overheads[before] == nil {
 		return speeds
@@ -225,13 +224,13 @@ func findSpeed(overheads, paces perInference, total *rowStats, parts [2]float64)
 	}
 	for side := range overheads {
 		expected := math.Log(usual) + math.Log(parts[side]/parts[before])
-		for run, rest := range overheads[side] {
-			if len(paces[side][run]) != len(rest) {
+		for run, overhead := range overheads[side] {
+			if len(paces[side][run]) != len(overhead) {
 				return perInference{}
 			}
-			speed := make([]float64, len(rest))
+			speed := make([]float64, len(overhead))
 			for i, pace := range paces[side][run] {
-				slower := total.log(rest[i]) - expected
+				slower := total.log(overhead[i]) - expected
 				speed[i] = min(max(slower, min(0, pace)-overheadSlack), max(0, pace)+overheadSlack)
 			}
 			speeds[side] = append(speeds[side], speed)
@@ -244,19 +243,19 @@ func findSpeed(overheads, paces perInference, total *rowStats, parts [2]float64)
 // peers, so an unchanged operator does not look slower when the others get faster. Where the machine's
 // speed is unknown, a clock that spent more time at its fast level also looks like a gain, so both fast
 // and slow inferences must show it.
-func (mc *machine) findGain() float64 {
+func (nm *noiseModel) findGain() float64 {
 	quantiles := []float64{0.1, 0.5, 0.9}
-	if mc.speed[before] != nil {
+	if nm.machineSlowdown[before] != nil {
 		quantiles = []float64{0.5}
 	}
 	gain := math.Inf(-1)
 	for _, q := range quantiles {
-		var paces levels
+		var paces logFigures
 		for side := range paces {
-			for run, pace := range mc.pace[side] {
+			for run, pace := range nm.peerSlowdown[side] {
 				pace = slices.Clone(pace)
-				if mc.speed[side] != nil {
-					for i, speed := range mc.speed[side][run] {
+				if nm.machineSlowdown[side] != nil {
+					for i, speed := range nm.machineSlowdown[side][run] {
 						pace[i] -= overheadSlope * speed
 					}
 				}

@@ -23,13 +23,13 @@ const (
 
 // findPreemption finds the time that other processes took from each row. overheads is the time between
 // the operators, if that is known.
-func (mc *machine) findPreemption(stats []*rowStats, overheads perInference) map[*rowStats]perInference {
+func (nm *noiseModel) findPreemption(stats []*rowStats, overheads perInference) map[*rowStats]perInference {
 	lost := map[*rowStats]perInference{}
-	if len(mc.peers) < minPreemptionPeers || mc.peers[0].quantile == 0 {
+	if len(nm.peers) < minPreemptionPeers || nm.peers[0].quantile == 0 {
 		return lost
 	}
 	add := func(m *rowStats, side, run int, excess []float64) {
-		if excess == nil || !m.linesUpWith(mc.peers[0]) {
+		if excess == nil || !m.linesUpWith(nm.peers[0]) {
 			return
 		}
 		all := lost[m]
@@ -44,7 +44,7 @@ func (mc *machine) findPreemption(stats []*rowStats, overheads perInference) map
 		}
 		lost[m] = all
 	}
-	for side, paces := range mc.pace {
+	for side, paces := range nm.peerSlowdown {
 		for run, pace := range paces {
 			// The total's entry holds the time between the operators.
 			parts := make([][]float64, len(stats))
@@ -52,7 +52,7 @@ func (mc *machine) findPreemption(stats []*rowStats, overheads perInference) map
 				switch {
 				case m.Kind == Total && overheads[side] != nil && len(overheads[side][run]) == len(pace):
 					parts[j] = overheads[side][run]
-				case m.Kind == Part && m.Unit == mc.peers[0].Unit && m.Runs[side] != nil && len(m.Runs[side][run].Samples) == len(pace):
+				case m.Kind == Part && m.Unit == nm.peers[0].Unit && m.Runs[side] != nil && len(m.Runs[side][run].Samples) == len(pace):
 					parts[j] = m.Runs[side][run].Samples
 				}
 			}
@@ -136,8 +136,8 @@ func preemption(parts [][]float64, pace []float64) [][]float64 {
 
 // withoutPreemption computes a row's statistics without the time that it lost to preemption. If
 // usualSpeed is set, it also takes out the machine's speed.
-func (mc *machine) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
-	lost := mc.preempted[m]
+func (nm *noiseModel) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
+	lost := nm.preempted[m]
 	var out sideRuns
 	for side, runs := range m.runs {
 		out[side] = slices.Clone(runs)
@@ -155,7 +155,7 @@ func (mc *machine) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
 					costs[i] = max(0, costs[i]-preemptedPart*lost[side][run][i])
 				}
 				if usualSpeed {
-					costs[i] /= math.Exp(m.machineShare(mc.speed[side][run][i]))
+					costs[i] /= math.Exp(m.machineShare(nm.machineSlowdown[side][run][i]))
 				}
 			}
 			if out[side][run] = m.reread(r, costs); usualSpeed {

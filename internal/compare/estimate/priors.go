@@ -33,21 +33,21 @@ const (
 	priorDF = 25
 )
 
-// levels has one figure for each run of each side, as a logarithm.
-type levels [2][]float64
+// logFigures has one figure for each run of each side, as a logarithm.
+type logFigures [2][]float64
 
-func (l levels) shift() float64 { return stat.Mean(l[after]) - stat.Mean(l[before]) }
+func (l logFigures) shift() float64 { return stat.Mean(l[after]) - stat.Mean(l[before]) }
 
 // withoutOutlierRuns drops baseline runs that were disturbed from start to end. They overstate the
 // noise, and would hide a regression. On a busy machine, or among few runs, a run is an outlier only if
 // it is slower than a change of clock could explain.
-func (l levels) withoutOutlierRuns(busy bool) levels {
+func (l logFigures) withoutOutlierRuns(busy bool) logFigures {
 	const least, deviations = 0.2, 4
 	limit := lowerMedian(l[before]) + math.Log(clockRange)
 	if !busy && len(l[before]) >= SeveralRuns {
 		limit = min(limit, stat.Median(l[before])+max(least, deviations*stat.MedianDeviation(l[before])))
 	}
-	return levels{slices.DeleteFunc(slices.Clone(l[before]), func(level float64) bool { return level > limit }), l[after]}
+	return logFigures{slices.DeleteFunc(slices.Clone(l[before]), func(level float64) bool { return level > limit }), l[after]}
 }
 
 // priorDegrees is the degrees of freedom that a prior adds to a test. It falls as the baseline's runs
@@ -110,7 +110,7 @@ func suiteVariance(stats []*rowStats) float64 {
 	var shifts []float64
 	for _, m := range stats {
 		if m.onBothSides() {
-			rows, shifts = append(rows, m.runs), append(shifts, m.runs.levels(medianOf).shift())
+			rows, shifts = append(rows, m.runs), append(shifts, m.runs.logFigures(medianOf).shift())
 		}
 	}
 	if len(rows) < minPeers {

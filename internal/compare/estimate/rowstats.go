@@ -52,7 +52,7 @@ func newRowStats(row Row) *rowStats {
 // findResolution sets tick and epsilon. If all figures are whole microseconds or cycles, it assumes a
 // timer of that resolution.
 func (m *rowStats) findResolution(all []trace.Series) {
-	whole, largest := m.Unit == trace.Microseconds || m.Unit == trace.Cycles, 0.0
+	whole, largest := m.Measure.IsDuration(), 0.0
 	for _, s := range all {
 		values := s.Samples
 		if len(values) == 0 {
@@ -158,20 +158,19 @@ func (m *rowStats) hasDropouts() bool {
 	dropsOut := func(s trace.Series) bool {
 		return s.Summary != nil && s.Summary.Mean == 0 || zeros(s.Samples) > 0 && 10*zeros(s.Samples) >= len(s.Samples)
 	}
-	isTime := m.Unit == trace.Microseconds || m.Unit == trace.Cycles
-	return isTime && slices.ContainsFunc(m.Runs[after], dropsOut) && !slices.ContainsFunc(m.Runs[before], nearZero)
+	return m.Measure.IsDuration() && slices.ContainsFunc(m.Runs[after], dropsOut) && !slices.ContainsFunc(m.Runs[before], nearZero)
 }
 
 // drift is how much slower the last third of a side's median run is than the first.
 func (m *rowStats) drift(side int) float64 {
-	const fewest, errors = 6, 5
+	const minSamples, minStdErrors = 6, 5
 	drifts := m.runs.each(side, func(r runStats) float64 {
-		if len(r.samples) < fewest {
+		if len(r.samples) < minSamples {
 			return 0
 		}
 		third := len(r.samples) / 3
 		drift := m.log(stat.Median(r.samples[len(r.samples)-third:])) - m.log(stat.Median(r.samples[:third]))
-		if drift < errors*r.noise*math.Sqrt(math.Pi/float64(third)) {
+		if drift < minStdErrors*r.noise*math.Sqrt(math.Pi/float64(third)) {
 			return 0
 		}
 		return drift
@@ -179,5 +178,5 @@ func (m *rowStats) drift(side int) float64 {
 	return lowerMedian(drifts)
 }
 
-// lowerMedian is the highest value that more than half of the values reach.
+// lowerMedian is the median or, for an even count, the lower of the two middle values.
 func lowerMedian(values []float64) float64 { return stat.Sorted(values)[(len(values)-1)/2] }

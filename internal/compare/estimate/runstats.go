@@ -166,8 +166,8 @@ func (rs sideRuns) any(test func(runStats) bool) bool {
 	return slices.ContainsFunc(rs[before], test) || slices.ContainsFunc(rs[after], test)
 }
 
-func (rs sideRuns) levels(figure func(runStats) float64) levels {
-	return levels{rs.each(before, figure), rs.each(after, figure)}
+func (rs sideRuns) logFigures(figure func(runStats) float64) logFigures {
+	return logFigures{rs.each(before, figure), rs.each(after, figure)}
 }
 
 // variation is the median of a measure of noise over the baseline's runs. If the baseline has no
@@ -189,7 +189,7 @@ func (rs sideRuns) variation(figure func(runStats) float64) float64 {
 
 // inferences is how many samples the median run has, on the side with fewer.
 func (rs sideRuns) inferences() float64 {
-	counts := rs.levels(func(r runStats) float64 { return float64(r.n) })
+	counts := rs.logFigures(func(r runStats) float64 { return float64(r.n) })
 	return min(stat.Median(counts[before]), stat.Median(counts[after]))
 }
 

@@ -12,24 +12,25 @@ import (
 
 // slowestRun shows a slowdown that only some of a quiet device's runs have.
 func (vm viewMaker) slowestRun(rs sideRuns, statistic result.Statistic, figure, noise func(runStats) float64) View {
-	sides := rs.levels(figure)
+	sides := rs.logFigures(figure)
 	sides[after] = []float64{slices.Max(sides[after])}
 	v := vm.compare(sides, square(lastingJitter*rs.variation(jitterOf))+square(rs.variation(noise))/rs.inferences())
-	v.Statistic, v.Adjusted, v.Weight, v.Bound = statistic, result.SlowestRun, Hint, beyondSlowClock(rs)
+	v.Statistic, v.Adjusted, v.Weight, v.Bound = statistic, result.SlowestRun, CanWarn, beyondSlowClock(rs)
 	return v
 }
 
 // medianRun compares the means of the median runs.
-func (vm viewMaker) medianRun(means levels) View {
+func (vm viewMaker) medianRun(means logFigures) View {
 	v := vm.untested(stat.Median(means[before]), lowerMedian(means[after]))
-	v.Statistic, v.Adjusted, v.Weight = result.Mean, result.Spikes, Hint
+	v.Statistic, v.Adjusted, v.Weight = result.Mean, result.Spikes, CanWarn
 	return v
 }
 
 // leastGrowth returns a lower bound on how much the mean grew. On a quiet device that is the view of
 // the median runs. A busy machine can make most runs of a side up to twice as slow, so there it
-// compares the fastest current run with an equally lucky baseline run.
-func (vm viewMaker) leastGrowth(means levels, median View) View {
+// compares the fastest current run with a fast baseline run: the lower quartile, or nearer the median
+// if there are few current runs.
+func (vm viewMaker) leastGrowth(means logFigures, median View) View {
 	n := float64(len(means[after]))
 	if n == 1 || !vm.Busy && vm.hasVariance() {
 		return median

@@ -20,7 +20,7 @@ const (
 // spread is the view of how much more a row varies within the runs of one side than of the other.
 // Its figures are standard deviations in the row's unit. It is nil where a side has none.
 func (vm viewMaker) spread(from, to int) *View {
-	var sides levels
+	var sides logFigures
 	var sizes, figures [2]float64
 	for i, side := range [2]int{from, to} {
 		level := stat.Median(vm.runs.each(side, medianOf))

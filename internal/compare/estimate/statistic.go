@@ -37,7 +37,7 @@ func Value(runs []trace.Series, statistic result.Statistic, rate bool) float64 {
 // statisticViews compares the mean or the percentile that a rule asks for, over all samples of a side.
 // Its noise comes from the baseline's runs, if each has enough samples for the statistic.
 func (vm viewMaker) statisticViews() []View {
-	var byRun, sides levels
+	var byRun, sides logFigures
 	level := func(runs ...trace.Series) float64 { return vm.log(vm.cost(Value(runs, vm.Statistic, vm.Rate))) }
 	for side, runs := range vm.Runs {
 		runs = slices.DeleteFunc(slices.Clone(runs), trace.Series.Empty)

@@ -12,9 +12,9 @@ type Weight int
 
 // The weights.
 const (
-	Proof   Weight = iota
-	Hint           // it can warn, but the machine or one odd run could have caused it
-	Display        // its figures can be shown, but the verdict overheads on another view
+	CanFail  Weight = iota // it can prove a regression
+	CanWarn                // it can warn, but the machine or one odd run could have caused it
+	ShowOnly               // its figures can be shown, but the verdict rests on another view
 )
 
 // View is one way to compare a row's two sides.
@@ -55,8 +55,8 @@ func (v View) Interval(critical Critical) (low, high float64) {
 	return v.test.Lower(errors), v.Shift + errors*v.test.Error()
 }
 
-// Deviation is the noise of one run in this view.
-func (v View) Deviation() float64 {
+// deviation is the noise of one run in this view.
+func (v View) deviation() float64 {
 	if v.test == nil {
 		return 0
 	}
@@ -72,7 +72,7 @@ func (v View) Detectable(limit float64, runs int, critical Critical) float64 {
 	}
 	stdError, df := v.test.Error(), v.df
 	if runs > 0 {
-		stdError, df = v.Deviation()*math.Sqrt(2/float64(runs)), max(1, df-v.test.DF+float64(2*runs-2))
+		stdError, df = v.deviation()*math.Sqrt(2/float64(runs)), max(1, df-v.test.DF+float64(2*runs-2))
 	}
 	return max(limit, critical(df)*stdError) + fourInFive*stdError
 }

@@ -23,7 +23,7 @@ const (
 // viewMaker makes the views of one row.
 type viewMaker struct {
 	*rowStats
-	*machine
+	*noiseModel
 	paired bool
 }
 
@@ -35,7 +35,7 @@ func (vm viewMaker) views(clean sideRuns) (views []View, surest View) {
 	}
 	plain := vm.rawViews(clean)
 	views, surest = plain, plain[0]
-	if vm.speed[before] != nil && vm.linesUpWith(vm.peers[0]) {
+	if vm.machineSlowdown[before] != nil && vm.linesUpWith(vm.peers[0]) {
 		adjusted := vm.atUsualSpeed(plain)
 		views, surest = slices.Concat(vm.demoteRaw(plain), adjusted), adjusted[0]
 	}
@@ -43,7 +43,7 @@ func (vm viewMaker) views(clean sideRuns) (views []View, surest View) {
 		slices.Reverse(views)
 	}
 	if vm.hasRounds() {
-		views = slices.Insert(views, len(plain), vm.byRound(plain[0], clean.levels(typical(vm.Busy))))
+		views = slices.Insert(views, len(plain), vm.byRound(plain[0], clean.logFigures(typical(vm.Busy))))
 	}
 	if vm.Kind != Total && len(vm.peers) >= minPeers && vm.linesUpWith(vm.peers[0]) {
 		surest = vm.againstPeers(max(plain[0].Shift, surest.Shift))
@@ -55,7 +55,7 @@ func (vm viewMaker) views(clean sideRuns) (views []View, surest View) {
 			views = append(views, vm.slowestRun(clean, result.Mean, meanOf, tailOf))
 		}
 	}
-	if vm.Kind == Total && vm.speed[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
+	if vm.Kind == Total && vm.machineSlowdown[before] == nil && len(plain) > 1 && !math.IsInf(plain[1].Bound, 1) {
 		views = append(views, asHint(plain[1], usualLoadShift))
 	}
 	return slices.DeleteFunc(views, func(v View) bool { return vm.Statistic != "" && v.Statistic != vm.Statistic }), surest
@@ -65,7 +65,7 @@ func (vm viewMaker) views(clean sideRuns) (views []View, surest View) {
 func (vm viewMaker) rawViews(rs sideRuns) []View {
 	between := lastingJitter * rs.variation(jitterOf)
 	switch {
-	case vm.Busy && vm.speed[before] != nil:
+	case vm.Busy && vm.machineSlowdown[before] != nil:
 		between = loadNoise
 	case vm.Busy && vm.isPart():
 		between = partNoise
@@ -87,7 +87,7 @@ func (vm viewMaker) typicalAndMean(rs sideRuns, between float64) []View {
 	const quantileCost = 2 // the variance of a quantile, relative to that of a mean
 	n := rs.inferences()
 	rounding := square(vm.tick/max(vm.size(vm.Busy), vm.tick, vm.epsilon)) / 12
-	usual := vm.compare(rs.levels(typical(vm.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
+	usual := vm.compare(rs.logFigures(typical(vm.Busy)), square(between)+quantileCost*square(rs.variation(noiseOf))/n+rounding)
 	usual.Statistic = result.Typical
 	if n < 4 || !rs.any(func(r runStats) bool { return r.samples != nil || r.mean != r.median }) {
 		return []View{usual}
@@ -95,20 +95,20 @@ func (vm viewMaker) typicalAndMean(rs sideRuns, between float64) []View {
 	if vm.Busy && vm.isPart() {
 		between *= partMeanNoise
 	}
-	mean := vm.compare(rs.levels(meanOf), square(between)+square(rs.variation(tailOf))/n)
+	mean := vm.compare(rs.logFigures(meanOf), square(between)+square(rs.variation(tailOf))/n)
 	mean.Statistic, mean.Adjusted = result.Mean, result.Spikes
 	if slices.ContainsFunc(rs[after], func(r runStats) bool { return !r.trimmed }) {
-		mean.Adjusted, mean.Weight = "", Hint // a single spike could have caused the shift
+		mean.Adjusted, mean.Weight = "", CanWarn // a single spike could have caused the shift
 	}
 	return []View{usual, mean}
 }
 
 // compare tests the difference between the sides' levels. guess is the expected variance of one run's
 // level.
-func (vm viewMaker) compare(sides levels, guess float64) View {
+func (vm viewMaker) compare(sides logFigures, guess float64) View {
 	sides = sides.withoutOutlierRuns(vm.Busy)
 	floor := vm.varianceFloor()
-	if vm.speed[before] != nil && vm.isPart() {
+	if vm.machineSlowdown[before] != nil && vm.isPart() {
 		floor = max(floor, guess/4) // a few runs under the same load understate the noise between the sides
 	}
 	return vm.test(sides, stat.Prior{Guess: guess, Floor: floor})
@@ -123,7 +123,7 @@ func (vm viewMaker) varianceFloor() float64 {
 	return vm.sharedVariance
 }
 
-func (vm viewMaker) test(sides levels, prior stat.Prior) View {
+func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
 	v := vm.untested(stat.Mean(sides[before]), stat.Mean(sides[after]))
 	v.scatter = stat.StdDev(sides[before])
 	if len(sides[before])+len(sides[after]) > 2 || vm.hasVariance() || prior.Floor > 0 {
@@ -146,7 +146,7 @@ func beyondSlowClock(rs sideRuns) float64 {
 	usual := slices.SortedFunc(slices.Values(rs[before]), func(a, b runStats) int { return cmp.Compare(a.slowClock, b.slowClock) })[len(rs[before])/2]
 	beyond := stat.Mean(rs.each(after, func(r runStats) float64 { return r.slowEnd })) - usual.slowClock
 	if usual.seldomSlow {
-		return max(beyond, rs.levels(typical(true)).shift())
+		return max(beyond, rs.logFigures(typical(true)).shift())
 	}
 	return beyond
 }
@@ -154,7 +154,7 @@ func beyondSlowClock(rs sideRuns) float64 {
 func (vm viewMaker) hasRounds() bool { return vm.paired && vm.complete && vm.minRuns() >= minRounds }
 
 // byRound repeats a view's test as a paired test, on the differences within each round.
-func (vm viewMaker) byRound(plain View, sides levels) View {
+func (vm viewMaker) byRound(plain View, sides logFigures) View {
 	floor := max(2*vm.varianceFloor(), square(min(unpairedShare*stat.StdDev(sides[before]), maxUnpaired)))
 	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(lastingJitter*vm.runs.variation(jitterOf)), Floor: floor})
 	baseline := stat.Mean(sides[before])

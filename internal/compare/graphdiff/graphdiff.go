@@ -136,11 +136,11 @@ func (g *graph) share(side int, pairs ...*match.Pair) float64 {
 // time sums the median times of some rows. A row that some inferences skip counts with its mean.
 func (g *graph) time(side int, pairs []*match.Pair) (sum float64) {
 	for _, p := range pairs {
-		if p.Judged[side] == nil {
+		if p.Compared[side] == nil {
 			continue
 		}
 		var runs []float64
-		for _, series := range p.Judged[side].EachRun(g.cycles) {
+		for _, series := range p.Compared[side].EachRun(g.cycles) {
 			switch {
 			case len(series.Samples) > 0 && !slices.Contains(series.Samples, 0):
 				runs = append(runs, stat.Median(series.Samples))

@@ -64,7 +64,7 @@ func foldFusions(pairs []*Pair) {
 			}
 		}
 		if sum := sumColumns(*p.Columns[before].Row, parts); len(parts) > 1 && sum != nil {
-			p.Judged[before], p.Absorbed = sum, len(parts)-1
+			p.Compared[before], p.Absorbed = sum, len(parts)-1
 		}
 	}
 }

@@ -16,8 +16,8 @@ const before, after = 0, 1
 // Sides is the runs of the baseline and of the current side. Each has at least one.
 type Sides [2][]*trace.Run
 
-// Model reports whether the rows add up to a model, as opposed to being separate benchmarks.
-func (s Sides) Model() bool { return !s[before][0].Independent && !s[after][0].Independent }
+// IsModel reports whether the rows add up to a model, as opposed to being separate benchmarks.
+func (s Sides) IsModel() bool { return !s[before][0].Independent && !s[after][0].Independent }
 
 // SameBasis reports whether both sides were measured in the same way.
 func (s Sides) SameBasis() bool { return s[before][0].Basis == s[after][0].Basis }
@@ -42,14 +42,14 @@ func (s Sides) Ordered() bool { return s[before][0].Basis == trace.Repeated && s
 // current one.
 func (s Sides) Rows(rename map[string]string) []*Pair {
 	columns := [2][]*trace.Column{trace.Columns(s[before]), trace.Columns(s[after])}
-	if s.Model() {
+	if s.IsModel() {
 		columns = withTotals(columns, s.SameFormat() || !s.SameBasis())
 	}
 	if !s.Ordered() {
 		columns = bySize(columns)
 	}
-	pairs := pairColumns(columns, rename, s.Model())
-	if s.Model() && s.Ordered() {
+	pairs := pairColumns(columns, rename, s.IsModel())
+	if s.IsModel() && s.Ordered() {
 		foldFusions(pairs)
 	}
 	scaleToWorkload(pairs)

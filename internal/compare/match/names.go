@@ -197,7 +197,7 @@ func (m matcher) pairs() []*Pair {
 	place := 0
 	add := func(a, b *trace.Column, byShape bool) {
 		columns := [2]*trace.Column{a, b}
-		pairs = append(pairs, &Pair{Columns: columns, Judged: columns, Place: place, ByShape: byShape})
+		pairs = append(pairs, &Pair{Columns: columns, Compared: columns, Place: place, ByShape: byShape})
 	}
 	for at, gap := range m.gaps() {
 		if at > 0 && m[after][at-1].partner != nil {

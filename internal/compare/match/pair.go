@@ -10,14 +10,14 @@ import (
 // Pair is one row on both sides.
 type Pair struct {
 	Columns [2]*trace.Column // nil on the side that lacks the row
-	// Judged is the columns that are compared. It differs from Columns after a fusion, when a type's
+	// Compared is the columns that are compared. It differs from Columns after a fusion, when a type's
 	// members have changed, and when the baseline is scaled to another workload.
-	Judged   [2]*trace.Column
-	Cycles   bool     // Judged is compared in cycles
-	Obstacle Obstacle // why it cannot be compared, if both sides have the row
-	Scaling  Scaling
+	Compared  [2]*trace.Column
+	Cycles    bool     // Compared is judged in cycles
+	Obstacle  Obstacle // why it cannot be compared, if both sides have the row
+	ScaleMode ScaleMode
 
-	Members  []*Pair // for a type, the operators that Judged sums
+	Members  []*Pair // for a type, the operators that Compared sums
 	ByShape  bool    // matched by type, shape and order rather than by name
 	Place    int     // the number of matched rows before it; unmatched rows with the same Place may replace each other
 	FusedIn  *Pair   // for a removed operator, the one that does its work now
@@ -54,6 +54,14 @@ func (p *Pair) IsPart() bool { return p.Scope() == trace.Operator || p.Scope() =
 // Is reports whether the latest column of the row has a role.
 func (p *Pair) Is(role trace.Role) bool { return p.Latest().Is(role) }
 
+// Measure is the quantity in which the row is compared.
+func (p *Pair) Measure() trace.Measure {
+	if p.Cycles {
+		return trace.ClockCycles
+	}
+	return p.Latest().Measure
+}
+
 // Unit is the unit in which the row is compared.
 func (p *Pair) Unit() string {
 	if p.Cycles {
@@ -68,13 +76,13 @@ func (p *Pair) chooseUnit(sameBasis bool) (cycles bool, obstacle Obstacle) {
 	if !p.Matched() {
 		return p.Latest().Has(true), None
 	}
-	a, b := p.Judged[before], p.Judged[after]
+	a, b := p.Compared[before], p.Compared[after]
 	if a == nil || b == nil {
 		return false, NoMembers
 	}
 	inCycles, inTime := a.Has(true) && b.Has(true), a.Has(false) && b.Has(false) && a.Unit == b.Unit
 	switch {
-	case p.Scaling == Unscaled && len(p.Workloads()) > 1:
+	case p.ScaleMode == Unscaled && len(p.Workloads()) > 1:
 		return false, OtherWorkload
 	case !sameBasis && (p.Scope() == trace.Total || !inCycles):
 		return false, OtherBasis

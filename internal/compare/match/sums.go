@@ -3,14 +3,15 @@ package match
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// SummedTotal names the total of a trace that has none of its own.
-const SummedTotal = "sum of operators"
+// summedTotal names the total of a trace that has none of its own.
+const summedTotal = "sum of operators"
 
 // sumColumns adds columns up, inference by inference, under the given label. It returns nil if
 // they share no unit.
@@ -39,8 +40,17 @@ func sumColumns(label trace.Row, parts []*trace.Column) *trace.Column {
 func isTotal(c *trace.Column) bool { return c.Scope == trace.Total }
 
 // totalIsSum reports whether a side's total, which it must have, is only the sum of its operators.
+// Either the reader says so, or the warm figures show it, as they do for a table's footer.
 func totalIsSum(columns []*trace.Column) bool {
-	return columns[slices.IndexFunc(columns, isTotal)].Is(trace.Summed)
+	total, sum := columns[slices.IndexFunc(columns, isTotal)], 0.0
+	if !slices.ContainsFunc(total.Runs, func(row *trace.Row) bool { return row != nil && !row.Is(trace.Summed) }) {
+		return true
+	}
+	cycles := total.Value.Empty()
+	for _, operator := range ofScope(columns, trace.Operator) {
+		sum += operator.Mean(cycles)
+	}
+	return math.Abs(sum-total.Mean(cycles)) < 1e-6*sum
 }
 
 // withTotals gives both sides a total that means the same. If one side has only the sum of its
@@ -53,7 +63,7 @@ func withTotals(sides [2][]*trace.Column, keepMeasured bool) [2][]*trace.Column 
 	}
 	var summed [2][]*trace.Column
 	for side, columns := range sides {
-		total := sumColumns(trace.Row{Scope: trace.Total, Name: SummedTotal}, ofScope(columns, trace.Operator))
+		total := sumColumns(trace.Row{Scope: trace.Total, Name: summedTotal}, ofScope(columns, trace.Operator))
 		if total == nil {
 			return sides
 		}
@@ -93,7 +103,7 @@ func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
 				g.shown[side] = append(g.shown[side], column)
 			}
 			if p.Matched() {
-				g.judged[side] = append(g.judged[side], p.Judged[side])
+				g.judged[side] = append(g.judged[side], p.Compared[side])
 			}
 		}
 		if p.Matched() {
@@ -106,8 +116,8 @@ func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
 		p := &Pair{Members: g.members}
 		for side := range p.Columns {
 			p.Columns[side] = sumColumns(label, g.shown[side])
-			if p.Judged[side] = p.Columns[side]; !slices.Equal(g.shown[side], g.judged[side]) {
-				p.Judged[side] = sumColumns(label, g.judged[side])
+			if p.Compared[side] = p.Columns[side]; !slices.Equal(g.shown[side], g.judged[side]) {
+				p.Compared[side] = sumColumns(label, g.judged[side])
 			}
 		}
 		if p.Latest() != nil {

@@ -9,14 +9,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Scaling says how the baseline of a row was brought to the current side's amount of work.
-type Scaling int
+// ScaleMode says how the baseline of a row was brought to the current side's amount of work.
+type ScaleMode int
 
 // The scalings.
 const (
-	Unscaled Scaling = iota
-	Exact            // to what it would have measured
-	AtMost           // to an upper bound: a worse figure is a regression, and a better one proves nothing
+	Unscaled ScaleMode = iota
+	Exact              // to what it would have measured
+	AtMost             // to an upper bound: a worse figure is a regression, and a better one proves nothing
 )
 
 // Workloads lists the distinct workloads of a matched row's runs, the baseline's first.
@@ -47,13 +47,13 @@ func scaleToWorkload(pairs []*Pair) {
 		count := counts[scaling.Count]
 		switch {
 		case count == nil:
-		case scaling.Law == trace.GrowsWith && len(p.Workloads()) > 1:
+		case scaling.Kind == trace.GrowsWith && len(p.Workloads()) > 1:
 			// Work is done in blocks, so less of it need not take less time.
 			growth := meanRatio(count, func(n float64) float64 { return max(1, n) })
-			p.Judged[before], p.Scaling = scaleColumn(p.Columns[before], max(1, growth)), AtMost
-		case scaling.Law == trace.RateOver:
+			p.Compared[before], p.ScaleMode = scaleColumn(p.Columns[before], max(1, growth)), AtMost
+		case scaling.Kind == trace.RateOver:
 			if inflation := meanRatio(count, func(n float64) float64 { return max(2, n) / max(1, n-1) }); inflation != 1 {
-				p.Judged[before], p.Scaling = scaleColumn(p.Columns[before], inflation), Exact
+				p.Compared[before], p.ScaleMode = scaleColumn(p.Columns[before], inflation), Exact
 			}
 		}
 	}

@@ -2,43 +2,36 @@
 // rows the roles and the measure that follow from their names, so no later stage knows a vendor's
 // words. A reader sets the ones that only its format can tell.
 //
-// A baseline of format 1 stores no roles or measures, so its runs are classified when it is opened.
+// A baseline of format 1 stores no measures and only some roles, so its runs are classified again
+// when it is opened.
 package classify
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// LayerSum names the total of a format that has no latency of its own.
-const LayerSum = "sum of layers"
-
 // Run adds roles to the rows of a valid run, and sets each measure that the reader left at its default.
 func Run(run *trace.Run) {
 	for _, row := range run.Rows {
 		row.Measure = cmp.Or(row.Measure, measureOf(run, row))
-		switch row.Scope {
-		case trace.Operator, trace.Kernel:
+		if row.Scope == trace.Operator || row.Scope == trace.Kernel {
 			row.Role |= rolesOf(row)
-		case trace.Total:
-			row.SetRole(trace.Summed, row.Is(trace.Summed) || row.Name == LayerSum || equalsOperators(run, row))
 		}
 	}
 }
 
 func measureOf(run *trace.Run, row *trace.Row) trace.Measure {
+	isTime := row.Unit == trace.Microseconds
 	switch unit := strings.ToLower(row.Unit); {
-	case row.Value.Empty():
+	case row.Value.Empty() || row.Unit == trace.Cycles:
 		return trace.ClockCycles
-	case unit == trace.Microseconds && (row.Derived || row.Scope == trace.Kernel || run.AcceleratorOnly && row.Scope == trace.Operator):
+	case isTime && (row.Derived || row.Scope == trace.Kernel || run.AcceleratorOnly && row.Scope == trace.Operator):
 		return trace.DeviceTime
-	case unit == trace.Microseconds && row.Scope == trace.Total && strings.HasSuffix(row.Name, "Accelerator (execute) time"):
-		return trace.DeviceTime // QNN's reader says so itself, but a baseline of format 1 does not store it
-	case unit == trace.Microseconds:
+	case isTime:
 		return trace.HostTime
 	case unit == "bytes":
 		return trace.Bytes
@@ -46,15 +39,6 @@ func measureOf(run *trace.Run, row *trace.Row) trace.Measure {
 		return trace.Rate
 	}
 	return trace.Number
-}
-
-// equalsOperators reports whether a total is exactly the sum of the operators, as a table's footer is.
-func equalsOperators(run *trace.Run, total *trace.Row) bool {
-	cycles, sum := total.Value.Empty(), 0.0
-	for _, row := range run.Operators() {
-		sum += row.Series(cycles).Mean()
-	}
-	return math.Abs(sum-total.Series(cycles).Mean()) < 1e-6*sum
 }
 
 var (

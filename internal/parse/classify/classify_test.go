@@ -40,22 +40,6 @@ func TestRolesFollowFromNamesAndTypes(t *testing.T) {
 	}
 }
 
-func TestATotalIsSummedIfItIsNamedSoOrEqualsItsOperators(t *testing.T) {
-	for _, c := range []struct {
-		total *trace.Row
-		want  bool
-	}{
-		{timed(trace.Total, "Total", 3, 7), true},
-		{timed(trace.Total, "Total", 3.5, 7), false},
-		{timed(trace.Total, LayerSum, 3.01, 7), true}, // the file rounded its figures
-	} {
-		Run(&trace.Run{Rows: []*trace.Row{c.total, timed(trace.Operator, "a", 1, 3), timed(trace.Operator, "b", 2, 4)}})
-		if c.total.Is(trace.Summed) != c.want {
-			t.Errorf("%s %v: summed is %v", c.total.Name, c.total.Value.Samples, !c.want)
-		}
-	}
-}
-
 func TestMeasures(t *testing.T) {
 	in := func(unit string) *trace.Row {
 		row := timed(trace.Metric, "m", 1)

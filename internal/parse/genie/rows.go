@@ -52,7 +52,7 @@ func (c *callGroup) rows(name func(*callGroup, string) string, inferences int) [
 			row.Workload = c.workloadOf(key)
 		}
 		if law, count := c.scaling(key); c.metrics[count] != nil {
-			row.Scaling = trace.Scaling{Law: law, Count: name(c, count)}
+			row.Scaling = trace.Scaling{Kind: law, Count: name(c, count)}
 		}
 		if other := c.duplicateOf(key); other != "" {
 			row.Restates = name(c, other)
@@ -91,7 +91,7 @@ func (c *callGroup) workloadOf(key string) trace.Workload {
 
 // scaling returns how a gated metric follows a token count, and the key of that count. The first token
 // comes from processing the prompt, so the rate of generation counts one token more than it times.
-func (c *callGroup) scaling(key string) (law trace.Law, count string) {
+func (c *callGroup) scaling(key string) (law trace.ScalingKind, count string) {
 	switch {
 	case key == keyFirstToken, key == keyDuration && c.metrics[keyGeneratedTokens] == nil:
 		return trace.GrowsWith, keyPromptTokens

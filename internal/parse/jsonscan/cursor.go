@@ -98,7 +98,7 @@ func (c *Cursor) Peek() byte {
 	text, i := c.text, c.at
 	for ; i < len(text); i++ {
 		switch b := text[i]; {
-		case b > ' ' && b != '/':
+		case b > ' ' && b != '/' && b != zeroWidthSpace[0]:
 			c.at = i
 			return b
 		case b != ' ' && b != '\n' && b != '\r' && b != '\t':

@@ -51,11 +51,17 @@ func HasMember(in *source.Input, key, prefix string) bool {
 
 const whitespace = " \t\r\n"
 
+// zeroWidthSpace is white space between tokens, as in JavaScript. It is what a byte-order mark becomes
+// inside a text: where files were joined, or a tool added a second mark.
+const zeroWidthSpace = "\uFEFF"
+
 // skipFiller returns text without its leading white space and comments.
 func skipFiller(text []byte) []byte {
 	for {
 		text = bytes.TrimLeft(text, whitespace)
 		switch {
+		case bytes.HasPrefix(text, []byte(zeroWidthSpace)):
+			text = text[len(zeroWidthSpace):]
 		case bytes.HasPrefix(text, []byte("//")):
 			text = text[len(textscan.FirstLine(text)):]
 		case bytes.HasPrefix(text, []byte("/*")):

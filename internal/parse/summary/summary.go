@@ -3,16 +3,11 @@
 package summary
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
-	"github.com/optrace-gate/optrace-gate/internal/parse/source"
-	"github.com/optrace-gate/optrace-gate/internal/parse/units"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -32,10 +27,13 @@ func TimeRow(scope trace.Scope, name string, value trace.Series) *trace.Row {
 	return &trace.Row{Scope: scope, Name: name, Unit: trace.Microseconds, Value: value}
 }
 
+// layerSumName names the total of a format that has no latency of its own. Baselines store it.
+const layerSumName = "sum of layers"
+
 // LayerSum adds the operators up into the total of a format that has no latency of its own. Where
 // their samples do not line up, the total has only a mean. It is nil if they share no unit.
 func LayerSum(operators []*trace.Row) *trace.Row {
-	total := trace.Sum(trace.Row{Scope: trace.Total, Name: classify.LayerSum}, operators)
+	total := trace.Sum(trace.Row{Scope: trace.Total, Name: layerSumName}, operators)
 	if total == nil {
 		return nil
 	}
@@ -51,7 +49,7 @@ func LayerSum(operators []*trace.Row) *trace.Row {
 
 // StatedLayerSum returns the total of a format that has added its operators up by itself.
 func StatedLayerSum(value trace.Series) *trace.Row {
-	total := TimeRow(trace.Total, classify.LayerSum, value)
+	total := TimeRow(trace.Total, layerSumName, value)
 	total.Role = trace.Summed
 	return total
 }
@@ -81,35 +79,6 @@ func SampleStdDev(variance float64, n int) *float64 {
 		variance *= float64(n) / float64(n-1)
 	}
 	return new(math.Copysign(math.Sqrt(math.Abs(variance)), variance)) // validate.Run refuses a negative one
-}
-
-// InMicroseconds converts a series from the given unit. The error for an unknown unit names owner.
-func InMicroseconds(in *source.Input, series trace.Series, unit, owner string) (trace.Series, error) {
-	factor, ok := units.MicrosecondsIn(unit)
-	if !ok {
-		return series, in.Fail(0, fmt.Sprintf("%s has the time unit %s", owner, diag.Quote(unit)), "the unit must be ns, us, ms or s")
-	}
-	return series.Scale(factor), nil
-}
-
-// RequireNumbers returns the numbers in a JSON list, or an error if the list is empty or holds a null.
-func RequireNumbers(in *source.Input, values []*float64, owner, field string) ([]float64, error) {
-	if len(values) == 0 || slices.Contains(values, nil) {
-		return nil, in.MissingField(owner, field)
-	}
-	numbers := make([]float64, len(values))
-	for i, v := range values {
-		numbers[i] = *v
-	}
-	return numbers, nil
-}
-
-// WarnIfIncomplete warns if the operators' shares of the time, as the file states them, add up to less
-// than the whole. percent is that sum, and is 0 if the file states no shares.
-func WarnIfIncomplete(run *trace.Run, percent jsonscan.Optional) {
-	if percent > 0 && percent < 99 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("the operators' percentages in the file add up to only %.0f%%, so some operators are missing", percent))
-	}
 }
 
 // DeviceNamed returns the class of hardware that a file calls cpu, gpu or npu, in any case.
