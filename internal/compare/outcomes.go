@@ -65,14 +65,14 @@ func (r *row) uncompared(e evidence) result.Reason {
 func markContributors(outcomes []outcome) {
 	const most = 5
 	total := outcomes[0]
-	if total.Row.Kind != trace.Total || total.Status != result.Regressed || total.Judged == nil || total.Reason == result.OverBudget {
+	if total.Kind != trace.Total || total.Status != result.Regressed || total.Judged == nil || total.Reason == result.OverBudget {
 		return
 	}
 	unexplained := total.Added() / 2
 	var others []*result.Row
 	for _, o := range outcomes {
 		switch {
-		case o.Row.Kind != trace.Operator || o.Row.Unit != total.Row.Unit || o.Added() <= 0:
+		case o.Kind != trace.Operator || o.Row.Unit != total.Row.Unit || o.Added() <= 0:
 		case o.Status == result.Regressed || o.Status == result.Added:
 			unexplained -= o.Added()
 		case o.Change != nil && total.Change != nil && *o.Change > *total.Change/2 && o.Added() > total.Added()/500:

@@ -19,8 +19,9 @@ func isCompanion(e pathspec.Entry, err error) bool {
 }
 
 // errAmbiguous marks a listed file that could be either a companion or a broken trace, going by its
-// content. There are two cases. The file is empty or a placeholder such as a Git LFS pointer, as a
-// log or a model may be. Or it has no known format, and does not fit --input-format or --columns.
+// content. There are two cases. The file is empty, undecodable or a placeholder such as a Git LFS
+// pointer, as a log or a model may be. Or it has no known format, and does not fit --input-format or
+// --columns.
 var errAmbiguous = fmt.Errorf("perhaps: %w", parse.ErrNotATrace)
 
 // markAmbiguous keeps the message of err, and makes it match errAmbiguous.

@@ -59,7 +59,7 @@ func (l *loader) decode(e pathspec.Entry, options parse.Options) (runs []*trace.
 		return runs, true, err
 	}
 	runs, err = parse.Read(name, l.Progress.Reader(input), options)
-	if err != nil && e.Listed && !hasText {
+	if err != nil && e.Listed && (!hasText || errors.Is(err, parse.ErrEncoding)) {
 		err = markAmbiguous(err)
 	}
 	return runs, saved, err

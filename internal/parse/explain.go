@@ -34,8 +34,8 @@ func explain(in *source.Input) error {
 			return in.NotATrace("this is "+archive.name+" archive", "unpack it first; only gzip and zstd are read as they are")
 		}
 	}
-	if isUnmarkedUTF16(in) { // it may well be a trace, so the reader of a directory must not skip it
-		return in.Fail(0, "the file is UTF-16 text without a byte-order mark", "save it as UTF-8")
+	if isUnmarkedUTF16(in) {
+		return &diag.Error{File: in.Path, Cause: "the file is UTF-16 text without a byte-order mark", Cure: "save it as UTF-8", Err: ErrEncoding}
 	}
 	if in.Binary {
 		return in.NotATrace("this is a binary file, not a trace in a known format", "export the profile as CSV, JSON or text")

@@ -32,6 +32,9 @@ type Options = source.Options
 // ErrNotATrace marks a file that holds no timings, which the reader of a directory skips.
 var ErrNotATrace = source.ErrNotATrace
 
+// ErrEncoding marks text that cannot be decoded, so it is not known whether it is a trace.
+var ErrEncoding = errors.New("unreadable encoding")
+
 // Companions lists the base names of the files that any format may open with Options.Beside.
 var Companions = slices.Concat(slice.Map(formats, func(f source.Format) []string { return f.Companions })...)
 

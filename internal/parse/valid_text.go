@@ -3,8 +3,10 @@ package parse
 import (
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -22,6 +24,9 @@ func makeTextValid(run *trace.Run) {
 		replaceStrayBytes(&row.Name, &row.Key, &row.Type, &row.Provider, &row.Partition, &row.Shape, &row.Precision,
 			&row.Unit, &row.Of, &row.Restates, &row.Scaling.Count)
 		row.Attrs = validMap(row.Attrs)
+	}
+	if i := slices.IndexFunc(run.Rows, func(row *trace.Row) bool { return strings.Contains(row.Name, "\uFFFD") }); i >= 0 {
+		run.Warnings = append(run.Warnings, "the name "+diag.Quote(run.Rows[i].Name)+" is not valid UTF-8, so rules and other traces may not match it; save the file as UTF-8")
 	}
 }
 

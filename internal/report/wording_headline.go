@@ -52,12 +52,14 @@ func (g *groupedResult) outcome() string {
 }
 
 // findingTitle is the finding's message if that is short enough for a headline, else its title.
-// A report that the first release saved has no titles.
 func findingTitle(finding result.Finding) Phrase {
-	if finding.Title != "" && len(finding.Message) > maxTitleLength {
-		return sentence(elide(finding.Title, maxTitleLength))
+	switch {
+	case len(finding.Message) <= maxTitleLength:
+		return sentence(strings.TrimSuffix(finding.Message, "."))
+	case finding.Title == "": // the first release saved no titles
+		return concat(plainf("see the finding "), code(string(finding.Kind), maxTitleLength))
 	}
-	return sentence(elide(strings.TrimSuffix(finding.Message, "."), 2*maxTitleLength))
+	return sentence(elide(finding.Title, maxTitleLength))
 }
 
 // reason names the main cause of the verdict. In order of preference that is a missed budget, a

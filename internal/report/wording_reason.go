@@ -60,7 +60,7 @@ func reasonWithNames(row *result.Row) string {
 	case result.ByRule:
 		return "A rule ignores it" + ifElse(name == "", "", ": "+name) + "."
 	case result.OtherWorkload, result.OtherUnit, result.OtherBasis:
-		return result.WhyIncomparable(row.Reason, row.About)
+		return result.WhyIncomparable(row.Reason, row.About) + "."
 	case result.OverBudget:
 		return "It " + missedBudget(row) + "."
 	}

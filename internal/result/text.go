@@ -3,6 +3,8 @@ package result
 import (
 	"fmt"
 	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 )
 
 // Code marks a name from a trace within a sentence, so that a renderer can split any sentence at
@@ -13,10 +15,7 @@ func Code(name string) string { return "`" + Plain(name) + "`" }
 // loses its middle.
 func Plain(name string) string {
 	const head, tail = 40, 60
-	if runes := []rune(name); len(runes) > head+tail+1 {
-		name = string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
-	}
-	return strings.ReplaceAll(name, "`", "'")
+	return strings.ReplaceAll(clip.Middle(name, head, tail), "`", "'")
 }
 
 // WhyIncomparable says why a row's two measurements cannot be compared, for the reasons

@@ -73,7 +73,7 @@
       <system-out>Warning: New transposes, casts or quantize steps take 1.4% of the model: /neck/Transpose. Look for a changed layout or precision beside them.</system-out>
     </testcase>
     <testcase classname="optrace-gate.finding" name="setup">
-      <system-out>Warning: The two sides were set up differently: HVX threads 4 against 6. A difference may come from that and not from the model.</system-out>
+      <system-out>Warning: The two sides were set up differently: HVX threads 4 in the baseline and 6 now. A difference may come from that and not from the model.</system-out>
     </testcase>
     <system-out>Failed: /stem/Conv is 31.1% slower (+61.6 µs), and 2 more operators fail&#xA;Look at what changed in `/stem/Conv`, `/encoder/layers.10/self_attention/query_projection/MatMul` and 1 more.</system-out>
   </testsuite>
