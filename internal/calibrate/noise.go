@@ -28,7 +28,7 @@ func measureNoise(c *result.Calibration, runs []*trace.Run, policy compare.Polic
 	}
 	c.Rows = []*result.RowNoise{}
 	for _, row := range measured.Rows {
-		noise := result.NoiseLevels{Within: row.Within, Between: row.Between, BetweenAdjusted: row.Own}
+		noise := result.NoiseLevels{Within: row.Within, Between: row.Between, BetweenAdjusted: row.BetweenAdjusted}
 		if row.Kind == trace.Total {
 			c.Total = &noise
 		} else if row.Typical {

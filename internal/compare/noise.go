@@ -19,11 +19,11 @@ type Noise struct {
 // RowNoise holds a row's standard deviations, as fractions of its time. A nil one is unknown.
 type RowNoise struct {
 	result.Label
-	Share   *float64
-	Typical bool     // it is an operator, kernel or metric above the floors
-	Within  *float64 // from one inference to the next
-	Between *float64 // of the typical time, from one run to the next
-	Own     *float64 // Between, with the machine's speed taken out
+	Share           *float64
+	Typical         bool     // it is an operator, kernel or metric above the floors
+	Within          *float64 // from one inference to the next
+	Between         *float64 // of the typical time, from one run to the next
+	BetweenAdjusted *float64 // Between, with the machine's speed taken out
 }
 
 // MeasureNoise measures the noise in three or more warm runs of an unchanged model.
@@ -43,7 +43,7 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 		est := r.estimate
 		row := &RowNoise{Label: r.described.Label, Share: r.described.Baseline.Share, Typical: r.isTypical(), Within: est.Jitter}
 		if est.Runs >= estimate.SeveralRuns {
-			row.Between, row.Own = &est.Between, est.BetweenAdjusted
+			row.Between, row.BetweenAdjusted = &est.Between, est.BetweenAdjusted
 		}
 		noise.Rows = append(noise.Rows, row)
 	}

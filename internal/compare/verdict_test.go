@@ -370,8 +370,8 @@ func TestMeasureNoise(t *testing.T) {
 		t.Fatal(err)
 	}
 	row := noise.Rows[1]
-	if math.Abs(*row.Within-0.02) > 0.004 || math.Abs(*row.Between-0.08) > 0.02 || math.Abs(*row.Own-0.011) > 0.004 {
-		t.Errorf("%s: within %v, between %v, own %v", row.Name, *row.Within, *row.Between, *row.Own)
+	if math.Abs(*row.Within-0.02) > 0.004 || math.Abs(*row.Between-0.08) > 0.02 || math.Abs(*row.BetweenAdjusted-0.011) > 0.004 {
+		t.Errorf("%s: within %v, between %v, own %v", row.Name, *row.Within, *row.Between, *row.BetweenAdjusted)
 	}
 	_, three := noise.Detectable(3)
 	_, ten := noise.Detectable(10)
