@@ -6,20 +6,20 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
 
 // A temporary file is called .optrace-gate-TAG-RANDOM.tmp, where TAG identifies its target. The
 // leading dot keeps it out of every directory and glob that is read for traces or reports.
-var tempName = regexp.MustCompile(`^\.optrace-gate-([0-9a-f]{16})-[0-9a-f]{16}\.tmp$`)
+var tempName = lazy.Regexp(`^\.optrace-gate-([0-9a-f]{16})-[0-9a-f]{16}\.tmp$`)
 
 // Earlier releases put no tag in the name, and they fail if their file is removed. So such a file
 // counts as a leftover only when it has not been written to for untaggedAge.
-var untaggedName = regexp.MustCompile(`^\.optrace-gate-[0-9a-z]{1,13}\.tmp$`)
+var untaggedName = lazy.Regexp(`^\.optrace-gate-[0-9a-z]{1,13}\.tmp$`)
 
 const untaggedAge = time.Minute
 
@@ -60,10 +60,10 @@ func removeLeftovers(target string) {
 }
 
 func isLeftover(entry os.DirEntry, tag string) bool {
-	if match := tempName.FindStringSubmatch(entry.Name()); match != nil {
+	if match := tempName().FindStringSubmatch(entry.Name()); match != nil {
 		return match[1] == tag
 	}
-	if !untaggedName.MatchString(entry.Name()) {
+	if !untaggedName().MatchString(entry.Name()) {
 		return false
 	}
 	info, err := entry.Info()

@@ -9,12 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 const (
@@ -119,7 +119,7 @@ func (c *Client) redact(text string) string {
 	return strings.ReplaceAll(text, c.token, "***")
 }
 
-var nextLink = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="next"`)
+var nextLink = lazy.Regexp(`<([^>]*)>\s*;\s*rel="next"`)
 
 // list fetches every page of a collection. It uses only the query of the link to the next page, so
 // that a response cannot make it send the token to another address.
@@ -133,7 +133,7 @@ func list[T any](ctx context.Context, c *Client, address string, filter url.Valu
 			return nil, err
 		}
 		all = append(all, page...)
-		link := nextLink.FindStringSubmatch(strings.Join(header.Values("Link"), ","))
+		link := nextLink().FindStringSubmatch(strings.Join(header.Values("Link"), ","))
 		if link == nil {
 			return all, nil
 		}

@@ -11,9 +11,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 // Job describes the workflow run that the program is a step of. Outside one, it is nearly empty.
@@ -125,7 +126,7 @@ type account struct {
 }
 
 // queueBranch finds the pull request's number in the name of a merge queue's branch.
-var queueBranch = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
+var queueBranch = lazy.Regexp(`/pr-(\d+)-[0-9a-f]+$`)
 
 func (e *event) pull() Pull {
 	switch {
@@ -137,7 +138,7 @@ func (e *event) pull() Pull {
 		return e.WorkflowRun.pull()
 	case e.MergeGroup != nil:
 		pull := Pull{Base: e.MergeGroup.BaseSHA}
-		if match := queueBranch.FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
+		if match := queueBranch().FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
 			pull.Number, _ = strconv.Atoi(match[1])
 		}
 		return pull

@@ -3,8 +3,9 @@ package github
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 // A comment starts with two hidden lines. The marker has the comment's key, and the stamp has the
@@ -14,26 +15,26 @@ import (
 //	<!-- commit=4f2a… run=812 -->
 
 var (
-	plainKey     = regexp.MustCompile(`^(\w+[-. ]?)*$`)
-	commitID     = regexp.MustCompile(`^[0-9a-f]{7,}$`)
-	stampPattern = regexp.MustCompile(`^.*\n<!-- commit=(\w*) run=(\d+) -->`)
+	plainKey     = lazy.Regexp(`^(\w+[-. ]?)*$`)
+	commitID     = lazy.Regexp(`^[0-9a-f]{7,}$`)
+	stampPattern = lazy.Regexp(`^.*\n<!-- commit=(\w*) run=(\d+) -->`)
 )
 
 // keyMarker returns the first line. It omits the newline, which an edit in the browser turns into CRLF.
 // A key that is long, or could end an HTML comment, is replaced by its hash.
 func keyMarker(key string) string {
-	if len(key) > 100 || !plainKey.MatchString(key) {
+	if len(key) > 100 || !plainKey().MatchString(key) {
 		key = fmt.Sprintf("#%x", sha256.Sum256([]byte(key)))
 	}
 	return "<!-- optrace-gate key=" + key + " -->"
 }
 
 func stamp(job *Job) string {
-	return fmt.Sprintf("\n<!-- commit=%s run=%d -->\n", commitID.FindString(job.Pull.Head), job.RunID)
+	return fmt.Sprintf("\n<!-- commit=%s run=%d -->\n", commitID().FindString(job.Pull.Head), job.RunID)
 }
 
 func readStamp(body string) (commit string, run int64) {
-	match := stampPattern.FindStringSubmatch(body)
+	match := stampPattern().FindStringSubmatch(body)
 	if match == nil {
 		return "", 0
 	}
@@ -44,7 +45,7 @@ func readStamp(body string) (commit string, run int64) {
 // footer returns the comment's last line, which shows the commit and links to the run.
 func footer(job *Job) string {
 	text := "optrace-gate"
-	if commitID.MatchString(job.Pull.Head) {
+	if commitID().MatchString(job.Pull.Head) {
 		text += " at " + job.Pull.Head[:7]
 	}
 	if url := job.runURL(); url != "" {

@@ -7,12 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/report"
@@ -27,10 +26,7 @@ const (
 )
 
 // plainUpdate matches a baseline command with nothing in it that a shell would run or expand.
-// It is compiled on first use, because its Unicode classes would slow every start of the program.
-var plainUpdate = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^optrace-gate baseline --out ` + plainWord + `((?: ` + plainWord + `)+)$`)
-})
+var plainUpdate = lazy.Regexp(`^optrace-gate baseline --out ` + plainWord + `((?: ` + plainWord + `)+)$`)
 
 const plainWord = `([\w./:+=-]+|"[\pL\pN_./:+=,*? -]+")`
 

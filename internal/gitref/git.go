@@ -11,9 +11,10 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 // gitTimeout limits one git command. The slowest is fetching a commit of a large repository.
@@ -34,13 +35,13 @@ func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ..
 		return errors.New("git is not on PATH")
 	} else if err != nil {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return fmt.Errorf("git %s: %s", args[0], cmp.Or(urlCredentials.ReplaceAllString(firstLine, "://"), err.Error()))
+		return fmt.Errorf("git %s: %s", args[0], cmp.Or(urlCredentials().ReplaceAllString(firstLine, "://"), err.Error()))
 	}
 	return nil
 }
 
 // urlCredentials matches the user and password in a URL, which must stay out of messages.
-var urlCredentials = regexp.MustCompile(`://[^/@\s]+@`)
+var urlCredentials = lazy.Regexp(`://[^/@\s]+@`)
 
 // text returns what a command printed, without the final newline.
 func (g git) text(ctx context.Context, args ...string) (string, error) {
@@ -85,14 +86,14 @@ func (g git) parents(ctx context.Context) []string {
 }
 
 var (
-	firstParent = regexp.MustCompile(`^HEAD[~^]1?$`)
+	firstParent = lazy.Regexp(`^HEAD[~^]1?$`)
 	// fetchable matches a commit's id or a ref's name, but not a refspec, which could write to refs.
-	fetchable = regexp.MustCompile(`^\w[\w./+-]*$`)
+	fetchable = lazy.Regexp(`^\w[\w./+-]*$`)
 )
 
 // resolve returns the commit that rev names. If the checkout lacks it, it is fetched from origin.
 func (g git) resolve(ctx context.Context, rev string) (string, error) {
-	if firstParent.MatchString(rev) {
+	if firstParent().MatchString(rev) {
 		if parents := g.parents(ctx); len(parents) > 0 {
 			rev = parents[0]
 		}
@@ -100,7 +101,7 @@ func (g git) resolve(ctx context.Context, rev string) (string, error) {
 	if commit, err := g.commit(ctx, rev); err == nil {
 		return commit, nil
 	}
-	if !fetchable.MatchString(rev) {
+	if !fetchable().MatchString(rev) {
 		return "", errors.New("the repository has no such commit")
 	}
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}

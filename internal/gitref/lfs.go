@@ -7,14 +7,14 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
-	"regexp"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 const maxPointerSize = 1024
 
-var lfsPointer = regexp.MustCompile(`(?s)^version \S+git-lfs\S+\r?\n.*\boid sha256:([0-9a-f]+)\b`)
+var lfsPointer = lazy.Regexp(`(?s)^version \S+git-lfs\S+\r?\n.*\boid sha256:([0-9a-f]+)\b`)
 
 // resolveLFS replaces an extracted Git LFS pointer with the content that it points to. It tries the
 // checkout's file, and then git-lfs. The pull request controls both, so the content is accepted only
@@ -24,7 +24,7 @@ func (r *Revision) resolveLFS(ctx context.Context, copied, checkedOut string) er
 		return err
 	}
 	pointer, err := os.ReadFile(copied)
-	match := lfsPointer.FindSubmatch(pointer)
+	match := lfsPointer().FindSubmatch(pointer)
 	if match == nil {
 		return err
 	}

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -28,7 +28,7 @@ type Store struct {
 const failedDir = "failed"
 
 // roundDir matches the directories that a Store creates. It removes nothing else from a user's directory.
-var roundDir = regexp.MustCompile(`^round-\d{3,}$`)
+var roundDir = lazy.Regexp(`^round-\d{3,}$`)
 
 // OpenStore prepares the directory keep or, if that is empty, a temporary one. It removes the rounds
 // of an earlier use, but refuses to touch anything else, or the files of the stored baseline.
@@ -75,7 +75,7 @@ func earlierRounds(dir string) ([]string, error) {
 	var rounds []string
 	for _, entry := range entries {
 		switch {
-		case entry.IsDir() && roundDir.MatchString(entry.Name()):
+		case entry.IsDir() && roundDir().MatchString(entry.Name()):
 			rounds = append(rounds, filepath.Join(dir, entry.Name()))
 		case entry.Name() != ".DS_Store":
 			return nil, &diag.Error{

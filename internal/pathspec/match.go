@@ -3,11 +3,12 @@ package pathspec
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 // IgnoresCase is true where names that differ only in letter case usually mean the same file.
@@ -71,12 +72,12 @@ func match(pattern, name string) bool {
 }
 
 // hiddenAlternative finds braces that ask for hidden names beside others, as in "{*,.*}.csv".
-var hiddenAlternative = regexp.MustCompile(`(^|/)\{([^}]*,)?\.`)
+var hiddenAlternative = lazy.Regexp(`(^|/)\{([^}]*,)?\.`)
 
 // wildcardMatchesHidden reports whether the pattern matches a hidden element of the name without
 // spelling out its dot. That is the case if it still matches with another character in that place.
 func wildcardMatchesHidden(pattern, name string) bool {
-	if hiddenAlternative.MatchString(pattern) {
+	if hiddenAlternative().MatchString(pattern) {
 		return false
 	}
 	at := 0

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/opname"
 	"github.com/optrace-gate/optrace-gate/internal/parse/sheet"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/units"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -110,11 +110,11 @@ func readAnalyzer(in *source.Input) ([]*trace.Run, error) {
 }
 
 var (
-	analyzerInference = textscan.NewPattern(`^Inference\pZ\d+$`)
+	analyzerInference = lazy.Regexp(`^Inference\pZ\d+$`)
 	// analyzerUndefined is a division by zero cycles, as a browser, Python or a spreadsheet writes it.
-	analyzerUndefined = textscan.NewPattern(`(?i)^(?:nan|inf|infinity|∞|undefined|#DIV/0!)$`)
+	analyzerUndefined = lazy.Regexp(`(?i)^(?:nan|inf|infinity|∞|undefined|#DIV/0!)$`)
 	// analyzerNotALayer matches the lines that wrap a partition's layers or lie between them.
-	analyzerNotALayer = textscan.NewPattern(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
+	analyzerNotALayer = lazy.Regexp(`^(?:vaiml_par_\d+(?:/\d+)?$|PM\pZLoad\b|VitisAIExecutionProvider_|vitis_ai_ep_\d+$)`)
 )
 
 func (a *analyzerReader) add() error {

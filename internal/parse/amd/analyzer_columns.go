@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -84,9 +85,9 @@ func (u analyzerTimes) timed() bool {
 }
 
 var (
-	analyzerMinThroughput = textscan.NewPattern(`^l3throughputmin(read|write)(?:mbs)*(?:(backpressure|starvation)stall(?:pct)?)?$`)
-	analyzerChannel       = textscan.NewPattern(`^l3throughput(?:mbs)?column(\d+)ch(\d+)(read|write)(?:mbs)?$`)
-	analyzerGMAC          = textscan.NewPattern(`^(?:computeperformance)?(?:gmacs?(?:perlayer)?|perlayer(?:gmacs?)?)$`)
+	analyzerMinThroughput = lazy.Regexp(`^l3throughputmin(read|write)(?:mbs)*(?:(backpressure|starvation)stall(?:pct)?)?$`)
+	analyzerChannel       = lazy.Regexp(`^l3throughput(?:mbs)?column(\d+)ch(\d+)(read|write)(?:mbs)?$`)
+	analyzerGMAC          = lazy.Regexp(`^(?:computeperformance)?(?:gmacs?(?:perlayer)?|perlayer(?:gmacs?)?)$`)
 )
 
 func analyzerMetricFor(key string) (analyzerMetric, bool) {

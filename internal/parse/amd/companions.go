@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -22,7 +22,7 @@ type companion struct {
 }
 
 // xrtSettings distinguishes XRT's summary from a table of times with the same title.
-var xrtSettings = textscan.NewPattern(`XRT build|Flow mode|Guidance Parameters|Msec since Epoch`)
+var xrtSettings = lazy.Regexp(`XRT build|Flow mode|Guidance Parameters|Msec since Epoch`)
 
 var companions = []companion{
 	{"AMD's map of layer names, which holds no times", func(in *source.Input) bool {

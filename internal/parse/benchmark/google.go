@@ -6,10 +6,10 @@ import (
 	"strconv"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -40,7 +40,7 @@ type googleItem struct {
 }
 
 // googleOldAggregate matches the name of a statistic in versions that have no run_type.
-var googleOldAggregate = textscan.NewPattern(`^(.*)_(mean|median|stddev|BigO|RMS)$`)
+var googleOldAggregate = lazy.Regexp(`^(.*)_(mean|median|stddev|BigO|RMS)$`)
 
 func sniffGoogle(in *source.Input) bool {
 	return jsonscan.HasMember(in, "benchmarks", "[") && (jsonscan.HasKey(in, "context") || jsonscan.HasKey(in, "real_time"))

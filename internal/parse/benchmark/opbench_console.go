@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
@@ -20,8 +21,8 @@ var OpbenchConsole = source.Format{Name: "opbench-console", Sniff: sniffOpbenchC
 
 // These match anywhere in a line, since a CI log puts a timestamp in front of each.
 var (
-	opbenchField = textscan.NewPattern(`# (Benchmarking \w+|Mode|Name|Input): *(.*?)\s*$`)
-	opbenchTime  = textscan.NewPattern(`(Forward|Backward) Execution Time \((\S+)\) *: *(\S*)`)
+	opbenchField = lazy.Regexp(`# (Benchmarking \w+|Mode|Name|Input): *(.*?)\s*$`)
+	opbenchTime  = lazy.Regexp(`(Forward|Backward) Execution Time \((\S+)\) *: *(\S*)`)
 )
 
 const opbenchBanner = "Operator Micro-benchmarks"
@@ -64,7 +65,7 @@ func readOpbenchConsole(in *source.Input) ([]*trace.Run, error) {
 }
 
 // matchIfHas runs the pattern only on a line that contains text, which is much faster on a long log.
-func matchIfHas(line, text string, p textscan.Pattern) []string {
+func matchIfHas(line, text string, p lazy.Pattern) []string {
 	if !strings.Contains(line, text) {
 		return nil
 	}
@@ -108,7 +109,7 @@ func (l *opbenchLog) addTime(direction, unit, number string) error {
 }
 
 // opbenchCompleteTime matches a time with the three decimals that the tool always prints.
-var opbenchCompleteTime = textscan.NewPattern(`\.\d{3}$`)
+var opbenchCompleteTime = lazy.Regexp(`\.\d{3}$`)
 
 func (l *opbenchLog) endCase() {
 	if len(l.times) > 0 {

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -26,7 +26,7 @@ type trtexecItem struct {
 }
 
 // trtexecPosition matches a compiled kernel's position in its graph, which any edit before it shifts.
-var trtexecPosition = textscan.NewPattern(`_myl\d+_\d+$`)
+var trtexecPosition = lazy.Regexp(`_myl\d+_\d+$`)
 
 func sniffTrtexec(in *source.Input) bool {
 	return jsonscan.IsArray(in) && jsonscan.HasKey(in, "averageMs")

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/events"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/opname"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -45,9 +45,9 @@ const (
 
 var (
 	// pathHash matches a hash of the model's path, which differs between two checkouts of one model.
-	pathHash = textscan.NewPattern(`_?\d{10,}`)
+	pathHash = lazy.Regexp(`_?\d{10,}`)
 	// compiledPartition matches the partitions whose names do not begin with their provider's.
-	compiledPartition = textscan.NewPattern(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
+	compiledPartition = lazy.Regexp(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
 	// subgraphOperators are the operators that run a subgraph. Only these can enclose other nodes. Any
 	// other overlap comes from a coarse clock or an edited file, and must not reduce a node's time.
 	subgraphOperators = []string{"Loop", "If", "Scan", "SequenceMap", "BeamSearch", "WhisperBeamSearch", "GreedySearch", "Sampling"}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
@@ -18,7 +19,7 @@ import (
 var Counters = source.Format{Name: "openvino", Sniff: sniff, Read: read}
 
 // precisionSuffix matches the end of a CPU or GPU kernel's name: "jit_avx2_FP32", "gemm_tiled_opt__f16".
-var precisionSuffix = textscan.NewPattern(`(?i)_((?:fp|bf|f|i|u)\d{1,2})$`)
+var precisionSuffix = lazy.Regexp(`(?i)_((?:fp|bf|f|i|u)\d{1,2})$`)
 
 func isHeader(h table.Header) bool { return h.Has("layername", "execstatus", "realtimems") }
 

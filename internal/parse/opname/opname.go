@@ -7,12 +7,12 @@ package opname
 import (
 	"strings"
 
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 var (
-	vaipCounter  = textscan.NewPattern(`_vaip_\d+(?:_\d+)?`)
-	tokenCounter = textscan.NewPattern(`_token_\d+(?:_\d+)?`)
+	vaipCounter  = lazy.Regexp(`_vaip_\d+(?:_\d+)?`)
+	tokenCounter = lazy.Regexp(`_token_\d+(?:_\d+)?`)
 )
 
 // TrimTokenCounter removes the "_token_N" that ONNX Runtime's graph optimizers add, and the "_M"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -17,8 +17,8 @@ var BinaryLog = source.Format{Sniff: sniffBinaryLog, Read: explainBinaryLog}
 
 var (
 	binaryLogStrings  = []string{"qnn-net-run", "OnnxRuntime", "(execute) time", "QnnGraph_execute"}
-	binaryLogName     = textscan.NewPattern(`^qnn-profiling-data.*\.log|_qnn\.log$`)
-	pathWithoutQuotes = textscan.NewPattern(`^[\w./\\:-]+$`)
+	binaryLogName     = lazy.Regexp(`^qnn-profiling-data.*\.log|_qnn\.log$`)
+	pathWithoutQuotes = lazy.Regexp(`^[\w./\\:-]+$`)
 )
 
 // sniffBinaryLog recognises the log by its strings, its name or its layout. The log has no magic number

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/opname"
-	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -34,7 +34,7 @@ const (
 )
 
 // opIDSuffix matches an operator's id. That is its position in the compiled graph, so any edit renumbers it.
-var opIDSuffix = textscan.NewPattern(`^OpId_\d+(?: \([^()]*\))?$`)
+var opIDSuffix = lazy.Regexp(`^OpId_\d+(?: \([^()]*\))?$`)
 
 // operatorRow returns the row, without figures, of an operator that ran on the NPU. The label may
 // be an event's ("Conv_token_1_2:OpId_24 (cycles)") or a name that a tool took from one.

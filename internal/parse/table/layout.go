@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/units"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -12,12 +13,12 @@ import (
 
 var (
 	// timeWords matches the name of a time column, once its unit has been removed.
-	timeWords = textscan.NewPattern(`^(?:duration|time|latency|mean|avg|average|elapsed|execution|exec|run|layer|operator|op|kernel|inference|in)*$`)
+	timeWords = lazy.Regexp(`^(?:duration|time|latency|mean|avg|average|elapsed|execution|exec|run|layer|operator|op|kernel|inference|in)*$`)
 	// timeQualifiers matches the words that say which of several possible times a column holds.
-	timeQualifiers = textscan.NewPattern(`total|self|wall|real|cpu|gpu|npu|dsp|device|compute|node|median|percall`)
-	countWords     = textscan.NewPattern(`^(?:n|samples|iterations|runs|instances)$|count|call`)
+	timeQualifiers = lazy.Regexp(`total|self|wall|real|cpu|gpu|npu|dsp|device|compute|node|median|percall`)
+	countWords     = lazy.Regexp(`^(?:n|samples|iterations|runs|instances)$|count|call`)
 	// spreadWords captures the statistic in a name such as "timestddev".
-	spreadWords = textscan.NewPattern(`^(?:duration|time|latency)?(.*?)(?:duration|time|latency)?$`)
+	spreadWords = lazy.Regexp(`^(?:duration|time|latency)?(.*?)(?:duration|time|latency)?$`)
 )
 
 // timeRank scores how likely a column is to hold the operators' times; 0 means that it does not. A mean

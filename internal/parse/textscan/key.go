@@ -1,6 +1,7 @@
 package textscan
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,4 +40,9 @@ func Key(name string) string {
 		}
 		return -1
 	}, name)
+}
+
+// ContainsAny reports whether text contains any of the parts.
+func ContainsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

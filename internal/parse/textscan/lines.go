@@ -1,5 +1,5 @@
 // Package textscan has what the readers of text share: a line scanner, the spelling-insensitive Key of
-// a name, the cleaning of console output, and regular expressions that are compiled on first use.
+// a name, and the cleaning of console output.
 package textscan
 
 import (

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -27,13 +28,13 @@ const (
 )
 
 var (
-	rowPattern          = textscan.NewPattern(`^\s*(.*?)` + tailExpr)
-	rowWithStartPattern = textscan.NewPattern(`^\s*(.*?)` + gapExpr + numberExpr + tailExpr)
-	indexSuffix         = textscan.NewPattern(`:\d+$`)
+	rowPattern          = lazy.Regexp(`^\s*(.*?)` + tailExpr)
+	rowWithStartPattern = lazy.Regexp(`^\s*(.*?)` + gapExpr + numberExpr + tailExpr)
+	indexSuffix         = lazy.Regexp(`:\d+$`)
 )
 
 // rowPatternFor returns the pattern of the rows under a header, or nil for an unknown header.
-func rowPatternFor(header string) textscan.Pattern {
+func rowPatternFor(header string) lazy.Pattern {
 	const columns = "firstavgmspctcdfpctmemkbtimescalledname"
 	switch key := textscan.Key(header); {
 	case strings.HasSuffix(key, "nodetype"+columns):
@@ -44,7 +45,7 @@ func rowPatternFor(header string) textscan.Pattern {
 	return nil
 }
 
-func parseNode(layout textscan.Pattern, line string) (n node, ok bool) {
+func parseNode(layout lazy.Pattern, line string) (n node, ok bool) {
 	cells := layout().FindStringSubmatch(line)
 	if cells == nil {
 		return n, false

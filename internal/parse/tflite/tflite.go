@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
@@ -27,8 +28,8 @@ const (
 )
 
 var (
-	statisticPattern = textscan.NewPattern(`\b([a-z]+)=(\d+(?:\.\d+)?(?:e[-+]?\d+)?)`)
-	initTimePattern  = textscan.NewPattern(`Init: (\d+)`)
+	statisticPattern = lazy.Regexp(`\b([a-z]+)=(\d+(?:\.\d+)?(?:e[-+]?\d+)?)`)
+	initTimePattern  = lazy.Regexp(`Init: (\d+)`)
 )
 
 func sniff(in *source.Input) bool {
@@ -47,7 +48,7 @@ type logReader struct {
 
 	scope   trace.Scope // of the rows of this report; empty if it is not wanted
 	inTable bool
-	layout  textscan.Pattern
+	layout  lazy.Pattern
 	nodes   []node
 }
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -78,7 +79,7 @@ func CutFromHeader(name string) (string, Unit) {
 }
 
 var (
-	unitWithoutSeparator = textscan.NewPattern(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
+	unitWithoutSeparator = lazy.Regexp(`^(.*(?:duration|time|latency|elapsed|mean|avg|average|stddev|variance|min|max))(..+)$`)
 	// squaredUnit is the unit of a variance: "variance_ms2", "Variance (us^2)", "var_us_sq".
-	squaredUnit = textscan.NewPattern(`(?i)^(.*var.*s)[ _^*]*(?:2|sq|squared)\W*$`)
+	squaredUnit = lazy.Regexp(`(?i)^(.*var.*s)[ _^*]*(?:2|sq|squared)\W*$`)
 )

@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
-	"regexp"
 	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 //go:embed assets
@@ -66,7 +67,7 @@ func joinStyles() (string, error) {
 	return out.String(), nil
 }
 
-var importLine = regexp.MustCompile(`(?m)^import \{[^}]*\} from "\./([\w-]+\.js)";\n`)
+var importLine = lazy.Regexp(`(?m)^import \{[^}]*\} from "\./([\w-]+\.js)";\n`)
 
 // joinModules writes a module after those that it imports, without the import lines. The modules
 // then share one scope, so their top-level names must differ and an import cannot be renamed.
@@ -79,11 +80,11 @@ func joinModules(out *strings.Builder, name string, seen map[string]bool) error 
 	if err != nil {
 		return err
 	}
-	for _, match := range importLine.FindAllStringSubmatch(text, -1) {
+	for _, match := range importLine().FindAllStringSubmatch(text, -1) {
 		if err := joinModules(out, match[1], seen); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintf(out, "\n// ---- %s\n%s", name, importLine.ReplaceAllString(text, ""))
+	fmt.Fprintf(out, "\n// ---- %s\n%s", name, importLine().ReplaceAllString(text, ""))
 	return nil
 }
