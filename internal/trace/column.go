@@ -29,10 +29,8 @@ func (c *Column) Has(cycles bool) bool {
 func (c *Column) Mean(cycles bool) float64 {
 	summaries := make([]Summary, 0, len(c.Runs))
 	for _, row := range c.Runs {
-		if series := row.Series(cycles); series.Summary != nil {
-			summaries = append(summaries, *series.Summary)
-		} else if !series.Empty() { // the other figures would take five more passes
-			summaries = append(summaries, Summary{Mean: series.Mean(), N: len(series.Samples)})
+		if series := row.Series(cycles); !series.Empty() { // Describe would take five more passes
+			summaries = append(summaries, Summary{Mean: series.Mean(), N: series.Count()})
 		}
 	}
 	return Pool(summaries).Mean

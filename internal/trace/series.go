@@ -61,6 +61,14 @@ func (s Series) Mean() float64 {
 	return mean
 }
 
+// Count returns how many samples the series describes, or 0 if that is unknown.
+func (s Series) Count() int {
+	if s.Summary != nil {
+		return s.Summary.N
+	}
+	return len(s.Samples)
+}
+
 // Scale returns a copy with every figure multiplied by factor.
 func (s Series) Scale(factor float64) Series {
 	out := Series{Samples: scaled(s.Samples, factor)}

@@ -41,7 +41,7 @@ func sumSeries(parts []*Row, cycles bool) Series {
 	}
 	// The kept samples give the spread, and the parts' summaries give the exact mean.
 	summary := sum.Describe()
-	summary.Mean, summary.N = 0, first.Describe().N
+	summary.Mean, summary.N = 0, first.Count()
 	for _, part := range parts {
 		summary.Mean += part.Series(cycles).Mean()
 	}

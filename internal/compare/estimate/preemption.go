@@ -124,10 +124,10 @@ func preemption(parts [][]float64, pace []float64) [][]float64 {
 			}
 		}
 		expected := others * max(usual[j], 1e-9*whole) / max(whole-usual[j], 1e-9*whole)
-		preemptedPart := min(float64(len(own)), math.Ceil(expected+2*math.Sqrt(expected)))
+		preemptedSpikes := min(float64(len(own)), math.Ceil(expected+2*math.Sqrt(expected)))
 		slices.SortFunc(own, func(a, b spike) int { return cmp.Compare(b.excess, a.excess) })
 		lost[j] = make([]float64, len(pace))
-		for _, s := range own[:int(preemptedPart)] {
+		for _, s := range own[:int(preemptedSpikes)] {
 			lost[j][s.inference] = s.excess * factors[s.inference]
 		}
 	}
@@ -158,10 +158,11 @@ func (nm *noiseModel) withoutPreemption(m *rowStats, usualSpeed bool) sideRuns {
 					costs[i] /= math.Exp(m.machineShare(nm.machineSlowdown[side][run][i]))
 				}
 			}
-			if out[side][run] = m.reread(r, costs); usualSpeed {
+			sorted := stat.Sorted(costs)
+			if out[side][run] = m.reread(r, costs, sorted); usualSpeed {
 				// The speed estimate has noise of its own, which dominates the very fastest adjusted
 				// costs.
-				out[side][run].fast = m.log(stat.FairQuantile(stat.Sorted(costs), max(adjustedFastEnd, m.quantile)))
+				out[side][run].fast = m.log(stat.FairQuantile(sorted, max(adjustedFastEnd, m.quantile)))
 			}
 		}
 	}

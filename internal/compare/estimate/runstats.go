@@ -65,8 +65,8 @@ func (m *rowStats) readSamples(series trace.Series) runStats {
 }
 
 // reread reads a run again from adjusted costs.
-func (m *rowStats) reread(r runStats, costs []float64) runStats {
-	again := m.read(costs, stat.Sorted(costs))
+func (m *rowStats) reread(r runStats, costs, sorted []float64) runStats {
+	again := m.read(costs, sorted)
 	again.index, again.thinnedExcess, again.mean = r.index, r.thinnedExcess, again.mean+r.thinnedExcess
 	return again
 }

@@ -71,7 +71,7 @@ func (f *profile) runWithTotal(in *source.Input) (*trace.Run, error) {
 		}
 		run, total.Value = &trace.Run{Inferences: len(times)}, summary.Samples(times...)
 	}
-	if total.Value.Describe().Mean == 0 {
+	if total.Value.Mean() == 0 {
 		return nil, in.Fail(0, "the inference time is 0, so the model was not measured", "check that the profile job succeeded")
 	}
 	run.Rows = []*trace.Row{total}

@@ -113,7 +113,7 @@ func (a *analyzerReader) useAverages(row *trace.Row, line *analyzerLine, timelin
 	for u := range series {
 		if mine, other := line.shown[u], line.shown[1-u]; series[u].Empty() && mine != nil && other != nil && *other > 0 {
 			series[u] = series[1-u].Scale(*mine / *other)
-		} else if series[u].Empty() && mine != nil && series[1-u].Describe().Mean == 0 {
+		} else if series[u].Empty() && mine != nil && series[1-u].Mean() == 0 {
 			series[u] = series[1-u].Scale(1)
 		}
 	}

@@ -88,7 +88,7 @@ func commonCount(run *trace.Run) int {
 	count := -1
 	for _, row := range run.Rows {
 		if series, _ := row.Shown(); row.Scope == trace.Operator {
-			if n := series.Describe().N; count < 0 || n == count {
+			if n := series.Count(); count < 0 || n == count {
 				count = n
 			} else {
 				return 0

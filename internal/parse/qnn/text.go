@@ -79,7 +79,7 @@ func toAverages(run *trace.Run) {
 	for _, row := range run.Rows {
 		for _, series := range []*trace.Series{&row.Value, &row.Cycles} {
 			if !row.Once && !series.Empty() {
-				*series = summary.Figure(series.Describe().Mean)
+				*series = summary.Figure(series.Mean())
 			}
 		}
 	}

@@ -51,7 +51,7 @@ func (t *winmlTrace) addOperators(in *source.Input, run *trace.Run) error {
 			return err
 		}
 		run.Rows = append(run.Rows, row)
-		sum, percent = sum+row.Value.Describe().Mean, percent+op.Percent
+		sum, percent = sum+row.Value.Mean(), percent+op.Percent
 	}
 	if sum == 0 {
 		return in.Fail(0, "every operator's time is 0, as happens when QNN reports no accelerator time", "give the profiling CSV that winml-cli wrote, which has the cycles")
@@ -82,7 +82,7 @@ func (t *winmlTrace) operator(in *source.Input, op winmlOperator, inferences int
 	samples, err := summary.RequireNumbers(in, op.Samples, owner, "samples_us")
 	if row.Value = summary.Samples(samples...); len(samples) < inferences {
 		// The file does not say which inferences the operator missed.
-		row.Value = summary.Mean(row.Value.Describe().Mean*float64(len(samples))/float64(inferences), inferences)
+		row.Value = summary.Mean(row.Value.Mean()*float64(len(samples))/float64(inferences), inferences)
 	}
 	return row, err
 }

@@ -153,7 +153,7 @@ func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples 
 	case len(shown.Samples) == 0:
 		out.Shown, out.Loose, out.Mean = []float64{shown.Summary.Mean}, true, true
 		if c.Cycles != nil && !r.Cycles.Empty() {
-			out.Cycles = []float64{r.Cycles.Describe().Mean}
+			out.Cycles = []float64{r.Cycles.Mean()}
 		}
 		return out
 	case out.Loose:
