@@ -67,7 +67,7 @@ func fill(t *testing.T, v reflect.Value, next *int) {
 		v.SetBool(true)
 	case reflect.Int:
 		v.SetInt(int64(*next))
-	case reflect.Uint8:
+	case reflect.Uint16:
 		v.SetUint(uint64(*next))
 	case reflect.Float64:
 		v.SetFloat(float64(*next) / 7)
@@ -83,7 +83,9 @@ func fill(t *testing.T, v reflect.Value, next *int) {
 		v.Set(reflect.ValueOf(map[string]string{"b": fmt.Sprint(*next), "a": "first"}))
 	case reflect.Struct:
 		for i := range v.NumField() {
-			fill(t, v.Field(i), next)
+			if name := v.Type().Field(i).Name; name != "Cases" && name != "Work" && name != "Family" {
+				fill(t, v.Field(i), next)
+			}
 		}
 	default:
 		t.Fatalf("cannot fill a %v", v.Type())
@@ -98,7 +100,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 	run.Source, run.Kept = "b.json", []int{1}
 	run.WarmupFound, run.Failed = false, nil // they matter only in a current side
 	row.Scope, row.Device, row.Better, row.Gating = trace.Metric, trace.NPU, trace.Higher, trace.Advisory
-	run.Case, run.Basis = trace.Case{}, trace.ColdInference
+	run.Case, run.Inputs, run.Unsplit, run.Basis = trace.Case{}, nil, false, trace.ColdInference
 	row.Role, row.Measure = trace.Opaque|trace.HostCall, trace.Number // the other roles follow from names
 	row.Workload = trace.Workload{PromptTokens: trace.NewAmount(3, 9, 5.55), GeneratedTokens: trace.NewAmount(0, 0, 0)}
 	row.Scaling.Kind = trace.RateOver

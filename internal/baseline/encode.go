@@ -17,10 +17,10 @@ func Encode(runs []*trace.Run) ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "{\n\"format\": %q,\n\"schema_version\": %d,\n\"runs\": [", signature, Version)
 	for i, run := range runs {
-		if run.Case != (trace.Case{}) {
+		if run.Case.Phase != "" {
 			return nil, &diag.Error{
 				File:  run.Source,
-				Cause: fmt.Sprintf("a baseline of format %d cannot store the case %s", Version, diag.Quote(run.Case.String())),
+				Cause: fmt.Sprintf("a baseline of format %d cannot store the case %s", Version, diag.Quote(string(run.Case.Phase))),
 				Cure:  "compare the traces directly",
 			}
 		}

@@ -197,14 +197,6 @@ func BenchmarkHalfRenamed(b *testing.B) {
 	}
 }
 
-func TestRunsOfDifferentCasesAreNotCompared(t *testing.T) {
-	baseline, current := quiet.runs(seeded(1), mixed(), 2), quiet.runs(seeded(2), mixed(), 1)
-	current[0].Case = trace.Case{Model: "decoder", Phase: "prefill"}
-	if _, err := Compare(baseline, current, DefaultPolicy()); err == nil || !strings.Contains(err.Error(), "decoder, prefill") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestEveryFindingIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/reference/findings.md")
 	if err != nil {

@@ -12,6 +12,9 @@ import (
 type Policy struct {
 	result.Settings
 
+	// OneWorkload treats each side as a single case, whatever its files hold.
+	OneWorkload bool
+
 	Rules    []Rule
 	Rename   map[string]string                   // baseline name to current name
 	Findings map[result.FindingKind]result.Level // overrides a kind's own level; Off hides it
@@ -39,6 +42,7 @@ type Rule struct {
 	Names []*regexp.Regexp // each must match the row's name
 	Type  *regexp.Regexp
 	Kind  trace.Scope
+	Case  *regexp.Regexp // must match the name of the row's case, or its model, phase or input
 
 	Threshold         *float64
 	Statistic         result.Statistic // the figure that Threshold and Budget apply to

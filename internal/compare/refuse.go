@@ -31,11 +31,6 @@ func checkRuns(sides match.Sides, policy Policy) error {
 			Cause: fmt.Sprintf("--paired needs as many runs on each side, but the baseline has %d and the current side %d", a, b),
 			Cure:  "give each round's two runs, or drop --paired",
 		}
-	case sides[before][0].Case != sides[after][0].Case:
-		return &diag.Error{
-			Cause: fmt.Sprintf("the baseline measured %s and the current side %s", diag.Quote(sides[before][0].Case.String()), diag.Quote(sides[after][0].Case.String())),
-			Cure:  "run the same workload on both sides",
-		}
 	}
 	return nil
 }

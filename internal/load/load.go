@@ -22,12 +22,13 @@ import (
 
 // Options say how files are read.
 type Options struct {
-	Parse      parse.Options
-	Warmup     int     // inferences to drop from each raw run, or trace.AutoWarmup
-	Iterations int     // how many inferences must remain in each raw run; 0 for any number
-	Clock      float64 // in hertz; 0 for the trace's own
-	Stdin      io.Reader
-	Progress   *progress.Bytes // may be nil
+	Parse       parse.Options
+	Warmup      int     // inferences to drop from each raw run, or trace.AutoWarmup
+	Iterations  int     // how many inferences must remain in each raw run; 0 for any number
+	Clock       float64 // in hertz; 0 for the trace's own
+	OneWorkload bool    // do not look for cases
+	Stdin       io.Reader
+	Progress    *progress.Bytes // may be nil
 	// Note, if not nil, receives notes about which files were read. These are not stored as a run's
 	// warnings, because they belong to no single run and their paths must stay out of a baseline.
 	Note func(string)

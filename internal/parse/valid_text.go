@@ -13,7 +13,6 @@ import (
 // makeTextValid replaces each byte that is not UTF-8 by U+FFFD, in all the text that a run took
 // from its file. Saving a baseline would do the same, and the trace would then no longer match it.
 func makeTextValid(run *trace.Run) {
-	replaceStrayBytes(&run.Case.Model, &run.Case.Session, &run.Case.Input, &run.Case.Phase)
 	run.Facts = validMap(run.Facts)
 	for _, list := range [][]string{run.Failed, run.Warnings} {
 		for i := range list {

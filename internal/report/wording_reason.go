@@ -12,16 +12,18 @@ import (
 
 // constantReasons has the sentences for the reasons that need no name or figure.
 var constantReasons = map[result.Reason]string{
-	result.Shared:       "It slowed down along with the whole model, and nothing points to this row in particular.",
-	result.HiddenWork:   "It is lower because work is missing from the trace, so this does not count as a speed-up.",
-	result.ReportsZero:  "It reports a time of 0, so the profiler's counter may have failed.",
-	result.MovedWork:    "It is slower, but it may have taken over the work of nearby operators that were removed: it added no more time than they took.",
-	result.ModelFaster:  "It is slower, but the graph changed and the whole model is clearly faster.",
-	result.OnlyCurrent:  "The baseline does not have it.",
-	result.OnlyBaseline: "The current trace does not have it.",
-	result.TotalsOnly:   "Only the totals are judged.",
-	result.NoDirection:  "It is not judged, because a larger value is neither better nor worse.",
-	result.NoMembers:    "None of its operators is on both sides.",
+	result.Shared:        "It slowed down along with the whole model, and nothing points to this row in particular.",
+	result.HiddenWork:    "It is lower because work is missing from the trace, so this does not count as a speed-up.",
+	result.ReportsZero:   "It reports a time of 0, so the profiler's counter may have failed.",
+	result.MovedWork:     "It is slower, but it may have taken over the work of nearby operators that were removed: it added no more time than they took.",
+	result.ModelFaster:   "It is slower, but the graph changed and the whole model is clearly faster.",
+	result.LargerInput:   "It grew along with the input, and no more than its work did.",
+	result.PartOfRewrite: "It grew, but the graph was rewritten, which moves work between rows.",
+	result.OnlyCurrent:   "The baseline does not have it.",
+	result.OnlyBaseline:  "The current trace does not have it.",
+	result.TotalsOnly:    "Only the totals are judged.",
+	result.NoDirection:   "It is not judged, because a larger value is neither better nor worse.",
+	result.NoMembers:     "None of its operators is on both sides.",
 }
 
 // basisNames describes each way of measuring in words.

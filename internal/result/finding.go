@@ -21,6 +21,9 @@ const (
 	Uniform          FindingKind = "uniform"
 	Drift            FindingKind = "drift"
 	Warmup           FindingKind = "warmup"
+	InputChanged     FindingKind = "input"
+	Rewritten        FindingKind = "rewrite"
+	CasesChanged     FindingKind = "cases"
 )
 
 // Finding is something about the graph or the set-up, rather than about one row's time.
@@ -30,4 +33,12 @@ type Finding struct {
 	Title   string      `json:"title,omitempty"` // a few words, for a headline
 	Message string      `json:"message"`
 	Rows    []string    `json:"rows,omitempty"` // ids of the rows concerned
+	Case    string      `json:"case,omitempty"` // the name of its case, if there are several
+
+	// Cause marks the finding that explains the change, which a report gives first. A case has at
+	// most one, and it may have any level. Symptoms is a sentence about what follows from it.
+	Cause    bool   `json:"cause,omitempty"`
+	Symptoms string `json:"symptoms,omitempty"`
+	// Symptom marks a finding that follows from the cause, and that Symptoms has summed up.
+	Symptom bool `json:"symptom,omitempty"`
 }

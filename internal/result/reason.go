@@ -22,7 +22,7 @@ const (
 	ReportsZero  Reason = "zero"
 )
 
-// The reasons for a row that regressed. The last four lower its level.
+// The reasons for a row that regressed. All but the first three lower its level.
 const (
 	OverThreshold Reason = "threshold"
 	OverCeiling   Reason = "ceiling"
@@ -31,6 +31,8 @@ const (
 	ModelFaster   Reason = "model-faster"
 	Instrumented  Reason = "instrumented" // About: the current side's basis
 	Restated      Reason = "restated"     // About: the row that is judged instead
+	LargerInput   Reason = "input"        // it grew with the input, and no more than its work did
+	PartOfRewrite Reason = "rewrite"      // the graph was rewritten, which moves work between rows
 )
 
 // The reasons for a row that was not compared.

@@ -66,7 +66,11 @@ type Result struct {
 
 	Baseline *Side `json:"baseline,omitempty"`
 	Current  *Side `json:"current,omitempty"`
-	// Rows has the total first, then the rest by level, then by what they added to the model.
+	// Cases is set only if there are several, and has the worst first. Each then has its own advice,
+	// evidence and account; those of the result repeat the first case's.
+	Cases []*Case `json:"cases,omitempty"`
+	// Rows has the total first, then the rest by level, then by what they added to the model. The rows
+	// of several cases follow each other in the order of Cases.
 	Rows     []*Row    `json:"rows"`
 	Findings []Finding `json:"findings"` // worst first
 	Warnings []string  `json:"warnings"` // about the input
@@ -102,7 +106,7 @@ func New(verdict Verdict) *Result {
 	return &Result{SchemaVersion: SchemaVersion, Verdict: verdict, Rows: []*Row{}, Findings: []Finding{}, Warnings: []string{}}
 }
 
-// Total returns the total's row, or nil.
+// Total returns the total's row, or nil. With several cases it is that of the worst.
 func (r *Result) Total() *Row {
 	if len(r.Rows) > 0 && r.Rows[0].Kind == trace.Total {
 		return r.Rows[0]
@@ -153,7 +157,8 @@ type Account struct {
 type Inspection struct {
 	SchemaVersion int `json:"schema_version"`
 	Side
-	Rows     []*InspectedRow `json:"rows"` // the total first, then in execution order
+	Cases    []*Case         `json:"cases,omitempty"` // only if there are several; each has a name and Current
+	Rows     []*InspectedRow `json:"rows"`            // case by case: the total first, then in execution order
 	Warnings []string        `json:"warnings"`
 }
 

@@ -31,6 +31,8 @@ type Label struct {
 	ID        string            `json:"id"`
 	Kind      trace.Scope       `json:"kind"`
 	Name      string            `json:"name"`
+	Case      string            `json:"case,omitempty"`  // the name of its case, if there are several
+	Block     string            `json:"block,omitempty"` // for an operator or a block, the name of the innermost block around it
 	Type      string            `json:"type,omitempty"`
 	Provider  string            `json:"provider,omitempty"`
 	Partition string            `json:"partition,omitempty"`
@@ -75,6 +77,10 @@ type Row struct {
 	// Contributes marks an operator that has not regressed itself, but explains much of a regressed
 	// total.
 	Contributes bool `json:"contributes,omitempty"`
+	// ExplainedBy is the id of another row that fails or warns for the same slowdown and sums it up
+	// better: the block around an operator, or the one operator behind a block or a type. A report's
+	// lead shows only that row.
+	ExplainedBy string `json:"explained_by,omitempty"`
 
 	// Change compares the Judged figures, as a fraction. Above 0 is worse, so a rate that fell by a
 	// fifth has 0.2.

@@ -1,24 +1,6 @@
 package trace
 
-import (
-	"slices"
-	"strings"
-)
-
-// Case says which workload a run measured. Runs of different cases are never pooled or compared.
-// The zero Case is the only workload of a trace that has just one.
-type Case struct {
-	Model   string
-	Session string
-	Input   string // the input's shape, or a benchmark's parameters
-	Phase   string // such as prefill or decode
-}
-
-// String joins the parts that are known, as in "decoder, prefill".
-func (c Case) String() string {
-	parts := []string{c.Model, c.Session, c.Input, c.Phase}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
-}
+import "slices"
 
 // Scope says which part of a model a row describes. Reports and rules call it the row's kind.
 type Scope string
@@ -27,13 +9,14 @@ type Scope string
 const (
 	Total    Scope = "total"    // one whole inference
 	Operator Scope = "operator" // one node of the graph, or one benchmark
+	Block    Scope = "block"    // the operators under one module path; a comparison sums these
 	Kernel   Scope = "kernel"   // device work, which is never added to the operators' time
 	Type     Scope = "type"     // the operators of one type; a comparison sums these, and no reader makes them
 	Metric   Scope = "metric"   // a figure that is no part of the total, such as load time or a token rate
 )
 
 // Scopes lists the scopes in the order in which results and reports show them.
-var Scopes = []Scope{Total, Operator, Kernel, Type, Metric}
+var Scopes = []Scope{Total, Block, Operator, Kernel, Type, Metric}
 
 // Rank is the scope's place in Scopes.
 func (s Scope) Rank() int { return slices.Index(Scopes, s) }

@@ -25,7 +25,10 @@ type Row struct {
 	// cycles for a row without Value. It is nil where the trace does not say, and may be shorter
 	// than the samples, covering the first inferences only.
 	Starts []float64
-	Once   bool // measured outside the inferences, like loading, so warmup leaves it alone
+	// Work has an entry for each inference if the row's shape or number of calls varies, and is
+	// otherwise nil. Only a raw run has it: finding the cases turns it into each case's Shape and Calls.
+	Work []Work
+	Once bool // measured outside the inferences, like loading, so warmup leaves it alone
 
 	Better Direction
 	Gating Gating
@@ -35,10 +38,11 @@ type Row struct {
 // Node is what a trace says about an operator apart from its time. Unknown fields are zero.
 type Node struct {
 	Type      string // operator type
+	Family    string // the type without its quantized or fused variant, as Conv for ConvInteger; set by classify
 	Provider  string // the backend that ran it, as the trace spells it
 	Device    Device
 	Partition string
-	Shape     string            // dimensions, without element types
+	Shape     string            // dimensions without element types, as in "8x47, 47x128 -> 8x128"; * for one that varies
 	Precision string            // element types
 	Calls     float64           // executions in one inference
 	Attrs     map[string]string // further details that are only shown, such as linked layers
@@ -56,20 +60,22 @@ type Links struct {
 
 // Role is a set of facts about what a row does. With them, a comparison needs no vendor's names.
 // A reader sets those that its format states, and package classify those that follow from names.
-type Role uint8
+type Role uint16
 
 // The roles. A row can have several, and most have none.
 const (
-	Summed     Role = 1 << iota // a total that is the sum of its operators, and not a measured latency
-	Boundary                    // the input or output step of an accelerator graph
-	Conversion                  // it only moves data into another layout, precision or memory
-	Fusion                      // several operators compiled into one
-	Wait                        // the host is idle until a device has finished
-	Opaque                      // a whole compiled partition, with nothing known of its inside
-	HostCall                    // the metric that times the whole call from the host, shown beside the total
+	Summed       Role = 1 << iota // a total that is the sum of its operators, and not a measured latency
+	Boundary                      // the input or output step of an accelerator graph
+	Conversion                    // it only moves data into another layout, precision or memory
+	Fusion                        // several operators compiled into one
+	Wait                          // the host is idle until a device has finished
+	Opaque                        // a whole compiled partition, with nothing known of its inside
+	HostCall                      // the metric that times the whole call from the host, shown beside the total
+	Quantized                     // it computes on integers that stand for real numbers, or converts to or from them
+	DynamicScale                  // it works out a quantization scale during each inference
 )
 
-var roleNames = [...]string{"summed", "boundary", "conversion", "fusion", "wait", "opaque", "host call"}
+var roleNames = [...]string{"summed", "boundary", "conversion", "fusion", "wait", "opaque", "host call", "quantized", "dynamic scale"}
 
 // String lists the roles, as in "conversion, fusion".
 func (r Role) String() string {

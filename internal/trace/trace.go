@@ -25,12 +25,23 @@ const (
 	FastestInference Basis = "fastest" // only the best of many inferences
 )
 
-// Run is the inferences of one case in one process.
+// Run is the inferences of one session in one process, or those of one of its cases.
 type Run struct {
 	Format string // the reader's name
 	Source string // the path as the user gave it; never saved
 	Case   Case
 	Basis  Basis
+
+	// Cases has a run for each case if the session holds several, and is nil otherwise. The session's
+	// own Rows then describe all its inferences as one workload; a saved baseline leaves them out.
+	Cases []*Run
+	// Unsplit means that nobody looked for cases in the run: --cases was off, or it comes from a
+	// baseline of format 1.
+	Unsplit bool
+	// Inputs has, for each sample, the shapes of the model's inputs, as in "1x1, 1x6x256x32". A reader
+	// sets it if the trace has shapes, with the same inputs in the same order in every inference. Once
+	// the cases are found it is nil if every inference had Case.Input.
+	Inputs []string
 
 	// Inferences is how many the rows describe: all of them as read, and those that are left after
 	// DropWarmup. It is 0 where a summary does not say.

@@ -8,7 +8,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Repeats returns an error unless the runs can be repeats of one measurement. They need the same case,
+// Repeats returns an error unless the runs can be repeats of one measurement. They need the same
 // basis and units, and their common rows must make up nine tenths of each run's time. Independent
 // benchmarks may be split over files, so they need no rows in common.
 func Repeats(runs []*trace.Run) error {
@@ -28,8 +28,6 @@ func difference(a, b *trace.Run) string {
 	switch {
 	case a.Independent != b.Independent:
 		return "one holds separate benchmarks and the other a model"
-	case a.Case != b.Case:
-		return fmt.Sprintf("one measured %s and the other %s", diag.Quote(a.Case.String()), diag.Quote(b.Case.String()))
 	case a.Basis != b.Basis:
 		return "they were profiled in different ways"
 	case a.Independent:

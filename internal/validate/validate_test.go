@@ -42,11 +42,10 @@ func TestRepeats(t *testing.T) {
 		return run
 	}
 	for want, other := range map[string]*trace.Run{
-		`the other "decoder, prefill"`: changed(func(r *trace.Run) { r.Case = trace.Case{Model: "decoder", Phase: "prefill"} }),
-		"profiled in different ways":   changed(func(r *trace.Run) { r.Basis = trace.ColdInference }),
-		"separate benchmarks":          changed(func(r *trace.Run) { r.Independent = true }),
-		`in "bytes" in the other`:      changed(func(r *trace.Run) { r.Rows[0].Unit = "bytes" }),
-		"no row in common":             changed(func(r *trace.Run) { r.Rows[0].Scope = trace.Metric }),
+		"profiled in different ways": changed(func(r *trace.Run) { r.Basis = trace.ColdInference }),
+		"separate benchmarks":        changed(func(r *trace.Run) { r.Independent = true }),
+		`in "bytes" in the other`:    changed(func(r *trace.Run) { r.Rows[0].Unit = "bytes" }),
+		"no row in common":           changed(func(r *trace.Run) { r.Rows[0].Scope = trace.Metric }),
 	} {
 		if err := Repeats([]*trace.Run{runOf(1, 2), other}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

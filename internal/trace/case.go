@@ -1,0 +1,46 @@
+package trace
+
+// Case says which workload a run measured. Runs of different cases are judged apart. Package cases
+// fills it in; readers leave it empty.
+type Case struct {
+	// Model is what the user's files call the model or session. It is set only in the runs of a
+	// saved baseline, which has no file names to take it from.
+	Model string
+	Phase Phase
+	// Input lists the shapes of the model's inputs, as in "1x1, 1x6x*x32". A * is a dimension that
+	// differs between the inferences. It is empty if the trace has no shapes.
+	Input string
+}
+
+// Phase is a stage in the work of a language model. It is empty for any other model.
+type Phase string
+
+// The phases.
+const (
+	Prefill Phase = "prefill" // the prompt is read, and fills the cache
+	Decode  Phase = "decode"  // one token is generated, and the cache grows by one
+)
+
+// Parts returns a run for each case of a session: its Cases, or else the run itself.
+func (r *Run) Parts() []*Run {
+	if len(r.Cases) > 0 {
+		return r.Cases
+	}
+	return []*Run{r}
+}
+
+// Work is what a row did in one inference. It is zero if the row did not run.
+type Work struct {
+	Shape string
+	Calls float64
+}
+
+// The names of the metrics that hold a model's sizes, in SizeUnit.
+const (
+	Weights     = "weights"
+	Activations = "activations"
+	PeakMemory  = "peak memory"
+)
+
+// SizeUnit is the unit of every size. Readers convert every other one.
+const SizeUnit = "bytes"
