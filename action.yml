@@ -42,6 +42,8 @@ inputs:
     description: "How many inferences to drop from the start of each trace. If unset: auto."
   iterations:
     description: Exit 2 unless exactly this many inferences remain in each trace after the warmup.
+  cases:
+    description: "Whether to judge each model, session, input shape and phase apart. One of auto, off. If unset: auto."
   input-format:
     description: The traces' format, if it is not detected correctly.
   columns:

@@ -85,6 +85,14 @@ func TestExample(t *testing.T) {
 	})
 }
 
+func TestCasesAndBlocks(t *testing.T) {
+	p := mustResolve(t, Judge, nil, "cases: off\nrules:\n- {case: 1x128*, threshold: 5}\n- {kind: block, level: warn}").Policy
+	equal(t, "label", p.Rules[0].Label, `gate.yml:3 (case: "1x128*")`)
+	equal(t, "matches", []bool{p.Rules[0].Case.MatchString("1x128x192"), p.Rules[0].Case.MatchString("11x128")}, []bool{true, false})
+	equal(t, "kind, off", []any{p.Rules[1].Kind, p.OneWorkload}, []any{trace.Block, true})
+	equal(t, "the flag wins", mustResolve(t, Inspect, Flags{"cases": {"auto"}}, "cases: off").Policy.OneWorkload, false)
+}
+
 func TestUnitsOfTime(t *testing.T) {
 	for text, want := range map[string]float64{"5": 5, "5usec": 5, "5\u00b5s": 5, "5\u03bcs": 5, "9ns": 0.009, "2 MS": 2e3, "1 second": 1e6} {
 		equal(t, text, mustResolve(t, Judge, Flags{"min-delta": {text}}, "").Policy.MinDelta, want)
@@ -119,28 +127,30 @@ func TestRunsAndMaxRunsAdjustToEachOther(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"treshold: 5%":                        `gate.yml:1: unknown key "treshold"; did you mean "threshold"?`,
-		"\nmin_share: 1":                      `gate.yml:2: unknown key "min_share"; did you mean "min-share"?`,
-		"variance: wran":                      `gate.yml:1: variance "wran" is not a valid choice; did you mean "warn"?`,
-		"threshold: .nan":                     `gate.yml:1: threshold ".nan" is not a percentage`,
-		"threshold:":                          `gate.yml:1: threshold has no value`,
-		"threshold: [1]":                      `gate.yml:1: threshold takes a single value`,
-		"alpha: 0.1\nalpha: 0.2":              `gate.yml:2: "alpha" was already set on line 1`,
-		"runs: 0":                             `gate.yml:1: runs "0" is not a count`,
-		"baseline-ref: HEAD":                  `gate.yml:1: baseline-ref cannot be set in the config`,
-		"iterations: 5":                       `gate.yml:1: iterations needs a numeric warmup`,
-		"- threshold":                         `gate.yml:1: the config must be keys with values`,
-		"alpha: 0.1\n\tpaired: true":          `gate.yml:2: this is not valid YAML`,
-		"alpha: 0.1\n---\npaired: true":       `gate.yml:2: a second YAML document`,
-		"rules:\n  match: a":                  `gate.yml:2: rules must be a list`,
-		"rules:\n- threshold: 5":              `gate.yml:2: this rule selects no rows`,
-		"rules:\n- match: a":                  `gate.yml:2: this rule sets nothing`,
-		"rules:\n- match: a\n  ignor: true":   `gate.yml:3: unknown key "ignor" in a rule; did you mean "ignore"?`,
-		"rules:\n- {regex: (, level: warn}":   `gate.yml:2: regex "(" is not a regular expression: missing closing )`,
-		"rules:\n- {kind: op, level: warn}":   `gate.yml:2: kind "op" is not a valid choice`,
-		"rules:\n- {kind: total, budget: 1m}": `gate.yml:2: this rule's rows are times, but its budget is in "m"`,
-		"\nrules:\n- match: *Softmax":         `gate.yml:3: this is not valid YAML`,
-		"\tthreshold: 5":                      `gate.yml:1: this is not valid YAML`,
+		"treshold: 5%":                         `gate.yml:1: unknown key "treshold"; did you mean "threshold"?`,
+		"\nmin_share: 1":                       `gate.yml:2: unknown key "min_share"; did you mean "min-share"?`,
+		"variance: wran":                       `gate.yml:1: variance "wran" is not a valid choice; did you mean "warn"?`,
+		"threshold: .nan":                      `gate.yml:1: threshold ".nan" is not a percentage`,
+		"threshold:":                           `gate.yml:1: threshold has no value`,
+		"threshold: [1]":                       `gate.yml:1: threshold takes a single value`,
+		"alpha: 0.1\nalpha: 0.2":               `gate.yml:2: "alpha" was already set on line 1`,
+		"cases: of":                            `gate.yml:1: cases "of" is not a valid choice`,
+		"rules:\n- {kind: block, budget: 1MB}": `gate.yml:2: this rule's rows are times, but its budget is in "bytes"`,
+		"runs: 0":                              `gate.yml:1: runs "0" is not a count`,
+		"baseline-ref: HEAD":                   `gate.yml:1: baseline-ref cannot be set in the config`,
+		"iterations: 5":                        `gate.yml:1: iterations needs a numeric warmup`,
+		"- threshold":                          `gate.yml:1: the config must be keys with values`,
+		"alpha: 0.1\n\tpaired: true":           `gate.yml:2: this is not valid YAML`,
+		"alpha: 0.1\n---\npaired: true":        `gate.yml:2: a second YAML document`,
+		"rules:\n  match: a":                   `gate.yml:2: rules must be a list`,
+		"rules:\n- threshold: 5":               `gate.yml:2: this rule selects no rows`,
+		"rules:\n- match: a":                   `gate.yml:2: this rule sets nothing`,
+		"rules:\n- match: a\n  ignor: true":    `gate.yml:3: unknown key "ignor" in a rule; did you mean "ignore"?`,
+		"rules:\n- {regex: (, level: warn}":    `gate.yml:2: regex "(" is not a regular expression: missing closing )`,
+		"rules:\n- {kind: op, level: warn}":    `gate.yml:2: kind "op" is not a valid choice`,
+		"rules:\n- {kind: total, budget: 1m}":  `gate.yml:2: this rule's rows are times, but its budget is in "m"`,
+		"\nrules:\n- match: *Softmax":          `gate.yml:3: this is not valid YAML`,
+		"\tthreshold: 5":                       `gate.yml:1: this is not valid YAML`,
 		"\n\nrules:\n  - match: a\n    level: warn\n   reason: b\nalpha: 0.1": `gate.yml:6: this is not valid YAML`,
 		"alpha: 0.1\nmin-delta: 5\xb5s\n\n":                                   `gate.yml:2: this is not valid YAML: "invalid leading UTF-8 octet"; save the file as UTF-8`,
 		`baseline: "C:\Users"`:                                                `gate.yml:1: this is not valid YAML: "did not find expected hexdecimal number"; put a value that has a backslash in single`,
@@ -212,7 +222,9 @@ func TestValues(t *testing.T) {
 	testReader(t, warmup, map[string]int{"0": 0, "auto": trace.AutoWarmup}, "1.5")
 	testReader(t, budget, map[string]result.Budget{
 		"12ms": {Limit: 12000, Unit: "us"}, "5e5 Cycles": {Limit: 5e5, Unit: "cycles"}, "20 toks/s": {Limit: 20, Unit: "toks/s"},
-		"3events": {Limit: 3, Unit: "events"}, "7": {Limit: 7},
+		"3events": {Limit: 3, Unit: "events"}, "7": {Limit: 7}, "5 MB/s": {Limit: 5, Unit: "MB/s"},
+		"512MiB": {Limit: 512 << 20, Unit: "bytes"}, "1.5GiB": {Limit: 3 << 29, Unit: "bytes"}, "64 kib": {Limit: 65536, Unit: "bytes"},
+		"100MB": {Limit: 1e8, Unit: "bytes"}, "4096 Bytes": {Limit: 4096, Unit: "bytes"}, "1e3B": {Limit: 1000, Unit: "bytes"},
 	})
 }
 

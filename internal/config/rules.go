@@ -14,6 +14,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -37,6 +38,7 @@ var ruleKeys = []ruleKey{
 	{"regex", true, addName(regex)},
 	{"type", true, store(glob, func(r *compare.Rule) **regexp.Regexp { return &r.Type })},
 	{"kind", true, store(oneOf(trace.Scopes...), func(r *compare.Rule) *trace.Scope { return &r.Kind })},
+	{"case", true, store(glob, func(r *compare.Rule) **regexp.Regexp { return &r.Case })},
 	{"threshold", false, store(optional(percent), func(r *compare.Rule) **float64 { return &r.Threshold })},
 	{"statistic", false, store(oneOf(result.Typical, result.Mean, result.P95, result.P99), func(r *compare.Rule) *result.Statistic { return &r.Statistic })},
 	{"min-share", false, store(optional(share), func(r *compare.Rule) **float64 { return &r.MinShare })},
@@ -83,7 +85,7 @@ func (d *document) rules(node *yaml.Node) []compare.Rule {
 }
 
 func programSize(rule compare.Rule) (instructions int) {
-	for _, pattern := range append([]*regexp.Regexp{rule.Type}, rule.Names...) {
+	for _, pattern := range append([]*regexp.Regexp{rule.Type, rule.Case}, rule.Names...) {
 		if pattern != nil { // it has already compiled, so this cannot fail
 			tree, _ := syntax.Parse(pattern.String(), syntax.Perl)
 			program, _ := syntax.Compile(tree.Simplify())
@@ -119,7 +121,7 @@ func (d *document) rule(node *yaml.Node) compare.Rule {
 	switch {
 	case len(d.mistakes) > before: // a misspelt key may be the one that is missing
 	case len(selectors) == 0:
-		d.fail(node.Line, "this rule selects no rows", `add match, regex, type or kind; match: "*" selects them all`)
+		d.fail(node.Line, "this rule selects no rows", `add match, regex, type, kind or case; match: "*" selects them all`)
 	case !acts:
 		d.fail(node.Line, "this rule sets nothing", "add a setting such as threshold, level, ignore or budget")
 	case onlyTimes(rule) && rule.Budget != nil && !slices.Contains([]string{"", trace.Microseconds, trace.Cycles}, rule.Budget.Unit):
@@ -162,15 +164,18 @@ func compile(text, expression string) (*regexp.Regexp, error) {
 	return pattern, err
 }
 
-// budget reads a time, cycles, a figure in a metric's unit, or a bare number in the row's own.
+// budget reads a time, cycles, a size, a figure in a metric's unit, or a bare number in the row's own.
 func budget(text string) (result.Budget, error) {
 	n, unit, ok := quantity(text)
 	first, _ := utf8.DecodeRuneInString(unit)
 	if !ok || unit != "" && unit != "%" && !unicode.IsLetter(first) {
-		return result.Budget{}, refuse(text, "a budget", "give a number from 0 with its unit, such as 12ms or 500000 cycles")
+		return result.Budget{}, refuse(text, "a budget", "give a number from 0 with its unit, such as 12ms, 512MiB or 500000 cycles")
 	}
 	if us, isTime := inMicroseconds(n, unit); isTime {
 		return result.Budget{Limit: us, Unit: trace.Microseconds}, nil
+	}
+	if scale, isSize := number.BytesIn(unit); isSize {
+		return result.Budget{Limit: n * scale, Unit: trace.SizeUnit}, nil
 	}
 	if strings.EqualFold(unit, trace.Cycles) {
 		unit = trace.Cycles

@@ -70,6 +70,11 @@ func varianceLevel(text string) (result.Level, error) {
 	return oneOf(result.Warn, result.Fail, result.Off)(text)
 }
 
+func casesOff(text string) (bool, error) {
+	choice, err := oneOf("auto", "off")(text)
+	return choice == "off", err
+}
+
 func boolean(text string) (bool, error) {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on", "1":

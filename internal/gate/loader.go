@@ -25,7 +25,8 @@ func (l *loader) options() load.Options {
 	s := l.settings
 	return load.Options{
 		Parse:  parse.Options{Format: s.InputFormat, Columns: s.Columns, Independent: s.Independent},
-		Warmup: s.Warmup, Iterations: s.Iterations, Clock: s.Clock, Stdin: l.con.Stdin, Note: l.addNote,
+		Warmup: s.Warmup, Iterations: s.Iterations, Clock: s.Clock, OneWorkload: s.Policy.OneWorkload,
+		Stdin: l.con.Stdin, Note: l.addNote,
 	}
 }
 

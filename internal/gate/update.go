@@ -21,7 +21,7 @@ import (
 const tracesPlaceholder = "TRACES"
 
 // readingFlags change how a trace is read, so a new baseline must be saved with the same values.
-var readingFlags = []string{"config", "warmup", "iterations", "input-format", "columns", "independent", "clock"}
+var readingFlags = []string{"config", "warmup", "iterations", "cases", "input-format", "columns", "independent", "clock"}
 
 // baselineUpdate is the command that saves the current traces as the baseline, for a report to suggest.
 type baselineUpdate struct {
