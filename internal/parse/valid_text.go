@@ -14,7 +14,7 @@ import (
 // from its file. Saving a baseline would do the same, and the trace would then no longer match it.
 func makeTextValid(run *trace.Run) {
 	run.Facts = validMap(run.Facts)
-	for _, list := range [][]string{run.Failed, run.Warnings} {
+	for _, list := range [][]string{run.Failed, run.Warnings, run.Inputs} {
 		for i := range list {
 			replaceStrayBytes(&list[i])
 		}
@@ -22,6 +22,9 @@ func makeTextValid(run *trace.Run) {
 	for _, row := range run.Rows {
 		replaceStrayBytes(&row.Name, &row.Key, &row.Type, &row.Provider, &row.Partition, &row.Shape, &row.Precision,
 			&row.Unit, &row.Of, &row.Restates, &row.Scaling.Count)
+		for i := range row.Work {
+			replaceStrayBytes(&row.Work[i].Shape)
+		}
 		row.Attrs = validMap(row.Attrs)
 	}
 	if i := slices.IndexFunc(run.Rows, func(row *trace.Row) bool { return strings.Contains(row.Name, "\uFFFD") }); i >= 0 {

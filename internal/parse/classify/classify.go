@@ -14,12 +14,15 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Run adds roles to the rows of a valid run, and sets each measure that the reader left at its default.
+// Run adds roles and families to the rows of a valid run, and sets each measure that the reader left at
+// its default. A second call changes nothing.
 func Run(run *trace.Run) {
 	for _, row := range run.Rows {
 		row.Measure = cmp.Or(row.Measure, measureOf(run, row))
 		if row.Scope == trace.Operator || row.Scope == trace.Kernel {
-			row.Role |= rolesOf(row)
+			var variant trace.Role
+			row.Family, variant = familyOf(row.Type)
+			row.Role |= variant | rolesOf(row)
 		}
 	}
 }
@@ -43,7 +46,8 @@ func measureOf(run *trace.Run, row *trace.Row) trace.Measure {
 
 var (
 	boundaryNames   = []string{"Input", "Output"} // QNN's pseudo-operators
-	conversionWords = []string{"transpose", "permute", "quantiz", "dequantiz", "requantiz", "cast", "convert", "reformat", "reorder", "memcpy"}
+	quantizeWords   = []string{"quantiz", "dequantiz", "requantiz", "dynamicquantiz"}
+	conversionWords = append([]string{"transpose", "permute", "cast", "convert", "reformat", "reorder", "memcpy"}, quantizeWords...)
 	fusionMarks     = []string{"Fused", "fused", "Fusion", "fusion", " + "}                                    // TensorRT joins layers' names with " + "
 	waitSuffixes    = []string{"DeviceSynchronize", "StreamSynchronize", "EventSynchronize", "CtxSynchronize"} // CUDA's and HIP's calls
 )
@@ -52,7 +56,7 @@ func rolesOf(row *trace.Row) (roles trace.Role) {
 	if slices.Contains(boundaryNames, row.Name) {
 		roles |= trace.Boundary
 	}
-	if isConversion(cmp.Or(row.Type, row.Name)) {
+	if hasWord(cmp.Or(row.Family, row.Name), conversionWords) {
 		roles |= trace.Conversion
 	}
 	if slices.ContainsFunc(fusionMarks, func(mark string) bool { return strings.Contains(row.Type, mark) || strings.Contains(row.Name, mark) }) {
@@ -64,12 +68,12 @@ func rolesOf(row *trace.Row) (roles trace.Role) {
 	return roles
 }
 
-// isConversion looks for a conversion word at the start of a word in the last step of a path, so
-// "/attn/Transpose_1" is one, and neither "ConvTranspose" nor "/cast_block/MatMul" is.
-func isConversion(name string) bool {
+// hasWord looks for one of the starts at the start of a word in the last step of a path. So
+// "/attn/Transpose_1" is a conversion, and neither "ConvTranspose" nor "/cast_block/MatMul" is.
+func hasWord(name string, starts []string) bool {
 	step := strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
 	for word := range strings.FieldsFuncSeq(step, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if slices.ContainsFunc(conversionWords, func(start string) bool { return strings.HasPrefix(word, start) }) {
+		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(word, start) }) {
 			return true
 		}
 	}

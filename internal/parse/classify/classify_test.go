@@ -19,7 +19,7 @@ func TestRolesFollowFromNamesAndTypes(t *testing.T) {
 		{"Input", "", trace.Boundary},
 		{"Output", "", trace.Boundary},
 		{"/attn/Transpose_1", "", trace.Conversion},
-		{"n1", "DequantizeLinear", trace.Conversion},
+		{"n1", "DequantizeLinear", trace.Conversion | trace.Quantized},
 		{"Reformatting CopyNode for Input Tensor 0", "", trace.Conversion},
 		{"aten::permute", "", trace.Conversion},
 		{"/up/ConvTranspose", "", 0},

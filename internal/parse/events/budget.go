@@ -8,9 +8,8 @@ import (
 
 // Budget counts what a reader keeps in memory, and stops the input when a count passes its limit.
 type Budget struct {
-	in                     *source.Input
-	NameBytes              int // a reader may add text that it keeps apart from AddName
-	names, samples, events int
+	in                                *source.Input
+	names, nameBytes, samples, events int
 }
 
 // NewBudget returns an unused budget for the input.
@@ -21,11 +20,17 @@ func (b *Budget) Stopped() bool { return b.in.Err != nil }
 
 // AddName counts a distinct row or thread, whose name takes size bytes.
 func (b *Budget) AddName(size int) {
-	b.names, b.NameBytes = b.names+1, b.NameBytes+size
+	b.names++
 	if err := b.in.CheckSize(b.names, 0); err != nil {
 		_ = b.in.Stop(err) // kept in in.Err
 	}
-	b.check(b.NameBytes, source.MaxNameBytes, "bytes of names")
+	b.AddText(size)
+}
+
+// AddText counts size bytes of other text that is kept, such as a shape.
+func (b *Budget) AddText(size int) {
+	b.nameBytes += size
+	b.check(b.nameBytes, source.MaxNameBytes, "bytes of names")
 }
 
 // HoldEvents counts n more events that are held in memory. A negative n releases them.
@@ -37,8 +42,8 @@ func (b *Budget) HoldEvents(n int) {
 // InferenceCost is how many events an inference counts as, since it is held in several lists.
 const InferenceCost = 4
 
-// addSamples counts n more samples, and reports whether they are within the limit.
-func (b *Budget) addSamples(n int) bool {
+// AddSamples counts n more samples, and reports whether they are within the limit.
+func (b *Budget) AddSamples(n int) bool {
 	b.samples += n
 	return b.check(b.samples, source.MaxSamples, "samples (rows times inferences)")
 }

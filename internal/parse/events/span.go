@@ -10,7 +10,7 @@ import (
 type Span struct {
 	Start, Dur int64
 	Label      int32  // an index into the reader's own list of names
-	Link       uint32 // an id shared with a related event, or 0
+	Link       uint32 // an id shared with a related event, or an index into a second list; 0 if none
 }
 
 // ClockTick is the error, in nanoseconds, of a profiler that truncates ts and dur to microseconds.

@@ -21,7 +21,9 @@ type Tally struct {
 // Row is a row that is still being summed. Its slices are indexed by inference, and are in nanoseconds.
 type Row struct {
 	trace.Row
+	Parent     *Row // the row that it ran inside, if the reader says
 	Sums       []float64
+	work       workLog
 	starts     []float64 // +Inf where there is none
 	calls      int
 	firstStart int64 // when it first ran, by the file's clock
@@ -36,7 +38,7 @@ func (t *Tally) NewRow(row trace.Row) *Row {
 // Add counts one execution of the row, which began at the given time.
 func (t *Tally) Add(row *Row, inference int, began, dur int64) {
 	if more := inference + 1 - len(row.Sums); more > 0 {
-		if !t.Budget.addSamples(more) {
+		if !t.Budget.AddSamples(more) {
 			return
 		}
 		row.Sums = append(row.Sums, make([]float64, more)...)
@@ -66,7 +68,7 @@ func (t *Tally) Finish(inferences []int) []*trace.Row {
 	for _, row := range t.Rows {
 		grown += max(0, len(inferences)-len(row.Sums))
 	}
-	if len(inferences) == 0 || !t.Budget.addSamples(grown) {
+	if len(inferences) == 0 || !t.Budget.AddSamples(grown) {
 		return nil
 	}
 	slices.SortStableFunc(t.Rows, func(a, b *Row) int {

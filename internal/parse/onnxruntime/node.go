@@ -1,7 +1,6 @@
 package onnxruntime
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -22,25 +21,23 @@ type node struct {
 	nameless      bool   // it is identified only by its type and its order within an inference
 	launchers     events.Launchers
 
-	next *node  // the node that followed it last time
-	args []byte // its args last time
+	next *node // the node that followed it last time
+	last lastArgs
 
 	row                *events.Row // its row, unless it is split into several by unnamedKey
 	lastRun, timesSeen int         // for a nameless node: its latest inference, and its executions in it
 }
 
-// nodeArgs holds the values of nodeKeys. Those up to argProvider identify a nameless node.
+// nodeArgs holds the values of nodeKeys, which identify a nameless node.
 type nodeArgs [len(nodeKeys)][]byte
 
-var nodeKeys = [...]string{"op_name", "node_index", "graph_index", "provider", "input_type_shape", "output_type_shape"}
+var nodeKeys = [...]string{"op_name", "node_index", "graph_index", "provider"}
 
 const (
 	argOpName = iota
 	argNodeIndex
 	argGraphIndex
 	argProvider
-	argInputs
-	argOutputs
 )
 
 var (
@@ -58,7 +55,6 @@ func describeNode(event string, args *nodeArgs) *node {
 	name, index := strings.TrimSuffix(event, nodeSuffix), cmp.Or(jsonscan.String(args[argNodeIndex]), jsonscan.String(args[argGraphIndex]))
 	n.Scope, n.Name, n.Type, n.Provider = trace.Operator, opname.TrimTokenCounter(name), n.opName, jsonscan.String(args[argProvider])
 	n.Device, n.hasSubgraph = deviceOf(n.Provider), slices.Contains(subgraphOperators, n.opName)
-	n.Shape, n.Precision = signature(args[argInputs], args[argOutputs])
 	switch {
 	case n.Provider != "" && strings.HasPrefix(name, n.Provider+"_") || compiledPartition().MatchString(n.opName):
 		n.Name, n.Type, n.Role = pathHash().ReplaceAllString(n.Name, ""), strings.TrimPrefix(pathHash().ReplaceAllString(n.Type, ""), "_"), trace.Opaque
@@ -94,33 +90,4 @@ func deviceOf(provider string) trace.Device {
 		return trace.NPU
 	}
 	return trace.Accelerator
-}
-
-// signature turns lists such as [{"float":[8,47]}] into "8x47, 128x47 -> 8x128" and "float".
-func signature(inputs, outputs []byte) (shape, precision string) {
-	const longestSignature = 64 << 10
-	var sides, types []string
-	var c jsonscan.Cursor
-	for _, list := range [][]byte{inputs, outputs} {
-		if len(list) > longestSignature {
-			return "", ""
-		}
-		var shapes []string
-		c.Reset(list)
-		for c.Open('['); c.Next(); {
-			for c.Open('{'); c.Next(); {
-				types = append(types, string(c.Key()))
-				var dims [][]byte
-				for c.Open('['); c.Next(); {
-					dims = append(dims, jsonscan.Unquote(c.Value()))
-				}
-				shapes = append(shapes, cmp.Or(string(bytes.Join(dims, []byte("x"))), "scalar"))
-			}
-		}
-		if len(shapes) > 0 {
-			sides = append(sides, strings.Join(shapes, ", "))
-		}
-	}
-	slices.Sort(types)
-	return strings.Join(sides, " -> "), strings.Join(slices.Compact(types), ", ")
 }

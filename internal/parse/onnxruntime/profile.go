@@ -1,8 +1,9 @@
 // Package onnxruntime reads ONNX Runtime's profile, which has a Node event for each execution of a node
 // and a model_run event for each inference.
 //
-// profile.go sorts the events by category, node.go describes each node once, session.go assigns its
-// executions to inferences, and run.go builds the run.
+// profile.go sorts the events by category, node.go describes each node once, args.go and signature.go
+// find the tensors of each execution, and session.go assigns it to an inference. run.go builds the run,
+// with the shapes and sizes from work.go and the model's inputs from inputs.go.
 package onnxruntime
 
 import (
@@ -111,6 +112,9 @@ func (r *reader) readNode() error {
 			return err
 		}
 	}
+	if s.Link, err = r.signatureOf(node); err != nil {
+		return err
+	}
 	r.predictNext(node)
 	thread := r.session.threads.Of(&r.Event, r.budget)
 	r.session.hold(thread, node, s)
@@ -121,13 +125,9 @@ func (r *reader) readNode() error {
 // predictNext records the node as the successor of the previous one, and predicts the next event's args.
 // Each inference repeats the same nodes, often with the same args, and args are most of the file.
 func (r *reader) predictNext(node *node) {
-	const mostNodes, longestArgs = 16 << 10, 2 << 10
-	if node.label < mostNodes && len(r.Args) <= longestArgs && bytes.HasPrefix(r.Args, []byte("{")) {
-		node.args = append(node.args[:0], r.Args...)
-	}
 	r.last.next = node
 	if r.last, r.LikelyArgs = node, nil; node.next != nil {
-		r.LikelyArgs = node.next.args
+		r.LikelyArgs = node.next.last.text
 	}
 }
 
@@ -143,7 +143,7 @@ func (r *reader) findNode() (*node, error) {
 	}
 	r.scratch = append(r.scratch[:0], r.Name...)
 	if string(r.Name) == nodeSuffix {
-		for _, arg := range args[:argProvider+1] {
+		for _, arg := range args {
 			r.scratch = append(append(r.scratch, 0), arg...)
 		}
 	}

@@ -31,10 +31,10 @@ func TestEventOrderChangesNothing(t *testing.T) {
 	} {
 		reorder()
 		runs, err := parse.Read("f", strings.NewReader("["+strings.Join(lines, "")+"]"), parse.Options{})
-		if err != nil || runs[0].Inferences != inferences || len(runs[0].Rows) != nodes+1 || len(runs[0].Warnings) > 0 {
+		if err != nil || runs[0].Inferences != inferences || len(runs[0].Operators()) != nodes || len(runs[0].Rows) != nodes+3 || len(runs[0].Warnings) > 0 {
 			t.Fatalf("%.500s", parsetest.Dump(t, runs, err))
 		}
-		for i, row := range runs[0].Rows[1:] {
+		for i, row := range runs[0].Operators() {
 			for k, got := range row.Value.Samples {
 				if want := float64(i%50 + 1 + k%2*100); got != want {
 					t.Fatalf("%s in inference %d: got %v, want %v", row.Name, k, got, want)

@@ -89,7 +89,7 @@ func (s *session) dropEmptyRuns(runs []events.Span, warn func(string, ...any)) [
 	return runs
 }
 
-// addRows fills in the run: its total, its operators and kernels, and the times of loading.
+// addRows fills in the run: its total, its operators and kernels, its inputs and sizes, and the times of loading.
 func (s *session) addRows(run *trace.Run, runs []events.Span) {
 	order := make([]int, len(runs))
 	for i, r := range runs {
@@ -101,6 +101,16 @@ func (s *session) addRows(run *trace.Run, runs []events.Span) {
 		}
 	}
 	run.Inferences, run.Rows = len(runs), append([]*trace.Row{events.TotalOf(runEvent, runs)}, s.Finish(order)...)
+	var operators []*events.Row
+	for _, row := range s.Rows {
+		if row.Value.Empty() { // it ran in none of these inferences
+			continue
+		}
+		if s.describeWork(row, order); row.Scope == trace.Operator {
+			operators = append(operators, row)
+		}
+	}
+	run.Inputs, run.Rows = s.modelInputs(operators, order), append(run.Rows, s.sizeRows(operators, order)...)
 	kernels := slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Scope == trace.Kernel })
 	launchesOnly := false
 	for _, row := range run.Rows {

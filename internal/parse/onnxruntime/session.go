@@ -20,6 +20,7 @@ type session struct {
 	nodes                      []*node // by label
 	nodesByName, kernelsByName map[string]*node
 	unnamed                    map[unnamedKey]*events.Row
+	signatures                 signatures // a node's span has the number of its signature as its Link
 
 	threads      events.Threads[thread]
 	device       thread        // kernels that name no parent
@@ -51,13 +52,13 @@ type unnamedKey struct {
 
 func newSession(budget *events.Budget) *session {
 	return &session{
-		Tally:       events.Tally{Budget: budget},
+		Tally: events.Tally{Budget: budget}, signatures: newSignatures(budget),
 		nodesByName: map[string]*node{}, kernelsByName: map[string]*node{}, unnamed: map[unnamedKey]*events.Row{},
 	}
 }
 
 func (s *session) addNode(node *node) *node {
-	s.Budget.AddName(2*len(node.Name) + len(node.Type) + len(node.Provider) + len(node.Shape) + len(node.Precision))
+	s.Budget.AddName(2*len(node.Name) + len(node.Type) + len(node.Provider))
 	node.label, s.nodes = int32(len(s.nodes)), append(s.nodes, node)
 	return node
 }
@@ -105,6 +106,7 @@ func (s *session) sumEvents(spans, runs []events.Span) {
 	}
 	stack := events.Stack[execution]{Budget: s.Budget, Done: func(event events.Span, e execution, self int64) {
 		s.Add(e.row, int(e.run), event.Start, self)
+		s.NoteWork(e.row, int(e.run), event.Link)
 	}}
 	s.Budget.HoldEvents(-len(spans))
 	slices.SortStableFunc(spans, s.compareEvents)
@@ -124,12 +126,16 @@ func (s *session) sumEvents(spans, runs []events.Span) {
 		}
 		run := runs[at]
 		if node.Scope == trace.Kernel {
-			s.Add(s.rowOf(node, nil, 0), int(run.Label), event.Start, event.Dur)
+			row := s.rowOf(node, nil, 0)
+			s.Add(row, int(run.Label), event.Start, event.Dur)
+			s.NoteWork(row, int(run.Label), 0)
 			continue
 		}
 		parent, _ := stack.Parent(func(outer events.Span, e execution) bool { return event.Start < outer.End() && e.run == run.Label })
 		row := s.rowOf(node, parent.row, int(run.Label))
-		s.hasNodes[run.Label] = true
+		if s.hasNodes[run.Label] = true; parent.row != nil {
+			row.Parent = parent.row
+		}
 		s.NoteStart(row, int(run.Label), event.Start-run.Start)
 		stack.Add(event, execution{row, run.Label}, node.hasSubgraph)
 	}
@@ -176,7 +182,7 @@ func (s *session) rowOf(node *node, parent *events.Row, run int) *events.Row {
 		}
 		if parent != nil {
 			row.Key, row.Attrs = parent.Identity()+"/"+row.Key, map[string]string{"inside": parent.Name}
-			s.Budget.NameBytes += len(row.Key)
+			s.Budget.AddText(len(row.Key))
 		}
 	}
 	return row

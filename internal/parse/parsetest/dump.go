@@ -9,7 +9,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Dump prints the runs, one row to a line and without zero fields, or else the error.
+// Dump prints the runs, one row to a line and without zero fields or a Family that repeats the Type,
+// or else the error.
 func Dump(tb testing.TB, runs []*trace.Run, err error) string {
 	tb.Helper()
 	if err != nil {
@@ -39,6 +40,9 @@ func compact(tb testing.TB, value any) string {
 	}
 	if row, ok := value.(*trace.Row); ok {
 		fields["Role"], fields["Workload"] = row.Role.String(), row.Workload.String()
+		if row.Family == row.Type {
+			delete(fields, "Family")
+		}
 	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)

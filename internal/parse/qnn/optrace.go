@@ -71,7 +71,7 @@ func (r *optraceReader) readEvent() error {
 		if err := r.PickArgs(optraceKeys, args[:]); err != nil {
 			return err
 		}
-		if r.budget.NameBytes += len(r.Args); naming {
+		if r.budget.AddText(len(r.Args)); naming {
 			p.name = jsonscan.String(args[0])
 			return nil
 		}

@@ -61,6 +61,11 @@ func InfoRow(name string, value trace.Series) *trace.Row {
 	return row
 }
 
+// SizeRow returns a size of the model, in bytes. Its growth warns.
+func SizeRow(name string, value trace.Series) *trace.Row {
+	return &trace.Row{Scope: trace.Metric, Name: name, Unit: trace.SizeUnit, Value: value, Gating: trace.Advisory}
+}
+
 // HostCallRow returns the time of the whole call, as the host saw it.
 func HostCallRow(value trace.Series) *trace.Row {
 	row := InfoRow("whole inference", value)
