@@ -60,12 +60,12 @@ func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
 			labels, shared := make([]*result.Label, n), tableScales{}
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
-				shared.add(row.Unit, row.Mean)
+				shared.add(&row.Label, row.Mean)
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
-				format := shared.of(row.Unit, row.Mean).formatFor(row.Mean)
+				format := formatFor(shared.of(&row.Label, row.Mean), row.Mean)
 				entries[i] = entry{text: name, note: join(" · ", kindNote(&row.Label, false), typeOf(&row.Label)), cells: []cell{
 					format.statsCell(&row.Stats), optionalCell(row.Share, number.SharePercent),
 					optionalCell(ifElse(row.N == 1, nil, row.Min), format.figure), optionalCell(ifElse(row.N == 1, nil, row.Max), format.figure), optionalCell(row.P95, format.figure),

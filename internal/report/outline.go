@@ -108,7 +108,7 @@ func (g *groupedResult) timeBreakdown() Phrase {
 		return nil
 	}
 	largest := max(a.Total, -a.Total, a.Matched, -a.Matched, a.Added, -a.Removed, a.Remainder, -a.Remainder)
-	format := scaleFor(a.Unit, largest).formatFor(largest)
+	format := formatFor(scaleFor(a.Unit, largest), largest)
 	parts := []string{format.delta(a.Matched) + " in operators on both sides"}
 	if a.Added != 0 {
 		parts = append(parts, format.delta(a.Added)+" in new ones")

@@ -84,7 +84,7 @@ func (g *groupedResult) spreadFold() block {
 			if before == nil || after == nil {
 				return cell{}
 			}
-			return cell{figure: format.figure(*before) + " → " + format.figure(*after), unit: format.name}
+			return cell{figure: format.figure(*before) + " → " + format.figure(*after), unit: format.Name}
 		}
 		var spread cell
 		if row.SpreadChange != nil {

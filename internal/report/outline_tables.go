@@ -77,13 +77,13 @@ func (g *groupedResult) tableOf(rows []*result.Row, columns []string, fill func(
 			labels, shared := make([]*result.Label, n), tableScales{}
 			for i, row := range rows[:n] {
 				labels[i] = &row.Label
-				shared.add(row.Unit, magnitude(row))
+				shared.add(&row.Label, magnitude(row))
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
 				entries[i] = entry{tone: rowTone(row), text: name, note: kindNote(&row.Label, kind == "")}
-				fill(row, shared.of(row.Unit, magnitude(row)).formatFor(magnitude(row)), &entries[i])
+				fill(row, formatFor(shared.of(&row.Label, magnitude(row)), magnitude(row)), &entries[i])
 			}
 			return entries
 		},
@@ -146,7 +146,7 @@ func (g *groupedResult) describeOmitted(rows []*result.Row) string {
 		facts = append(facts, number.Int(failures)+" failing")
 	}
 	if summable {
-		facts = append(facts, signedAmount(sum, rows[0].Unit)+" in all")
+		facts = append(facts, number.SignedAmount(sum, shortUnit(rows[0].Unit))+" in all")
 	}
 	return number.Count(len(rows), g.nounFor(rows)) + inBrackets(strings.Join(facts, ", "))
 }

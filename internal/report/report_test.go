@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -118,8 +119,10 @@ func TestEveryRowSaysWhy(t *testing.T) {
 
 func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
-		{amount(0, "us"), "0 µs"}, {amount(1500, "us"), "1.5 ms"}, {amount(2e6, "us"), "2 s"}, {amount(100, "us"), "100 µs"},
-		{amount(659174, "cycles"), "659 kcycles"}, {amount(3<<20, "bytes"), "3 MiB"}, {amount(7, ""), "7"},
+		// Package number cannot import the units' names, so they are checked here.
+		{number.Amount(0, trace.Microseconds), "0 µs"}, {number.Amount(1500, trace.Microseconds), "1.5 ms"}, {number.Amount(2e6, trace.Microseconds), "2 s"},
+		{number.Amount(100, trace.Microseconds), "100 µs"}, {number.Amount(659174, trace.Cycles), "659 kcycles"},
+		{number.Amount(3<<20, trace.SizeUnit), "3 MiB"}, {number.Amount(7, ""), "7"},
 		{ratioText(8.26), "×8.3"},
 	} {
 		if c[0] != c[1] {

@@ -10,54 +10,40 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// A scale is a multiple of a unit, such as ms for microseconds.
-type scale struct {
-	size float64 // in the row's own unit
-	name string
-}
-
-// unitScales lists the scales of each unit, smallest first. Other units are not scaled.
-var unitScales = map[string][]scale{
-	trace.Microseconds: {{1e-3, "ns"}, {1, "µs"}, {1e3, "ms"}, {1e6, "s"}},
-	trace.Cycles:       {{1, "cycles"}, {1e3, "kcycles"}, {1e6, "Mcycles"}, {1e9, "Gcycles"}},
-	"bytes":            {{1, "bytes"}, {1 << 10, "KiB"}, {1 << 20, "MiB"}, {1 << 30, "GiB"}},
-}
-
 func isTime(unit string) bool { return unit == trace.Microseconds || unit == trace.Cycles }
 
-// scaleFor returns the largest scale of a unit in which a value is still at least 1.
-func scaleFor(unit string, value float64) scale {
-	best := scale{1, elide(unit, 20)}
-	if value == 0 && unit == trace.Microseconds {
-		value = 1
-	}
-	for i, step := range unitScales[unit] {
-		if i == 0 || math.Abs(value) >= step.size {
-			best = step
-		}
-	}
-	return best
+// isSize reports whether a row is one of the whole model's sizes, such as its weights.
+func isSize(label *result.Label) bool {
+	return label.Kind == trace.Metric && label.Unit == trace.SizeUnit && label.Of == ""
+}
+
+// shortUnit bounds the length of a unit, which may come from a trace.
+func shortUnit(unit string) string { return elide(unit, 20) }
+
+func scaleFor(unit string, value float64) number.Scale {
+	return number.ScaleFor(shortUnit(unit), value)
 }
 
 // tableScales holds the magnitudes of a table's rows by unit, to choose one scale for all rows of a
-// unit.
+// unit. A model's sizes stay out of it, since they are not compared with each other.
 type tableScales map[string][]float64
 
-func (s tableScales) add(unit string, mean float64) {
-	if mean != 0 {
-		s[unit] = append(s[unit], math.Abs(mean))
+func (s tableScales) add(label *result.Label, mean float64) {
+	if mean != 0 && !isSize(label) {
+		s[label.Unit] = append(s[label.Unit], math.Abs(mean))
 	}
 }
 
 // of returns the scale for one row: the scale that its unit shares, or its own where the rows
 // differ too much in size.
-func (s tableScales) of(unit string, mean float64) scale {
-	if means := s[unit]; len(means) > 0 {
+func (s tableScales) of(label *result.Label, mean float64) number.Scale {
+	unit := label.Unit
+	if means := s[unit]; len(means) > 0 && !isSize(label) {
 		smallest, largest := slices.Min(means), slices.Max(means)
 		// Prefer a scale in which the smallest value is at least 1, and accept one in which it is
 		// 0.01. The largest value must stay below 100,000.
 		for _, size := range []float64{max(smallest, min(largest, 1)), 100 * smallest} {
-			if shared := scaleFor(unit, size); largest < 1e5*shared.size && smallest >= 0.01*shared.size {
+			if shared := scaleFor(unit, size); largest < 1e5*shared.Size && smallest >= 0.01*shared.Size {
 				return shared
 			}
 		}
@@ -68,31 +54,31 @@ func (s tableScales) of(unit string, mean float64) scale {
 // A figureFormat writes the figures of one row, all in one scale and with the same number of
 // decimals.
 type figureFormat struct {
-	scale
+	number.Scale
 	places int
 }
 
 // formatFor returns the format that suits values of about the given size.
-func (s scale) formatFor(value float64) figureFormat {
-	if s.name == "" && value == math.Trunc(value) {
+func formatFor(s number.Scale, value float64) figureFormat {
+	if s.Name == "" && value == math.Trunc(value) {
 		return figureFormat{s, 0} // a count
 	}
-	return figureFormat{s, number.Places(value/s.size, ifElse(value < s.size, 3, 4))}
+	return figureFormat{s, number.Places(value/s.Size, ifElse(value < s.Size, 3, 4))}
 }
 
 // figure writes a value without its unit.
 func (format figureFormat) figure(value float64) string {
-	return number.Fixed(value/format.size, format.places)
+	return number.Fixed(value/format.Size, format.places)
 }
 
 // delta writes a difference with its sign and unit.
 func (format figureFormat) delta(value float64) string {
-	return strings.TrimSpace(number.Signed(value/format.size, format.places) + " " + format.name)
+	return strings.TrimSpace(number.Signed(value/format.Size, format.places) + " " + format.Name)
 }
 
 // statsCell is "197.9 ± 1.6 µs" with the number of samples.
 func (format figureFormat) statsCell(stats *result.Stats) cell {
-	c := cell{figure: format.figure(stats.Mean), unit: format.name, samples: max(0, stats.N)}
+	c := cell{figure: format.figure(stats.Mean), unit: format.Name, samples: max(0, stats.N)}
 	if stats.StdDev != nil {
 		c.figure += " ± " + format.figure(*stats.StdDev)
 	}
@@ -105,19 +91,6 @@ func optionalCell(value *float64, write func(float64) string) cell {
 		return cell{}
 	}
 	return cell{figure: write(*value)}
-}
-
-// amount writes a single value in the scale that suits it: "1.5 ms".
-func amount(value float64, unit string) string {
-	s := scaleFor(unit, value)
-	return strings.TrimSpace(number.Brief(value/s.size) + " " + s.name)
-}
-
-func signedAmount(value float64, unit string) string {
-	if value > 0 {
-		return "+" + amount(value, unit)
-	}
-	return amount(value, unit)
 }
 
 // ratioText is "×0.05", "×8.3" or "×12".

@@ -145,10 +145,10 @@ func missedBudget(row *result.Row) string {
 	}
 	// Add digits until the figure differs from the limit, so that a near miss is visible.
 	s := scaleFor(unit, budget.Limit)
-	figure := number.Brief(*now / s.size)
-	for digits := 4; digits <= 9 && figure == number.Brief(budget.Limit/s.size); digits++ {
-		figure = strings.TrimRight(strings.TrimRight(number.Fixed(*now/s.size, max(1, number.Places(*now/s.size, digits))), "0"), ".")
+	figure := number.Brief(*now / s.Size)
+	for digits := 4; digits <= 9 && figure == number.Brief(budget.Limit/s.Size); digits++ {
+		figure = strings.TrimRight(strings.TrimRight(number.Fixed(*now/s.Size, max(1, number.Places(*now/s.Size, digits))), "0"), ".")
 	}
 	statistic := ifElse(budget.Statistic == result.Typical, "median", elide(string(cmp.Or(budget.Statistic, result.Mean)), maxDetailLength))
-	return strings.TrimSpace(fmt.Sprintf("misses its budget of %s: its %s is %s %s", budgetOf(row), statistic, figure, s.name))
+	return strings.TrimSpace(fmt.Sprintf("misses its budget of %s: its %s is %s %s", budgetOf(row), statistic, figure, s.Name))
 }

@@ -170,7 +170,7 @@ func deltaOf(row *result.Row) string {
 	if row.Delta == nil {
 		return ""
 	}
-	return signedAmount(row.Added(), row.Unit)
+	return number.SignedAmount(row.Added(), shortUnit(row.Unit))
 }
 
 func spreadOf(row *result.Row) string {
@@ -181,7 +181,7 @@ func spreadOf(row *result.Row) string {
 }
 
 func budgetOf(row *result.Row) string {
-	return amount(row.Budget.Limit, ifElse(row.Budget.Unit == "", row.Unit, row.Budget.Unit))
+	return number.Amount(row.Budget.Limit, shortUnit(cmp.Or(row.Budget.Unit, row.Unit)))
 }
 
 // judgedInCycles reports whether a row was judged in cycles although its figures are shown as time.
@@ -208,7 +208,7 @@ func (format figureFormat) sideCells(row *result.Row) (cells [2]cell) {
 
 // beforeAndAfter is "197.9 ± 1.6 µs (n=27) → 259.2 ± 2.0 µs (n=27)".
 func beforeAndAfter(row *result.Row) string {
-	cells := scaleFor(row.Unit, magnitude(row)).formatFor(magnitude(row)).sideCells(row)
+	cells := formatFor(scaleFor(row.Unit, magnitude(row)), magnitude(row)).sideCells(row)
 	side := func(c cell) string { return cmp.Or(c.text(), "absent") + inBrackets(c.note()) }
 	return side(cells[0]) + " → " + side(cells[1])
 }
