@@ -22,7 +22,7 @@ func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
 	regression := c.adviceOnRegression(res, outcomes)
 	advice = append(advice, regression, c.adviceOnDoubt(res, outcomes))
 	noisier := rowsWhere(outcomes, func(r *result.Row) bool {
-		return r.Spread == result.Noisier && r.Level.Counts() && r.Kind != trace.Type
+		return r.Spread == result.Noisier && r.Level.Counts() && !r.Kind.IsSum()
 	})
 	if len(noisier) > 0 && regression == "" {
 		advice = append(advice, fmt.Sprintf("There is more variation in %s: look for other load on the device, or work that only some inferences do.", namesInOrder(noisier)))
@@ -42,12 +42,12 @@ func rowsWhere(outcomes []outcome, test func(*result.Row) bool) []*row {
 func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) string {
 	blamed := func(scopes ...trace.Scope) []*row {
 		return rowsWhere(outcomes, func(r *result.Row) bool {
-			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(res.Verdict) && !r.OverBudget && slices.Contains(scopes, r.Kind)
+			return (r.Status == result.Regressed || r.Status == result.Added) && r.Level == result.Level(res.Verdict) && !r.OverBudget && r.ExplainedBy == "" && slices.Contains(scopes, r.Kind)
 		})
 	}
 	total := len(blamed(trace.Total)) > 0
 	uniform := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Uniform })
-	rows, types := blamed(trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
+	rows, types := blamed(trace.Block, trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
 	all, most := explainedShare(outcomes)
 	switch {
 	case total && most < 1.0/3 && c.mostWorkChanged():
@@ -66,12 +66,12 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	return ""
 }
 
-// explainedShare returns the share of the total's added time that is in the parts with the total's
+// explainedShare returns the share of the total's added time that is in the leading parts and blocks with the total's
 // level: in all of them, and in the largest.
 func explainedShare(outcomes []outcome) (all, most float64) {
 	total := outcomes[0]
 	for _, o := range outcomes {
-		if o.IsPart() && o.Level == total.Level && o.Row.Unit == total.Row.Unit && total.Added() > 0 {
+		if (o.IsPart() || o.Kind == trace.Block) && o.ExplainedBy == "" && o.Level == total.Level && o.Row.Unit == total.Row.Unit && total.Added() > 0 {
 			all, most = all+o.Added()/total.Added(), max(most, o.Added()/total.Added())
 		}
 	}

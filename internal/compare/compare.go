@@ -74,7 +74,7 @@ func analyze(sides match.Sides, policy Policy) (*comparison, error) {
 	return c, nil
 }
 
-// matchRows pairs the two sides' rows, adds a row for each operator type, and gives each row its rule.
+// matchRows pairs the two sides' rows, adds a row for each operator type and each block, and gives each row its rule.
 func (c *comparison) matchRows() {
 	rules, pairs := newSelector(&c.policy), c.Rows(c.policy.Rename)
 	c.rowOf = make(map[*match.Pair]*row, len(pairs))
@@ -84,7 +84,9 @@ func (c *comparison) matchRows() {
 		}
 	}
 	if add(pairs); c.IsModel() {
-		add(c.Types(pairs, func(p *match.Pair) bool { return !c.rowOf[p].rule.ignore && !c.rowOf[p].rule.custom }))
+		operators := c.ofScope(trace.Operator)
+		summed := pairsOf(slice.Where(operators, func(r *row) bool { return !r.rule.ignore && !r.rule.custom }))
+		add(slices.Concat(c.Types(summed), c.Blocks(summed, len(operators))))
 	}
 	if len(c.rows) > 0 && c.rows[0].Scope() == trace.Total {
 		c.total = c.rows[0]
@@ -140,9 +142,9 @@ func (c *comparison) ofScope(scope trace.Scope) []*row {
 // totalIsCompared reports whether both sides have a total that no rule ignores.
 func (c *comparison) totalIsCompared() bool { return c.total != nil && c.total.estimate != nil }
 
-// partScope returns Operator for a total or a type, which are made of operators, and any other scope unchanged.
+// partScope returns Operator for a total, a block or a type, which are made of operators, and any other scope unchanged.
 func partScope(scope trace.Scope) trace.Scope {
-	if scope == trace.Total || scope == trace.Type {
+	if scope == trace.Total || scope.IsSum() {
 		return trace.Operator
 	}
 	return scope

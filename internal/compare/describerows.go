@@ -17,6 +17,7 @@ func (c *comparison) describeRows() {
 		described.Budget = c.rows[i].budget()
 		c.rows[i].described = described
 	}
+	c.linkBlocks()
 	ids := make(trace.IDs, len(c.rows))
 	for side := after; side >= before; side-- {
 		for _, r := range c.rows {

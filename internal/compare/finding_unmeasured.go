@@ -7,7 +7,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // The checks in this file report rows that could fail the build, but were not compared.
@@ -29,7 +28,7 @@ var zeroTimeCheck = check{
 // zeroTimeRows returns the rows that took time and now report none, and their share of the model.
 // It returns nothing if that share is below min-share.
 func (c *comparison) zeroTimeRows() (rows []*row, share float64) {
-	rows = slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.estimate.Dropouts && r.Scope() != trace.Type })
+	rows = slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.estimate.Dropouts && !r.Scope().IsSum() })
 	for _, r := range rows {
 		if r.estimate.ModelSize == 0 {
 			share++

@@ -14,10 +14,16 @@ func (c *comparison) hasCeiling(r *row) bool {
 	return !c.IsModel() || r.Scope() == trace.Total || r.Scope() == trace.Metric && r.Latest().Of == ""
 }
 
+// minGrowth is the smallest change of a size that counts, in bytes.
+const minGrowth = 1 << 20
+
 // floor returns the smallest difference that counts, in the unit that the row is judged in, and the
 // setting that it comes from.
 func (r *row) floor() (float64, result.Reason) {
 	floor, reason := r.estimate.Resolution, result.BelowResolution
+	if r.Measure() == trace.Bytes && r.Scope() == trace.Metric {
+		return minGrowth, result.BelowMinSize
+	}
 	if minDelta := r.minDelta(); minDelta > floor {
 		floor, reason = minDelta, result.BelowMinDelta
 	}

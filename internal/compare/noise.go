@@ -39,7 +39,7 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 		return nil, err
 	}
 	noise := &Noise{comparison: c}
-	for _, r := range slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Scope() != trace.Type }) {
+	for _, r := range slice.Where(c.rows, func(r *row) bool { return r.isJudged() && !r.Scope().IsSum() }) {
 		est := r.estimate
 		row := &RowNoise{Label: r.described.Label, Share: r.described.Baseline.Share, Typical: r.isTypical(), Within: est.Jitter}
 		if est.Runs >= estimate.SeveralRuns {

@@ -33,6 +33,7 @@ func (c *comparison) decideRows() []outcome {
 		outcomes[i] = outcome{r, c.resultRow(r, e, Decide(e, context, r.rule))}
 	}
 	markContributors(outcomes)
+	markExplained(outcomes)
 	return outcomes
 }
 

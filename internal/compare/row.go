@@ -35,7 +35,7 @@ func (r *row) isRate() bool { return r.Latest().Better == trace.Higher }
 
 // gates reports whether the row can fail the build.
 func (r *row) gates() bool {
-	return !r.rule.ignore && r.Scope() != trace.Type && r.Latest().Better != trace.Neither && (r.rule.level == result.Fail || r.rule.budget != nil)
+	return !r.rule.ignore && !r.Scope().IsSum() && r.Latest().Better != trace.Neither && (r.rule.level == result.Fail || r.rule.budget != nil)
 }
 
 // isJudged reports whether the row is compared, and a regression of it would fail or warn.
@@ -43,7 +43,7 @@ func (r *row) isJudged() bool { return r.estimate != nil && r.rule.level != resu
 
 // isTypical reports whether the row is a judged operator, kernel or metric that is larger than min-share.
 func (r *row) isTypical() bool {
-	return r.isJudged() && r.Scope() != trace.Total && r.Scope() != trace.Type && r.estimate.Size > r.rule.minShare*r.estimate.ModelSize
+	return r.isJudged() && r.Scope() != trace.Total && !r.Scope().IsSum() && r.estimate.Size > r.rule.minShare*r.estimate.ModelSize
 }
 
 // estimateInput is the row as package estimate sees it. index has the position of each pair, for a type's members.
@@ -52,7 +52,7 @@ func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
 	switch r.Scope() {
 	case trace.Total:
 		input.Kind = estimate.Total
-	case trace.Type:
+	case trace.Type, trace.Block:
 		input.Kind = estimate.Sum
 		input.Members = slice.Map(r.Members, func(p *match.Pair) int { return index[p] })
 	}

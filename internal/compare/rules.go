@@ -18,7 +18,7 @@ type rule struct {
 	level                                  result.Level // what a regression does
 	levelByRule                            bool         // the config set level
 	// custom marks a row with a threshold, floor, statistic or level of its own. It is left out of
-	// its type's sum, which would otherwise fail on a change that the rule allows.
+	// the sums of its type and its blocks, which would otherwise fail on a change that the rule allows.
 	custom   bool
 	ignore   bool
 	reason   string
@@ -47,11 +47,14 @@ func (policy *Policy) defaultRule(p *match.Pair) rule {
 	if p.Scope() == trace.Total {
 		override(&r.threshold, policy.TotalThreshold)
 	}
+	if p.Measure() == trace.Bytes {
+		r.variance = result.Off // a size varies with the input, and never with noise
+	}
 	return r
 }
 
-// apply takes over the settings that a Rule has.
-func (r *rule) apply(from *Rule, scope trace.Scope) {
+// apply takes over the settings that a Rule has, except for its budget.
+func (r *rule) apply(from *Rule) {
 	override(&r.threshold, from.Threshold)
 	override(&r.minShare, from.MinShare)
 	override(&r.minDelta, from.MinDelta)
@@ -61,10 +64,6 @@ func (r *rule) apply(from *Rule, scope trace.Scope) {
 	r.level, r.levelByRule = cmp.Or(from.Level, r.level), r.levelByRule || from.Level != ""
 	r.statistic = cmp.Or(from.Statistic, r.statistic)
 	r.reason = cmp.Or(from.Reason, r.reason)
-	// A budget for each operator of a type is not a budget for their sum.
-	if scope != trace.Type || from.Kind == trace.Type {
-		r.budget = cmp.Or(from.Budget, r.budget)
-	}
 	r.custom = r.custom || from.Threshold != nil || from.MinShare != nil || from.MinDelta != nil
 }
 

@@ -30,17 +30,36 @@ func (s *selector) rowsFor(pairs []*match.Pair) []*row {
 	index := newRowIndex(rows)
 	for i := range s.Rules {
 		rule := &s.Rules[i]
-		for _, r := range index.candidates(rule) {
-			if rule.matches(r.Columns[before]) || rule.matches(r.Columns[after]) {
-				s.used[i] = true
-				r.rule.apply(rule, r.Scope())
-			}
+		selected := slice.Where(index.candidates(rule), func(r *row) bool { return rule.matches(r.Columns[before]) || rule.matches(r.Columns[after]) })
+		for _, r := range selected {
+			r.rule.apply(rule)
 		}
+		for _, r := range rule.budgeted(selected, s.used[i]) {
+			r.rule.budget = rule.Budget
+		}
+		s.used[i] = s.used[i] || len(selected) > 0
 	}
 	for _, r := range rows {
 		r.rule.finish(r.Pair, s.Variance)
 	}
 	return rows
+}
+
+// budgeted returns those of the selected rows that a Rule's budget is meant for. A budget for each
+// operator is not one for their sum, and a pattern that selects both times and sizes gives each its own
+// kind of budget. hasOperators says that the Rule has already selected other rows than sums.
+func (r *Rule) budgeted(selected []*row, hasOperators bool) []*row {
+	if r.Budget == nil {
+		return nil
+	}
+	rows := slice.Where(selected, func(p *row) bool {
+		return !p.Scope().IsSum() || r.Kind == p.Scope() || p.Scope() == trace.Block && !hasOperators
+	})
+	fitting := slice.Where(rows, func(p *row) bool { return (p.Measure() == trace.Bytes) == (r.Budget.Unit == trace.SizeUnit) })
+	if len(fitting) == 0 {
+		return rows // checkRules refuses a unit that they lack
+	}
+	return fitting
 }
 
 func (r *Rule) matches(c *trace.Column) bool {

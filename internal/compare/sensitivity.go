@@ -9,7 +9,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
-	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // sensitivity says how small a slowdown the comparison could have caught, and what its data cannot
@@ -24,7 +23,7 @@ func (c *comparison) sensitivity(outcomes []outcome) *result.Evidence {
 		}
 	}
 	e.MoreRuns = int(math.Ceil(stat.Median(more)))
-	e.Caveats = c.caveats(slice.Where(c.rows, func(r *row) bool { return r.isJudged() && r.Scope() != trace.Type }))
+	e.Caveats = c.caveats(slice.Where(c.rows, func(r *row) bool { return r.isJudged() && !r.Scope().IsSum() }))
 	return e
 }
 

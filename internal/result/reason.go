@@ -9,7 +9,8 @@ const (
 	BelowResolution Reason = "timer-resolution"
 	BelowMinDelta   Reason = "min-delta"
 	BelowMinShare   Reason = "min-share"
-	Shared          Reason = "shared" // it slowed down with the whole model, and no more than the others
+	BelowMinSize    Reason = "min-size" // a size moved by less than 1 MiB
+	Shared          Reason = "shared"   // it slowed down with the whole model, and no more than the others
 	Better          Reason = "better"
 	HiddenWork      Reason = "hidden-work" // the total fell because work is missing from the trace
 )

@@ -18,6 +18,9 @@ const (
 // Scopes lists the scopes in the order in which results and reports show them.
 var Scopes = []Scope{Total, Block, Operator, Kernel, Type, Metric}
 
+// IsSum reports whether rows of the scope only add up operators, whose time they repeat.
+func (s Scope) IsSum() bool { return s == Block || s == Type }
+
 // Rank is the scope's place in Scopes.
 func (s Scope) Rank() int { return slices.Index(Scopes, s) }
 

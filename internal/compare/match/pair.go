@@ -17,7 +17,7 @@ type Pair struct {
 	Obstacle  Obstacle // why it cannot be compared, if both sides have the row
 	ScaleMode ScaleMode
 
-	Members  []*Pair // for a type, the operators that Compared sums
+	Members  []*Pair // for a type or a block, the operators that Compared sums
 	ByShape  bool    // matched by type, shape and order rather than by name
 	Place    int     // the number of matched rows before it; unmatched rows with the same Place may replace each other
 	FusedIn  *Pair   // for a removed operator, the one that does its work now

@@ -2,7 +2,6 @@ package match
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -74,56 +73,4 @@ func withTotals(sides [2][]*trace.Column, keepMeasured bool) [2][]*trace.Column 
 
 func ofScope(columns []*trace.Column, scope trace.Scope) []*trace.Column {
 	return slice.Where(columns, func(c *trace.Column) bool { return c.Scope == scope })
-}
-
-// Types sums the operators of each type, using only those for which include is true. A type is shown
-// with all its operators, but judged on those that both sides have. New and removed operators are
-// judged separately, across all types.
-func (s Sides) Types(pairs []*Pair, include func(*Pair) bool) []*Pair {
-	type group struct {
-		shown, judged [2][]*trace.Column
-		members       []*Pair
-	}
-	groups := map[string]*group{}
-	for _, p := range pairs {
-		// A trace that gains or loses its types must not move operators between types.
-		name := p.Latest().Type
-		if p.Matched() {
-			name = cmp.Or(name, p.Columns[before].Type)
-		}
-		if p.Scope() != trace.Operator || name == "" || !include(p) {
-			continue
-		}
-		if groups[name] == nil {
-			groups[name] = &group{}
-		}
-		g := groups[name]
-		for side, column := range p.Columns {
-			if column != nil {
-				g.shown[side] = append(g.shown[side], column)
-			}
-			if p.Matched() {
-				g.judged[side] = append(g.judged[side], p.Compared[side])
-			}
-		}
-		if p.Matched() {
-			g.members = append(g.members, p)
-		}
-	}
-	var types []*Pair
-	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		g, label := groups[name], trace.Row{Scope: trace.Type, Name: name, Node: trace.Node{Type: name}}
-		p := &Pair{Members: g.members}
-		for side := range p.Columns {
-			p.Columns[side] = sumColumns(label, g.shown[side])
-			if p.Compared[side] = p.Columns[side]; !slices.Equal(g.shown[side], g.judged[side]) {
-				p.Compared[side] = sumColumns(label, g.judged[side])
-			}
-		}
-		if p.Latest() != nil {
-			p.Cycles, p.Obstacle = p.chooseUnit(s.SameBasis())
-			types = append(types, p)
-		}
-	}
-	return types
 }
