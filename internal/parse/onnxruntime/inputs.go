@@ -12,6 +12,8 @@ import (
 // type and shape. A coincidence, such as a cache of length 1, hides an input in some inferences. So the
 // slots are collected from all inferences first, and then read in each.
 
+const ifType = "If"
+
 // slot is one input of one node.
 type slot struct {
 	row   *events.Row
@@ -34,12 +36,13 @@ type inputFinder struct {
 	routes     map[string]*route
 	key        []byte
 	slots      map[slot]bool
+	doubtful   map[slot]*tensor // slots that may hold a weight, and what they held first
 	walks      int
 }
 
 // modelInputs returns the shapes of the model's inputs in each inference, or nil if it finds none.
 func (s *session) modelInputs(operators []*events.Row, inferences []int) []string {
-	f := inputFinder{signatures: s.signatures.all, routes: map[string]*route{}, slots: map[slot]bool{}}
+	f := inputFinder{signatures: s.signatures.all, routes: map[string]*route{}, slots: map[slot]bool{}, doubtful: map[slot]*tensor{}}
 	for _, row := range operators {
 		if inLoop(row) {
 			continue
@@ -80,7 +83,7 @@ func (s *session) modelInputs(operators []*events.Row, inferences []int) []strin
 func inLoop(row *events.Row) bool {
 	const deepest = 16 // also ends a cycle, which repeated names can make
 	for range deepest {
-		if row = row.Parent; row == nil || row.Type != "If" {
+		if row = row.Parent; row == nil || row.Type != ifType {
 			return row != nil
 		}
 	}
@@ -125,11 +128,25 @@ func (f *inputFinder) walk(r *route, inference int) {
 		open = append(open, row)
 		sig := f.signatureAt(row, inference)
 		for _, i := range f.newActivations(sig) {
-			if t := sig.inputs[i]; !f.isKnown(t) && t.rank > 0 {
-				t.knownIn, f.slots[r.slot(row, i)] = f.walks, true
+			// The condition of an If is a scalar, even if it has a dimension.
+			if t := sig.inputs[i]; !f.isKnown(t) && t.rank > 0 && row.Type != ifType {
+				t.knownIn = f.walks
+				f.add(r.slot(row, i), t, inference)
 			}
 		}
 	}
+}
+
+// add takes a slot in which a new activation was found. The profile counts the weights that a branch
+// takes from the outer graph as activations. So a slot in a branch must also have the batch size of the
+// If's result, or hold another shape in another inference.
+func (f *inputFinder) add(s slot, t *tensor, inference int) {
+	if branch := s.row.Parent; branch != nil && !slices.ContainsFunc(f.signatureAt(branch, inference).outputs, t.sameBatch) {
+		if f.doubtful[s] = cmp.Or(f.doubtful[s], t); f.doubtful[s] == t {
+			return
+		}
+	}
+	f.slots[s] = true
 }
 
 func (f *inputFinder) signatureAt(row *events.Row, inference int) *signature {

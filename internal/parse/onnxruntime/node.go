@@ -47,7 +47,7 @@ var (
 	compiledPartition = lazy.Regexp(`^(EPContext$|DmlFusedNode|TRTKernel|MGXKernel|OpenVINO-EP|vitis_ai_ep)|\d{10,}`)
 	// subgraphOperators are the operators that run a subgraph. Only these can enclose other nodes. Any
 	// other overlap comes from a coarse clock or an edited file, and must not reduce a node's time.
-	subgraphOperators = []string{"Loop", "If", "Scan", "SequenceMap", "BeamSearch", "WhisperBeamSearch", "GreedySearch", "Sampling"}
+	subgraphOperators = []string{"Loop", ifType, "Scan", "SequenceMap", "BeamSearch", "WhisperBeamSearch", "GreedySearch", "Sampling"}
 )
 
 func describeNode(event string, args *nodeArgs) *node {

@@ -21,6 +21,13 @@ type tensor struct {
 
 const scalarShape = "scalar"
 
+// sameBatch reports whether both tensors have a batch dimension, of the same length.
+func (t *tensor) sameBatch(other *tensor) bool {
+	batch, _, _ := strings.Cut(t.shape, "x")
+	otherBatch, _, _ := strings.Cut(other.shape, "x")
+	return t.rank > 1 && other.rank > 1 && batch == otherBatch
+}
+
 // signature is what one execution of a node took and gave.
 type signature struct {
 	inputs, outputs []*tensor
