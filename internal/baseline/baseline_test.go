@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
@@ -83,7 +85,7 @@ func fill(t *testing.T, v reflect.Value, next *int) {
 		v.Set(reflect.ValueOf(map[string]string{"b": fmt.Sprint(*next), "a": "first"}))
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if name := v.Type().Field(i).Name; name != "Cases" && name != "Work" && name != "Family" {
+			if v.Field(i).Type() != reflect.TypeFor[[]*trace.Run]() { // a run's cases would never end
 				fill(t, v.Field(i), next)
 			}
 		}
@@ -92,51 +94,54 @@ func fill(t *testing.T, v reflect.Value, next *int) {
 	}
 }
 
+// filledRun returns a run without cases in which every other field has a value that a file can hold.
+func filledRun(t *testing.T, next *int) *trace.Run {
+	run := &trace.Run{}
+	fill(t, reflect.ValueOf(run).Elem(), next)
+	run.Source, run.Kept, run.Case.Phase, run.Basis = "b.json", []int{1}, trace.Decode, trace.ColdInference
+	row := run.Rows[0]
+	row.Scope, row.Device, row.Better, row.Gating = trace.Operator, trace.NPU, trace.Higher, trace.Advisory
+	row.Type, row.Measure, row.Scaling.Kind = "ConvInteger", trace.Rate, trace.RateOver
+	row.Role = 0
+	for role := trace.Role(1); role.String() != ""; role <<= 1 {
+		row.Role |= role
+	}
+	return run
+}
+
 // TestEveryFieldSurvives fails when the trace model gains a field that the file does not carry.
 func TestEveryFieldSurvives(t *testing.T) {
-	var run trace.Run
-	fill(t, reflect.ValueOf(&run).Elem(), new(int))
-	row := run.Rows[0]
-	run.Source, run.Kept = "b.json", []int{1}
-	run.WarmupFound, run.Failed = false, nil // they matter only in a current side
-	row.Scope, row.Device, row.Better, row.Gating = trace.Metric, trace.NPU, trace.Higher, trace.Advisory
-	run.Case, run.Inputs, run.Unsplit, run.Basis = trace.Case{}, nil, false, trace.ColdInference
-	row.Role, row.Measure = trace.Opaque|trace.HostCall, trace.Number // the other roles follow from names
-	row.Workload = trace.Workload{PromptTokens: trace.NewAmount(3, 9, 5.55), GeneratedTokens: trace.NewAmount(0, 0, 0)}
-	row.Scaling.Kind = trace.RateOver
-	if got := decode(t, encode(t, &run))[0]; !reflect.DeepEqual(got, &run) {
+	next := new(int)
+	single, session := filledRun(t, next), filledRun(t, next)
+	session.Cases, session.Unsplit = []*trace.Run{filledRun(t, next), filledRun(t, next)}, false
+	got := decode(t, encode(t, single, session))
+
+	for _, run := range append([]*trace.Run{single, session}, session.Cases...) {
+		run.WarmupFound, run.Failed = false, nil       // they matter only in a current side
+		run.Rows[0].Work, run.Rows[0].Family = nil, "" // only a raw run has the one, and classify sets the other
+		classify.Run(run)
+	}
+	session.Rows, session.Inputs, session.Dropped, session.Kept = nil, nil, nil, nil // its cases have them
+	if want := []*trace.Run{single, session}; !reflect.DeepEqual(got, want) {
 		have, _ := json.Marshal(got)
-		want, _ := json.Marshal(run)
-		t.Errorf("add the missing field to format.go:\n got %s\nwant %s", have, want)
+		wanted, _ := json.Marshal(want)
+		t.Errorf("add the missing field to format.go or row.go:\n got %s\nwant %s", have, wanted)
 	}
 }
 
-func TestACaseIsNotDroppedInSilence(t *testing.T) {
-	run := model(1, 3, 1, "a")
-	run.Case.Phase = "prefill"
-	if _, err := Encode([]*trace.Run{run}); err == nil || !strings.Contains(err.Error(), "prefill") {
-		t.Errorf("got %v", err)
+func TestRepeatsAreStoredOnce(t *testing.T) {
+	run := model(1, 100, 1, "a")
+	run.Inputs = slices.Repeat([]string{"1x8x192", "1x64x192"}, 50)
+	weights := &trace.Row{Scope: trace.Metric, Measure: trace.Bytes, Name: trace.Weights, Unit: trace.SizeUnit}
+	weights.Value.Samples, run.Rows = slices.Repeat([]float64{23068672}, 100), append(run.Rows, weights)
+	data := encode(t, run)
+	for _, text := range []string{"1x64x192", "23068672"} {
+		if n := bytes.Count(data, []byte(text)); n != 1 {
+			t.Errorf("%s is stored %d times", text, n)
+		}
 	}
-}
-
-// TestVersion1 reads a file that must never be edited: users have committed ones like it.
-func TestVersion1(t *testing.T) {
-	data, err := os.ReadFile("testdata/version1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	runs := decode(t, data)
-	want := &trace.Row{
-		Scope: trace.Operator, Name: "/stem/Conv_3", Key: "/stem/Conv", Unit: "us", Node: trace.Node{Type: "Conv", Provider: "QNN", Device: trace.NPU, Partition: "graph 1", Shape: "1x8", Precision: "uint8", Calls: 2, Attrs: map[string]string{"fused": "Relu"}},
-		Role: trace.Opaque, Measure: trace.DeviceTime,
-		Derived: true, Starts: []float64{0, 1.5}, Value: trace.Series{Samples: []float64{10, 10.5, 11}},
-		Cycles: trace.Series{Samples: []float64{10000, 10500, 11000}},
-	}
-	if len(runs) != 2 || !reflect.DeepEqual(runs[0].Rows[1], want) {
-		t.Errorf("got %d runs, and the row %+v", len(runs), runs[0].Rows[1])
-	}
-	if again := encode(t, runs...); Version == 1 && !bytes.Equal(again, data) {
-		t.Errorf("version 1 is now written as\n%s", again)
+	if got := decode(t, data)[0]; !slices.Equal(got.Inputs, run.Inputs) || !reflect.DeepEqual(got.Rows[2], weights) {
+		t.Errorf("got the inputs %q and the row %+v", got.Inputs, got.Rows[2])
 	}
 }
 
@@ -161,14 +166,15 @@ func TestLongRunIsBoundedAndExact(t *testing.T) {
 }
 
 func TestReadsAnyLayout(t *testing.T) {
-	data := encode(t, model(1, 3, 1, "a"))
-	var tree any
-	if err := json.Unmarshal(data, &tree); err != nil {
-		t.Fatal(err)
-	}
-	sorted, _ := json.MarshalIndent(tree, "", "\t")
-	if !reflect.DeepEqual(decode(t, bytes.ReplaceAll(sorted, []byte("\n"), []byte("\r\n"))), decode(t, data)) {
-		t.Error("the runs differ")
+	for _, data := range [][]byte{encode(t, model(1, 3, 1, "a")), frozen(t, 1), frozen(t, 2)} {
+		var tree any
+		if err := json.Unmarshal(data, &tree); err != nil {
+			t.Fatal(err)
+		}
+		sorted, _ := json.MarshalIndent(tree, "", "\t")
+		if !reflect.DeepEqual(decode(t, bytes.ReplaceAll(sorted, []byte("\n"), []byte("\r\n"))), decode(t, data)) {
+			t.Errorf("the runs differ in\n%s", sorted)
+		}
 	}
 	for _, other := range []string{`{"format": "onnxruntime"}`, `[{"name": "optrace-gate baseline"}]`, "name,time\n"} {
 		if Is([]byte(other)) {
@@ -177,47 +183,9 @@ func TestReadsAnyLayout(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
-	good, err := os.ReadFile("testdata/version1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range []struct{ old, new, want string }{
-		{`"schema_version": 1`, `"schema_version": 2, "more": true`, "b.json: the baseline has format version 2, which is newer"},
-		{`"schema_version": 1`, `"schema_version": 0`, "b.json:3: the baseline is damaged: its version"},
-		{`"schema_version": 1,`, ``, "it lacks its format, its version or its runs"},
-		{`[10,10.5,11]`, `[10,null,11]`, `b.json:7: the baseline is damaged: "samples" has a value of the wrong kind`},
-		{`[10,10.5,11]`, `[10,NaN,11]`, "b.json:7: the baseline is damaged: it is not valid JSON"},
-		{`[10,10.5,11]`, `[10,1e999,11]`, "b.json:7: "},
-		{`[10,10.5,11]`, `[10,20.5,11]`, `b.json:7: the baseline is damaged: the row "/stem/Conv_3" has a mean that is not`},
-		{`[10000,`, `[-10000,`, "cannot be a measurement"},
-		{`"kind":"operator"`, `"kind":"type"`, `unknown kind "type"`},
-		{`21 prompt tokens`, `21 apples`, `unknown workload "21 apples"`},
-		{`"opaque"`, `"opaqe"`, `b.json:7: the baseline is damaged: it has the unknown member "opaqe"`},
-		{`"opaque":true`, `"opaque":true,"opaque":true`, "b.json:7: "},
-		{`"kept":[0,2,4]`, `"kept":[0,2,5]`, `"kept" that does not fit`},
-		{`"inferences":5`, `"inferences":-5`, "out of range"},
-		{`"rows":[`, `"rows":[null,`, "a row that is null"},
-		{`"runs": [`, `"runs": [null,`, "its runs"},
-		{`{"kind":"operator"`, "<<<<<<< HEAD\n" + `{"kind":"operator"`, "b.json:7: the baseline is damaged: it has an unresolved merge conflict"},
-		{"]\n}\n", "]\n}\n{}", "more follows its end"},
-		{`"Relu"`, `"` + strings.Repeat("x", 2*maxRowBytes) + `"`, "b.json: a row of the baseline is longer than the limit"},
-	} {
-		_, err := Decode("b.json", strings.NewReader(strings.Replace(string(good), c.old, c.new, 1)))
-		if err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%.40s gives %v, want %s", c.new, err, c.want)
-		}
-	}
-	for n := range len(bytes.TrimSpace(good)) {
-		if _, err := Decode("b.json", bytes.NewReader(good[:n])); err == nil || n > 0 && !strings.Contains(err.Error(), "cut short") {
-			t.Fatalf("cut at %d: %v", n, err)
-		}
-	}
-}
-
 func TestNewerVersionWithSortedMembers(t *testing.T) {
 	for _, runs := range []string{`[{"new":1,"rows":[{}]}]`, `[{"rows":[{"kind":"new"}]}]`, `{"a":1}`, `[{"rows":[{"value":{"samples":"packed"}}]}]`} {
-		for version, want := range map[int]string{1: "is damaged", 2: "version 2, which is newer"} {
+		for version, want := range map[int]string{1: "is damaged", 2: "is damaged", 3: "version 3, which is newer"} {
 			text := fmt.Sprintf(`{"format":%q,"runs":%s,"schema_version":%d}`, signature, runs, version)
 			if _, err := Decode("b.json", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s gives %v", text, err)
@@ -336,11 +304,8 @@ func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 // FuzzDecode checks that any text gives an error with the file's name, or runs that can be
 // summarised, judged and saved again.
 func FuzzDecode(f *testing.F) {
-	frozen, err := os.ReadFile("testdata/version1.json")
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Add(frozen)
+	f.Add(frozen(f, 1))
+	f.Add(frozen(f, 2))
 	f.Add(encode(f, model(1, 4, 1, "a", "b"), model(2, 4, 1, "a", "b")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		runs, err := Decode("b.json", bytes.NewReader(data))

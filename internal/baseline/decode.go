@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
@@ -53,6 +54,17 @@ func Decode(path string, r io.Reader) ([]*trace.Run, error) {
 	if file.Format != signature || file.Version == 0 || len(file.Runs) == 0 || slices.Contains(file.Runs, nil) {
 		return nil, d.damaged("it lacks its format, its version or its runs")
 	}
+	if err := d.checkMembers(file.Version); err != nil {
+		return nil, err
+	}
+	for _, run := range file.Runs {
+		if file.Version == 1 {
+			migrateRun(run)
+		}
+		for _, part := range run.Parts() {
+			classify.Run(part)
+		}
+	}
 	return file.Runs, nil
 }
 
@@ -62,6 +74,25 @@ type decoder struct {
 	path  string
 	meter meter
 	json  *jsontext.Decoder
+	depth int // how many runs are being read: 2 inside a case
+	// firstUse has, for each version, the line of the first member that only this version has, or 0.
+	firstUse [Version + 1]int
+}
+
+func (d *decoder) noteUse(v version, used bool) {
+	if used && d.firstUse[v] == 0 {
+		d.firstUse[v] = d.lineBefore(d.json.UnreadBuffer())
+	}
+}
+
+// checkMembers refuses a file that has members of another version than the one it says.
+func (d *decoder) checkMembers(stated version) error {
+	for v, line := range d.firstUse {
+		if line > 0 && version(v) != stated {
+			return d.damagedAt(line, fmt.Sprintf("it says version %d, but has a member of version %d", stated, v))
+		}
+	}
+	return nil
 }
 
 func (d *decoder) version(dec *jsontext.Decoder, v *version) error {
@@ -104,19 +135,25 @@ func (d *decoder) newerAtEnd() error {
 }
 
 func (d *decoder) run(dec *jsontext.Decoder, run *trace.Run) error {
+	if d.depth++; d.depth > 2 {
+		return d.damaged("a case has cases of its own")
+	}
 	var stored storedRun
 	if err := json.UnmarshalDecode(dec, &stored); err != nil {
 		return err
 	}
-	*run = stored.run(d.path)
+	d.depth--
+	d.noteUse(2, stored.Version2 != nil)
 	if fault := stored.fault(); fault != "" {
 		return d.damaged("a run has " + fault)
 	}
-	if err := validate.Run(run); err != nil {
-		return d.damaged(diag.AsError(err).Cause)
+	*run = stored.run(d.path)
+	if len(run.Cases) == 0 { // each case was checked as it was read
+		if err := validate.Run(run); err != nil {
+			return d.damaged(diag.AsError(err).Cause)
+		}
 	}
-	restoreRoles(run)
-	return d.meter.charge(len(run.Dropped)+len(run.Kept), len(run.Facts)+len(run.Warnings))
+	return d.meter.charge(len(run.Dropped)+len(run.Kept), len(run.Facts)+len(run.Warnings)+len(run.Inputs))
 }
 
 func (d *decoder) row(dec *jsontext.Decoder, row *trace.Row) error {
@@ -124,11 +161,23 @@ func (d *decoder) row(dec *jsontext.Decoder, row *trace.Row) error {
 	if err := json.UnmarshalDecode(dec, &stored); err != nil {
 		return err
 	}
-	*row = stored.row()
-	if fault := stored.fault(shownMean(row)); fault != "" {
-		return d.damaged(fmt.Sprintf("the row %s has %s", diag.Quote(row.Name), fault))
+	d.noteUse(1, stored.Version1 != nil)
+	d.noteUse(2, stored.usesVersion2())
+	if fault := convertRow(&stored, row); fault != "" {
+		return d.damaged(fmt.Sprintf("the row %s has %s", diag.Quote(stored.Name), fault))
 	}
 	return d.meter.charge(len(row.Value.Samples)+len(row.Cycles.Samples)+len(row.Starts), len(row.Attrs))
+}
+
+// convertRow fills in the row, and returns what is wrong with it, if anything.
+func convertRow(stored *storedRow, row *trace.Row) (fault string) {
+	if fault = stored.fault(); fault != "" {
+		return fault
+	}
+	if *row = stored.row(); stored.Version1 != nil {
+		fault = stored.Version1.migrate(row)
+	}
+	return cmp.Or(fault, rowFault(row, stored.Mean))
 }
 
 // numbers is an array that must hold only numbers. Many tools write null for NaN, and a plain []float64
@@ -185,9 +234,17 @@ func (d *decoder) explain(err error) error {
 func (d *decoder) damaged(cause string) error { return d.damagedBefore(d.json.UnreadBuffer(), cause) }
 
 func (d *decoder) damagedBefore(unread []byte, cause string) error {
+	return d.damagedAt(d.lineBefore(unread), cause)
+}
+
+func (d *decoder) lineBefore(unread []byte) int {
+	return 1 + d.meter.lines - bytes.Count(unread, []byte("\n"))
+}
+
+func (d *decoder) damagedAt(line int, cause string) error {
 	return &diag.Error{
 		File:  d.path,
-		Line:  1 + d.meter.lines - bytes.Count(unread, []byte("\n")),
+		Line:  line,
 		Cause: "the baseline is damaged: " + cause,
 		Cure:  "restore it from version control, or save it again with optrace-gate baseline",
 	}

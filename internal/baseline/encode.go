@@ -2,63 +2,83 @@ package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Encode returns the file for warm runs, oldest first, and leaves them unchanged.
 // Numbers have the digits that it takes to read them back exactly.
 func Encode(runs []*trace.Run) ([]byte, error) {
-	var out bytes.Buffer
-	fmt.Fprintf(&out, "{\n\"format\": %q,\n\"schema_version\": %d,\n\"runs\": [", signature, Version)
-	for i, run := range runs {
-		if run.Case.Phase != "" {
-			return nil, &diag.Error{
-				File:  run.Source,
-				Cause: fmt.Sprintf("a baseline of format %d cannot store the case %s", Version, diag.Quote(string(run.Case.Phase))),
-				Cure:  "compare the traces directly",
-			}
-		}
-		run = thinned(run)
-		if err := writeItem(&out, i, storeRun(run)); err != nil {
-			return nil, err
-		}
-		out.Truncate(out.Len() - len("}"))
-		out.WriteString(`,"rows":[`)
-		for j, row := range run.Rows {
-			if err := writeItem(&out, j, storeRow(row)); err != nil {
-				return nil, err
-			}
-		}
-		out.WriteString("\n]}")
-	}
-	out.WriteString("\n]\n}\n")
-	return out.Bytes(), nil
+	var e encoder
+	fmt.Fprintf(&e, "{\n\"format\": %q,\n\"schema_version\": %d,\n\"runs\": ", signature, Version)
+	writeLines(&e, runs, e.run)
+	e.WriteString("\n}\n")
+	return e.Bytes(), e.err
 }
 
-// writeItem writes an array's i-th item on a line of its own.
-func writeItem(out *bytes.Buffer, i int, item any) error {
-	if i > 0 {
-		out.WriteByte(',')
-	}
-	out.WriteByte('\n')
-	line, err := json.Marshal(item, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	out.Write(line)
-	return err
+// encoder writes the file, and keeps the first error.
+type encoder struct {
+	bytes.Buffer
+	err error
 }
 
-// thinned returns a copy of the run with at most MaxSamples samples a row.
-func thinned(run *trace.Run) *trace.Run {
-	thin := *run
-	thin.Rows = make([]*trace.Row, len(run.Rows))
+func (e *encoder) value(v any) {
+	if e.err == nil {
+		e.err = json.MarshalWrite(&e.Buffer, v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	}
+}
+
+// writeLines writes an array whose items each begin a line.
+func writeLines[T any](e *encoder, items []T, write func(T)) {
+	e.WriteByte('[')
+	for i, item := range items {
+		if i > 0 {
+			e.WriteByte(',')
+		}
+		e.WriteByte('\n')
+		write(item)
+	}
+	e.WriteString("\n]")
+}
+
+func (e *encoder) run(run *trace.Run) {
+	run = toStore(run)
+	e.value(storeRun(run))
+	e.Truncate(e.Len() - len("}")) // more members follow
+	if len(run.Inputs) > 0 {
+		e.WriteString(",\n\"inputs\":")
+		e.value(storeInputs(run.Inputs))
+	}
+	if len(run.Cases) > 0 {
+		e.WriteString(`,"cases":`)
+		writeLines(e, run.Cases, e.run)
+	} else {
+		e.WriteString(`,"rows":`)
+		writeLines(e, run.Rows, func(row *trace.Row) { e.value(storeRow(row)) })
+	}
+	e.WriteByte('}')
+}
+
+// toStore returns a copy of the run with at most MaxSamples samples a row. A session with cases loses
+// its own samples, since the cases hold the same inferences.
+func toStore(run *trace.Run) *trace.Run {
+	stored := *run
+	if len(run.Cases) > 0 {
+		stored.Rows, stored.Inputs, stored.Dropped, stored.Kept = nil, nil, nil, nil
+		return &stored
+	}
+	stored.Rows = make([]*trace.Row, len(run.Rows))
 	for i, row := range run.Rows {
-		thin.Rows[i] = new(*row)
+		stored.Rows[i] = new(*row)
 	}
-	thin.Thin(MaxSamples)
-	return &thin
+	stored.Thin(MaxSamples)
+	if len(stored.Inputs) != cmp.Or(len(stored.Kept), stored.Inferences) { // they still cover the warmup
+		stored.Inputs = nil
+	}
+	return &stored
 }

@@ -17,7 +17,7 @@ const (
 	// amounts.
 	rowWeight    = 750
 	numberWeight = 12
-	textWeight   = 200 // an attribute, a fact or a warning
+	textWeight   = 200 // an attribute, a fact, a warning or a sample's inputs
 )
 
 // meter counts the lines and the weight of what a decoder reads.
