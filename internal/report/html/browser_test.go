@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // waitLimit bounds every wait. It is long so that a busy machine does not fail the tests.
@@ -214,6 +215,18 @@ func (b *tab) enter(selector, text string) {
 func (b *tab) press(keys string) {
 	b.t.Helper()
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// tabTo presses the Tab key until the focus is on an element that a selector finds.
+func (b *tab) tabTo(selector string) {
+	b.t.Helper()
+	for range 40 {
+		if evaluate[bool](b, `document.activeElement.matches(%q)`, selector) {
+			return
+		}
+		b.press(kb.Tab)
+	}
+	b.t.Fatalf("the Tab key does not reach %s", selector)
 }
 
 // choose picks the option whose text starts as given.

@@ -1,30 +1,44 @@
 package html
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/report"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // data is what the scripts draw from. assets/js/types.js describes the same shapes.
 type data struct {
-	Sides []*side `json:"sides"` // the baseline and the current one, or the one inspected
+	Cases []*caseData `json:"cases"` // in the order of the result's cases; one if it has none
+}
+
+// caseData is all that the page shows at one time.
+type caseData struct {
+	// Sides has the baseline and the current side. It has one side in an inspection, and for a case
+	// that only one side ran.
+	Sides []*side `json:"sides"`
 	Rows  []*row  `json:"rows"`
 }
 
 type side struct {
 	*result.Side
+	Name   string `json:"name"`
 	Series []*run `json:"series"`
 	// Summed describes the sum of the operators in an inference, for a trace without a total.
 	Summed *result.Stats `json:"summed,omitempty"`
+
+	sampled []*cell // the cells that get samples
 }
 
 type row struct {
-	result.Row         // without the fields that the cells hold
-	Cells      []*cell `json:"cells"` // one for each side; nil where it lacks the row
+	result.Row           // without the fields that the cells hold
+	Cells      []*cell   `json:"cells"` // one for each side; nil where it lacks the row
+	Tile       tileGroup `json:"tile,omitempty"`
 }
 
 // cell is one row on one side.
@@ -51,35 +65,76 @@ type properties struct {
 }
 
 func comparisonData(r *result.Result) *data {
-	d := &data{}
-	if r.Baseline == nil || r.Current == nil {
-		return d
+	parts := r.ByCase()
+	if len(parts) == 0 {
+		parts = []*result.Result{r}
+	}
+	d := &data{Cases: slice.Map(parts, comparedCase)}
+	// The worst case is the one that readers open. The second gets half its samples, the third a third.
+	d.addSamples(func(place int) float64 { return 1 / float64(place+1) })
+	return d
+}
+
+func comparedCase(r *result.Result) *caseData {
+	c := &caseData{Rows: make([]*row, 0, len(r.Rows))}
+	if r.Baseline == nil && r.Current == nil {
+		return c
 	}
 	for _, from := range r.Rows {
-		to := &row{Row: *from, Cells: []*cell{newCell(from.Label, from.Baseline), newCell(from.Label, from.Current)}}
+		to := newRow(*from, cmp.Or(from.Current, from.Baseline))
 		to.Baseline, to.Current, to.Delta, to.Why = nil, nil, nil, report.Why(from)
-		d.Rows = append(d.Rows, to)
+		c.Rows = append(c.Rows, to)
 	}
-	d.addSide(r.Baseline)
-	d.addSide(r.Current)
-	return d
+	if r.Baseline != nil {
+		c.addSide("Baseline", r.Baseline, func(i int) *result.Stats { return r.Rows[i].Baseline })
+	}
+	if r.Current != nil {
+		c.addSide("Current", r.Current, func(i int) *result.Stats { return r.Rows[i].Current })
+	}
+	return c
 }
 
 func inspectionData(in *result.Inspection) *data {
-	d := &data{}
-	for _, from := range in.Rows {
-		d.Rows = append(d.Rows, &row{Row: result.Row{Label: from.Label}, Cells: []*cell{newCell(from.Label, &from.Stats)}})
-	}
-	d.addSide(&in.Side)
+	d := &data{Cases: slice.Map(inspectedCases(in), inspectedCase)}
+	d.addSamples(func(int) float64 { return 1 })
 	return d
 }
 
-// addSide adds the next side, and fills in what its cells need from its runs.
-func (d *data) addSide(from *result.Side) {
+// inspectedCases returns an inspection for each case, or the given one if it has no cases.
+func inspectedCases(in *result.Inspection) []*result.Inspection {
+	if len(in.Cases) == 0 {
+		return []*result.Inspection{in}
+	}
+	return slice.Map(in.Cases, func(c *result.Case) *result.Inspection {
+		return &result.Inspection{Side: *c.Current, Rows: slice.Where(in.Rows, func(r *result.InspectedRow) bool { return r.Case == c.Name })}
+	})
+}
+
+func inspectedCase(in *result.Inspection) *caseData {
+	c := &caseData{Rows: slice.Map(in.Rows, func(from *result.InspectedRow) *row { return newRow(result.Row{Label: from.Label}, &from.Stats) })}
+	c.addSide("Profile", &in.Side, func(i int) *result.Stats { return &in.Rows[i].Stats })
+	return c
+}
+
+// hasRows reports whether the scripts have anything to draw.
+func (d *data) hasRows() bool {
+	return slices.ContainsFunc(d.Cases, func(c *caseData) bool { return len(c.Rows) > 0 })
+}
+
+// newRow returns a row without cells. It drops the case's name, which the page gives once.
+func newRow(from result.Row, latest *result.Stats) *row {
+	suffix := result.CaseSuffix(from.Case)
+	from.ID, from.ExplainedBy, from.Case = strings.TrimSuffix(from.ID, suffix), strings.TrimSuffix(from.ExplainedBy, suffix), ""
+	return &row{Row: from, Tile: tileGroupOf(from.Label, latest)}
+}
+
+// addSide adds the next side, and gives each row its cell from the stats at the row's index.
+func (c *caseData) addSide(name string, from *result.Side, stats func(index int) *result.Stats) {
 	var cells []*cell
-	for _, row := range d.Rows {
-		if c := row.Cells[len(d.Sides)]; c != nil && c.Stats.Column != nil {
-			cells = append(cells, c)
+	for i, row := range c.Rows {
+		added := newCell(row.Label, stats(i))
+		if row.Cells = append(row.Cells, added); added != nil && added.Stats.Column != nil {
+			cells = append(cells, added)
 		}
 	}
 	setOrder(cells, from.Traces)
@@ -89,7 +144,7 @@ func (d *data) addSide(from *result.Side) {
 		series, _ := c.Stats.Column.Shown()
 		return c.Stats.Column.Of != "" && len(series.Samples) < 2
 	})
-	d.Sides = append(d.Sides, &side{Side: from, Series: sampleRuns(from.Traces, cells), Summed: summedOperators(from.Traces)})
+	c.Sides = append(c.Sides, &side{Side: from, Name: name, Summed: summedOperators(from.Traces), sampled: cells})
 }
 
 func newCell(label result.Label, from *result.Stats) *cell {

@@ -50,7 +50,7 @@ func render(card verdictCard, d *data) ([]byte, error) {
 		return nil, err
 	}
 	p := page{verdictCard: card, bundle: assets}
-	if len(d.Rows) > 0 {
+	if d.hasRows() {
 		if p.Data, err = encode(d); err != nil {
 			return nil, err
 		}

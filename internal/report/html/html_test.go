@@ -65,7 +65,7 @@ func TestKeptSamplesAreThoseOfTheNamedInferences(t *testing.T) {
 	run.Thin(trace.MaxSamples)
 	run.Total().Value.Samples[spike] *= 10
 
-	d := inspectionData(compare.Inspect([]*trace.Run{run}))
+	d := inspectionData(compare.Inspect([]*trace.Run{run})).Cases[0]
 	kept, shown := d.Sides[0].Series[0].Kept, d.Rows[1].Cells[0].Runs[0].Shown
 	if len(kept) < 100 || len(kept) >= trace.MaxSamples || kept[len(kept)-1] < 0.99*inferences {
 		t.Fatalf("want a part of the inferences, from all over the run, got %v", kept)
@@ -83,14 +83,14 @@ func TestKeepsAnInferenceWithStartTimes(t *testing.T) {
 	for _, row := range run.Rows {
 		row.Starts = row.Starts[:min(1, len(row.Starts))]
 	}
-	d := inspectionData(compare.Inspect([]*trace.Run{run}))
+	d := inspectionData(compare.Inspect([]*trace.Run{run})).Cases[0]
 	if first, starts := d.Sides[0].Series[0].Typical, d.Rows[2].Cells[0].Runs[0].Starts; first != 0 || len(starts) != 1 {
 		t.Errorf("the timeline opens on inference %d and has the starts %v, want the one inference that has them", first, starts)
 	}
 }
 
 func TestRunsAreLeftOutWhenNotAllFit(t *testing.T) {
-	d := inspectionData(compare.Inspect(model{operators: 2000, inferences: 3, starts: true}.runs(t, 20)))
+	d := inspectionData(compare.Inspect(model{operators: 2000, inferences: 3, starts: true}.runs(t, 20))).Cases[0]
 	held := 0
 	for i, run := range d.Sides[0].Series {
 		if has := d.Rows[1].Cells[0].Runs[i] != nil; has == run.Omitted || len(run.History) != 3 {
@@ -105,7 +105,11 @@ func TestRunsAreLeftOutWhenNotAllFit(t *testing.T) {
 }
 
 func TestHostileTextIsInertInTheFile(t *testing.T) {
-	page := comparisonPage(t, hostile(t))
+	wantInert(t, comparisonPage(t, hostile(t)))
+}
+
+func wantInert(t *testing.T, page string) {
+	t.Helper()
 	for _, raw := range []string{"<script>window", "<img src", "<svg onload", "<!--", "\x00", "\x1b", "\xff", "\n::", "##["} {
 		if strings.Contains(page, raw) {
 			t.Errorf("the page holds %q", raw)

@@ -31,6 +31,13 @@ func (b *tab) visitEveryRow() {
 	}
 }
 
+func (b *tab) wantNoMarkup() {
+	b.t.Helper()
+	if evaluate[bool](b, `"hacked" in window || document.images.length > 0 || document.scripts.length !== 2`) {
+		b.t.Error("a name became markup")
+	}
+}
+
 func TestBrowserSummary(t *testing.T) {
 	b := open(t, comparisonPage(t, model{operators: 10, inferences: 52}.regression(t, 3)))
 	b.wantText("h1", "Failed", slowName)
@@ -77,6 +84,19 @@ func TestBrowserShapesOfData(t *testing.T) {
 			},
 			map[string]string{"#tiles": "token-generation-rate 15 toks/sec from 20 ▲ regressed judged change −25.0%", "#metrics": "time-to-first-token 80.0 ms 80.0 ms"},
 			"#plot, #history",
+		},
+		"sizes": {
+			func() (_, _ *trace.Run) {
+				run := func(weights float64) *trace.Run {
+					run := summaries(100, 200)
+					run.Rows = append(run.Rows, metric(trace.Weights, trace.SizeUnit, trace.Lower, weights),
+						metric(trace.Activations, trace.SizeUnit, trace.Lower, 300<<10), metric(trace.PeakMemory, trace.SizeUnit, trace.Lower, 3<<30))
+					return run
+				}
+				return run(22 << 20), run(88 << 20)
+			},
+			map[string]string{"#tiles": "Weights 88.0 MiB from 22.0 MiB ▲ regressed", ".tile .figure": "300 KiB from 300 KiB 3.00 GiB"},
+			"#metrics",
 		},
 		"a changed graph with kernels, repeats and layer metrics": {
 			func() (baseline, current *trace.Run) {
@@ -129,9 +149,7 @@ func TestBrowserInspectionWithoutTotal(t *testing.T) {
 func TestBrowserHostileNames(t *testing.T) {
 	b := open(t, comparisonPage(t, hostile(t)))
 	b.visitEveryRow()
-	if evaluate[bool](b, `"hacked" in window || document.images.length > 0 || document.scripts.length !== 2`) {
-		t.Error("a name became markup")
-	}
+	b.wantNoMarkup()
 	b.enter("#search", "onerror")
 	b.click(rowNames)
 	b.wantText("#detail h3", hostileNames[1])

@@ -7,8 +7,8 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// The limits on how many numbers the page holds for one side. A number takes about four bytes when
-// compressed. Samples get baseNumbers plus numbersPerRow for each row, up to maxNumbers.
+// The limits on how many numbers the page holds for one side, over all cases. A number takes about four
+// bytes when compressed. Samples get baseNumbers plus numbersPerRow for each row, up to maxNumbers.
 const (
 	baseNumbers   = 50_000
 	numbersPerRow = 12
@@ -44,19 +44,36 @@ type samples struct {
 	Mean   bool      `json:"mean,omitempty"`   // the run has only a summary, and this is its mean
 }
 
-// sampleRuns gives the cells as many samples as the limits allow, from the same inferences for
-// every cell. If not even one inference of every run fits, it leaves out whole runs.
-func sampleRuns(runs []*trace.Run, cells []*cell) []*run {
+// addSamples divides the limits among the cases, in proportion to the weight of each one's place.
+func (d *data) addSamples(weight func(place int) float64) {
+	weights, cells := 0.0, [2]int{}
+	for place, c := range d.Cases {
+		weights += weight(place)
+		for i, s := range c.Sides {
+			cells[i] += len(s.sampled)
+		}
+	}
+	for place, c := range d.Cases {
+		share := func(limit int) int { return int(float64(limit) * weight(place) / weights) }
+		for i, s := range c.Sides {
+			s.Series = sampleRuns(s.Traces, s.sampled, share(min(baseNumbers+numbersPerRow*cells[i], maxNumbers)), share(maxHistory))
+		}
+	}
+}
+
+// sampleRuns gives the cells as many samples as the limit allows, from the same inferences for every
+// cell. If not even one inference of every run fits, it leaves out whole runs, but never all.
+func sampleRuns(runs []*trace.Run, cells []*cell, numberLimit, historyLimit int) []*run {
 	out := make([]*run, len(runs))
 	for i, from := range runs {
-		out[i] = newRun(from, max(minHistory, maxHistory/len(runs)))
+		out[i] = newRun(from, max(minHistory, historyLimit/len(runs)))
 	}
 	numbers := 1
 	for _, c := range cells {
 		c.Runs = make([]*samples, len(runs))
 		numbers += c.numbersPerInference()
 	}
-	inferences := max(1, min(baseNumbers+numbersPerRow*len(cells), maxNumbers)/numbers)
+	inferences := max(1, numberLimit/numbers)
 	chosen := trace.SpreadOver(len(runs), inferences)
 	for _, i := range chosen {
 		keepSamples(out[i], runs[i], i, cells, inferences/len(chosen))

@@ -94,12 +94,7 @@ func TestBrowserColumnsAndCSV(t *testing.T) {
 func TestBrowserKeyboard(t *testing.T) {
 	b := open(t, inspectionPage(t, model{operators: 150, inferences: 5}.run(t)))
 	b.enter("#search", "")
-	for range 40 {
-		if evaluate[bool](b, `document.activeElement.matches(%q)`, rowNames) {
-			break
-		}
-		b.press(kb.Tab)
-	}
+	b.tabTo(rowNames)
 	b.press(kb.ArrowDown + kb.ArrowDown)
 	b.wantText("#detail h3", operatorName(1))
 	b.press(kb.End) // on the second page

@@ -48,10 +48,8 @@ function figureColumns(title, figure, optional) {
 }
 
 /** @returns {Column[]} */
-function verdictColumns() {
-  const statuses = [...SIGNS.keys()];
+function changeColumns() {
   return [
-    { title: "Status", value: (row) => statusWords(row).join(", "), rank: (row) => statuses.indexOf(mainStatus(row)), show: badges },
     { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(signedChange(row)), rank: (row) => row.change, show: changeText },
     { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
     { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latestFigures(row)?.mean) },
@@ -91,10 +89,11 @@ function metricColumns() {
   );
 }
 
-/** @type {Column[]} */
-const possibleColumns = [
+/** @returns {Column[]} */
+const possibleColumns = () => [
   { title: "Name", value: (row) => row.label, show: nameCell },
-  ...(compared ? verdictColumns() : []),
+  { title: "Status", value: (row) => statusWords(row).join(", ") || undefined, rank: (row) => [...SIGNS.keys()].indexOf(mainStatus(row)), show: badges },
+  ...(compared ? changeColumns() : []),
   ...figureColumns("Average", "mean"),
   ...perSide((side) => ({
     title: "Share",
@@ -111,6 +110,7 @@ const possibleColumns = [
   ...perSide((side) => ({ title: "Calls", optional: true, value: (row) => row.cells[side]?.stats.calls })),
   ...metricColumns(),
   { title: "Type", value: (row) => row.type },
+  { title: "Block", optional: true, value: (row) => row.block },
   { title: "Provider", optional: true, value: (row) => row.provider },
   { title: "Partition", optional: true, value: (row) => row.partition },
   { title: "Shape", optional: true, value: (row) => row.shape },
@@ -118,8 +118,8 @@ const possibleColumns = [
   { title: "Order", numeric: true, optional: true, value: (row) => (row.kind === "operator" || row.kind === "kernel" ? orderOf(row) : undefined) },
 ];
 
-/** The columns that some row has a value for. The first is the name. */
-export const allColumns = possibleColumns.filter((column) => rows.some((row) => column.value(row) !== undefined));
+/** Returns the columns that some row of the case has a value for. The first is the name. */
+export const caseColumns = () => possibleColumns().filter((column) => rows.some((row) => column.value(row) !== undefined));
 
 /** @param {Column} column */
 export const fullTitle = (column) => (column.side ? `${column.title}, ${column.side}` : column.title);

@@ -1,32 +1,46 @@
 // The controls in the top bar: unit, clock and theme.
 
 import { byId, fill } from "./dom.js";
-import { setUnits, state } from "./state.js";
+import { on, setUnits, state } from "./state.js";
 import { offeredUnits } from "./units.js";
 
 export function setUpUnits() {
-  const offered = offeredUnits();
+  let offered = offeredUnits();
   const time = byId("unit-time", "input");
   const cycles = byId("unit-cycles", "input");
   const clock = byId("clock", "input");
   const note = byId("clock-note");
 
-  const apply = () => {
-    const mhz = clock.validity.valid ? Number(clock.value) : 0;
+  const read = () => {
+    const mhz = offered.clock && clock.validity.valid ? Number(clock.value) : 0;
     time.disabled = !offered.time && !mhz;
     if (time.disabled) cycles.checked = true;
     note.hidden = !mhz || cycles.checked;
     fill(note, `Times that come from cycles are shown at ${mhz} MHz. Measured times, changes and verdicts stay as they were judged.`);
-    if (state.cycles !== cycles.checked || state.clock !== mhz) setUnits({ cycles: cycles.checked, clock: mhz });
+    return { cycles: cycles.checked, clock: mhz };
   };
 
-  byId("units").hidden = !offered.cycles;
-  byId("clock-label").hidden = !offered.clock;
+  const apply = () => {
+    const units = read();
+    if (state.cycles !== units.cycles || state.clock !== units.clock) setUnits(units);
+  };
+
+  const offer = () => {
+    byId("units").hidden = !offered.cycles;
+    byId("clock-label").hidden = !offered.clock;
+    clock.placeholder = offered.ownClock ? String(Number(offered.ownClock.toPrecision(4))) : "unknown";
+    if (!offered.cycles) time.checked = true;
+    Object.assign(state, read()); // no event is needed, because every part of the page is about to be drawn
+  };
+
   clock.value = ""; // a browser may restore what was typed before a reload
-  clock.placeholder = offered.ownClock ? String(Number(offered.ownClock.toPrecision(4))) : "unknown";
   clock.title = "Converts cycles to time. Leave it empty to use the clock in the trace.";
   time.checked = true;
-  apply();
+  offer();
+  on("case", () => {
+    offered = offeredUnits();
+    offer();
+  });
   time.addEventListener("change", apply);
   cycles.addEventListener("change", apply);
   clock.addEventListener("input", () => {

@@ -1,9 +1,10 @@
-// Loads the page's data and answers questions about its rows.
+// Loads the page's data and answers questions about the rows of the chosen case.
+// The exported variables change with the case, so other modules must not keep what they derive from them.
 
 import { groupBy } from "./arithmetic.js";
 import { byId } from "./dom.js";
 
-/** @import { Data, Properties, Row } from "./types.js" */
+/** @import { Data, Properties, Row, Side } from "./types.js" */
 
 /** @returns {Promise<Data>} */
 async function load() {
@@ -16,34 +17,42 @@ async function load() {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-export const { sides, rows } = await load();
+const { cases } = await load();
 
-rows.forEach((row, index) => {
-  const base = `${row.kind}:${row.name}`;
-  const repeat = row.id.startsWith(`${base}#`) ? ` ${row.id.slice(base.length)}` : "";
-  row.index = index;
-  row.label = (row.name || "(no name)") + repeat;
-});
+/** @type {Side[]} */
+export let sides = [];
 
-/** Whether there are two sides and verdicts, rather than one inspected side. */
-export const compared = sides.length === 2;
+/** @type {Row[]} */
+export let rows = [];
 
-export const independent = sides.some((side) => side.independent);
+/** Whether there are two sides. An inspection has one, as has a case that only one side ran. */
+export let compared = false;
 
-/** The index of the current side, or of the only side in an inspection. */
-export const LAST = sides.length - 1;
+export let independent = false;
 
-export const sideNames = compared ? ["Baseline", "Current"] : ["Profile"];
+/** The index of the current side, or of the only one. */
+export let lastSide = 0;
 
-export const sideClasses = compared ? ["baseline", "current"] : ["current"];
+/** @type {string[]} */
+export let sideNames = [];
 
-const rowsByKind = groupBy(rows, (row) => row.kind);
+/** @type {string[]} */
+export let sideClasses = [];
+
+/** @type {Row | undefined} */
+export let total;
+
+/** @type {Map<string, Map<Row, Row>>} For each kind of layer metric, such as efficiency, the metric's row for each layer that has it. */
+export let layerMetrics = new Map();
+
+/** @type {Map<Row["kind"], Row[]>} */
+let rowsByKind = new Map();
 
 /** @param {Row["kind"]} kind */
 export const rowsOf = (kind) => rowsByKind.get(kind) ?? [];
 
-/** @type {Row | undefined} */
-export const total = rowsOf("total")[0];
+/** @param {Row} row */
+export const isFlagged = (row) => row.level === "fail" || row.level === "warn";
 
 /**
  * Returns a row's type, provider and so on, as one side has them.
@@ -57,7 +66,7 @@ export const propertiesOf = (row, side) => row.cells[side]?.own ?? row;
  * Returns a row's position in execution order.
  * @param {Row} row
  */
-export const orderOf = (row) => (row.cells[LAST] ?? row.cells[0])?.order ?? 0;
+export const orderOf = (row) => (row.cells[lastSide] ?? row.cells[0])?.order ?? 0;
 
 /**
  * Converts a judged change, in which positive means worse, to one in which positive means larger.
@@ -103,5 +112,26 @@ function linkLayerMetrics() {
   return new Map([...byTitle].sort(([a], [b]) => a.localeCompare(b, "en")));
 }
 
-/** For each kind of layer metric, such as efficiency, the metric's row for each layer that has it. */
-export const layerMetrics = linkLayerMetrics();
+/**
+ * Points the exported variables at a case.
+ * @param {number} place
+ */
+export function loadCase(place) {
+  ({ sides, rows } = cases[place]);
+  rows.forEach((row, index) => {
+    const base = `${row.kind}:${row.name}`;
+    const repeat = row.id.startsWith(`${base}#`) ? ` ${row.id.slice(base.length)}` : "";
+    row.index = index;
+    row.label = (row.name || "(no name)") + repeat;
+  });
+  compared = sides.length === 2;
+  independent = sides.some((side) => side.independent);
+  lastSide = sides.length - 1;
+  sideNames = sides.map((side) => side.name);
+  sideClasses = sideNames.map((name) => (name === "Baseline" ? "baseline" : "current"));
+  rowsByKind = groupBy(rows, (row) => row.kind);
+  total = rowsOf("total")[0];
+  layerMetrics = linkLayerMetrics();
+}
+
+loadCase(0);

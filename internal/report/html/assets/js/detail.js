@@ -56,6 +56,7 @@ function propertyPairs(row) {
   return [
     ["Kind", row.kind],
     ["Was named", row.was],
+    ["Block", row.block],
     ["Layer", row.of],
     ["Better", row.better === "higher" && "when higher"],
     pair("Type", (p) => p.type),
@@ -96,6 +97,7 @@ function drawDetail() {
 
 export function setUpDetail() {
   drawDetail();
+  on("case", drawDetail);
   on("selection", drawDetail);
   on("units", drawDetail);
 }

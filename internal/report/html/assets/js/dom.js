@@ -1,5 +1,7 @@
 // Builds nodes. Strings only ever become text nodes and attribute values, never markup.
 
+import { clamp } from "./arithmetic.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
@@ -102,6 +104,17 @@ export function fillToWidth(node, draw) {
   });
   observer.observe(node);
   return node;
+}
+
+/**
+ * Scrolls a box, and not the page, just enough to show a line in it.
+ * @param {HTMLElement} scroller It must be positioned, so that the line's offset is measured from it.
+ * @param {HTMLElement | null | undefined} line
+ */
+export function scrollWithin(scroller, line) {
+  if (!line) return;
+  const belowHead = line.offsetTop - (scroller.querySelector("thead")?.offsetHeight ?? 0);
+  scroller.scrollTop = clamp(scroller.scrollTop, line.offsetTop + line.offsetHeight - scroller.clientHeight, belowHead);
 }
 
 /**

@@ -9,6 +9,7 @@ export const UNKNOWN = "–";
 const MULTIPLES = new Map([
   ["us", [[1e6, " s"], [1e3, " ms"], [1, " µs"], [1e-3, " ns"]]],
   ["cycles", [[1e9, " Gcycles"], [1e6, " Mcycles"], [1e3, " kcycles"], [1, " cycles"]]],
+  ["bytes", [[2 ** 30, " GiB"], [2 ** 20, " MiB"], [2 ** 10, " KiB"], [1, " bytes"]]],
 ]);
 
 /** @type {Intl.NumberFormat[]} */

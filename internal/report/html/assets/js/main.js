@@ -1,5 +1,7 @@
 // Starts the page. bundle.go joins this module and all that it imports into one script.
 
+import { setUpBlocks } from "./blocks.js";
+import { setUpCases } from "./cases.js";
 import { setUpTheme, setUpUnits } from "./controls.js";
 import { setUpDetail } from "./detail.js";
 import { byId } from "./dom.js";
@@ -8,10 +10,12 @@ import { setUpTable } from "./table.js";
 import { setUpTimeline } from "./timeline.js";
 
 byId("waiting").remove();
-byId("table").hidden = false;
+byId("explorer").hidden = false;
 setUpTheme();
+setUpCases();
 setUpUnits();
 setUpSummary();
+setUpBlocks();
 setUpTable();
 setUpDetail();
 setUpTimeline();

@@ -1,7 +1,7 @@
 // Panels for rows that are not parts of a total: independent benchmarks, metrics, and the metrics of layers.
 
 import { clamp, highest } from "./arithmetic.js";
-import { compared, LAST, layerMetrics, orderOf, rowsOf, sides, signedChange, signedInterval } from "./data.js";
+import { compared, lastSide, layerMetrics, orderOf, rowsOf, sides, signedChange, signedInterval } from "./data.js";
 import { el } from "./dom.js";
 import { amount, countText, shorten, signedPercent, UNKNOWN } from "./format.js";
 import { figuresOf, judgedFigure, latestFigures, meanOf } from "./units.js";
@@ -16,7 +16,7 @@ const MAX_LINES = 8;
  * Writes a row's judged figure or mean on each side, in one multiple.
  * @param {Row} row
  */
-function sideTexts(row) {
+export function sideTexts(row) {
   const reference = latestFigures(row)?.mean;
   return sides.map((_, side) => {
     const figures = figuresOf(row, side);
@@ -71,11 +71,11 @@ export function changesPanel(id, title, all) {
 }
 
 /**
- * Lists the metrics that belong to no layer.
+ * Lists the metrics that belong to no layer. Sizes have tiles, which are enough beside other panels.
  * @param {boolean} leading Whether they are all that the profile has.
  */
 export function metricsPanel(leading) {
-  const all = rowsOf("metric").filter((row) => !row.of);
+  const all = rowsOf("metric").filter((row) => !row.of && (leading || row.tile !== "size"));
   if (all.length === 0) return undefined;
   if (leading && compared) return changesPanel("metrics", "Metrics", all);
   const { shown, omitted } = mostNotable(all, leading ? MAX_CHANGES : MAX_LINES);
@@ -108,7 +108,7 @@ export function layerMetricsPanel() {
   const titles = [...layerMetrics.keys()];
   const layers = [...rowsOf("operator"), ...rowsOf("kernel")].filter((row) => titles.some((title) => layerMetrics.get(title)?.has(row)));
   if (layers.length === 0) return undefined;
-  const shown = layers.sort((a, b) => meanOf(b, LAST) - meanOf(a, LAST)).slice(0, MAX_LINES);
+  const shown = layers.sort((a, b) => meanOf(b, lastSide) - meanOf(a, lastSide)).slice(0, MAX_LINES);
   const node = panel(
     "work",
     "Work, efficiency and throughput",

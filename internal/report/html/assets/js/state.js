@@ -1,19 +1,24 @@
 // The reader's choices that several parts of the page share, and the events for their changes.
 
-import { rows } from "./data.js";
+import { isFlagged, loadCase, rows } from "./data.js";
 
 /** @import { Row } from "./types.js" */
+
+/** Returns the worst row other than the total, preferring one that no other row sums up. */
+function worstRow() {
+  const flagged = rows.filter((row) => row.kind !== "total" && isFlagged(row));
+  return flagged.find((row) => !row.explained_by) ?? flagged[0] ?? rows[0];
+}
 
 export const state = {
   /** Show cycles wherever a row has them. */
   cycles: false,
   /** The reader's clock in MHz, or 0 for the trace's own. */
   clock: 0,
-  /** Initially the worst row other than the total. */
-  selected: rows.find((row) => row.kind !== "total" && (row.level === "fail" || row.level === "warn")) ?? rows[0],
+  selected: worstRow(),
 };
 
-/** @typedef {"units" | "selection"} Topic */
+/** @typedef {"case" | "units" | "selection"} Topic */
 
 const changes = new EventTarget();
 
@@ -23,6 +28,13 @@ const changes = new EventTarget();
  */
 export function on(topic, listener) {
   changes.addEventListener(topic, listener);
+}
+
+/** @param {number} place */
+export function setCase(place) {
+  loadCase(place);
+  state.selected = worstRow();
+  changes.dispatchEvent(new Event("case"));
 }
 
 /** @param {{cycles: boolean, clock: number}} units */

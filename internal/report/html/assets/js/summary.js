@@ -39,6 +39,7 @@ function drawSummary() {
 
 export function setUpSummary() {
   drawSummary();
+  on("case", drawSummary);
   on("units", drawSummary);
   byId("summary").addEventListener("click", (event) => {
     const index = eventRow(event);

@@ -1,13 +1,13 @@
 // The table of all rows. It draws a page at a time, which keeps any number of rows quick.
 
-import { clamp } from "./arithmetic.js";
 import { cellContent, fullTitle } from "./columns.js";
 import { rows } from "./data.js";
-import { byId, download, el, eventRow, fill } from "./dom.js";
+import { byId, download, el, fill, scrollWithin } from "./dom.js";
 import { csvText } from "./export-csv.js";
 import { setUpColumnMenu, setUpFilters } from "./filters.js";
 import { countText } from "./format.js";
-import { on, select, state } from "./state.js";
+import { listenToLines, markSelection } from "./row-list.js";
+import { on, state } from "./state.js";
 
 /** @import { Column } from "./columns.js" */
 /** @import { Row } from "./types.js" */
@@ -37,12 +37,21 @@ class RowTable {
   body = this.node.tBodies[0];
   scroller = byId("scroller");
   filters = setUpFilters(() => this.list(0));
-  shownColumns = setUpColumnMenu(() => this.draw());
+  columns = setUpColumnMenu(() => this.draw());
   /** @type {Sorting | undefined} Undefined for the report's own order. */
   sorting;
   /** The rows that pass the filters, sorted. */
   listed = rows;
   page = 0;
+
+  /** Lists the rows of the case, with the search, filters and order that the reader had in the last one. */
+  showCase() {
+    const { sorting } = this;
+    const column = this.columns.refill().find((other) => sorting && fullTitle(other) === fullTitle(sorting.column));
+    this.sorting = sorting && column && { ...sorting, column };
+    this.filters.refill();
+    this.list(0);
+  }
 
   /** @param {number} page */
   list(page) {
@@ -59,7 +68,7 @@ class RowTable {
   }
 
   draw() {
-    const columns = this.shownColumns();
+    const columns = this.columns.shown();
     const first = this.page * PAGE_ROWS;
     const shown = this.listed.slice(first, first + PAGE_ROWS);
     fill(this.node.createTHead(), el("tr", {}, columns.map((column) => this.heading(column))));
@@ -71,7 +80,7 @@ class RowTable {
         )),
       ),
     );
-    this.markSelection();
+    markSelection(this.body);
     const paged = this.listed.length > PAGE_ROWS;
     const range = paged ? `${countText(first + 1)}–${countText(first + shown.length)} of ` : "";
     const filtered = this.listed.length < rows.length ? `, filtered from ${countText(rows.length)}` : "";
@@ -98,18 +107,7 @@ class RowTable {
     if (this.sorting?.column !== column) this.sorting = { column, descending: descendingFirst };
     else this.sorting = this.sorting.descending === descendingFirst ? { column, descending: !descendingFirst } : undefined;
     this.list(0);
-    this.node.tHead?.querySelectorAll("button")[this.shownColumns().indexOf(column)].focus();
-  }
-
-  /** Marks the selected row, and makes its name the only Tab stop among the rows. */
-  markSelection() {
-    const lines = [...this.body.rows];
-    const chosen = lines.find((line) => Number(line.dataset.row) === state.selected.index);
-    for (const line of lines) {
-      line.ariaCurrent = line === chosen ? "true" : null;
-      line.querySelector("button")?.setAttribute("tabindex", line === (chosen ?? lines[0]) ? "0" : "-1");
-    }
-    return chosen;
+    this.node.tHead?.querySelectorAll("button")[this.columns.shown().indexOf(column)].focus();
   }
 
   /** Brings the selected row into the table's view, without moving the page. */
@@ -121,42 +119,18 @@ class RowTable {
     }
     const page = Math.floor(this.listed.indexOf(selected) / PAGE_ROWS);
     if (page !== this.page) this.showPage(page);
-    const line = this.markSelection();
-    if (!line) return;
-    const { scroller } = this;
-    const belowHead = line.offsetTop - (this.node.tHead?.offsetHeight ?? 0);
-    scroller.scrollTop = clamp(scroller.scrollTop, line.offsetTop + line.offsetHeight - scroller.clientHeight, belowHead);
-  }
-
-  /** @param {Row} row */
-  choose(row) {
-    select(row);
-    this.markSelection()?.querySelector("button")?.focus();
-  }
-
-  /** @param {KeyboardEvent} event */
-  moveByKey(event) {
-    /** @type {Record<string, number | undefined>} */
-    const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
-    const step = steps[event.key];
-    const index = eventRow(event);
-    if (step === undefined || index === undefined) return;
-    event.preventDefault();
-    this.choose(this.listed[clamp(this.listed.indexOf(rows[index]) + step, 0, this.listed.length - 1)]);
+    scrollWithin(this.scroller, markSelection(this.body));
   }
 }
 
 export function setUpTable() {
   const table = new RowTable();
-  table.list(0);
-  table.body.addEventListener("keydown", (event) => table.moveByKey(event));
-  table.body.addEventListener("click", (event) => {
-    const index = eventRow(event);
-    if (index !== undefined) table.choose(rows[index]);
-  });
+  table.showCase();
+  listenToLines(table.body, () => table.listed);
   byId("previous").addEventListener("click", () => table.showPage(table.page - 1));
   byId("next").addEventListener("click", () => table.showPage(table.page + 1));
-  byId("export-csv").addEventListener("click", () => download("optrace-rows.csv", "text/csv", csvText(table.shownColumns(), table.listed)));
+  byId("export-csv").addEventListener("click", () => download("optrace-rows.csv", "text/csv", csvText(table.columns.shown(), table.listed)));
+  on("case", () => table.showCase());
   on("units", () => table.list(table.page));
   on("selection", () => table.followSelection());
 }

@@ -1,7 +1,7 @@
 // The tiles with the main figures, at the top of the summary.
 
 import { groupBy } from "./arithmetic.js";
-import { compared, independent, LAST, orderOf, rowsOf, total } from "./data.js";
+import { compared, independent, lastSide, orderOf, rowsOf, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, countText } from "./format.js";
 import { figuresOf, judgedFigure, latestFigures } from "./units.js";
@@ -9,15 +9,7 @@ import { badges, changeText, mainStatus, SIGNS, withSign } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
-const MAX_TILES = 6;
-
-/**
- * Whether a metric is one of a language model's main figures: time to first token, or a token rate.
- * @param {Row} row
- */
-function isLanguageModelMetric(row) {
-  return !row.of && (/first.token/i.test(row.name) || /^tok\w*\/s/i.test(row.unit));
-}
+const MAX_TOKEN_TILES = 6;
 
 /**
  * @param {Row} row
@@ -25,14 +17,14 @@ function isLanguageModelMetric(row) {
  */
 function rowTile(row, role) {
   const now = latestFigures(row);
-  const before = compared && row.cells[LAST] ? figuresOf(row, 0) : undefined;
+  const before = compared && row.cells[lastSide] ? figuresOf(row, 0) : undefined;
   // A rate's unit is not repeated: it is long, and always the same for both figures.
-  const beside = before ? `from ${amount(judgedFigure(row, 0), before.unit.includes("/") ? "" : before.unit, now?.mean)}` : "on average";
+  const beside = before ? `from ${amount(judgedFigure(row, 0), before.unit.includes("/") ? "" : before.unit, now?.mean)}` : row.tile === "size" ? "" : "on average";
   return el(
     "div",
     { class: "card tile" },
-    el("h2", { title: row.label }, el("b", {}, role ?? row.label), role && ` ${row.label}`),
-    el("p", { class: "figure" }, amount(row.judged ? judgedFigure(row, LAST) : now?.mean, now?.unit ?? ""), " ", el("span", { class: "hint" }, beside)),
+    el("h2", { title: row.label }, el("b", { class: row.tile }, role ?? row.label), role && ` ${row.label}`),
+    el("p", { class: "figure" }, amount(row.judged ? judgedFigure(row, lastSide) : now?.mean, now?.unit ?? ""), " ", el("span", { class: "hint" }, beside)),
     el("p", { class: "hint" }, badges(row), row.change !== undefined && [" judged change ", changeText(row)]),
   );
 }
@@ -53,11 +45,13 @@ function countTile(list, title) {
 export function tiles() {
   const metrics = rowsOf("metric");
   const host = metrics.find((row) => row.host);
+  const inGroup = (/** @type {Row["tile"]} */ group) => metrics.filter((row) => row.tile === group).sort((a, b) => orderOf(a) - orderOf(b));
   return [
     total && rowTile(total, "Whole model"),
     host && rowTile(host, "Host call"),
-    ...metrics.filter(isLanguageModelMetric).sort((a, b) => orderOf(a) - orderOf(b)).slice(0, MAX_TILES).map((row) => rowTile(row)),
+    ...inGroup("tokens").slice(0, MAX_TOKEN_TILES).map((row) => rowTile(row)),
     rowsOf("operator").length > 0 && countTile(rowsOf("operator"), independent ? "Benchmarks" : "Operators"),
     rowsOf("kernel").length > 0 && countTile(rowsOf("kernel"), "Device kernels"),
+    ...inGroup("size").map((row) => rowTile(row)),
   ];
 }

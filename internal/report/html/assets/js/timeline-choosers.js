@@ -69,7 +69,7 @@ export function setUpChoosers(changed, partitionChanged) {
   const options = partitions.map((name, i) => el("option", { value: i }, shorten(name, 60) || "(not given)"));
   const partition = fill(byId("partition", "select"), el("option", { value: -1 }, "all"), options.length > 1 && options);
   partition.disabled = options.length < 2;
-  partition.addEventListener("change", partitionChanged);
+  partition.onchange = partitionChanged; // replaces the listener of the case before
 
   return () => ({
     choices: choosers.map((chooser) => chooser.read()),

@@ -1,4 +1,4 @@
-// The colours and textures of the timeline's bars: by status in a comparison, by type in an inspection.
+// The colours and textures of the timeline's bars: by status in a comparison, by type where there is one side.
 
 import { sumsBy } from "./breakdown.js";
 import { compared, rowsOf } from "./data.js";
@@ -20,9 +20,13 @@ const TEXTURES = new Map([
 
 const MAX_COLOURED_TYPES = 5;
 
-const colouredTypes = compared
-  ? []
-  : sumsBy(rowsOf("operator"), "type").map((group) => group.name).filter(Boolean).slice(0, MAX_COLOURED_TYPES);
+/** @type {string[]} */
+let colouredTypes = [];
+
+/** Gives a colour to each of the case's slowest types. */
+export function assignColours() {
+  colouredTypes = compared ? [] : sumsBy(rowsOf("operator"), "type").map((group) => group.name).filter(Boolean).slice(0, MAX_COLOURED_TYPES);
+}
 
 /**
  * Returns the CSS class that colours a row's bar.
@@ -39,7 +43,7 @@ export function barClass(row) {
  * Whether a row's bar must stay visible, however thin it is.
  * @param {Row} row
  */
-export const isHighlighted = (row) => TEXTURES.has(mainStatus(row));
+export const isHighlighted = (row) => compared && TEXTURES.has(mainStatus(row));
 
 export function textureDefinitions() {
   const patterns = [...TEXTURES].map(([status, d]) =>

@@ -7,6 +7,7 @@ import { standaloneSvg } from "./export-svg.js";
 import { amount, shorten } from "./format.js";
 import { on, select, state } from "./state.js";
 import { describeChoice, setUpChoosers } from "./timeline-choosers.js";
+import { assignColours } from "./timeline-colours.js";
 import { drawPicture, LABEL_WIDTH } from "./timeline-drawing.js";
 import { layOut } from "./timeline-layout.js";
 import { badges, changeText } from "./widgets.js";
@@ -20,13 +21,24 @@ const MIN_ZOOM_SIZE = 1e-6;
 class Timeline {
   plot = byId("plot");
   pan = byId("pan", "input");
-  readChoosers = setUpChoosers(() => this.refresh(), () => this.refresh({ start: 0, size: 1 }));
+  /** @type {ReturnType<typeof setUpChoosers>} */
+  readChoosers = () => ({ choices: [], partition: undefined });
   /** @type {Layout} */
   layout = { lanes: [], unit: "", from: 0, to: 1, note: "" };
   /** The part in view, as fractions of the whole, so that it survives a change of unit. */
   zoom = { start: 0, size: 1 };
   /** @type {Box[]} */
   boxes = [];
+
+  showCase() {
+    // Independent benchmarks and metrics are not steps of an inference, so they have no timeline.
+    const hidden = independent || rowsOf("operator").length + rowsOf("kernel").length === 0;
+    byId("timeline").hidden = byId("timeline-link").hidden = hidden;
+    const showWhole = () => this.refresh({ start: 0, size: 1 });
+    this.readChoosers = setUpChoosers(() => this.refresh(), showWhole);
+    assignColours();
+    showWhole();
+  }
 
   refresh(zoom = this.zoom) {
     const { choices, partition } = this.readChoosers();
@@ -42,6 +54,7 @@ class Timeline {
    * @param {number} size
    */
   show(start, size) {
+    if (byId("timeline").hidden) return;
     size = clamp(size, MIN_ZOOM_SIZE, 1);
     start = clamp(start, 0, 1 - size);
     this.zoom = { start, size };
@@ -220,15 +233,12 @@ class Timeline {
 }
 
 export function setUpTimeline() {
-  // Independent benchmarks and metrics are not steps of an inference, so they have no timeline.
-  if (independent || rowsOf("operator").length + rowsOf("kernel").length === 0) return;
-  byId("timeline").hidden = false;
-  byId("timeline-link").hidden = false;
   const timeline = new Timeline();
   timeline.listenToPointer();
   timeline.listenToKeys();
   timeline.listenToControls();
-  timeline.refresh();
+  timeline.showCase();
+  on("case", () => timeline.showCase());
   on("units", () => timeline.refresh());
   on("selection", () => timeline.followSelection());
 }

@@ -49,8 +49,10 @@
  * @property {number} index Its place in the rows; set on loading.
  * @property {string} label The name, with its number if it is a repeat; set on loading.
  * @property {string} id
- * @property {"total" | "operator" | "kernel" | "type" | "metric"} kind
+ * @property {"total" | "block" | "operator" | "kernel" | "type" | "metric"} kind
  * @property {string} name
+ * @property {string} [block]
+ * @property {"size" | "tokens"} [tile]
  * @property {string} unit
  * @property {"higher" | "neither"} [better]
  * @property {boolean} [host]
@@ -62,6 +64,7 @@
  * @property {string} [why]
  * @property {string} [reason]
  * @property {boolean} [contributes]
+ * @property {string} [explained_by]
  * @property {{statistic: string, adjusted?: string, baseline: number, current: number}} [judged]
  * @property {number} [change]
  * @property {[number, number]} [interval]
@@ -90,6 +93,7 @@
 
 /**
  * @typedef {object} Side
+ * @property {string} name
  * @property {string} format
  * @property {number} runs
  * @property {number} [inferences]
@@ -101,6 +105,6 @@
  * @property {Stats} [summed]
  */
 
-/** @typedef {{sides: Side[], rows: Row[]}} Data */
+/** @typedef {{cases: {sides: Side[], rows: Row[]}[]}} Data */
 
 export {};

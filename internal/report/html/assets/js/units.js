@@ -1,7 +1,7 @@
 // Gives a row's figures in the unit and at the clock that the reader chose.
 
 import { sum } from "./arithmetic.js";
-import { LAST, rows } from "./data.js";
+import { lastSide, rows } from "./data.js";
 import { on, state } from "./state.js";
 
 /** @import { Row, Samples, Stats } from "./types.js" */
@@ -38,7 +38,9 @@ export class Figures {
 
 /** @type {Map<Row, (Figures | undefined)[]>} */
 const cache = new Map();
-on("units", () => cache.clear()); // runs before the other listeners, because their modules import this one
+// These run before the other listeners, because their modules import this one.
+on("units", () => cache.clear());
+on("case", () => cache.clear());
 
 /**
  * Returns a row's figures on one side.
@@ -71,7 +73,7 @@ function convert(row, side) {
  * Returns the current side's figures or, for a row that is gone, the baseline's.
  * @param {Row} row
  */
-export const latestFigures = (row) => figuresOf(row, LAST) ?? figuresOf(row, 0);
+export const latestFigures = (row) => figuresOf(row, lastSide) ?? figuresOf(row, 0);
 
 /** @param {Row} row */
 export const unitOf = (row) => latestFigures(row)?.unit ?? row.unit;
@@ -97,7 +99,7 @@ export function judgedFigure(row, side) {
 }
 
 /** @param {Row} row */
-export const deltaOf = (row) => judgedFigure(row, LAST) - judgedFigure(row, 0);
+export const deltaOf = (row) => judgedFigure(row, lastSide) - judgedFigure(row, 0);
 
 /**
  * Picks the rows that can share an axis: those in cycles if the reader asked for cycles, and

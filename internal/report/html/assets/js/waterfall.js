@@ -1,7 +1,7 @@
 // The waterfall chart, which splits the total's change by row, and an inspection's chart of the slowest rows.
 
 import { groupBy, highest, lowest, sum } from "./arithmetic.js";
-import { LAST, sideClasses, sideNames, total } from "./data.js";
+import { lastSide, sideClasses, sideNames, total } from "./data.js";
 import { el } from "./dom.js";
 import { amount, countText, percent, signedAmount } from "./format.js";
 import { deltaOf, judgedFigure, leftOutNote, meanOf, rowsInOneUnit, unitOf } from "./units.js";
@@ -90,10 +90,10 @@ export function waterfallPanel(all, noun) {
  */
 export function slowestPanel(all, noun) {
   const picked = rowsInOneUnit(all);
-  const ranked = picked.rows.map((row) => ({ row, mean: meanOf(row, LAST) })).sort((a, b) => b.mean - a.mean);
+  const ranked = picked.rows.map((row) => ({ row, mean: meanOf(row, lastSide) })).sort((a, b) => b.mean - a.mean);
   const shown = ranked.slice(0, MAX_STEPS + 4);
   const lines = shown.map(({ row, mean }) => {
-    const share = row.cells[LAST]?.stats.share;
+    const share = row.cells[lastSide]?.stats.share;
     return [nameButton(row), track(bar("current", 0, mean / (shown[0].mean || 1))), amount(mean, picked.unit), share !== undefined && percent(share)];
   });
   return panel(

@@ -37,7 +37,7 @@ export const mainStatus = (row) => (row.status === "ok" && row.spread === "noisi
  * @param {Row} row
  */
 export function statusWords(row) {
-  return [row.status, row.spread === "noisier" && "noisier", row.over_budget && "over budget"].filter((word) => typeof word === "string");
+  return [row.status, row.spread === "noisier" && "noisier", row.over_budget && "over budget"].flatMap((word) => word || []);
 }
 
 /**
@@ -45,7 +45,7 @@ export function statusWords(row) {
  * @param {Row} row
  */
 export function badges(row) {
-  if (!compared) return [];
+  if (!row.status) return [];
   const words = statusWords(row);
   return words
     .filter((word) => word !== "ok" || words.length === 1)

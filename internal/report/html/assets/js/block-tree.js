@@ -1,0 +1,87 @@
+// The blocks and operators of a case as a tree, and which of its lines are open.
+
+import { groupBy, lowest } from "./arithmetic.js";
+import { isFlagged, orderOf, rowsOf } from "./data.js";
+
+/** @import { Row } from "./types.js" */
+
+/**
+ * @typedef {object} Branch
+ * @property {Row} [row] Undefined for the root.
+ * @property {Branch} [parent]
+ * @property {Branch[]} children In execution order.
+ * @property {number} depth 0 for the root.
+ * @property {number} order That of its first operator.
+ * @property {boolean} open
+ * @property {number} listed How many of its children get a line, besides those that are pinned.
+ * @property {boolean} pinned It gets a line however many siblings come before it.
+ */
+
+/** @typedef {{branch: Branch, left?: number}} TreeLine With `left`, the line counts the branch's children that have none. */
+
+/** How many children of a block get a line at first, and how many more at each request. */
+const CHILDREN_AT_ONCE = 100;
+
+export class BlockTree {
+  /** @type {Map<Row, Branch>} */
+  branches = new Map();
+
+  constructor() {
+    const names = new Set(rowsOf("block").map((row) => row.name));
+    const members = names.size ? [...rowsOf("block"), ...rowsOf("operator")] : [];
+    /** The rows that have no branch yet, by the name of their block. */
+    this.waiting = groupBy(members, (row) => (row.block && names.has(row.block) ? row.block : undefined));
+    this.root = this.grow(undefined, undefined);
+
+    // A block that is alone at its level tells nothing until it is open.
+    for (let only = this.root; only; only = only.children[0]) {
+      only.open = true;
+      if (only.children.length !== 1) break;
+    }
+    const flagged = members.filter((row) => isFlagged(row) && (row.kind === "block" || !row.explained_by));
+    for (const row of flagged.slice(0, CHILDREN_AT_ONCE)) this.reveal(row);
+  }
+
+  /**
+   * @param {Row | undefined} row
+   * @param {Branch | undefined} parent
+   */
+  grow(row, parent) {
+    /** @type {Branch} */
+    const branch = { row, parent, children: [], depth: parent ? parent.depth + 1 : 0, order: 0, open: false, listed: CHILDREN_AT_ONCE, pinned: false };
+    if (row) this.branches.set(row, branch);
+    if (row?.kind === "operator") return Object.assign(branch, { order: orderOf(row) });
+    const inside = this.waiting.get(row?.name) ?? [];
+    this.waiting.delete(row?.name);
+    branch.children = inside.map((child) => this.grow(child, branch)).sort((a, b) => a.order - b.order);
+    branch.order = lowest(branch.children.map((child) => child.order));
+    return branch;
+  }
+
+  /**
+   * Opens the blocks around a row, so that it has a line.
+   * @param {Row} row
+   */
+  reveal(row) {
+    for (let branch = this.branches.get(row); branch?.parent; branch = branch.parent) {
+      branch.pinned = true;
+      branch.parent.open = true;
+    }
+  }
+
+  /** @param {Branch} branch */
+  listMore(branch) {
+    branch.listed += CHILDREN_AT_ONCE;
+  }
+
+  /**
+   * Returns the lines under a branch, from top to bottom.
+   * @returns {TreeLine[]}
+   */
+  lines(branch = this.root) {
+    if (!branch.open) return [];
+    const shown = branch.children.filter((child, i) => i < branch.listed || child.pinned);
+    const left = branch.children.length - shown.length;
+    return [...shown.flatMap((child) => [{ branch: child }, ...this.lines(child)]), ...(left ? [{ branch, left }] : [])];
+  }
+}
