@@ -32,8 +32,8 @@ func (r *Runner) AnnotateResult(res *result.Result, stepFails bool) {
 	case res.Skipped != "":
 		messages[Warning] = []string{res.Skipped}
 	}
-	messages[worst] = append(messages[worst], problems(res, result.Fail)...)
-	messages[Warning] = append(messages[Warning], problems(res, result.Warn)...)
+	messages[worst] = append(messages[worst], report.Problems(res, result.Fail)...)
+	messages[Warning] = append(messages[Warning], report.Problems(res, result.Warn)...)
 
 	const most = maxAnnotations - 2 // two are reserved for errors in writing the summary or the comment
 	for _, severity := range []Severity{Error, Warning, Notice} {
@@ -47,22 +47,6 @@ func (r *Runner) AnnotateResult(res *result.Result, stepFails bool) {
 	}
 }
 
-// problems returns a line for each finding and row of a level, the worst first.
-func problems(res *result.Result, level result.Level) []string {
-	var lines []string
-	for _, finding := range res.Findings {
-		if finding.Level == level {
-			lines = append(lines, finding.Message)
-		}
-	}
-	for _, row := range res.Rows {
-		if row.Level == level {
-			lines = append(lines, report.RowSummary(row))
-		}
-	}
-	return lines
-}
-
 // verdicts runs from best to worst.
 var verdicts = []result.Verdict{result.Passed, result.Warned, result.Failed, result.Unjudged}
 
@@ -74,7 +58,7 @@ func Outputs(results []*result.Result) []Output {
 		worst = max(worst, slices.Index(verdicts, res.Verdict))
 		accepted = accepted || res.Accepted
 		for _, row := range res.Rows {
-			if row.Kind != trace.Total && row.Kind != trace.Type { // totals and types are sums of the other rows
+			if row.Kind != trace.Total && row.Kind != trace.Block && row.Kind != trace.Type { // these are sums of the other rows
 				counts[string(row.Status)]++
 				counts[string(row.Spread)]++
 			}
@@ -85,10 +69,25 @@ func Outputs(results []*result.Result) []Output {
 		outputs = append(outputs, Output{name, strconv.Itoa(counts[name])})
 	}
 	change := ""
-	if total := results[0].Total(); len(results) == 1 && total != nil && total.Change != nil {
-		change = strings.Replace(strconv.FormatFloat(*total.Change, 'f', 4, 64), "-0.0000", "0.0000", 1)
+	if len(results) == 1 {
+		change = totalChange(results[0])
 	}
 	return append(outputs, Output{"total-change", change})
+}
+
+// totalChange returns the change of the total, or the largest of several cases. It is empty if none
+// is known.
+func totalChange(res *result.Result) string {
+	var changes []float64
+	for _, row := range res.Rows {
+		if row.Kind == trace.Total && row.Change != nil {
+			changes = append(changes, *row.Change)
+		}
+	}
+	if len(changes) == 0 {
+		return ""
+	}
+	return strings.Replace(strconv.FormatFloat(slices.Max(changes), 'f', 4, 64), "-0.0000", "0.0000", 1)
 }
 
 // HasNews reports whether a result is worth a new comment under --comment on-change.

@@ -3,7 +3,8 @@
 //
 // The text and markdown reports are made in three steps:
 //
-//  1. groups.go assigns each row to the section that shows it.
+//  1. groups.go assigns each row to the section that shows it, for each case (cases.go), and
+//     topic.go chooses what the headline is about.
 //  2. outline*.go arrange the sections as a document (document.go) of paragraphs, lists, tables and
 //     folds. Their sentences come from wording_*.go, which the JUnit and HTML reports use too.
 //  3. text.go or markdown.go writes the document.

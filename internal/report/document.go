@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,8 @@ type document struct {
 	blocks []block
 }
 
-// A block is a paragraph, a command, a list, a table, a fold or a markdownOnly. Writers skip a nil one.
+// A block is a paragraph, a command, a list, a table, a fold, a section, caseSections or a
+// markdownOnly. Writers skip a nil one.
 type block any
 
 // A paragraph is a block of text. Writers skip an empty one.
@@ -53,6 +55,7 @@ type entry struct {
 	text   Phrase // the item's text, or the row's name
 	note   Phrase // small print about the row
 	detail Phrase // more small print, which only markdown has room for
+	result Phrase // a few words after the figures, in a table that has a column for them
 	cells  []cell // the row's figures, one for each column after the first
 }
 
@@ -82,6 +85,7 @@ func (c cell) caption() string { return strings.Trim(c.unit+", "+c.note(), ", ")
 // A table builds its rows on demand, like a list.
 type table struct {
 	header   []string
+	result   string // the title of a last column of words; empty for none
 	count    int
 	footnote string
 	// firstRows returns the first n rows, with names of at most nameWidth characters.
@@ -98,10 +102,40 @@ type fold struct {
 	blocks   []block
 	// urgent marks a fold of rows that fail or warn. It is the last to be shortened.
 	urgent bool
+	// maxRows, unless 0, limits its tables and lists even where there is room for more.
+	maxRows int
 }
 
 // label is "Improved: 3 operators".
 func (f fold) label() string { return f.title + ifElse(f.contents == "", "", ": "+f.contents) }
+
+// A section is the part of a report on one job or one case.
+type section struct {
+	tone      tone
+	title     Phrase
+	collapsed bool // it passed, and its title is only its name
+	blocks    []block
+}
+
+// caseSections holds the sections of the worst of a number of cases.
+type caseSections struct {
+	sections []section
+	cases    int
+}
+
+// take returns the first sections that the limits allow, and a note that counts the other cases.
+func (c caseSections) take(limits rowLimits) ([]section, paragraph) {
+	var shown []section
+	for _, s := range c.sections {
+		if ifElse(s.collapsed, limits.folded > 0, len(shown) < limits.main/2) {
+			shown = append(shown, s)
+		}
+	}
+	if len(shown) == c.cases {
+		return shown, paragraph{}
+	}
+	return shown, paragraph{plainf("Not shown: the details of %s; %s", number.Count(c.cases-len(shown), "case"), seeJSON), smallPrint}
+}
 
 // markdownOnly holds blocks that the text report leaves out, because a terminal cannot collapse them.
 type markdownOnly []block
@@ -143,7 +177,10 @@ type rowLimits struct {
 	folded int // in any other fold
 }
 
-func (l rowLimits) inside(f fold) int { return ifElse(f.urgent, l.urgent, l.folded) }
+func (l rowLimits) inside(f fold) int {
+	limit := ifElse(f.urgent, l.urgent, l.folded)
+	return min(limit, cmp.Or(f.maxRows, limit))
+}
 
 // take returns the first n items and, if there are more, a last item that counts them.
 func (l list) take(n int) []entry {
@@ -163,7 +200,8 @@ const seeJSON = "the JSON report has them all."
 // a sample count that a whole column shares is moved to its header.
 type shownTable struct {
 	title    string // of the first column
-	header   []cell // of the other columns
+	header   []cell // of the columns of figures
+	result   string // the title of a last column of words; empty for none
 	rows     []entry
 	footnote string
 }
@@ -171,7 +209,7 @@ type shownTable struct {
 // take returns the first n rows, with a footnote about the rest.
 func (t table) take(n, nameWidth int) shownTable {
 	n = min(n, t.count)
-	shown := shownTable{title: t.header[0], rows: t.firstRows(n, nameWidth), footnote: strings.TrimSpace(t.footnote)}
+	shown := shownTable{title: t.header[0], result: t.result, rows: t.firstRows(n, nameWidth), footnote: strings.TrimSpace(t.footnote)}
 	rows := shown.rows
 	for _, title := range t.header[1:] {
 		column := len(shown.header)

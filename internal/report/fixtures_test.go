@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"regexp"
@@ -194,7 +195,7 @@ func examples() map[string]*result.Result {
 			s.slow = func(side, i int) float64 { return ifElse(i*3%10 < slowOfTen[side], 2.2, 1) }
 		}
 	}
-	return map[string]*result.Result{
+	all := map[string]*result.Result{
 		"pass": passed(), "fail": failed(), "many": manyFailed(26), "error": unjudged(), "accepted": accepted, "skipped": skipped,
 		"benchmarks": scenario{specs: []rowSpec{op("add_M64_N64", 12, 16, meansOnly), op("matmul_M512", 9000, 9010, meansOnly), op("relu_M8", -1, 0.8)}, edit: asBenchmarks}.compare(),
 		"llm": compared(
@@ -219,6 +220,8 @@ func examples() map[string]*result.Result {
 		"ceiling": compared(row(trace.Total, "model_run", 12000, 12000, clock(2, 10))),
 		"unsure":  compared(row(trace.Total, "model_run", 12000, 12000, clock(3, 8))),
 	}
+	maps.Copy(all, caseExamples())
+	return all
 }
 
 func inspection() *result.Inspection {

@@ -13,8 +13,17 @@ import (
 // A groupedResult is a result with each row assigned to the one section that shows it.
 type groupedResult struct {
 	*result.Result
-	total *result.Row // nil if there is none
-	// mostAdded is the flagged operator that added the most time; nil unless several are flagged.
+	total *result.Row     // nil if there is none
+	cause *result.Finding // nil if there is none
+	topic topic
+	// listed has the findings to show here: all but those that an earlier case has word for word.
+	listed []result.Finding
+
+	name  string           // set if this is one of several cases
+	cases []*groupedResult // set if this has several cases: the lead first, then the worst
+	lead  *groupedResult   // the case that the report opens with; may be nil
+
+	// mostAdded is the flagged operator or block that added the most time; nil unless several are flagged.
 	mostAdded *result.Row
 
 	// The rows of the main table.
@@ -24,21 +33,43 @@ type groupedResult struct {
 	unfolded     []*result.Row // all other rows, if there is no total and they are too few to need folds
 
 	// The rows of the folds.
-	notGated []*result.Row // they got worse, but do not affect the verdict
-	unsure   []*result.Row // they may have got worse, with too little evidence for a warning
+	explained []*result.Row // they fail or warn, and a flagged row sums them up
+	withInput []*result.Row // they grew no more than the input did
+	rewritten []*result.Row // they grew in a rewritten graph
+	notGated  []*result.Row // they got worse, but do not affect the verdict
+	unsure    []*result.Row // they may have got worse, with too little evidence for a warning
 
-	improved, added, removed, ignored, types, unchanged []*result.Row
+	improved, added, removed, ignored, blocks, types, unchanged []*result.Row
 }
 
 func groupRows(res *result.Result) *groupedResult {
-	g := &groupedResult{Result: res, total: res.Total()}
+	if len(res.Cases) > 0 {
+		return groupCases(res)
+	}
+	return groupCase(res, "")
+}
+
+// groupCase groups the rows of one case. The name is empty if there are no others.
+func groupCase(res *result.Result, name string) *groupedResult {
+	g := &groupedResult{Result: res, name: name, total: res.Total(), listed: res.Findings}
+	if i := slices.IndexFunc(res.Findings, func(f result.Finding) bool { return f.Cause }); i >= 0 {
+		g.cause = &res.Findings[i]
+	}
 	redundant := redundantTypes(res.Rows)
 	for _, row := range res.Rows {
 		switch {
 		case row == g.total || row.Host && g.total != nil && len(g.totals) == 1:
 			g.totals = append(g.totals, row)
-		case row.Level.Counts() && !redundant[row]:
+		case row.Level.Counts() && !redundant[row] && (row.ExplainedBy == "" || row.OverBudget):
 			g.flagged = append(g.flagged, row)
+		case row.Kind == trace.Block:
+			g.blocks = append(g.blocks, row)
+		case row.Level.Counts() && row.Kind != trace.Type:
+			g.explained = append(g.explained, row)
+		case row.Reason == result.LargerInput && row.Kind != trace.Type:
+			g.withInput = append(g.withInput, row)
+		case row.Reason == result.PartOfRewrite && row.Kind != trace.Type:
+			g.rewritten = append(g.rewritten, row)
 		case row.Contributes && len(g.contributing) < maxMainRows:
 			g.contributing = append(g.contributing, row)
 		case g.total == nil && len(res.Rows) <= maxMainRows && row.Kind != trace.Type:
@@ -62,24 +93,42 @@ func groupRows(res *result.Result) *groupedResult {
 		}
 	}
 	// Sort by level and then by kind. Kinds cannot be ranked against each other: a type repeats its
-	// operators' time, and a metric has its own unit.
+	// operators' time, and a metric has its own unit. Only blocks and operators are, by the time added.
+	anyBlock := slices.ContainsFunc(g.flagged, func(row *result.Row) bool { return row.Kind == trace.Block })
 	slices.SortStableFunc(g.flagged, func(a, b *result.Row) int {
-		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), compareKinds(a, b))
+		byTime := ifElse(anyBlock && isPart(a) && isPart(b), cmp.Compare(b.Added(), a.Added()), 0)
+		return cmp.Or(cmp.Compare(b.Level.Rank(), a.Level.Rank()), compareKinds(a, b), byTime)
 	})
-	if operators := slice.Where(g.flagged, func(row *result.Row) bool { return row.Kind == trace.Operator }); len(operators) > 1 {
-		g.mostAdded = slices.MaxFunc(operators, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
+	if parts := slice.Where(g.flagged, isPart); len(parts) > 1 {
+		g.mostAdded = slices.MaxFunc(parts, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
 	}
 	for _, rows := range [][]*result.Row{g.improved, g.added, g.removed, g.ignored} {
 		sortLargestFirst(rows, func(row *result.Row) float64 { return math.Abs(row.Added()) })
 	}
-	sortLargestFirst(g.types, (*result.Row).Added)
+	for _, rows := range [][]*result.Row{g.blocks, g.types} {
+		sortLargestFirst(rows, (*result.Row).Added)
+	}
 	// Metrics keep their order, since their values are in different units.
 	sortLargestFirst(g.unchanged, func(row *result.Row) float64 { return ifElse(row.Kind == trace.Metric, 0, magnitude(row)) })
+	g.topic = g.chooseTopic()
 	return g
 }
 
+// isPart reports whether a row is an operator or a block of them, which reports rank together.
+func isPart(row *result.Row) bool { return row.Kind == trace.Operator || row.Kind == trace.Block }
+
+func (g *groupedResult) isCause(finding result.Finding) bool {
+	return finding.Cause && finding.Message == g.cause.Message
+}
+
+// isSymptom reports whether a finding goes in a fold because the cause sums it up.
+func (g *groupedResult) isSymptom(finding result.Finding) bool {
+	return finding.Symptom && g.cause != nil && !finding.Cause
+}
+
 // redundantTypes finds the type rows that add nothing to a report: the type has a single operator,
-// and that operator is flagged at least as severely.
+// and that operator is flagged at least as severely. ExplainedBy says so only of a regression, and
+// not of an unsure or noisier row.
 func redundantTypes(rows []*result.Row) map[*result.Row]bool {
 	members, last := map[string]int{}, map[string]*result.Row{}
 	for _, row := range rows {
@@ -98,6 +147,9 @@ func redundantTypes(rows []*result.Row) map[*result.Row]bool {
 }
 
 func compareKinds(a, b *result.Row) int {
+	if isPart(a) && isPart(b) {
+		return 0
+	}
 	return cmp.Compare(a.Kind.Rank(), b.Kind.Rank())
 }
 

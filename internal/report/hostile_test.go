@@ -65,7 +65,14 @@ func fillWithHostileText(v reflect.Value, next func() string) {
 }
 
 func hostileResult(t *rapid.T) *result.Result {
-	res := examples()[rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget"}).Draw(t, "example")]
+	name := rapid.SampledFrom([]string{"fail", "pass", "error", "skipped", "accepted", "llm", "budget", "cause", "cases"}).Draw(t, "example")
+	if name == "cases" {
+		return hostileCases(t)
+	}
+	return withHostileText(t, examples()[name])
+}
+
+func withHostileText(t *rapid.T, res *result.Result) *result.Result {
 	skipped := res.Skipped != ""
 	fillWithHostileText(reflect.ValueOf(res), func() string { return hostileText().Draw(t, "text") })
 	res.Skipped = ifElse(skipped, res.Skipped, "")
@@ -88,7 +95,7 @@ var (
 	tags      = regexp.MustCompile(`</?([^\s>]*)[^>]*>`)
 	codeSpans = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	linkable  = regexp.MustCompile(`@\w|#\d|\bGH-\d|https://|\bdeadbeef12\b|:tada:|\$`)
-	ourTags   = strings.Fields("h3 h4 p strong code pre ul li table thead tbody tr th td br sub details summary")
+	ourTags   = strings.Fields("h3 h4 h5 p strong code pre ul li table thead tbody tr th td br sub details summary")
 )
 
 func toHTML(t testingT, markdown string) string {

@@ -13,28 +13,56 @@ import (
 
 // InspectText writes an inspection for a terminal.
 func InspectText(w io.Writer, inspection *result.Inspection, terminal Terminal) error {
-	return writeText(w, outlineInspection(inspection), terminal, rowLimits{main: 60})
+	return writeText(w, outlineInspection(inspection), terminal, rowLimits{main: ifElse(len(inspection.Cases) > 0, 15, 60)})
 }
 
-// outlineInspection arranges one side: its format and set-up, the total, and a table for each other kind of row.
+// outlineInspection arranges one side: its format and set-up, and then the tables of each case.
 func outlineInspection(in *result.Inspection) document {
-	var facts []Phrase
-	all := factsOf(&in.Side)
-	delete(all, "format")
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		facts = append(facts, concat(plainf("%s: ", elide(key, maxDetailLength)), factValue(all[key])))
-	}
+	facts := factsOf(&in.Side)
 	doc := document{
 		title:  plainf("%s: %s", in.Format, sampleCounts(&in.Side)),
-		blocks: []block{paragraph{text: join("; ", facts...)}, sentenceList(toneWarning, in.Warnings)},
+		blocks: []block{paragraph{text: otherFacts(facts, map[string]string{"format": facts["format"]})}, sentenceList(toneWarning, in.Warnings)},
 	}
-	byKind := map[trace.Scope][]*result.InspectedRow{}
+	if len(in.Cases) == 0 {
+		doc.blocks = append(doc.blocks, inspectionTables(in.Rows, in.Independent)...)
+		return doc
+	}
+	doc.title = plainf("%s: %s", in.Format, number.Count(len(in.Cases), "case"))
+	byCase := map[string][]*result.InspectedRow{}
 	for _, row := range in.Rows {
+		byCase[row.Case] = append(byCase[row.Case], row)
+	}
+	for _, c := range in.Cases {
+		side := cmp.Or(c.Current, &in.Side)
+		doc.blocks = append(doc.blocks, section{
+			title:  concat(code(c.Name, maxNameLength), plainf(": %s", sampleCounts(side))),
+			blocks: append([]block{paragraph{text: otherFacts(factsOf(side), facts)}}, inspectionTables(byCase[c.Name], side.Independent)...),
+		})
+	}
+	return doc
+}
+
+// otherFacts lists the facts that differ from those already shown.
+func otherFacts(facts, shown map[string]string) Phrase {
+	var parts []Phrase
+	for _, key := range slices.Sorted(maps.Keys(facts)) {
+		if value, found := shown[key]; !found || value != facts[key] {
+			parts = append(parts, concat(plainf("%s: ", elide(key, maxDetailLength)), factValue(facts[key])))
+		}
+	}
+	return join("; ", parts...)
+}
+
+// inspectionTables returns the total, and a table for each other kind of row.
+func inspectionTables(all []*result.InspectedRow, independent bool) []block {
+	var blocks []block
+	byKind := map[trace.Scope][]*result.InspectedRow{}
+	for _, row := range all {
 		kind := ifElse(row.Host && len(byKind[trace.Total]) > 0, trace.Total, row.Kind)
 		byKind[kind] = append(byKind[kind], row)
 	}
 	for _, kind := range trace.Scopes {
-		rows, rowNoun := byKind[kind], noun(kind, in.Independent)
+		rows, rowNoun := byKind[kind], noun(kind, independent)
 		if len(rows) == 0 {
 			continue
 		}
@@ -44,11 +72,11 @@ func outlineInspection(in *result.Inspection) document {
 			title += ifElse(len(rows) > 1, ", slowest first", "")
 		}
 		if kind != trace.Total {
-			doc.blocks = append(doc.blocks, headingf("%s", title))
+			blocks = append(blocks, headingf("%s", title))
 		}
-		doc.blocks = append(doc.blocks, inspectionTable(rows, rowNoun))
+		blocks = append(blocks, inspectionTable(rows, rowNoun))
 	}
-	return doc
+	return blocks
 }
 
 func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
@@ -76,7 +104,7 @@ func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
 		omitted: func(n int) string {
 			sum := 0.0
 			for _, row := range rows[n:] {
-				if row.Share != nil {
+				if row.Share != nil && row.Kind != trace.Block { // blocks contain each other
 					sum += *row.Share
 				}
 			}

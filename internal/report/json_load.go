@@ -93,24 +93,79 @@ func validate(res *result.Result) error {
 	if (res.Verdict == result.Unjudged) != (res.Error != nil) {
 		return errors.New(`the report must have an "error" field if its verdict is "error", and must not otherwise`)
 	}
-	worst := 0
+	verdicts, err := caseVerdicts(res)
+	if err != nil {
+		return err
+	}
+	// within checks that a row or a finding has a known case, whose verdict allows its level.
+	within := func(name string, level result.Level) error {
+		verdict, known := verdicts[name]
+		switch {
+		case !known:
+			return fmt.Errorf("unknown case %s", diag.Quote(name))
+		case isMilder(verdict, level):
+			return errors.New("the verdict is milder than its level")
+		}
+		return nil
+	}
+	ids := map[string]bool{"": true}
 	for i, row := range res.Rows {
 		if err := validateRow(row); err != nil {
 			return fmt.Errorf("row %d: %w", i+1, err)
 		}
-		worst = max(worst, row.Level.Rank())
+		ids[row.ID] = true
+	}
+	for i, row := range res.Rows {
+		err := within(row.Case, row.Level)
+		switch {
+		case row.Case == "" && len(res.Cases) > 0:
+			err = errors.New("it has no case")
+		case !ids[row.ExplainedBy]:
+			err = fmt.Errorf("it is explained by the unknown row %s", diag.Quote(row.ExplainedBy))
+		}
+		if err != nil {
+			return fmt.Errorf("row %d: %w", i+1, err)
+		}
 	}
 	// A finding's kind is not checked: a later release may add kinds within this schema.
 	for i, finding := range res.Findings {
-		if err := oneOf("level", finding.Level, result.Fail, result.Warn, result.Note); err != nil {
+		if err := cmp.Or(oneOf("level", finding.Level, result.Fail, result.Warn, result.Note), within(finding.Case, finding.Level)); err != nil {
 			return fmt.Errorf("finding %d: %w", i+1, err)
 		}
-		worst = max(worst, finding.Level.Rank())
-	}
-	if res.Verdict == result.Passed && worst >= result.Warn.Rank() || res.Verdict == result.Warned && worst > result.Warn.Rank() {
-		return errors.New("the verdict is milder than the level of a row or a finding")
 	}
 	return nil
+}
+
+// caseVerdicts validates the cases, and returns the verdict of each by its name. The empty name has
+// the result's own.
+func caseVerdicts(res *result.Result) (map[string]result.Verdict, error) {
+	if len(res.Cases) > 0 && (res.Error != nil || res.Skipped != "") {
+		return nil, errors.New("the report has cases, although nothing was compared")
+	}
+	verdicts := map[string]result.Verdict{"": res.Verdict}
+	previous := res.Verdict
+	for i, c := range res.Cases {
+		var err error
+		switch {
+		case c == nil:
+			err = errors.New("it is null")
+		case verdicts[c.Name] != "":
+			err = errors.New("it has no name of its own")
+		case isMilder(previous, result.Level(c.Verdict)):
+			err = errors.New("its verdict is worse than that of the report or of an earlier case")
+		default:
+			err = oneOf("verdict", c.Verdict, result.Passed, result.Warned, result.Failed)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("case %d: %w", i+1, err)
+		}
+		verdicts[c.Name], previous = c.Verdict, c.Verdict
+	}
+	return verdicts, nil
+}
+
+func isMilder(verdict result.Verdict, level result.Level) bool {
+	return verdict == result.Passed && level.Counts() || verdict == result.Warned && level == result.Fail
 }
 
 func validateRow(row *result.Row) error {

@@ -30,6 +30,7 @@ func TestASavedReportRendersAsTheOriginal(t *testing.T) {
 
 func TestLoadRefuses(t *testing.T) {
 	const head = `{"schema_version":1,"verdict":"pass",`
+	const caseA, okRow = `{"name":"a","verdict":"pass"}`, `"kind":"total","status":"ok"`
 	for text, want := range map[string]string{
 		"":                                       "r.json:1: the report is not JSON",
 		"{\n\n]":                                 "r.json:3: the report is not JSON",
@@ -45,8 +46,19 @@ func TestLoadRefuses(t *testing.T) {
 		head + `"rows":[null]}`:                  "row 1: it is null",
 		head + `"rows":[{"kind":"<b>"}]}`:        `row 1: unknown kind "<b>"`,
 		head + `"rows":[{"kind":"total"}]}`:      `row 1: unknown status ""`,
-		head + `"findings":[{"level":"x"}]}`:     `finding 1: unknown level "x"`,
-		head + `"findings":[{"level":"fail"}]}`:  "milder than",
+		head + `"cases":[null]}`:                 "case 1: it is null",
+		head + `"cases":[{"verdict":"pass"}]}`:   "no name of its own",
+		head + `"cases":[` + caseA + "," + caseA + "]}":                "case 2: it has no name of its own",
+		head + `"cases":[{"name":"a"}]}`:                               `case 1: unknown verdict ""`,
+		head + `"cases":[{"name":"a","verdict":"fail"}]}`:              "worse than that of the report",
+		head + `"skipped":"x","cases":[` + caseA + "]}":                "nothing was compared",
+		head + `"cases":[` + caseA + `],"rows":[{` + okRow + "}]}":     "row 1: it has no case",
+		head + `"rows":[{"case":"b",` + okRow + "}]}":                  `row 1: unknown case "b"`,
+		head + `"rows":[{"explained_by":"b",` + okRow + "}]}":          `unknown row "b"`,
+		head + `"rows":[{"level":"warn",` + okRow + "}]}":              "milder than",
+		head + `"findings":[{"level":"note","case":"b"}]}`:             `finding 1: unknown case "b"`,
+		head + `"findings":[{"level":"x"}]}`:                           `finding 1: unknown level "x"`,
+		head + `"findings":[{"level":"fail"}]}`:                        "milder than",
 		head + `"rows":[` + strings.Repeat("{},", maxObjects) + "{}]}": "too large",
 	} {
 		if _, err := Load("r.json", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

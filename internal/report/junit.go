@@ -15,7 +15,7 @@ import (
 type junitSuites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitTotals
-	Suite junitSuite `xml:"testsuite"`
+	Suites []junitSuite `xml:"testsuite"`
 }
 
 type junitTotals struct {
@@ -47,29 +47,47 @@ type junitMessage struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test case for each row and each finding. A case fails if its level is fail, and a
-// result that could not be judged is an error.
+// JUnit writes a test case for each row and each finding. A test fails if its level is fail, and a
+// result that could not be judged is an error. Each of several workloads has a suite of its own.
 func JUnit(w io.Writer, res *result.Result) error {
-	suite := junitSuite{Cases: junitCases(res), Output: inertLines(append([]string{headlineText(res)}, res.Advice...)...)}
-	suite.Name = safe.Line(strings.TrimSpace("optrace-gate " + res.Key))
-	// Viewers merge cases that have the same class and name. So repeated names get a number, and the
-	// class includes the job's key.
+	all := junitSuites{junitTotals: junitTotals{Name: safe.Line(strings.TrimSpace("optrace-gate " + res.Key))}}
+	// Viewers merge tests that have the same class and name. So repeated names get a number, and the
+	// class includes the job's key and the workload.
 	used := trace.IDs{}
-	for i := range suite.Cases {
-		c := &suite.Cases[i]
-		c.Name = strings.TrimPrefix(used.Next(trace.Scope(c.Class), safe.Line(c.Name)), c.Class+":")
-		c.Class = safe.Line(strings.ReplaceAll(suite.Name, " ", ".") + "." + c.Class)
-		suite.Tests++
-		suite.Failures += ifElse(c.Failure != nil, 1, 0)
-		suite.Errors += ifElse(c.Error != nil, 1, 0)
-		suite.Skipped += ifElse(c.Skipped != nil, 1, 0)
+	add := func(name string, tests []junitCase, output ...string) {
+		suite := junitSuite{Cases: tests, Output: inertLines(output...)}
+		suite.Name = safe.Line(name)
+		for i := range tests {
+			c := &tests[i]
+			c.Class = safe.Line(strings.ReplaceAll(suite.Name, " ", ".") + "." + c.Class)
+			c.Name = strings.TrimPrefix(used.Next(trace.Scope(c.Class), safe.Line(c.Name)), c.Class+":")
+			suite.count(c)
+			all.count(c)
+		}
+		all.Suites = append(all.Suites, suite)
 	}
-	text, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
+	g := groupRows(res)
+	own := *res
+	if len(g.cases) > 0 {
+		own.Rows, own.Findings = nil, g.listed
+	}
+	add(all.Name, junitCases(&own), append([]string{g.headline().String()}, res.Advice...)...)
+	for _, c := range g.cases {
+		add(all.Name+" "+elide(c.name, maxNameLength), junitCases(c.Result), append([]string{c.headline().String()}, c.Advice...)...)
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return fmt.Errorf("writing the JUnit report: %w", err)
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	return err
+}
+
+func (t *junitTotals) count(c *junitCase) {
+	t.Tests++
+	t.Failures += ifElse(c.Failure != nil, 1, 0)
+	t.Errors += ifElse(c.Error != nil, 1, 0)
+	t.Skipped += ifElse(c.Skipped != nil, 1, 0)
 }
 
 func junitCases(res *result.Result) []junitCase {
@@ -86,7 +104,7 @@ func junitCases(res *result.Result) []junitCase {
 		cases = append(cases, rowCase(row))
 	}
 	for _, finding := range res.Findings {
-		cases = append(cases, judgedCase("finding", string(finding.Kind), finding.Level, sentence(finding.Message).String(), ""))
+		cases = append(cases, judgedCase("finding", string(finding.Kind), finding.Level, sentence(finding.Message).String(), sentence(finding.Symptoms).String()))
 	}
 	return cases
 }

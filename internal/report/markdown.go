@@ -2,13 +2,14 @@ package report
 
 import (
 	"cmp"
-	"html"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
 // MaxCommentBytes is within both of GitHub's limits of 65,536 on a comment: the documented one, in
@@ -83,7 +84,6 @@ func jobsOf(results []*result.Result) []job {
 		g := groupRows(results[i])
 		jobs[i] = job{g, g.outline(), name}
 	}
-	worstFirst := []tone{toneFailure, toneError, toneWarning, toneAccepted, toneGood}
 	slices.SortStableFunc(jobs, func(a, b job) int {
 		return cmp.Compare(slices.Index(worstFirst, a.doc.tone), slices.Index(worstFirst, b.doc.tone))
 	})
@@ -102,7 +102,7 @@ func renderComment(jobs []job, limits rowLimits, listed, detailed, limit int) st
 		w.overview(jobs, listed)
 		for _, j := range jobs[:detailed] {
 			if w.Len() <= limit {
-				w.job(j)
+				w.section(j.section())
 			}
 		}
 	}
@@ -119,44 +119,25 @@ func renderComment(jobs []job, limits rowLimits, listed, detailed, limit int) st
 
 func (j job) title() Phrase { return join(" · ", code(j.name, maxDetailLength), j.doc.title) }
 
-// job writes one job's report. That of a job that passed is collapsed.
-func (w *markdownWriter) job(j job) {
-	if j.doc.tone == toneGood {
-		name := html.EscapeString(j.name)
-		w.details(icons[toneGood]+"<code>"+name+"</code> passed", func() { w.blocks(j.doc.blocks, w.limits.main) })
-		return
-	}
-	w.heading(4, j.doc.tone, j.title())
-	w.blocks(j.doc.blocks, w.limits.main)
+// section is one job's report. That of a job that passed is collapsed.
+func (j job) section() section {
+	passed := j.doc.tone == toneGood
+	return section{j.doc.tone, ifElse(passed, plainf("%s", j.name), j.title()), passed, j.doc.blocks}
 }
 
 func (w *markdownWriter) overview(jobs []job, listed int) {
-	w.heading(3, jobs[0].doc.tone, plainf("%s: %s", number.Count(len(jobs), "job"), outcomes(jobs)))
-	w.line("| Job | Whole model | Result |")
-	w.line("|:--|--:|:--|")
+	tones := slice.Map(jobs, func(j job) tone { return j.doc.tone })
+	w.heading(3, tones[0], plainf("%s: %s", number.Count(len(jobs), "job"), outcomes(tones)))
+	t := shownTable{title: "Job", header: []cell{{figure: "Whole model"}}, result: "Result"}
 	for _, j := range jobs[:listed] {
-		total := ""
-		if j.total != nil {
-			total = twoLineCell(plainf("%s", changeOf(j.total)), plainf("%s", nonBreaking(intervalOf(j.total))))
+		var change cell
+		if total := cmp.Or(j.lead, j.groupedResult).total; total != nil {
+			change = cell{figure: changeOf(total), interval: intervalOf(total)}
 		}
-		w.line("| %s%s | %s | %s |", nonBreaking(icons[j.doc.tone]), inline(code(j.name, maxDetailLength), true), total, inline(j.doc.title, true))
+		t.rows = append(t.rows, entry{tone: j.doc.tone, text: code(j.name, maxDetailLength), cells: []cell{change}, result: j.doc.title})
 	}
-	w.gap()
-	if rest := jobs[listed:]; len(rest) > 0 {
-		w.paragraph(paragraph{text: plainf("Not shown: %s (%s).", number.Count(len(rest), "job"), outcomes(rest)), role: smallPrint})
+	if rest := tones[listed:]; len(rest) > 0 {
+		t.footnote = fmt.Sprintf("Not shown: %s (%s).", number.Count(len(rest), "job"), outcomes(rest))
 	}
-}
-
-// outcomes is "1 failed, 3 passed". The jobs must be sorted.
-func outcomes(jobs []job) string {
-	names := map[tone]string{toneFailure: "failed", toneError: "could not be judged", toneWarning: "warned", toneAccepted: "accepted", toneGood: "passed"}
-	var parts []string
-	for len(jobs) > 0 {
-		n := 1
-		for n < len(jobs) && jobs[n].doc.tone == jobs[0].doc.tone {
-			n++
-		}
-		parts, jobs = append(parts, number.Int(n)+" "+names[jobs[0].doc.tone]), jobs[n:]
-	}
-	return strings.Join(parts, ", ")
+	w.table(t)
 }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/safe"
@@ -19,6 +21,7 @@ var icons = map[tone]string{toneGood: "✅ ", toneNote: "ℹ️ ", toneWarning: 
 type markdownWriter struct {
 	strings.Builder
 	limits       rowLimits
+	depth        int  // how many sections are open
 	droppedFolds bool // whole folds were left out to save space
 }
 
@@ -54,10 +57,29 @@ func (w *markdownWriter) blocks(blocks []block, maxRows int) {
 			w.table(b.take(maxRows, 2*markdownNameWidth))
 		case fold:
 			w.fold(b)
+		case section:
+			w.section(b)
+		case caseSections:
+			shown, note := b.take(w.limits)
+			for _, s := range shown {
+				w.section(s)
+			}
+			w.paragraph(note)
 		case markdownOnly:
 			w.blocks(b, maxRows)
 		}
 	}
+}
+
+func (w *markdownWriter) section(s section) {
+	w.depth++
+	defer func() { w.depth-- }()
+	if s.collapsed {
+		w.details(icons[s.tone]+"<code>"+html.EscapeString(s.title.String())+"</code> passed", func() { w.blocks(s.blocks, w.limits.main) })
+		return
+	}
+	w.heading(3+w.depth, s.tone, s.title)
+	w.blocks(s.blocks, w.limits.main)
 }
 
 func (w *markdownWriter) paragraph(b paragraph) {
@@ -86,18 +108,19 @@ func (w *markdownWriter) list(items []entry) {
 
 func (w *markdownWriter) table(t shownTable) {
 	if len(t.rows) > 0 {
-		w.row(t.title, slice.Map(t.header, headerCell))
-		w.line("|:--|%s", strings.Repeat("--:|", len(t.header)))
+		last := func(text string) []string { return ifElse(t.result == "", nil, []string{text}) }
+		w.row([]string{t.title}, slice.Map(t.header, headerCell), last(t.result))
+		w.line("|:--|%s%s", strings.Repeat("--:|", len(t.header)), ifElse(t.result == "", "", ":--|"))
 		for _, row := range t.rows {
-			w.row(nonBreaking(icons[row.tone])+nameCell(row), slice.Map(row.cells, figureCell))
+			w.row([]string{nonBreaking(icons[row.tone]) + nameCell(row)}, slice.Map(row.cells, figureCell), last(inline(row.result, true)))
 		}
 		w.gap()
 	}
 	w.paragraph(paragraph{text: plainf("%s", t.footnote), role: smallPrint})
 }
 
-func (w *markdownWriter) row(first string, cells []string) {
-	w.line("| %s |", strings.Join(append([]string{first}, cells...), " | "))
+func (w *markdownWriter) row(cells ...[]string) {
+	w.line("| %s |", strings.Join(slices.Concat(cells...), " | "))
 }
 
 func headerCell(c cell) string {

@@ -17,25 +17,63 @@ const maxMainRows = 10
 
 // outline arranges a result: first what happened and what to do, then the evidence, then the rest.
 func (g *groupedResult) outline() document {
+	if len(g.cases) > 0 {
+		return document{g.tone(), g.headline(), g.casesOutline()}
+	}
+	// A headline with the whole model's figures is followed by the cause, and not by those figures again.
+	early, late := g.summary(), paragraph{}
+	if g.leadsWithFigures() {
+		early, late = late, early
+	}
 	return document{g.tone(), g.headline(), slices.Concat(
-		g.opening(), g.mainTable(), []block{g.findings(false)}, g.nextSteps(), g.reliability(), g.folds(), g.footer(),
+		g.causeBlocks(), []block{early}, g.opening(), g.mainTable(), []block{late, g.findings(false)},
+		g.nextSteps(), g.reliability(), g.folds(), []block{g.settingsFold()}, g.footer(),
 	)}
 }
 
-// opening says what happened, and gives the most useful piece of advice.
+// summary says how the whole model changed, and counts its operators.
+func (g *groupedResult) summary() paragraph {
+	return paragraph{text: join(" ", g.totalSentence(), g.statusCounts())}
+}
+
+// causeBlocks gives the cause and its symptoms, unless there is none or an earlier case has the same.
+func (g *groupedResult) causeBlocks() []block {
+	if !slices.ContainsFunc(g.listed, g.isCause) {
+		return nil
+	}
+	label, text := boldf("Cause:"), sentence(g.cause.Message)
+	if g.passed() && !g.aboutTotal() { // it had no effect
+		label = boldf("What changed:")
+		text = concat(text, ifElse(g.name == "", nil, concat(plainf(" ("), g.caseName(), plainf(")"))))
+	}
+	return []block{paragraph{text: join(" ", label, text, ifElse(g.cause.Symptoms == "", nil, sentence(g.cause.Symptoms)))}}
+}
+
+// opening lists what else affects the verdict, and gives the most useful piece of advice.
 func (g *groupedResult) opening() []block {
-	blocks := []block{paragraph{text: join(" ", g.totalSentence(), g.statusCounts())}}
+	var blocks []block
 	if g.Error != nil {
 		blocks = append(blocks, errorBlocks(g.Error)...)
 	}
 	if g.Skipped != "" {
 		blocks = append(blocks, paragraph{text: sentence(g.Skipped)})
 	}
-	blocks = append(blocks, sentenceList(toneNote, g.Notices), g.findings(true))
+	return append(blocks, sentenceList(toneNote, g.Notices), g.grownSizes(), g.findings(true), g.firstAdvice())
+}
+
+// grownSizes lists the sizes that fail or warn, apart from one that the headline names.
+func (g *groupedResult) grownSizes() list {
+	rows := slice.Where(g.flagged, func(row *result.Row) bool { return isSize(&row.Label) && row != g.topic.row })
+	return list{len(rows), func(i int) entry {
+		return entry{tone: toneOf(rows[i].Level), text: concat(RowStatement(rows[i]), plainf("."))}
+	}}
+}
+
+func (g *groupedResult) firstAdvice() block {
 	if first, _ := g.advice(); first != "" {
-		blocks = append(blocks, labelled("What to do", first))
+		return labelled("What to do", first)
 	}
-	return blocks
+	return nil
 }
 
 // advice splits the advice into the piece that goes in the opening and the rest. An error's cure
@@ -70,11 +108,17 @@ func errorBlocks(err *diag.Error) []block {
 	return blocks
 }
 
-// findings lists either the findings that affect the verdict or those that do not.
+// findings lists either the findings that affect the verdict or those that do not, apart from the
+// cause and its symptoms.
 func (g *groupedResult) findings(affectVerdict bool) list {
-	chosen := slice.Where(g.Findings, func(f result.Finding) bool { return f.Level.Counts() == affectVerdict })
-	return list{len(chosen), func(i int) entry {
-		return entry{tone: toneOf(chosen[i].Level), text: sentence(chosen[i].Message)}
+	return findingList(slice.Where(g.listed, func(f result.Finding) bool {
+		return f.Level.Counts() == affectVerdict && !g.isCause(f) && !g.isSymptom(f)
+	}))
+}
+
+func findingList(findings []result.Finding) list {
+	return list{len(findings), func(i int) entry {
+		return entry{tone: toneOf(findings[i].Level), text: sentence(findings[i].Message)}
 	}}
 }
 

@@ -14,19 +14,49 @@ import (
 // verdict.
 func (g *groupedResult) folds() []block {
 	return []block{
+		g.symptomsFold(),
+		markdownOnly{g.foldOf("Counted in the rows above", g.explained)},
 		g.reasonsFold(),
 		g.spreadFold(),
+		markdownOnly{g.foldOf("Grew with the input", g.withInput)},
+		markdownOnly{g.foldOf("Grew in the rewrite", g.rewritten)},
 		g.foldOf("Worse, but not gated", g.notGated),
 		markdownOnly{g.foldOf("Within the noise", g.unsure)},
 		g.foldOf("Improved", g.improved),
 		g.foldOf("New", g.added),
 		g.foldOf("Removed", g.removed),
+		markdownOnly(shortened([]block{g.foldOf("By block", g.blocks)}, maxBlockRows)),
 		markdownOnly{g.foldOf("By type", g.types)},
 		// If no row is flagged, a terminal shows the first of these, so that a pass has figures too.
 		inTerminalIf(len(g.flagged) == 0, g.foldOf("No regression", g.unchanged)),
 		markdownOnly{g.foldOf("Ignored", g.ignored)},
-		g.settingsFold(),
 	}
+}
+
+// maxBlockRows is how many blocks their fold shows. They repeat the operators' time.
+const maxBlockRows = 10
+
+// shortened limits the folds among some blocks to a number of rows each.
+func shortened(blocks []block, maxRows int) []block {
+	return slice.Map(blocks, func(b block) block {
+		switch b := b.(type) {
+		case fold:
+			b.maxRows = maxRows
+			return b
+		case markdownOnly:
+			return markdownOnly(shortened(b, maxRows))
+		}
+		return b
+	})
+}
+
+// symptomsFold lists the findings that the cause sums up.
+func (g *groupedResult) symptomsFold() block {
+	symptoms := slice.Where(g.listed, g.isSymptom)
+	if len(symptoms) == 0 {
+		return nil
+	}
+	return markdownOnly{fold{title: "What follows from the cause", contents: number.Count(len(symptoms), "finding"), blocks: []block{findingList(symptoms)}}}
 }
 
 // inTerminalIf returns a block that markdown always shows, and a terminal only on a condition.

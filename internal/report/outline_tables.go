@@ -17,12 +17,11 @@ func (g *groupedResult) table(rows []*result.Row) table {
 	// "Judged in cycles" goes in the footnote if it holds for exactly the operators and their
 	// types. Otherwise each row says it.
 	cyclesInFootnote := !slices.ContainsFunc(rows, func(row *result.Row) bool {
-		return row.Change != nil && judgedInCycles(row) != (row.Kind == trace.Operator || row.Kind == trace.Type)
+		return row.Change != nil && judgedInCycles(row) != (isPart(row) || row.Kind == trace.Type)
 	})
 	// The name of the statistic also goes in the footnote if all rows share it.
 	sameStatistic := len(slices.Compact(slice.Map(rows, statisticName))) == 1
 	t := g.tableOf(rows, columns, func(row *result.Row, format figureFormat, e *entry) {
-		change := cell{figure: changeOf(row), interval: intervalOf(row), bold: row.Level.Counts()}
 		var added cell
 		// A new or removed row shows its time as added only if it is part of a model.
 		partOfModel := row.Kind != trace.Metric && row.Kind != trace.Total && !areBenchmarks(g.Result)
@@ -32,7 +31,7 @@ func (g *groupedResult) table(rows []*result.Row) table {
 		e.note = join(" · ", rowNote(row, e.note), statisticNote(row, sameStatistic), ifElse(judgedInCycles(row) && !cyclesInFootnote, plainf("judged in cycles"), nil))
 		e.detail = join(" · ", typeOf(&row.Label), ifElse(row.Spread == result.Noisier || row.SpreadChange == nil, nil, plainf("%s", spreadOf(row))))
 		sides := format.sideCells(row)
-		e.cells = []cell{change, added, sides[0], sides[1]}
+		e.cells = []cell{changeCell(row), added, sides[0], sides[1]}
 	})
 	if cyclesInFootnote && slices.ContainsFunc(rows, judgedInCycles) {
 		t.footnote = "An operator's change is judged in cycles. "
@@ -50,6 +49,10 @@ func (g *groupedResult) table(rows []*result.Row) table {
 	return t
 }
 
+func changeCell(row *result.Row) cell {
+	return cell{figure: changeOf(row), interval: intervalOf(row), bold: row.Level.Counts()}
+}
+
 func statisticNote(row *result.Row, inFootnote bool) Phrase {
 	if inFootnote || !needsStatisticName(row) {
 		return nil
@@ -57,10 +60,10 @@ func statisticNote(row *result.Row, inFootnote bool) Phrase {
 	return plainf("%s", statisticName(row))
 }
 
-// barLength returns the time that a flagged operator added, as a fraction of the most that any
-// added.
+// barLength returns the time that a flagged operator or block added, as a fraction of the most that
+// any added.
 func (g *groupedResult) barLength(row *result.Row) float64 {
-	if g.mostAdded == nil || row.Kind != trace.Operator || !row.Level.Counts() || row.Unit != g.mostAdded.Unit || row.Added() <= 0 {
+	if g.mostAdded == nil || !isPart(row) || !row.Level.Counts() || row.Unit != g.mostAdded.Unit || row.Added() <= 0 {
 		return 0
 	}
 	return row.Added() / g.mostAdded.Added()
@@ -116,8 +119,8 @@ func kindNote(label *result.Label, amongOtherKinds bool) Phrase {
 		return plainf("host-side call")
 	case label.Kind == trace.Type && amongOtherKinds:
 		return plainf("operator type")
-	case label.Kind == trace.Kernel && amongOtherKinds:
-		return plainf("kernel")
+	case (label.Kind == trace.Kernel || label.Kind == trace.Block) && amongOtherKinds:
+		return plainf("%s", label.Kind)
 	case label.Of != "" && !strings.Contains(label.Name, label.Of):
 		return concat(plainf("of "), code(label.Of, maxDetailLength))
 	}

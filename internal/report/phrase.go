@@ -108,6 +108,14 @@ func capitalise(word string) string {
 	return strings.ToUpper(word[:first]) + word[first:]
 }
 
+// capitalised starts a sentence with a phrase that begins with our own words or with a name.
+func (p Phrase) capitalised() Phrase {
+	if len(p) == 0 || p[0].Style != Plain {
+		return p
+	}
+	return concat(Phrase{{capitalise(p[0].Text), Plain}}, p[1:])
+}
+
 // ifElse is a conditional expression. Unlike an if statement, it evaluates both alternatives.
 func ifElse[T any](condition bool, yes, no T) T {
 	if condition {

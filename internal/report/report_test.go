@@ -194,7 +194,8 @@ func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
 		}
 		want := len(slice.Where(res.Rows, func(r *result.Row) bool { return r.Level == result.Fail })) +
 			len(slice.Where(res.Findings, func(f result.Finding) bool { return f.Level == result.Fail }))
-		failures := len(slice.Where(got.Suite.Cases, func(c junitCase) bool { return c.Failure != nil }))
+		tests := slices.Concat(slice.Map(got.Suites, func(s junitSuite) []junitCase { return s.Cases })...)
+		failures := len(slice.Where(tests, func(c junitCase) bool { return c.Failure != nil }))
 		if failures != want || got.Failures != want || (want > 0) != (res.Verdict == result.Failed) {
 			t.Errorf("%s: %d failures, counted as %d; want %d", name, failures, got.Failures, want)
 		}
@@ -202,7 +203,7 @@ func TestJUnitFailsWhatTheVerdictFails(t *testing.T) {
 			t.Errorf("%s: %d errors for the verdict %s", name, got.Errors, res.Verdict)
 		}
 		seen := map[string]bool{}
-		for _, c := range got.Suite.Cases {
+		for _, c := range tests {
 			seen[c.Class+" "+c.Name] = true
 		}
 		if len(seen) != got.Tests {

@@ -128,7 +128,7 @@ func elideAround(name []rune, at, limit int) string {
 // repeatSuffix returns " (2)" for the second row with a name, and so on. The number comes from the
 // row's ID (see trace.IDs).
 func repeatSuffix(label *result.Label) string {
-	suffix, found := strings.CutPrefix(label.ID, string(label.Kind)+":"+label.Name+"#")
+	suffix, found := strings.CutPrefix(strings.TrimSuffix(label.ID, result.CaseSuffix(label.Case)), string(label.Kind)+":"+label.Name+"#")
 	if n, err := strconv.Atoi(suffix); found && err == nil {
 		return " (" + strconv.Itoa(n) + ")"
 	}

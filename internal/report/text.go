@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -117,10 +118,24 @@ func (w *textWriter) blocks(blocks []block, maxRows int) {
 		case fold:
 			w.paragraph(headingf("%s", b.label()))
 			w.blocks(b.blocks, w.limits.inside(b))
+		case section:
+			w.section(b)
+		case caseSections:
+			shown, note := b.take(rowLimits{main: w.limits.main})
+			for _, s := range shown {
+				w.section(s)
+			}
+			w.paragraph(note)
 		case markdownOnly:
 			w.recordOmitted(b)
 		}
 	}
+}
+
+func (w *textWriter) section(s section) {
+	w.gap()
+	w.wrapped("== ", s.title.String(), colours[s.tone]+ansiBold)
+	w.blocks(s.blocks, w.limits.main)
 }
 
 // recordOmitted tells the reader what was left out: a table at once, a fold at the end of the report.
@@ -128,7 +143,9 @@ func (w *textWriter) recordOmitted(blocks markdownOnly) {
 	for _, b := range blocks {
 		switch b := b.(type) {
 		case fold:
-			w.omittedFolds = append(w.omittedFolds, strings.ToLower(b.title)+inBrackets(b.contents))
+			if title := strings.ToLower(b.title) + inBrackets(b.contents); !slices.Contains(w.omittedFolds, title) {
+				w.omittedFolds = append(w.omittedFolds, title)
+			}
 		case markdownOnly:
 			w.recordOmitted(b)
 		case table:

@@ -163,7 +163,7 @@ func (w *textWriter) namesAbove(t shownTable, figures grid, drawn []string, inde
 
 // nameAndNote returns a row's name and its note. If both fit the columns, the name includes the note.
 func nameAndNote(row entry, columns int) (name, note string) {
-	name, note = row.text.String(), row.note.String()
+	name, note = row.text.String(), join(" · ", row.note, row.result).String()
 	if both := name + inBrackets(note); width(both) <= columns {
 		return both, ""
 	}

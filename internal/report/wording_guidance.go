@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/number"
@@ -42,23 +43,24 @@ func updateIntro(res *result.Result) string {
 // caveats says what the data cannot show.
 func caveats(res *result.Result) Phrase {
 	const maxCaveats = 10 // a saved report may hold any number
-	if res.Evidence == nil {
+	evidence := evidenceOf(res)
+	if evidence == nil {
 		return nil
 	}
-	all := res.Evidence.Caveats
+	all := evidence.Caveats
 	return join(" ", slice.Map(all[:min(len(all), maxCaveats)], sentence)...)
 }
 
 // sensitivity gives the smallest slowdown that the comparison could have detected, and how many more
 // runs the unsure rows need.
 func sensitivity(res *result.Result) Phrase {
-	evidence := res.Evidence
+	evidence := evidenceOf(res)
 	if evidence == nil {
 		return nil
 	}
 	// Only a clean pass gives the smallest slowdown: next to a larger one that is still unsure, it would mislead.
-	total := res.Total()
-	clean := res.Verdict == result.Passed && (total == nil || total.Status != result.Unsure)
+	unsureTotal := func(row *result.Row) bool { return row.Kind == trace.Total && row.Status == result.Unsure }
+	clean := res.Verdict == result.Passed && !slices.ContainsFunc(res.Rows, unsureTotal)
 	var detectable []string
 	if evidence.Detectable != nil && clean {
 		detectable = append(detectable, fmt.Sprintf("%s in a typical %s", number.EstimatedPercent(*evidence.Detectable), noun(trace.Operator, areBenchmarks(res))))
@@ -68,7 +70,7 @@ func sensitivity(res *result.Result) Phrase {
 	}
 	var text Phrase
 	if len(detectable) > 0 {
-		text = plainf("The smallest slowdown that this comparison would have caught is about %s.", strings.Join(detectable, " and "))
+		text = plainf("The smallest slowdown that this comparison would have caught%s is about %s.", ifElse(len(res.Cases) > 0, " in every case", ""), strings.Join(detectable, " and "))
 	}
 	// When the verdict is a warning, the advice already gives the number of runs.
 	if evidence.MoreRuns > 0 && res.Verdict != result.Warned {

@@ -1,11 +1,12 @@
 package report
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -52,18 +53,25 @@ func (g *groupedResult) outcome() string {
 }
 
 // findingTitle is the finding's message if that is short enough for a headline, else its title.
-func findingTitle(finding result.Finding) Phrase {
+func findingTitle(finding *result.Finding) Phrase {
 	switch {
 	case len(finding.Message) <= maxTitleLength:
 		return sentence(strings.TrimSuffix(finding.Message, "."))
 	case finding.Title == "": // the first release saved no titles
 		return concat(plainf("see the finding "), code(string(finding.Kind), maxTitleLength))
 	}
+	return findingInBrief(finding)
+}
+
+// findingInBrief is the finding's title, for the middle of a sentence.
+func findingInBrief(finding *result.Finding) Phrase {
+	if finding.Title == "" {
+		return findingTitle(finding)
+	}
 	return sentence(elide(finding.Title, maxTitleLength))
 }
 
-// reason names the main cause of the verdict. In order of preference that is a missed budget, a
-// flagged row, a finding, or the whole model.
+// reason names the main cause of the verdict.
 func (g *groupedResult) reason() Phrase {
 	switch {
 	case g.Error != nil:
@@ -71,53 +79,39 @@ func (g *groupedResult) reason() Phrase {
 		return sentence(elide(cause, 2*maxTitleLength))
 	case g.Skipped != "":
 		return plainf("there was no baseline to compare with")
-	case g.Verdict == result.Passed:
-		return plainf("no regression found")
+	case len(g.cases) > 0:
+		return g.casesReason()
 	}
-	level := ifElse(g.Verdict == result.Warned, result.Warn, result.Fail)
-	atLevel := func(row *result.Row) bool { return row.Level == level }
-	candidates := slices.Concat(g.totals, g.flagged)
-	if i := slices.IndexFunc(candidates, func(row *result.Row) bool { return atLevel(row) && row.OverBudget }); i >= 0 {
-		return g.describeWorst(candidates[i])
-	}
-	if i := slices.IndexFunc(g.flagged, atLevel); i >= 0 && !g.explainsLittle(g.flagged[i]) {
-		return g.describeWorst(g.flagged[i])
-	}
-	for _, finding := range g.Findings {
-		if finding.Level == level {
-			return findingTitle(finding)
-		}
-	}
-	if i := slices.IndexFunc(g.totals, atLevel); i >= 0 {
-		return g.describeWorst(g.totals[i])
-	}
-	return plainf("see the report")
+	return g.describeTopic()
 }
 
-// explainsLittle reports whether a row should leave the headline to a slower total, because it is a
-// type or accounts for less than a third of the added time.
-func (g *groupedResult) explainsLittle(row *result.Row) bool {
-	const minShare = 1.0 / 3
-	total := g.total
-	return total != nil && total.Level == row.Level && total.OverThreshold() && row.Kind != trace.Metric && row.Unit == total.Unit &&
-		(row.Added() < minShare*total.Added() || row.Kind == trace.Type)
+func (g *groupedResult) describeTopic() Phrase {
+	switch finding := g.topic.finding; {
+	case g.leadsWithFigures():
+		return plainf("the model %s", changeWithFigures(g.total))
+	case g.topic.row != nil:
+		return g.describeWorst(g.topic.row)
+	case finding != nil && (finding.Cause || g.name != ""):
+		return findingInBrief(finding)
+	case finding != nil:
+		return findingTitle(finding)
+	}
+	return plainf("%s", ifElse(g.passed(), "no regression found", "see the report"))
 }
 
 // describeWorst says what happened to a row, and counts the other flagged rows of its kind and
-// level.
+// level. Sizes are not counted, as each has a line of its own.
 func (g *groupedResult) describeWorst(worst *result.Row) Phrase {
-	others := 0
-	for _, row := range g.flagged {
-		if row != worst && row.Kind == worst.Kind && row.Level == worst.Level {
-			others++
-		}
-	}
+	others := slice.Where(g.flagged, func(row *result.Row) bool {
+		return row != worst && compareKinds(row, worst) == 0 && row.Level == worst.Level && !isSize(&row.Label)
+	})
 	text := concat(ifElse(worst == g.total, plainf("the whole model"), subject(worst)), plainf(" %s", predicate(worst)))
-	if others == 0 {
+	if len(others) == 0 {
 		return text
 	}
-	verb := ifElse(worst.Level == result.Fail, "fail", "warn") + ifElse(others == 1, "s", "")
-	return concat(text, plainf(", and %s %s", number.Count(others, "more "+noun(worst.Kind, areBenchmarks(g.Result))), verb))
+	verb := ifElse(worst.Level == result.Fail, "fail", "warn") + ifElse(len(others) == 1, "s", "")
+	more := ifElse(commonKind(others) == worst.Kind || commonKind(others) == "", "more ", "")
+	return concat(text, plainf(", and %s %s", number.Count(len(others), more+g.nounFor(others)), verb))
 }
 
 // totalSentence says how the total changed. If correcting for the machine's speed made the change
@@ -166,13 +160,18 @@ func (g *groupedResult) judgedTotalSentence() Phrase {
 // statusCounts counts the operators by status. Without operators it counts the kernels, and without
 // those or a total, the metrics.
 func (g *groupedResult) statusCounts() Phrase {
-	const onlyNoisier result.Status = "noisier" // ok, but its spread grew
+	const (
+		onlyNoisier result.Status = "noisier" // ok, but its spread grew
+		withInput   result.Status = "grew with the input"
+		rewritten   result.Status = "grew in the rewrite"
+	)
+	byReason := map[result.Reason]result.Status{result.LargerInput: withInput, result.PartOfRewrite: rewritten}
 	for _, kind := range []trace.Scope{trace.Operator, trace.Kernel, trace.Metric} {
 		all, unremarkable, byStatus := 0, 0, map[result.Status]int{}
 		for _, row := range g.Rows {
 			if row.Kind == kind {
 				all++
-				byStatus[ifElse(row.Status == result.OK && row.Spread == result.Noisier, onlyNoisier, row.Status)]++
+				byStatus[ifElse(row.Status == result.OK && row.Spread == result.Noisier, onlyNoisier, cmp.Or(byReason[row.Reason], row.Status))]++
 				if row.Level == "" && (row.Status == result.OK || row.Status == result.Unsure) {
 					unremarkable++
 				}
@@ -182,7 +181,7 @@ func (g *groupedResult) statusCounts() Phrase {
 			continue
 		}
 		var parts []string
-		for _, status := range []result.Status{result.Regressed, result.Unsure, onlyNoisier, result.Improved, result.Added, result.Removed, result.Ignored, result.OK} {
+		for _, status := range []result.Status{result.Regressed, withInput, rewritten, result.Unsure, onlyNoisier, result.Improved, result.Added, result.Removed, result.Ignored, result.OK} {
 			if byStatus[status] > 0 {
 				parts = append(parts, number.Int(byStatus[status])+" "+ifElse(status == result.Added, "new", string(status)))
 			}
@@ -197,4 +196,24 @@ func (g *groupedResult) statusCounts() Phrase {
 		return plainf("%s: %s.", what, strings.Join(parts, ", "))
 	}
 	return nil
+}
+
+// worstFirst orders the tones of jobs and cases.
+var worstFirst = []tone{toneFailure, toneError, toneWarning, toneAccepted, toneGood}
+
+var outcomeNames = map[tone]string{toneFailure: "failed", toneError: "could not be judged", toneWarning: "warned", toneAccepted: "accepted", toneGood: "passed"}
+
+// outcomes counts jobs or cases by their tones: "1 failed, 3 passed".
+func outcomes(tones []tone) string {
+	counts := map[tone]int{}
+	for _, t := range tones {
+		counts[t]++
+	}
+	var parts []string
+	for _, t := range worstFirst {
+		if counts[t] > 0 {
+			parts = append(parts, number.Int(counts[t])+" "+outcomeNames[t])
+		}
+	}
+	return strings.Join(parts, ", ")
 }

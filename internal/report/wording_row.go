@@ -40,8 +40,8 @@ func subject(row *result.Row) Phrase {
 		return concat(plainf("the whole model ("), name, plainf(")"))
 	case trace.Type:
 		return concat(plainf("operator type "), name)
-	case trace.Kernel:
-		return concat(plainf("kernel "), name)
+	case trace.Kernel, trace.Block:
+		return concat(plainf("%s ", row.Kind), name)
 	default:
 		return name
 	}
@@ -59,6 +59,8 @@ func predicate(row *result.Row) string {
 		return "was removed" + inBrackets(deltaOf(row))
 	case row.Spread == result.Noisier && !moved:
 		return "is noisier" + inBrackets(spreadOf(row))
+	case isSize(&row.Label) && (row.Status == result.Regressed || row.Status == result.Improved):
+		return ifElse(row.Added() > 0, "grew", "shrank") + " from " + pairOf(row, "to")
 	case row.Change == nil && moved && figuresOf(row)[0] == 0:
 		return "rose from zero" + inBrackets(deltaOf(row))
 	case row.Change == nil && moved:
@@ -103,10 +105,7 @@ func needsStatisticName(row *result.Row) bool {
 
 // changeWithAmount is "is 31.0% slower at p95 (+61.3 µs)". The row must have a Change.
 func changeWithAmount(row *result.Row) string {
-	text := changeInWords(row)
-	if isPercentile(row) {
-		text += " at " + string(row.Judged.Statistic)
-	}
+	text := changeInWords(row, number.Percent) + atPercentile(row)
 	// In a report saved by an earlier release, the change and the amount can have opposite signs.
 	// Showing both would look like a contradiction.
 	if row.Added()*asIncrease(row, *row.Change) <= 0 || number.RoundsToZeroPercent(*row.Change) {
@@ -115,15 +114,38 @@ func changeWithAmount(row *result.Row) string {
 	return text + inBrackets(deltaOf(row))
 }
 
+// changeWithFigures is "is 87% slower (9.9 → 18.5 ms)" or, from twice the time on, "is 3.5× as slow
+// (6.0 → 21.0 ms)". The row must have a Change.
+func changeWithFigures(row *result.Row) string {
+	text := changeInWords(row, number.RoughPercent)
+	if *row.Change >= 1 && isTime(row.Unit) && row.Better == trace.Lower {
+		text = ifElse(row.Status == result.Unsure, "may be ", "is ") + number.Times(1+*row.Change) + " as slow"
+	}
+	return text + atPercentile(row) + inBrackets(pairOf(row, "→"))
+}
+
+// pairOf returns a row's two figures with a word between them.
+func pairOf(row *result.Row, word string) string {
+	figures := figuresOf(row)
+	return number.Pair(figures[0], word, figures[1], shortUnit(row.Unit))
+}
+
+func atPercentile(row *result.Row) string {
+	if !isPercentile(row) {
+		return ""
+	}
+	return " at " + string(row.Judged.Statistic)
+}
+
 func isPercentile(row *result.Row) bool {
 	return row.Judged != nil && (row.Judged.Statistic == result.P95 || row.Judged.Statistic == result.P99)
 }
 
 // changeInWords puts a row's Change into words. A time is slower or faster, and anything else rises
 // or falls.
-func changeInWords(row *result.Row) string {
+func changeInWords(row *result.Row, percent func(float64) string) string {
 	change, unsure := asIncrease(row, *row.Change), row.Status == result.Unsure
-	size := number.Percent(math.Abs(change))
+	size := percent(math.Abs(change))
 	switch {
 	case number.RoundsToZeroPercent(change) && !unsure:
 		return "is unchanged"

@@ -1,8 +1,14 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="optrace-gate" tests="24" failures="6" errors="0" skipped="2">
-  <testsuite name="optrace-gate" tests="24" failures="6" errors="0" skipped="2">
+<testsuites name="optrace-gate" tests="28" failures="8" errors="0" skipped="2">
+  <testsuite name="optrace-gate" tests="28" failures="8" errors="0" skipped="2">
     <testcase classname="optrace-gate.total" name="Accelerator (execute) time" time="0.001162">
       <failure message="the whole model (Accelerator (execute) time) is 11.8% slower (+123 µs); interval +9.6 to +14.1%; 1.039 ± 0.009 ms (n=27) → 1.162 ± 0.008 ms (n=27)">the whole model (Accelerator (execute) time) is 11.8% slower (+123 µs); interval +9.6 to +14.1%; 1.039 ± 0.009 ms (n=27) → 1.162 ± 0.008 ms (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
+    </testcase>
+    <testcase classname="optrace-gate.block" name="/encoder" time="0.000230">
+      <failure message="block /encoder is 30.8% slower (+54.2 µs); interval +26.8 to +34.8%, judged in cycles; 175.9 ± 1.1 µs (n=27) → 230.1 ± 1.2 µs (n=27)">block /encoder is 30.8% slower (+54.2 µs); interval +26.8 to +34.8%, judged in cycles; 175.9 ± 1.1 µs (n=27) → 230.1 ± 1.2 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
+    </testcase>
+    <testcase classname="optrace-gate.block" name="/stem" time="0.000289">
+      <failure message="block /stem is 16.8% slower (+41.6 µs); interval +14.1 to +19.5%, judged in cycles; 247.7 ± 1.6 µs (n=27) → 289.2 ± 2.3 µs (n=27)">block /stem is 16.8% slower (+41.6 µs); interval +14.1 to +19.5%, judged in cycles; 247.7 ± 1.6 µs (n=27) → 289.2 ± 2.3 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
     </testcase>
     <testcase classname="optrace-gate.operator" name="/stem/Conv" time="0.000259">
       <failure message="/stem/Conv is 31.1% slower (+61.6 µs); interval +27.3 to +35.1%, judged in cycles; 197.7 ± 1.6 µs (n=27) → 259.3 ± 2.4 µs (n=27)">/stem/Conv is 31.1% slower (+61.6 µs); interval +27.3 to +35.1%, judged in cycles; 197.7 ± 1.6 µs (n=27) → 259.3 ± 2.4 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
@@ -23,7 +29,13 @@
       <system-out>Warning: /head/Add is noisier (spread ×8.3); interval -3.6 to +4.6%, judged in cycles; 60.83 ± 0.53 µs (n=27) → 61.07 ± 4.16 µs (n=27); noisier: spread ×8.3&#xA;Its mean, without spikes, is within the 10% threshold. Its spread is 8.3 times what it was.</system-out>
     </testcase>
     <testcase classname="optrace-gate.metric" name="RPC (execute) time" time="0.002598">
-      <system-out>RPC (execute) time is 29.8% slower (+596 µs); interval +26.5 to +33.2%; 2.000 ± 0.016 ms (n=27) → 2.596 ± 0.020 ms (n=27)</system-out>
+      <system-out>RPC (execute) time is 29.8% slower (+596 µs); interval +26.4 to +33.3%; 2.000 ± 0.016 ms (n=27) → 2.596 ± 0.020 ms (n=27)</system-out>
+    </testcase>
+    <testcase classname="optrace-gate.block" name="/head" time="0.000414">
+      <system-out>block /head moved by +3.4% (+13.6 µs); interval +0.1 to +6.8%, judged in cycles; 399.6 ± 3.5 µs (n=27) → 413.2 ± 5.8 µs (n=27)</system-out>
+    </testcase>
+    <testcase classname="optrace-gate.block" name="/neck" time="0.000127">
+      <system-out>block /neck moved by +0.7% (+834 ns); interval -1.9 to +3.5%, judged in cycles; mean, without spikes: 112.0 µs (n=27) → 112.9 µs (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.operator" name="/neck/Transpose" time="0.000014">
       <system-out>/neck/Transpose is new (+14 µs); absent → 14.01 ± 0.10 µs (n=27)</system-out>
@@ -64,7 +76,7 @@
       <system-out>operator type Erf moved by +0.2% (+79 ns); interval -2.1 to +2.5%, judged in cycles; 40.93 ± 0.24 µs (n=27) → 41.01 ± 0.27 µs (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.metric" name="QNN (execute) time" time="0.003260">
-      <system-out>QNN (execute) time moved by +4.7% (+146 µs); interval +1.9 to +7.5%; 3.113 ± 0.023 ms (n=27) → 3.258 ± 0.019 ms (n=27)</system-out>
+      <system-out>QNN (execute) time moved by +4.7% (+146 µs); interval +1.9 to +7.6%; 3.113 ± 0.023 ms (n=27) → 3.258 ± 0.019 ms (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.finding" name="fallback">
       <failure message="1 operator moved from the accelerator to the CPU: /neck/Resize. Check why the accelerator refuses that type, shape or precision.">1 operator moved from the accelerator to the CPU: /neck/Resize. Check why the accelerator refuses that type, shape or precision.</failure>
@@ -75,6 +87,6 @@
     <testcase classname="optrace-gate.finding" name="setup">
       <system-out>Warning: The two sides were set up differently: HVX threads 4 in the baseline and 6 now. A difference may come from that and not from the model.</system-out>
     </testcase>
-    <system-out>Failed: /stem/Conv is 31.1% slower (+61.6 µs), and 2 more operators fail&#xA;Look at what changed in `/stem/Conv`, `/encoder/layers.10/self_attention/query_projection/MatMul` and 1 more.</system-out>
+    <system-out>Failed: /stem/Conv is 31.1% slower (+61.6 µs), and 1 block fails&#xA;Look at what changed in `/stem/Conv` and `/encoder`.</system-out>
   </testsuite>
 </testsuites>
