@@ -25,6 +25,7 @@ var readerLayers = strings.Fields(`parse/classify parse/source parse/textscan pa
 // data's flow. A name that ends in / stands for the packages below it.
 var mayImport = []struct{ name, imports string }{
 	{"validate", ""},
+	{"cases", "validate"},
 	{"pathspec", ""},
 	{"progress", ""},
 	{"gctune", ""},
@@ -37,10 +38,10 @@ var mayImport = []struct{ name, imports string }{
 	{"compare/match", ""},
 	{"compare/estimate", "result"},
 	{"compare/graphdiff", "result compare/match"},
-	{"compare", "result compare/"},
+	{"compare", "validate cases result compare/"},
 	{"calibrate", "result compare"},
 	{"baseline", "validate atomicfile parse/classify"},
-	{"load", "validate pathspec progress parse baseline"},
+	{"load", "validate cases pathspec progress parse baseline"},
 	{"measure", "validate progress"},
 	{"report", "result"},
 	{"report/html", "result report"},

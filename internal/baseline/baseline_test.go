@@ -117,6 +117,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 	got := decode(t, encode(t, single, session))
 
 	for _, run := range append([]*trace.Run{single, session}, session.Cases...) {
+		run.Saved = false // package load sets it
 		run.WarmupFound, run.Failed = false, nil       // they matter only in a current side
 		run.Rows[0].Work, run.Rows[0].Family = nil, "" // only a raw run has the one, and classify sets the other
 		classify.Run(run)

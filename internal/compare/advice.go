@@ -15,10 +15,7 @@ import (
 
 // advice says what to do, most useful first.
 func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
-	var advice []string
-	if over := rowsWhere(outcomes, func(r *result.Row) bool { return r.OverBudget }); len(over) > 0 {
-		advice = append(advice, fmt.Sprintf("Bring %s back within budget, or change the budget in the config.", namesInOrder(over)))
-	}
+	advice := budgetAdvice(outcomes)
 	regression := c.adviceOnRegression(res, outcomes)
 	advice = append(advice, regression, c.adviceOnDoubt(res, outcomes))
 	noisier := rowsWhere(outcomes, func(r *result.Row) bool {
@@ -28,6 +25,13 @@ func (c *comparison) advice(res *result.Result, outcomes []outcome) []string {
 		advice = append(advice, fmt.Sprintf("There is more variation in %s: look for other load on the device, or work that only some inferences do.", namesInOrder(noisier)))
 	}
 	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
+}
+
+func budgetAdvice(outcomes []outcome) []string {
+	if over := rowsWhere(outcomes, func(r *result.Row) bool { return r.OverBudget }); len(over) > 0 {
+		return []string{fmt.Sprintf("Bring %s back within budget, or change the budget in the config.", namesInOrder(over))}
+	}
+	return nil
 }
 
 // rowsWhere lists the rows whose results pass a test, those that moved most first.
@@ -50,6 +54,12 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	rows, types := blamed(trace.Block, trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
 	all, most := explainedShare(outcomes)
 	switch {
+	case total && c.input.Changed():
+		return "Check that the new input is intended. To judge the model alone, give both sides the same input."
+	case total && c.rewrite.MovesWork():
+		return adviceOnRewrite(c.rewrite.Kind, types)
+	case len(rows) > 0 && !slices.ContainsFunc(rows, func(r *row) bool { return r.Measure() != trace.Bytes }) && !total:
+		return fmt.Sprintf("Check that the growth of %s is intended. A rule can allow it, or set a budget.", namesInOrder(rows))
 	case total && most < 1.0/3 && c.mostWorkChanged():
 		return "Most operators do different work than before: look for a changed input size, batch, precision or provider."
 	case total && uniform:

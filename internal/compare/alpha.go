@@ -6,9 +6,10 @@ import (
 )
 
 // allocateAlpha divides the false-alarm rate among the rows, so that it holds for all of them together
-// (weighted Bonferroni). The total gets two thirds, because it cannot be compared with its peers as an
+// (weighted Bonferroni). Each case gets an equal part. Its total gets two thirds, because it cannot be compared with its peers as an
 // operator can. The other rows share the rest, half in equal parts and half by their time. An operator
-// whose work changed needs no correction for multiple comparisons, so it gets the whole rate.
+// whose work changed needs no correction for multiple comparisons, so it gets the whole rate, and so does a
+// total with much of such work.
 func (c *comparison) allocateAlpha() {
 	alpha := c.policy.Alpha
 	if rounds := len(c.Sides[after]); c.policy.Paired && rounds >= estimate.SeveralRuns {
@@ -20,9 +21,12 @@ func (c *comparison) allocateAlpha() {
 		const factor, maxAlpha = 4, 0.1
 		alpha = max(alpha, min(factor*alpha, maxAlpha))
 	}
-	left := alpha
+	left := alpha / float64(max(1, c.policy.cases))
 	if c.totalIsCompared() {
-		c.total.alpha, left = alpha*2/3, alpha/3
+		c.total.alpha, left = left*2/3, left/3
+		if c.muchWorkChanged() {
+			c.total.alpha = alpha
+		}
 	}
 	rest := slice.Where(c.rows, func(r *row) bool { return r.estimate != nil && r != c.total })
 	weights, sum := make([]float64, len(rest)), 0.0

@@ -1,6 +1,6 @@
 // Package compare judges the current runs against the baseline's.
 //
-// Compare first calls three stages that know no threshold: match pairs the rows, estimate says how much
+// Compare (cases.go) pairs the two sides' cases, and judges each by itself. For one case it first calls three stages that know no threshold: match pairs the rows, estimate says how much
 // each one moved, and graphdiff finds the changes that have no noise. It then tests each row's estimate
 // against its rule (evidence.go), adds what a changed graph means for the row (grapheffects.go), and
 // Decide turns that into a status and a level, which nothing revises. Last, the checks in findings.go
@@ -38,18 +38,26 @@ type comparison struct {
 	machines  map[trace.Scope]estimate.Machine
 	diffs     map[trace.Scope]graphdiff.Diff
 	graph     graphEffects
-	warnings  []string
+	usedRules []bool // for each of the policy's Rules
+	sizes     match.CommonSizes
+	rewrite   graphdiff.Rewrite
+	input     graphdiff.InputChange
 	criticals stat.Criticals
 }
 
-// Compare judges two sides of warm runs, and changes neither. An error means that they could not be judged.
-func Compare(baseline, current []*trace.Run, policy Policy) (*result.Result, error) {
-	c, err := analyze(match.Sides{baseline, current}, policy)
-	if err != nil {
-		return nil, err
-	}
+// judge decides the rows and runs the checks.
+func (c *comparison) judge() *result.Result {
 	outcomes := c.decideRows()
-	return c.conclude(outcomes, c.findings(outcomes)), nil
+	return c.conclude(outcomes, c.findings(outcomes))
+}
+
+// newComparison matches and describes the rows of one case.
+func newComparison(sides match.Sides, policy Policy) *comparison {
+	c := &comparison{Sides: sides, policy: policy, criticals: stat.Criticals{}}
+	c.sideInfo = [2]*result.Side{describeSide(sides[before]), describeSide(sides[after])}
+	c.matchRows()
+	c.describeRows()
+	return c
 }
 
 // analyze runs the stages, and refuses sides that cannot be judged.
@@ -57,10 +65,7 @@ func analyze(sides match.Sides, policy Policy) (*comparison, error) {
 	if err := checkRuns(sides, policy); err != nil {
 		return nil, err
 	}
-	c := &comparison{Sides: sides, policy: policy, criticals: stat.Criticals{}}
-	c.sideInfo = [2]*result.Side{describeSide(sides[before]), describeSide(sides[after])}
-	c.matchRows()
-	c.describeRows()
+	c := newComparison(sides, policy)
 	if err := cmp.Or(c.checkRules(), c.checkBenchmarks()); err != nil {
 		return nil, err
 	}
@@ -76,7 +81,8 @@ func analyze(sides match.Sides, policy Policy) (*comparison, error) {
 
 // matchRows pairs the two sides' rows, adds a row for each operator type and each block, and gives each row its rule.
 func (c *comparison) matchRows() {
-	rules, pairs := newSelector(&c.policy), c.Rows(c.policy.Rename)
+	c.sizes = c.CommonSizes()
+	rules, pairs := newSelector(&c.policy), c.Rows(c.policy.Rename, c.sizes)
 	c.rowOf = make(map[*match.Pair]*row, len(pairs))
 	add := func(pairs []*match.Pair) {
 		for _, r := range rules.rowsFor(pairs) {
@@ -86,12 +92,17 @@ func (c *comparison) matchRows() {
 	if add(pairs); c.IsModel() {
 		operators := c.ofScope(trace.Operator)
 		summed := pairsOf(slice.Where(operators, func(r *row) bool { return !r.rule.ignore && !r.rule.custom }))
-		add(slices.Concat(c.Types(summed), c.Blocks(summed, len(operators))))
+		c.rewrite, c.input = graphdiff.FindRewrite(c.Sides, pairsOf(operators)), graphdiff.FindInputChange(c.Sides, c.sizes)
+		types := c.Types
+		if c.rewrite.MovesWork() {
+			types = c.Families
+		}
+		add(slices.Concat(types(summed), c.Blocks(summed, len(operators))))
 	}
 	if len(c.rows) > 0 && c.rows[0].Scope() == trace.Total {
 		c.total = c.rows[0]
 	}
-	c.warnings = slices.Concat(inputWarnings(slices.Concat(c.Sides[:]...)), rules.unusedWarnings(pairs))
+	c.usedRules = rules.used
 }
 
 // estimateRows estimates each group of rows that ran on one device. Ignored rows feed the noise
@@ -108,6 +119,9 @@ func (c *comparison) estimateRows() {
 			index[r.Pair] = i
 		}
 		inputs := parallel.Map(rows, func(r *row) estimate.Row { return r.estimateInput(index) })
+		if c.total != nil && scope == trace.Operator {
+			inputs[0].OtherOverhead = c.rewrite.MovesWork()
+		}
 		var estimates []*estimate.Estimate
 		switch {
 		case scope == trace.Metric:

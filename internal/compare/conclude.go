@@ -9,13 +9,19 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// conclude gathers the rows and findings into a result.
-func (c *comparison) conclude(outcomes []outcome, findings []result.Finding) *result.Result {
+// newResult gathers the rows and findings into a result.
+func (c *comparison) newResult(outcomes []outcome, findings []result.Finding) *result.Result {
 	res := result.New(decideVerdict(outcomes, findings))
 	res.Rows, res.Findings = slice.Map(outcomes, func(o outcome) *result.Row { return o.Row }), findings
 	sortRows(res.Rows)
 	res.Baseline, res.Current, res.Settings = c.sideInfo[before], c.sideInfo[after], &c.policy.Settings
-	if res.Warnings = append(res.Warnings, c.warnings...); c.identicalSamples() {
+	return res
+}
+
+// conclude is newResult with the evidence and the advice.
+func (c *comparison) conclude(outcomes []outcome, findings []result.Finding) *result.Result {
+	res := c.newResult(outcomes, findings)
+	if c.identicalSamples() {
 		res.Warnings = append(res.Warnings, "both sides hold identical measurements; check that the current trace is a new one")
 	}
 	res.Evidence, res.Account = c.sensitivity(outcomes), c.breakdown()
@@ -53,10 +59,10 @@ func (c *comparison) identicalSamples() bool {
 }
 
 // breakdown splits the change of the total's mean into matched, new and removed operators and the rest.
-// It is nil unless the operators have the total's unit and ran one after another.
+// It is nil unless the operators have the total's unit and ran one after another, on inputs of one size.
 func (c *comparison) breakdown() *result.Account {
 	operators := c.ofScope(trace.Operator)
-	if c.total == nil || !c.total.Comparable() || c.total.described.Delta == nil || len(operators) == 0 || !c.Ordered() {
+	if c.total == nil || !c.total.Comparable() || c.total.described.Delta == nil || len(operators) == 0 || !c.Ordered() || c.sizes.Vary {
 		return nil
 	}
 	a := &result.Account{Unit: c.total.described.Unit, Total: *c.total.described.Delta}

@@ -25,6 +25,8 @@ type rowContext struct {
 func Decide(e evidence, c rowContext, r rule) Decision {
 	var d Decision
 	warn := milder(result.Warn, r.level)
+	// Another row is judged in its place: the one that it restates, or the total.
+	onlyNoted := c.otherCause == result.Restated || c.otherCause == result.LargerInput || c.otherCause == result.PartOfRewrite
 	switch {
 	case r.ignore:
 		d = Decision{result.Ignored, "", result.ByRule}
@@ -36,7 +38,7 @@ func Decide(e evidence, c rowContext, r rule) Decision {
 		d = Decision{result.Removed, "", c.uncompared}
 	case c.uncompared != "":
 		d = Decision{result.Ignored, "", c.uncompared}
-	case e.regression != "" && c.otherCause == result.Restated:
+	case e.regression != "" && onlyNoted:
 		d = Decision{result.Regressed, r.levelOr(result.Note), c.otherCause}
 	case e.regression != "" && c.otherCause != "":
 		d = Decision{result.Regressed, r.levelOr(warn), c.otherCause}
@@ -44,7 +46,7 @@ func Decide(e evidence, c rowContext, r rule) Decision {
 		d = Decision{result.Regressed, r.levelOr(worse(r.level, result.Warn)), result.OverCeiling}
 	case e.regression != "":
 		d = Decision{result.Regressed, r.level, e.regression}
-	case e.doubt != "" && (c.otherCause == result.Restated || r.level == result.Note):
+	case e.doubt != "" && (onlyNoted || r.level == result.Note):
 		d = Decision{result.Unsure, result.Note, e.doubt}
 	case e.likely:
 		d = Decision{result.Unsure, warn, e.doubt}
@@ -59,16 +61,18 @@ func Decide(e evidence, c rowContext, r rule) Decision {
 	default:
 		d = Decision{result.OK, "", e.okReason}
 	}
-	if e.spread == result.Noisier && c.otherCause != result.Restated {
+	if e.spread == result.Noisier && !onlyNoted {
 		d.level = worse(d.level, r.variance)
 	}
 	return d
 }
 
+var defaultLevels = map[severity]result.Level{symptom: result.Note}
+
 // decideFinding gives a finding its level: the policy's for its kind, else the check's default for
 // its severity, else a warning. The level is empty if the policy hides the finding.
 func decideFinding(check check, severity severity, policy Policy) result.Level {
-	level := cmp.Or(policy.Findings[check.kind], check.levels[severity], result.Warn)
+	level := cmp.Or(policy.Findings[check.kind], check.levels[severity], defaultLevels[severity], result.Warn)
 	if level == result.Off {
 		return ""
 	}

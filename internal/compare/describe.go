@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -28,6 +29,13 @@ func describeSide(runs []*trace.Run) *result.Side {
 	for key := range maps.Keys(facts) {
 		side.Facts[key] = strings.Join(distinct(facts[key]), ", ")
 	}
+	return side
+}
+
+// describeSessions describes a side with several cases. It counts each session as one run.
+func describeSessions(sessions []*trace.Run) *result.Side {
+	side := describeSide(slices.Concat(slice.Map(sessions, (*trace.Run).Parts)...))
+	side.Runs = len(sessions)
 	return side
 }
 

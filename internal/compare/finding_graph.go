@@ -3,9 +3,11 @@ package compare
 import (
 	"fmt"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // The checks in this file report operators whose work has changed.
@@ -14,6 +16,9 @@ var lostFusionCheck = check{
 	kind:  result.LostFusion,
 	title: "a fusion was lost",
 	find: func(c *comparison, _ []outcome) []finding {
+		if c.rewrite.MovesWork() && c.rewrite.Kind != graphdiff.Unfused {
+			return nil // the fused operators were replaced, like all the others
+		}
 		return slice.Map(c.graphChanges(result.LostFusion), func(change graphChange) finding {
 			return newFinding(usual, change.rows, "A fusion was lost in %s: %s. Check the optimization level, and what changed next to them.", change.count(), names(change.rows))
 		})
@@ -31,8 +36,45 @@ var conversionsCheck = check{
 	},
 }
 
+var shapeCheck = check{
+	kind:   result.ShapeChanged,
+	title:  "shapes changed",
+	levels: map[severity]result.Level{minor: result.Note},
+	find: func(c *comparison, _ []outcome) []finding {
+		return slice.Map(c.graphChanges(result.ShapeChanged), func(change graphChange) finding {
+			rows := byTimeMoved(change.rows)
+			others := ""
+			if len(rows) > 1 {
+				others = fmt.Sprintf(", and the shapes of %s changed too", namesInOrder(rows[1:]))
+			}
+			// Operators this small matter only if they regress, and then their rows say so.
+			const small = 0.02
+			severity := usual
+			if shareOf(rows) < small {
+				severity = minor
+			}
+			return newFinding(severity, change.rows, "%s now %s%s.", result.Code(rows[0].described.Name), shapeChange(change.Values[rows[0].Pair]), others)
+		})
+	},
+}
+
+// shapeChange describes the first tensor that changed, as in "works on `4x8` instead of `1x8`".
+func shapeChange(shapes [2]string) string {
+	oldInputs, oldOutputs := trace.InputsAndOutputs(shapes[before])
+	inputs, outputs := trace.InputsAndOutputs(shapes[after])
+	verb := "works on"
+	from, to, found := graphdiff.FirstDifference(oldInputs, inputs)
+	if !found {
+		verb = "produces"
+		from, to, found = graphdiff.FirstDifference(oldOutputs, outputs)
+	}
+	if !found {
+		verb, from, to = "has the shape", shapes[before], shapes[after]
+	}
+	return fmt.Sprintf("%s %s instead of %s", verb, result.Code(to), result.Code(from))
+}
+
 var (
-	shapeCheck     = propertyCheck(result.ShapeChanged, "shapes changed", "shape")
 	precisionCheck = propertyCheck(result.PrecisionChanged, "precision changed", "precision")
 	callsCheck     = propertyCheck(result.CallsChanged, "call counts changed", "call count")
 )

@@ -11,6 +11,8 @@ import (
 // checks lists everything that a comparison looks for besides slower rows. Findings of one level
 // are reported in this order.
 var checks = []check{
+	inputCheck,
+	rewriteCheck,
 	partitionsCheck,
 	fallbackCheck,
 	vanishedCheck,
@@ -25,6 +27,7 @@ var checks = []check{
 	setupCheck,
 	workloadCheck,
 	unmeasuredCheck,
+	casesCheck,
 	uniformCheck,
 	driftCheck,
 	warmupCheck,
@@ -57,6 +60,7 @@ const (
 	usual severity = iota
 	minor
 	severe
+	symptom // it follows from a changed input or a rewrite, and is only noted
 )
 
 func newFinding(severity severity, rows []*row, format string, args ...any) finding {
@@ -77,14 +81,22 @@ func FindingKinds() []result.FindingKind {
 // findings runs every check, and returns what the policy does not hide, worst first.
 func (c *comparison) findings(outcomes []outcome) []result.Finding {
 	findings := []result.Finding{}
+	var rows [][]*row // of each finding
 	for _, check := range checks {
 		for _, f := range check.find(c, outcomes) {
+			if c.isSymptom(check.kind) {
+				f.severity = symptom
+			}
 			if level := decideFinding(check, f.severity, c.policy); level != "" {
 				ids := slice.Map(f.rows, func(r *row) string { return r.described.ID })
-				findings = append(findings, result.Finding{Kind: check.kind, Level: level, Title: check.title, Message: f.message, Rows: ids})
+				findings = append(findings, result.Finding{
+					Kind: check.kind, Level: level, Title: check.title, Message: f.message, Rows: ids, Symptom: f.severity == symptom && !level.Counts(),
+				})
+				rows = append(rows, f.rows)
 			}
 		}
 	}
+	c.markCause(findings, rows, outcomes)
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return b.Level.Rank() - a.Level.Rank() })
 	return findings
 }

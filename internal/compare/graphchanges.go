@@ -35,3 +35,22 @@ func (c *comparison) graphChanges(kind result.FindingKind) []graphChange {
 func (c *comparison) mostWorkChanged() bool {
 	return 2*len(c.diffs[trace.Operator].WorkChanged) > len(c.ofScope(trace.Operator))
 }
+
+// muchWorkChanged reports whether the operators whose work changed take a tenth of either side's time.
+func (c *comparison) muchWorkChanged() bool {
+	const much = 0.1
+	return shareOf(slice.Where(c.rows, func(r *row) bool { return c.diffs[trace.Operator].WorkChanged[r.Pair] })) >= much
+}
+
+// shareOf is the share of the time that some operators or kernels take, on the side where it is larger.
+func shareOf(rows []*row) float64 {
+	var shares [2]float64
+	for _, r := range rows {
+		for side := range shares {
+			if stats := r.stats(side); stats != nil && stats.Share != nil {
+				shares[side] += *stats.Share
+			}
+		}
+	}
+	return max(shares[before], shares[after])
+}

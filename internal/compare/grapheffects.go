@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
@@ -14,6 +15,9 @@ const clearGain = 0.05
 type graphEffects struct {
 	hiddenWork    bool // the total may have fallen only because work is missing from the trace
 	clearlyFaster bool // the whole model gained more than clearGain, beyond the noise
+	// For a rewritten graph: its total is over its threshold, proven or not; it is clearly slower by
+	// more than new operators may add.
+	overThreshold, slower bool
 }
 
 func (c *comparison) findGraphEffects() (effects graphEffects) {
@@ -31,6 +35,8 @@ func (c *comparison) findGraphEffects() (effects graphEffects) {
 	effects.hiddenWork = hidden > 0 && total.change(v.Shift)+hidden > -clearGain
 	effects.clearlyFaster = !effects.hiddenWork && !slices.ContainsFunc(total.estimate.Views, total.exceeds) &&
 		total.estimate.BetterAsMeasured() && v.Better(-math.Log1p(-clearGain), c.critical(total, warningAlpha))
+	effects.overThreshold = total.exceeds(v) || slices.ContainsFunc(total.estimate.Views, c.worseTest(total, estimate.CanFail, 1))
+	effects.slower = v.Worse(math.Log1p(c.policy.NewThreshold), c.critical(total, warningAlpha))
 	return effects
 }
 
@@ -38,6 +44,9 @@ func (c *comparison) findGraphEffects() (effects graphEffects) {
 // largest, and any other that is above its floor.
 func (c *comparison) newRowLevels() map[*row]result.Level {
 	levels := map[*row]result.Level{}
+	if c.isSymptom(result.NewOperators) {
+		return levels
+	}
 	for _, f := range findNewOperators(c, nil) {
 		for i, r := range byTimeMoved(f.rows) {
 			if i == 0 || c.diffs[r.Scope()].New[r.Pair] >= r.rule.minShare {

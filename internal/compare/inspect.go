@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -12,7 +13,25 @@ import (
 
 // Inspect summarises the warm runs of one side.
 func Inspect(runs []*trace.Run) *result.Inspection {
-	out := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *describeSide(runs), Warnings: inputWarnings(runs)}
+	found := cases.Find(runs)
+	if len(found) == 1 {
+		out := inspectCase(found[0].Runs)
+		out.Warnings = inputWarnings(runs)
+		return out
+	}
+	out := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *describeSessions(runs), Warnings: inputWarnings(runs)}
+	for _, c := range found {
+		own := inspectCase(c.Runs)
+		for _, row := range own.Rows {
+			row.Case, row.ID = c.Name, row.ID+result.CaseSuffix(c.Name)
+		}
+		out.Cases, out.Rows = append(out.Cases, &result.Case{Name: c.Name, Current: &own.Side}), append(out.Rows, own.Rows...)
+	}
+	return out
+}
+
+func inspectCase(runs []*trace.Run) *result.Inspection {
+	out := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *describeSide(runs)}
 	out.Rows = parallel.Map(trace.Columns(runs), func(column *trace.Column) *result.InspectedRow {
 		return &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
 	})

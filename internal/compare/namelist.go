@@ -37,6 +37,10 @@ func list(rows []*row, text func(*row) string) string {
 	if len(rows) > len(items) {
 		items = append(items, fmt.Sprintf("%d more", len(rows)-len(items)))
 	}
+	return joinWithAnd(items)
+}
+
+func joinWithAnd(items []string) string {
 	if last := len(items) - 1; last > 0 {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}

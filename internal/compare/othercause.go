@@ -1,7 +1,10 @@
 package compare
 
 import (
+	"math"
+
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -16,13 +19,56 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 		return result.Restated
 	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // instrumentation adds time
 		return result.Instrumented
-	case r == c.total || !diff.Rewritten:
+	case r == c.total:
+	case c.grewWithInput(r, e):
+		return result.LargerInput
+	case c.rewrite.MovesWork() && c.totalIsCompared():
+		return c.causeInRewrite(r)
+	case !diff.Rewritten:
 	case c.graph.clearlyFaster:
 		return result.ModelFaster
 	case e.regression != "" && c.absorbedWork(r, e.view):
 		return result.MovedWork
 	}
 	return ""
+}
+
+// grewWithInput reports whether a larger input accounts for a row, so that the total can speak for it.
+// An operator may grow as its largest tensor did, and somewhat more because it outgrows the caches.
+func (c *comparison) grewWithInput(r *row, e evidence) bool {
+	const cacheCost = 2
+	switch {
+	case !c.input.Changed() || r.Scope() == trace.Metric:
+		return c.input.Changed() && isActivations(r)
+	case !c.graph.overThreshold || c.total.rule.level != result.Fail:
+		return false
+	case r.Scope() != trace.Operator:
+		return true
+	}
+	growth := graphdiff.Growth(r.Pair)
+	if sizes := c.input.Sizes; trace.ShapeVaries(r.Latest().Shape) && sizes[before][1] > 0 {
+		growth = math.Pow(sizes[after][1]/sizes[before][1], 2) // attention grows with the square of a length
+	}
+	return growth > 1 && e.view.Shift <= math.Log(cacheCost*growth)
+}
+
+func isActivations(r *row) bool {
+	return r.Measure() == trace.Bytes && r.Latest().Name == trace.Activations
+}
+
+// causeInRewrite is otherCause for a rewritten graph, where work moves between operators and the total
+// decides. A slower type fails with the total, and warns if the model is slower within its threshold.
+// An operator that the rewrite left alone is judged as usual, unless the model got faster.
+func (c *comparison) causeInRewrite(r *row) result.Reason {
+	switch {
+	case r.Scope() == trace.Metric && !isActivations(r), r.Scope() == trace.Type && c.graph.overThreshold:
+		return ""
+	case r.Scope() == trace.Type && c.graph.slower:
+		return result.MovedWork
+	case r.IsPart() && !graphdiff.IsRewritten(r.Pair) && !c.total.estimate.BetterAsMeasured():
+		return ""
+	}
+	return result.PartOfRewrite
 }
 
 // absorbedWork reports whether a row grew by no more than the time of the operators that were removed

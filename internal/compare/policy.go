@@ -18,6 +18,8 @@ type Policy struct {
 	Rules    []Rule
 	Rename   map[string]string                   // baseline name to current name
 	Findings map[result.FindingKind]result.Level // overrides a kind's own level; Off hides it
+
+	cases int // how many cases are compared, and share Alpha; 0 unless the sides have several
 }
 
 // DefaultPolicy returns the settings that apply with no flag and no config.
@@ -30,6 +32,18 @@ func (p Policy) WithoutBudgets() Policy {
 	p.Rules = slices.Clone(p.Rules)
 	for i := range p.Rules {
 		p.Rules[i].Budget = nil
+	}
+	return p
+}
+
+// ForCase returns the policy for the case that has the given terms, as package cases lists them.
+// Until then, a Rule with a Case selects no row.
+func (p Policy) ForCase(terms []string) Policy {
+	p.Rules = slices.Clone(p.Rules)
+	for i, rule := range p.Rules {
+		if rule.Case != nil && slices.ContainsFunc(terms, rule.Case.MatchString) {
+			p.Rules[i].Case = nil
+		}
 	}
 	return p
 }
@@ -55,3 +69,6 @@ type Rule struct {
 	Reason            string
 	Budget            *result.Budget
 }
+
+// selectsRows reports whether the rule picks out rows, as opposed to whole cases.
+func (r *Rule) selectsRows() bool { return len(r.Names) > 0 || r.Type != nil || r.Kind != "" }

@@ -10,6 +10,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -90,9 +91,11 @@ func (c *comparison) checkOverlap() error {
 	incomparable := slice.Where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })
 	overlap := c.overlap()
 	switch {
+	case c.policy.cases > 0 && c.isExempt():
+		return nil // Compare checks that some other case is judged
 	case c.policy.TotalsOnly && len(gated) == 0:
 		return refuse("--totals-only needs a total that both sides measure in the same way", "drop the flag, or profile both sides in the same way")
-	case overlap < minOverlap && !c.policy.TotalsOnly:
+	case overlap < minOverlap && !c.policy.TotalsOnly && c.rewrite.Kind == graphdiff.NoRewrite:
 		return refuse(
 			fmt.Sprintf("the two sides have almost nothing in common: the operators that match make up %s of the time%s", number.RoughPercent(overlap), c.fallbackHint()),
 			otherModel+"; --totals-only judges two models on their totals, and `rename` in the config pairs names")
@@ -102,9 +105,19 @@ func (c *comparison) checkOverlap() error {
 		return refuse(fmt.Sprintf("no row can be compared, such as %s. %s", diag.Quote(incomparable[0].described.Name), c.whyIncomparable(incomparable[0])),
 			"profile both sides in the same way; --clock turns cycles into time")
 	case slices.ContainsFunc(c.rows, func(r *row) bool { return r.Matched() && (r.rule.ignore || r.rule.levelByRule) }):
-		return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
+		return noRowLeftError()
 	}
 	return refuse("the two sides have nothing in common: no row that can be judged is in both", otherModel)
+}
+
+func noRowLeftError() error {
+	return &diag.Error{Cause: "the rules leave no row to judge", Cure: "narrow the rules that ignore rows or lower their level"}
+}
+
+// isExempt reports whether the rules keep every row of the case from failing or warning.
+func (c *comparison) isExempt() bool {
+	return !slices.ContainsFunc(c.rows, func(r *row) bool { return !r.rule.ignore && (r.rule.level != result.Note || r.rule.budget != nil) }) &&
+		slices.ContainsFunc(c.rows, func(r *row) bool { return r.rule.ignore || r.rule.levelByRule })
 }
 
 // overlap returns the share of operator time that is matched, on the side where it is larger. It is 1

@@ -64,7 +64,7 @@ func (r *rule) apply(from *Rule) {
 	r.level, r.levelByRule = cmp.Or(from.Level, r.level), r.levelByRule || from.Level != ""
 	r.statistic = cmp.Or(from.Statistic, r.statistic)
 	r.reason = cmp.Or(from.Reason, r.reason)
-	r.custom = r.custom || from.Threshold != nil || from.MinShare != nil || from.MinDelta != nil
+	r.custom = r.custom || from.selectsRows() && (from.Threshold != nil || from.MinShare != nil || from.MinDelta != nil)
 }
 
 // finish sets what depends on the outcome of all the Rules. variance is the general setting.

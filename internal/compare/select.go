@@ -30,6 +30,9 @@ func (s *selector) rowsFor(pairs []*match.Pair) []*row {
 	index := newRowIndex(rows)
 	for i := range s.Rules {
 		rule := &s.Rules[i]
+		if rule.Case != nil {
+			continue
+		}
 		selected := slice.Where(index.candidates(rule), func(r *row) bool { return rule.matches(r.Columns[before]) || rule.matches(r.Columns[after]) })
 		for _, r := range selected {
 			r.rule.apply(rule)
@@ -46,13 +49,16 @@ func (s *selector) rowsFor(pairs []*match.Pair) []*row {
 }
 
 // budgeted returns those of the selected rows that a Rule's budget is meant for. A budget for each
-// operator is not one for their sum, and a pattern that selects both times and sizes gives each its own
+// operator is not one for their sum, that of a case is for its total, and a pattern that selects both times and sizes gives each its own
 // kind of budget. hasOperators says that the Rule has already selected other rows than sums.
 func (r *Rule) budgeted(selected []*row, hasOperators bool) []*row {
 	if r.Budget == nil {
 		return nil
 	}
 	rows := slice.Where(selected, func(p *row) bool {
+		if !r.selectsRows() {
+			return p.Scope() == trace.Total
+		}
 		return !p.Scope().IsSum() || r.Kind == p.Scope() || p.Scope() == trace.Block && !hasOperators
 	})
 	fitting := slice.Where(rows, func(p *row) bool { return (p.Measure() == trace.Bytes) == (r.Budget.Unit == trace.SizeUnit) })
@@ -106,18 +112,20 @@ func (x rowIndex) candidates(rule *Rule) []*row {
 	return rows
 }
 
-// unusedWarnings names the rules and renames that matched no row.
-func (s *selector) unusedWarnings(pairs []*match.Pair) []string {
+// unusedWarnings names the rules and renames that matched no row in any case.
+func unusedWarnings(policy Policy, comparisons []*comparison) []string {
 	var warnings []string
-	for i, rule := range s.Rules {
-		if !s.used[i] {
+	for i, rule := range policy.Rules {
+		if !slices.ContainsFunc(comparisons, func(c *comparison) bool { return c.usedRules[i] }) {
 			warnings = append(warnings, fmt.Sprintf("the rule at %s matches nothing; `optrace-gate inspect` lists the names", rule.Label))
 		}
 	}
-	unused := maps.Clone(s.Rename)
-	for _, p := range pairs {
-		if column := p.Columns[before]; column != nil {
-			delete(unused, column.Name)
+	unused := maps.Clone(policy.Rename)
+	for _, c := range comparisons {
+		for _, r := range c.rows {
+			if column := r.Columns[before]; column != nil && !column.Scope.IsSum() {
+				delete(unused, column.Name)
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unused)) {

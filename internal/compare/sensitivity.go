@@ -64,6 +64,9 @@ func (c *comparison) caveats(judged []*row) []string {
 	if c.total != nil && c.total.isJudged() && c.total.estimate.Steadiest.Adjusted == result.Machine && !c.policy.Paired {
 		caveats = append(caveats, "The machine was busy. A slowdown that also shows in the time between operators is attributed to the machine, up to the ceiling.")
 	}
+	if c.sizes.Vary {
+		caveats = append(caveats, "Where the inputs or the cache vary in size, the judged figures are scaled to the average size.")
+	}
 	runs := 1
 	for _, r := range judged {
 		runs = max(runs, r.estimate.Runs)

@@ -2,8 +2,7 @@
 //
 // Sides expands the paths of each side (the baseline or the current one) and reads the files in
 // parallel, each as a trace or a saved baseline. It skips companion files, which lie beside the
-// traces but are not traces themselves. Then it drops the warmup, and checks that the runs of a side
-// are repeats of one measurement.
+// traces but are not traces themselves. Then it finds each run's cases, and drops their warmup.
 package load
 
 import (
@@ -26,7 +25,7 @@ type Options struct {
 	Warmup      int     // inferences to drop from each raw run, or trace.AutoWarmup
 	Iterations  int     // how many inferences must remain in each raw run; 0 for any number
 	Clock       float64 // in hertz; 0 for the trace's own
-	OneWorkload bool    // do not look for cases
+	OneWorkload bool    // the runs of a side must be repeats of one measurement
 	Stdin       io.Reader
 	Progress    *progress.Bytes // may be nil
 	// Note, if not nil, receives notes about which files were read. These are not stored as a run's

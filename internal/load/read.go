@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
@@ -30,7 +32,7 @@ func (l *loader) read(e pathspec.Entry) (runs []*trace.Run, saved bool, err erro
 		}
 	}
 	for i := 0; err == nil && i < len(runs); i++ {
-		err = l.prepare(runs[i])
+		err = l.prepare(runs[i], saved)
 	}
 	return runs, saved, err
 }
@@ -65,27 +67,47 @@ func (l *loader) decode(e pathspec.Entry, options parse.Options) (runs []*trace.
 	return runs, saved, err
 }
 
-// prepare applies the clock, drops the warmup of a raw run, and thins its samples.
-func (l *loader) prepare(run *trace.Run) error {
+// prepare applies the clock, finds the cases of a raw run and drops their warmup, and thins the samples.
+func (l *loader) prepare(run *trace.Run, saved bool) error {
 	if l.Clock > 0 {
-		run.SetClock(l.Clock)
+		for _, each := range append([]*trace.Run{run}, run.Cases...) {
+			each.SetClock(l.Clock)
+		}
+	}
+	if !saved {
+		cases.Split(run, l.Warmup)
+		run.Unsplit = l.OneWorkload
 	}
 	if !run.Warm {
-		if err := run.DropWarmup(l.Warmup); err != nil {
-			return &diag.Error{File: run.Source, Cause: err.Error(), Cure: "lower --warmup or record more inferences"}
-		}
-		if l.Iterations > 0 && run.Inferences != l.Iterations {
-			return &diag.Error{
-				File:  run.Source,
-				Cause: fmt.Sprintf("%d inferences remain after a warmup of %d, but --iterations is %d", run.Inferences, run.Warmup, l.Iterations),
-				Cure:  fmt.Sprintf("record %d inferences, or correct --warmup and --iterations", run.Warmup+l.Iterations),
-			}
-		}
-		// Every measurement may have been in the warmup.
-		if err := validate.Measured(run); err != nil {
+		if err := l.dropWarmup(run); err != nil {
 			return err
 		}
 	}
-	run.Thin(trace.MaxSamples)
+	for _, each := range append([]*trace.Run{run}, run.Cases...) {
+		each.Saved = saved
+		each.Thin(trace.MaxSamples)
+	}
+	return nil
+}
+
+func (l *loader) dropWarmup(run *trace.Run) error {
+	if err := cases.DropWarmup(run, l.Warmup); err != nil {
+		return &diag.Error{File: run.Source, Cause: err.Error(), Cure: "lower --warmup or record more inferences"}
+	}
+	// The count may be that of the whole session, or of each of its cases.
+	miscounted := func(run *trace.Run) bool { return l.Iterations > 0 && run.Inferences != l.Iterations }
+	if miscounted(run) && slices.ContainsFunc(run.Parts(), miscounted) {
+		return &diag.Error{
+			File:  run.Source,
+			Cause: fmt.Sprintf("%d inferences remain after a warmup of %d, but --iterations is %d", run.Inferences, run.Warmup, l.Iterations),
+			Cure:  fmt.Sprintf("record %d inferences, or correct --warmup and --iterations", run.Warmup+l.Iterations),
+		}
+	}
+	// Every measurement may have been in the warmup.
+	for _, part := range run.Parts() {
+		if err := validate.Measured(part); err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -10,9 +10,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
@@ -78,7 +80,10 @@ func (s *side) load() error {
 			return s.noTrace(s.paths[i])
 		}
 	}
-	return validate.Repeats(s.runs)
+	if s.OneWorkload {
+		return validate.Repeats(slice.Map(s.runs, cases.Whole))
+	}
+	return nil
 }
 
 // find returns the file that e refers to, under this or another name, or nil if it is new.

@@ -41,3 +41,18 @@ func SortLargestFirst[T any](items []T, key func(T) (group int, size float64)) {
 		items[i] = k.item
 	}
 }
+
+// GroupBy returns the items that share a key, for each key in order of first appearance.
+func GroupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, known := index[k]
+		if !known {
+			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}

@@ -32,6 +32,9 @@ func (r *Run) Thin(limit int) {
 		}
 		row.Starts = at(row.Starts, pick(n))
 	}
+	if len(r.Inputs) > limit {
+		r.Inputs = at(r.Inputs, pick(len(r.Inputs)))
+	}
 	if r.Kept != nil && picks[len(r.Kept)] != nil {
 		r.Kept = at(r.Kept, picks[len(r.Kept)])
 	} else if r.Kept == nil {

@@ -29,6 +29,7 @@ const (
 type Run struct {
 	Format string // the reader's name
 	Source string // the path as the user gave it; never saved
+	Saved  bool   // it comes from a baseline, so Source does not name its model; set by package load
 	Case   Case
 	Basis  Basis
 

@@ -18,7 +18,7 @@ func (r *Run) DropWarmup(n int) error {
 	}
 	totals := r.InferenceTotals()
 	if r.WarmupFound = n == AutoWarmup; r.WarmupFound {
-		n = slowStart(totals)
+		n = SlowStart(totals)
 	}
 	if n >= r.Inferences {
 		return fmt.Errorf("no inference is left after a warmup of %d: the run has %d", n, r.Inferences)
@@ -35,12 +35,13 @@ func (r *Run) DropWarmup(n int) error {
 		}
 		return gone
 	})
+	r.Inputs = after(r.Inputs, n)
 	r.Dropped = slices.Clone(totals[:min(n, len(totals))])
 	r.Inferences, r.Warmup, r.Warm = r.Inferences-n, n, true
 	return nil
 }
 
-func after(samples []float64, n int) []float64 {
+func after[T any](samples []T, n int) []T {
 	if n >= len(samples) {
 		return nil
 	}
@@ -71,9 +72,9 @@ func (r *Run) InferenceTotals() []float64 {
 	return sums
 }
 
-// slowStart counts the leading inferences that are slower than the usual range of the run's second
+// SlowStart counts the leading inferences that are slower than the usual range of the run's second
 // half. For a run of three or more it returns at least one, and never more than half.
-func slowStart(totals []float64) int {
+func SlowStart(totals []float64) int {
 	if len(totals) < 3 {
 		return 0
 	}

@@ -44,6 +44,9 @@ type Row struct {
 	Statistic result.Statistic // the only statistic to compare; if empty, the typical time and the mean
 	Kind      Kind
 	Members   []int // for a Sum, the indices of its parts
+	// OtherOverhead marks a total whose graph was rewritten. The time between its operators then
+	// changes for reasons of its own, and says nothing about the machine's speed.
+	OtherOverhead bool
 }
 
 // Estimate describes the change in a row that both sides have. Sizes are in the row's unit.

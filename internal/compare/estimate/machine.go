@@ -80,6 +80,8 @@ func noiseModelOfModel(stats []*rowStats) *noiseModel {
 		var overhead perInference
 		if total >= 0 {
 			overhead = findOverhead(stats, stats[total])
+		}
+		if total >= 0 && !stats[total].OtherOverhead {
 			nm.machineSlowdown = findMachineSlowdown(overhead, nm.peerSlowdown, stats[total], countParts(stats))
 		}
 		nm.preempted = nm.findPreemption(stats, overhead)

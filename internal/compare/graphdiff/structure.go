@@ -28,8 +28,13 @@ func (g *graph) lostFusions() Change {
 			lost = append(lost, p)
 		}
 	}
+	// A fusion that came apart leaves more operators than there were. Renamed ones do not.
+	removedAt := map[int]int{}
 	for _, p := range g.removed {
-		if p.Is(trace.Fusion) && newAt[p.Place] > 1 {
+		removedAt[p.Place]++
+	}
+	for _, p := range g.removed {
+		if p.Is(trace.Fusion) && newAt[p.Place] > removedAt[p.Place] {
 			lost = append(lost, p)
 		}
 	}
@@ -60,7 +65,7 @@ func (g *graph) properties() []Change {
 		return a > 0 && b > 0 && math.Abs(a-b) > max(0.5, 0.02*a)
 	})
 	return []Change{
-		changeOf(result.ShapeChanged, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Shape }) }),
+		changeOf(result.ShapeChanged, sameType, ShapeOf),
 		changeOf(result.PrecisionChanged, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) }),
 		changeOf(result.CallsChanged, recounted, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) }),
 	}
@@ -68,12 +73,26 @@ func (g *graph) properties() []Change {
 
 func changeOf(kind result.FindingKind, pairs []*match.Pair, property func(*trace.Column) string) Change {
 	change := Change{Kind: kind, Values: map[*match.Pair][2]string{}}
+	differ := match.Differ
+	if kind == result.ShapeChanged {
+		differ = trace.ShapesDiffer
+	}
 	for _, p := range pairs {
-		if from, to := property(p.Columns[before]), property(p.Columns[after]); match.Differ(from, to) {
+		if from, to := property(p.Columns[before]), property(p.Columns[after]); differ(from, to) {
 			change.Rows, change.Values[p] = append(change.Rows, p), [2]string{from, to}
 		}
 	}
 	return change
+}
+
+// ShapeOf returns the shape that covers all of a column's runs.
+func ShapeOf(c *trace.Column) (shape string) {
+	for _, row := range c.Runs {
+		if row != nil {
+			shape = trace.MergeShapes(shape, row.Shape)
+		}
+	}
+	return shape
 }
 
 // greatest returns the largest value of a property over a column's runs, so that their order does not

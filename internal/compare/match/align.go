@@ -1,7 +1,11 @@
 package match
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // alignCells limits the size of the alignment table for each row, which keeps matching linear. Longer
@@ -15,6 +19,8 @@ func (m matcher) alignGaps() {
 		a, b := len(gap[before]), len(gap[after])
 		switch {
 		case a == 0 || b == 0:
+		case gap.isRenamed():
+			gap.pairInOrder()
 		case a*b <= alignCells*(a+b):
 			gap.align()
 		default:
@@ -23,6 +29,38 @@ func (m matcher) alignGaps() {
 				n.byShape = true
 			}
 		}
+	}
+	// In a graph that was mostly renamed, what is left between the pairs may have changed its shape too.
+	if 2*len(slice.Where(m[before], func(n *node) bool { return n.byShape })) > len(m[before]) {
+		for _, gap := range slice.Where(m.gaps(), matcher.hasSameTypes) {
+			gap.pairInOrder()
+		}
+	}
+}
+
+func (m matcher) hasSameTypes() bool {
+	return slices.EqualFunc(m[before], m[after], func(a, b *node) bool { return a.Type != "" && a.Type == b.Type })
+}
+
+// isRenamed reports whether both sides have the same types in the same order, most of them with the
+// same shapes. The few that changed shape are then still the same operators.
+func (m matcher) isRenamed() bool {
+	if !m.hasSameTypes() {
+		return false
+	}
+	same := 0
+	for i, n := range m[before] {
+		if n.Shape != "" && n.Shape == m[after][i].Shape {
+			same++
+		}
+	}
+	return 3*same >= 2*len(m[before])
+}
+
+func (m matcher) pairInOrder() {
+	for i, n := range m[before] {
+		join(n, m[after][i])
+		n.byShape = n.name != n.partner.name
 	}
 }
 
@@ -60,7 +98,7 @@ func similarity(a, b candidate) float64 {
 	switch {
 	case a.name == b.name:
 		score = 4
-	case a.family != "" && a.family == b.family && !Differ(a.Shape, b.Shape) && (a.Shape != "" && b.Shape != "" || near):
+	case a.family != "" && a.family == b.family && !trace.ShapesDiffer(a.Shape, b.Shape) && (a.Shape != "" && b.Shape != "" || near):
 		score = 1
 	case isFusionOf(a.Row, b.Row) || isFusionOf(b.Row, a.Row):
 		score = 0.5

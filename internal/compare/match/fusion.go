@@ -14,7 +14,7 @@ const fusionReach = 8
 // isFusionOf reports whether whole is a fused operator that has part's name or type in its own.
 func isFusionOf(whole, part *trace.Row) bool {
 	named := whole.Name != part.Name && NamesPart(whole.Name, part.Name)
-	typed := part.Type != "" && whole.Type != part.Type && strings.Contains(whole.Type, part.Type) && !Differ(whole.Shape, part.Shape)
+	typed := part.Type != "" && whole.Type != part.Type && strings.Contains(whole.Type, part.Type) && !trace.ShapesDiffer(whole.Shape, part.Shape)
 	return (named || typed) && whole.Is(trace.Fusion)
 }
 
@@ -56,9 +56,9 @@ func foldFusions(pairs []*Pair) {
 		if !p.Matched() || !p.IsPart() || !GainedFusion(p.Columns[before].Row, p.Columns[after].Row) {
 			continue
 		}
-		parts := []*trace.Column{p.Columns[before]}
+		parts := []*trace.Column{p.Compared[before]}
 		for removed := range Neighbours(pairs, i, before) {
-			old := removed.Columns[before]
+			old := removed.Compared[before]
 			if removed.FusedIn == nil && (removed.Place > p.Place || NamesPart(p.Columns[after].Name, old.Name)) {
 				removed.FusedIn, parts = p, append(parts, old)
 			}

@@ -26,9 +26,45 @@ func (s Sides) Types(operators []*Pair) []*Pair {
 			groups[name] = append(groups[name], p)
 		}
 	}
-	return s.sumGroups(groups, func(name string) trace.Row {
-		return trace.Row{Scope: trace.Type, Name: name, Node: trace.Node{Type: name}}
-	})
+	return s.sumGroups(groups, typeLabel)
+}
+
+// Families sums the operators of each family of types, for a graph that was rewritten. Its operators
+// cannot be followed one by one, so each side is judged on all that it has. A side's sum is named
+// after its type if it has only one, as in ConvInteger for what was Conv.
+func (s Sides) Families(operators []*Pair) []*Pair {
+	groups := map[string]*[2][]*Pair{}
+	for _, p := range operators {
+		for side, column := range p.Columns {
+			if column == nil || column.Type == "" || p.FusedIn != nil { // that time is in the operator that absorbed it
+				continue
+			}
+			family := cmp.Or(column.Family, column.Type)
+			groups[family] = cmp.Or(groups[family], new([2][]*Pair))
+			groups[family][side] = append(groups[family][side], p)
+		}
+	}
+	return s.withUnits(slice.Map(slices.Sorted(maps.Keys(groups)), func(family string) *Pair {
+		p, isMember := &Pair{}, map[*Pair]bool{}
+		for side, members := range groups[family] {
+			shown := slice.Map(members, func(p *Pair) *trace.Column { return p.Columns[side] })
+			name := family
+			if len(slice.GroupBy(shown, func(c *trace.Column) string { return c.Type })) == 1 {
+				name = shown[0].Type
+			}
+			p.sum(side, typeLabel(name), shown, slice.Map(members, func(p *Pair) *trace.Column { return p.Compared[side] }))
+			for _, member := range members {
+				if !isMember[member] {
+					p.Members, isMember[member] = append(p.Members, member), true
+				}
+			}
+		}
+		return p
+	}))
+}
+
+func typeLabel(name string) trace.Row {
+	return trace.Row{Scope: trace.Type, Name: name, Node: trace.Node{Type: name}}
 }
 
 // Blocks sums the operators under each module path, and judges them as Types does. It leaves out a

@@ -40,7 +40,7 @@ func (s Sides) Ordered() bool { return s[before][0].Basis == trace.Repeated && s
 
 // Rows pairs the rows of the two sides, the total first. rename maps a baseline's name to the
 // current one.
-func (s Sides) Rows(rename map[string]string) []*Pair {
+func (s Sides) Rows(rename map[string]string, sizes CommonSizes) []*Pair {
 	columns := [2][]*trace.Column{trace.Columns(s[before]), trace.Columns(s[after])}
 	if s.IsModel() {
 		columns = withTotals(columns, s.SameFormat() || !s.SameBasis())
@@ -49,6 +49,7 @@ func (s Sides) Rows(rename map[string]string) []*Pair {
 		columns = bySize(columns)
 	}
 	pairs := pairColumns(columns, rename, s.IsModel())
+	sizes.apply(pairs)
 	if s.IsModel() && s.Ordered() {
 		foldFusions(pairs)
 	}

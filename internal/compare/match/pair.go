@@ -11,7 +11,7 @@ import (
 type Pair struct {
 	Columns [2]*trace.Column // nil on the side that lacks the row
 	// Compared is the columns that are compared. It differs from Columns after a fusion, when a type's
-	// members have changed, and when the baseline is scaled to another workload.
+	// members have changed, when the baseline is scaled to another workload, and when the inputs vary in size.
 	Compared  [2]*trace.Column
 	Cycles    bool     // Compared is judged in cycles
 	Obstacle  Obstacle // why it cannot be compared, if both sides have the row

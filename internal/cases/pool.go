@@ -1,0 +1,168 @@
+package cases
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// tooMany reports whether there are too many shapes to judge each by itself. A few always are
+// judged apart, and more only if each was repeated often enough to have a warmup and a spread.
+func tooMany(shapes, inferences int) bool {
+	const few, most, repeats = 8, 64, 4
+	return shapes > few && (shapes > most || inferences < repeats*shapes)
+}
+
+// poolShapes joins, within each session, the parts of a graph and phase that has too many shapes.
+// It looks at all sides together, so that they pool alike.
+func poolShapes(sides [][]*part) {
+	type key struct {
+		family *graph
+		phase  trace.Phase
+	}
+	pooled := map[key]bool{}
+	for _, parts := range sides {
+		for _, same := range slice.GroupBy(parts, func(p *part) key { return key{p.family, p.Case.Phase} }) {
+			shapes, inferences := map[string]int{}, 0
+			for _, p := range same {
+				shapes[p.Case.Input] = max(shapes[p.Case.Input], p.Inferences+p.Warmup)
+			}
+			for _, n := range shapes {
+				inferences += n
+			}
+			varies := slices.ContainsFunc(same, func(p *part) bool { return trace.ShapeVaries(p.Case.Input) })
+			if k := (key{same[0].family, same[0].Case.Phase}); k.phase != trace.Decode && (varies || tooMany(len(shapes), inferences)) {
+				pooled[k] = true
+			}
+		}
+	}
+	if len(pooled) == 0 {
+		return
+	}
+	type place struct {
+		key
+		session *trace.Run
+		input   string
+	}
+	for side, parts := range sides {
+		sides[side] = slice.Map(slice.GroupBy(parts, func(p *part) place {
+			k := key{p.family, p.Case.Phase}
+			if p.pooled = pooled[k]; p.pooled {
+				return place{k, p.session, ""}
+			}
+			return place{k, p.session, p.Case.Input}
+		}), func(same []*part) *part {
+			same[0].Run = join(slice.Map(same, func(p *part) *trace.Run { return p.Run }))
+			return same[0]
+		})
+	}
+}
+
+// join puts warm runs from one session one after another, as one run.
+func join(runs []*trace.Run) *trace.Run {
+	if len(runs) == 1 {
+		return runs[0]
+	}
+	joined := runs[0].Copy()
+	joined.Inferences, joined.Warmup, joined.Kept, joined.Dropped, joined.Rows = 0, 0, nil, nil, nil
+	var inputs []string
+	counts := make([]int, len(runs))
+	for i, run := range runs {
+		counts[i], inputs = len(run.InferenceTotals()), append(inputs, run.EachInput()...)
+		joined.Inferences, joined.Warmup = joined.Inferences+counts[i], joined.Warmup+run.Warmup
+		joined.Dropped = append(joined.Dropped, run.Dropped...)
+	}
+	setInputs(joined, inputs)
+	for _, column := range trace.Columns(runs) {
+		joined.Rows = append(joined.Rows, joinRows(column, counts))
+	}
+	return joined
+}
+
+// joinRows joins a row's samples, with zeros where a run lacks it. counts has each run's number of samples.
+func joinRows(column *trace.Column, counts []int) *trace.Row {
+	joined := *column.Row
+	if !joined.Follows(counts[slices.Index(column.Runs, column.Row)]) {
+		return &joined
+	}
+	joined.Value, joined.Cycles, joined.Starts, joined.Calls = trace.Series{}, trace.Series{}, nil, 0
+	all := 0.0
+	for i, row := range column.Runs {
+		for cycles, series := range map[bool]*trace.Series{false: &joined.Value, true: &joined.Cycles} {
+			if column.Has(cycles) {
+				samples := make([]float64, counts[i])
+				copy(samples, row.Series(cycles).Samples)
+				series.Samples = append(series.Samples, samples...)
+			}
+		}
+		if all += float64(counts[i]); row != nil {
+			joined.Shape, joined.Calls = trace.MergeShapes(joined.Shape, row.Shape), joined.Calls+row.Calls*float64(counts[i])
+		}
+	}
+	joined.Calls /= all
+	return &joined
+}
+
+// Whole returns a session as one workload.
+func Whole(run *trace.Run) *trace.Run {
+	whole := *run
+	if len(run.Rows) == 0 { // a saved baseline has only the cases
+		whole = *join(run.Cases)
+	}
+	whole.Unsplit, whole.Cases, whole.Inputs, whole.Case.Phase = true, nil, nil, ""
+	return &whole
+}
+
+// cutBySize cuts a pair of pooled shapes into a few ranges of size, each with about as many of the
+// first side's inferences. A slowdown of only the long inputs then stands out in its range.
+func cutBySize(p pairing) []pairing {
+	const ranges, fewest = 4, 5 // fewest is the inferences of a range in each run
+	template := p.input()
+	first := cmp.Or(p.sides[0], p.sides[1])
+	var sizes []float64
+	for _, part := range first.parts {
+		sizes = append(sizes, part.InputSizes(template)...)
+	}
+	slices.Sort(sizes)
+	n := min(ranges, len(sizes)/len(first.parts)/fewest)
+	var starts []float64 // of each range but the first
+	for i := 1; i < n; i++ {
+		if start := sizes[i*len(sizes)/n]; start > sizes[0] {
+			starts = append(starts, start)
+		}
+	}
+	if starts = slices.Compact(starts); len(starts) == 0 {
+		return []pairing{p}
+	}
+	cut := make([]pairing, len(starts)+1)
+	for side, whole := range p.sides {
+		if whole == nil {
+			continue
+		}
+		for _, from := range whole.parts {
+			indices := make([][]int, len(cut))
+			for i, size := range from.InputSizes(template) {
+				at := sort.Search(len(starts), func(j int) bool { return starts[j] > size })
+				indices[at] = append(indices[at], i)
+			}
+			for at := range cut {
+				if len(indices[at]) > 0 {
+					cut[at].add(side, whole.label, from.pick(indices[at], at == 0))
+				}
+			}
+		}
+	}
+	return cut
+}
+
+// pick returns the part with some of its inferences. Only one such piece counts the warmup.
+func (p *part) pick(indices []int, withWarmup bool) *part {
+	piece := *p
+	if piece.Run = p.Pick(indices); !withWarmup {
+		piece.Warmup, piece.Dropped = 0, nil
+	}
+	return &piece
+}

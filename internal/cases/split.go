@@ -1,0 +1,97 @@
+// Package cases finds the workloads in a side's runs, and pairs those of two sides.
+//
+// While a file is loaded, Split parts its inferences by phase and input shape (split.go, phases.go),
+// so that each case gets its own warmup. Later, with all runs at hand, the runs of one case are
+// gathered by their graphs and their files' names (gather.go, graph.go, label.go), paired with the
+// other side's (pair.go), and named (name.go). Inputs of too many shapes are pooled, and cut into a
+// few ranges of size (pool.go).
+package cases
+
+import (
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Split finds the cases in a raw run. A run of several gets its Cases, and any other its Case.
+//
+// A case that ran only within the first warmup inferences was the user's warmup, and is left out. A
+// prefill never is, because a process may have just one.
+func Split(run *trace.Run, warmup int) {
+	var groups []group
+	if !run.Warm && len(run.Inputs) == len(run.InferenceTotals()) {
+		groups = groupInferences(run.Inputs)
+	}
+	if len(groups) == 1 {
+		run.Case.Phase = groups[0].phase
+	} else {
+		for _, g := range groups {
+			if g.phase != trace.Prefill && slices.Max(g.inferences) < warmup {
+				continue
+			}
+			part := run.Pick(g.inferences)
+			part.Case.Phase = g.phase
+			summarize(part)
+			run.Cases = append(run.Cases, part)
+		}
+	}
+	summarize(run)
+}
+
+// summarize gives a raw run the input, and each row the shape and calls, that cover all its
+// inferences. It drops the rows that never ran.
+func summarize(run *trace.Run) {
+	setInputs(run, withoutRepeats(run.Inputs))
+	run.Rows = slices.DeleteFunc(run.Rows, func(row *trace.Row) bool {
+		if row.Work == nil {
+			return false
+		}
+		shape, calls, last := "", 0.0, ""
+		for _, work := range row.Work {
+			if calls += work.Calls; work.Shape != last {
+				shape, last = trace.MergeShapes(shape, work.Shape), work.Shape
+			}
+		}
+		row.Shape, row.Calls, row.Work = shape, calls/float64(len(row.Work)), nil
+		return calls == 0
+	})
+}
+
+func setInputs(run *trace.Run, inputs []string) {
+	run.Case.Input, run.Inputs = "", nil
+	for _, input := range inputs {
+		run.Case.Input = trace.MergeShapes(run.Case.Input, input)
+	}
+	if trace.ShapeVaries(run.Case.Input) {
+		run.Inputs = inputs
+	}
+}
+
+// withoutRepeats leaves out each input that is always empty, or always has the shape of an earlier one.
+// What remains is the same however many layers a cache has, and whether or not a mask is given.
+func withoutRepeats(inputs []string) []string {
+	distinct := slices.Compact(slices.Sorted(slices.Values(inputs)))
+	lists := slice.Map(distinct, trace.Tensors)
+	if len(lists) == 0 || slices.ContainsFunc(lists, func(list []string) bool { return len(list) != len(lists[0]) }) {
+		return inputs
+	}
+	kept, seen := make([][]string, len(lists)), map[string]bool{}
+	for slot := range lists[0] {
+		shapes := slice.Map(lists, func(list []string) string { return list[slot] })
+		key := trace.JoinTensors(shapes)
+		if !seen[key] && slices.ContainsFunc(shapes, func(shape string) bool { return !isEmpty(shape) }) {
+			for i, shape := range shapes {
+				kept[i] = append(kept[i], shape)
+			}
+		}
+		seen[key] = true
+	}
+	shorter := slice.Map(kept, trace.JoinTensors)
+	return slice.Map(inputs, func(input string) string {
+		i, _ := slices.BinarySearch(distinct, input)
+		return shorter[i]
+	})
+}
+
+func isEmpty(tensor string) bool { return trace.Elements(tensor) == 0 }

@@ -1,0 +1,29 @@
+package cases
+
+import (
+	"github.com/optrace-gate/optrace-gate/internal/stat"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// DropWarmup drops the first n inferences, or with trace.AutoWarmup the slow start, of a raw session
+// and of each of its cases. A case always keeps its last inference.
+func DropWarmup(run *trace.Run, n int) error {
+	for _, part := range run.Cases {
+		if err := dropOwnWarmup(part, min(n, part.Inferences-1)); err != nil {
+			return err
+		}
+	}
+	return dropOwnWarmup(run, n)
+}
+
+// dropOwnWarmup looks for a slow start with the inputs' sizes taken out, so that a long prompt that
+// comes first is not mistaken for one.
+func dropOwnWarmup(run *trace.Run, n int) error {
+	if n != trace.AutoWarmup || run.Inputs == nil || len(run.Cases) > 0 {
+		return run.DropWarmup(n)
+	}
+	sizes, totals := run.InputSizes(run.Case.Input), run.InferenceTotals()
+	err := run.DropWarmup(trace.SlowStart(stat.AtSize(stat.Mean(sizes), stat.Exponent(sizes, totals), sizes, totals)))
+	run.WarmupFound = true
+	return err
+}

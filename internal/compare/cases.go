@@ -1,0 +1,154 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
+)
+
+// Compare judges two sides of warm runs, and changes neither. An error means that they could not be judged.
+func Compare(baseline, current []*trace.Run, policy Policy) (*result.Result, error) {
+	pairs, err := pairCases(baseline, current, policy)
+	if err != nil {
+		return nil, err
+	}
+	comparisons, err := analyzeCases(pairs, policy)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]*result.Result, len(pairs))
+	for i, c := range comparisons {
+		if pairs[i].Unpaired == cases.Paired {
+			results[i] = c.judge()
+		} else {
+			results[i] = c.judgeUnpaired(pairs[i])
+		}
+	}
+	res := results[0]
+	if len(pairs) > 1 {
+		res = mergeResults(pairs, results)
+		res.Baseline, res.Current, res.Settings = describeSessions(baseline), describeSessions(current), &policy.Settings
+	}
+	res.Warnings = slices.Concat(inputWarnings(slices.Concat(baseline, current)), unusedWarnings(policy, comparisons), res.Warnings)
+	if cases.AnyUnsplit(baseline) && !policy.OneWorkload {
+		res.Warnings = append(res.Warnings, unsplitHint)
+	}
+	return res, nil
+}
+
+const unsplitHint = "the baseline was saved by an earlier release or with `--cases off`, so each side was judged as one workload; " +
+	"save it again with `optrace-gate baseline` to judge phases, input shapes and memory"
+
+func pairCases(baseline, current []*trace.Run, policy Policy) ([]cases.Pair, error) {
+	if len(baseline) == 0 || len(current) == 0 {
+		return nil, checkRuns(match.Sides{baseline, current}, policy)
+	}
+	if !policy.OneWorkload && !cases.AnyUnsplit(slices.Concat(baseline, current)) {
+		return cases.Pairs(baseline, current), nil
+	}
+	pair := cases.OneWorkload(baseline, current)
+	err := cmp.Or(validate.Repeats(pair.Sides[before]), validate.Repeats(pair.Sides[after]))
+	if err != nil && !policy.OneWorkload {
+		diag.AsError(err).Cure += ", or save the baseline again: one without cases cannot be compared with several models"
+	}
+	return []cases.Pair{pair}, err
+}
+
+// analyzeCases runs the stages on each case, and refuses the whole if any case cannot be judged.
+func analyzeCases(pairs []cases.Pair, policy Policy) ([]*comparison, error) {
+	paired := slice.Where(pairs, func(p cases.Pair) bool { return p.Unpaired == cases.Paired })
+	inRounds := func(p cases.Pair) bool { return len(p.Sides[before]) == len(p.Sides[after]) }
+	someInRounds := slices.ContainsFunc(paired, inRounds)
+	comparisons := make([]*comparison, len(pairs))
+	if len(pairs) > 1 {
+		policy.cases = len(paired)
+	}
+	for i, pair := range pairs {
+		own := policy.ForCase(pair.Terms)
+		// An input shape need not occur in every round.
+		own.Paired = own.Paired && (inRounds(pair) || !someInRounds)
+		var err error
+		if pair.Unpaired == cases.Paired {
+			comparisons[i], err = analyze(pair.Sides, own)
+		} else {
+			comparisons[i], err = analyzeUnpaired(pair.Sides, own)
+		}
+		if err != nil {
+			return nil, inCase(pair.Name, err)
+		}
+	}
+	if len(pairs) == 1 {
+		return comparisons, nil
+	}
+	return comparisons, checkCases(pairs, comparisons)
+}
+
+// inCase adds the name of a case to an error about it.
+func inCase(name string, err error) error {
+	if name == "" {
+		return err
+	}
+	named := *diag.AsError(err)
+	named.Cause = fmt.Sprintf("in the case %s, %s", diag.Quote(name), named.Cause)
+	return &named
+}
+
+// mergeResults makes one result of those of several cases, with the worst case first.
+func mergeResults(pairs []cases.Pair, results []*result.Result) *result.Result {
+	names := map[*result.Result]string{}
+	for i, res := range results {
+		names[res] = pairs[i].Name
+	}
+	results = slices.Clone(results)
+	slice.SortLargestFirst(results, func(res *result.Result) (int, float64) {
+		return slices.Index([]result.Verdict{result.Failed, result.Warned, result.Passed}, res.Verdict), harm(res)
+	})
+	worst := results[0]
+	all := result.New(worst.Verdict)
+	all.Advice, all.Evidence, all.Account = slices.Clone(worst.Advice), worst.Evidence, worst.Account
+	for _, res := range results {
+		name := names[res]
+		all.Cases = append(all.Cases, &result.Case{
+			Name: name, Verdict: res.Verdict, Baseline: res.Baseline, Current: res.Current, Advice: res.Advice, Evidence: res.Evidence, Account: res.Account,
+		})
+		nameRows(res, name)
+		all.Rows, all.Findings = append(all.Rows, res.Rows...), append(all.Findings, res.Findings...)
+		for _, warning := range res.Warnings {
+			if !slices.Contains(all.Warnings, warning) {
+				all.Warnings = append(all.Warnings, warning)
+			}
+		}
+	}
+	slices.SortStableFunc(all.Findings, func(a, b result.Finding) int { return b.Level.Rank() - a.Level.Rank() })
+	return all
+}
+
+// harm orders cases of one verdict: by the change of the total or, without one, of the worst row.
+func harm(res *result.Result) float64 {
+	if len(res.Rows) == 0 || res.Rows[0].Change == nil {
+		return math.Inf(-1)
+	}
+	return *res.Rows[0].Change
+}
+
+// nameRows puts a case's name into its rows and findings, and into every id.
+func nameRows(res *result.Result, name string) {
+	withCase := func(id string) string { return id + result.CaseSuffix(name) }
+	for _, row := range res.Rows {
+		if row.Case, row.ID = name, withCase(row.ID); row.ExplainedBy != "" {
+			row.ExplainedBy = withCase(row.ExplainedBy)
+		}
+	}
+	for i, finding := range res.Findings {
+		res.Findings[i].Case, res.Findings[i].Rows = name, slice.Map(finding.Rows, withCase)
+	}
+}

@@ -1,0 +1,106 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// symptomTexts has the kinds of finding that a changed input or a rewrite brings with it, each with
+// its words in the sentence that sums them up. The %s is a number of rows.
+var symptomTexts = map[result.FindingKind]string{
+	result.ShapeChanged:     "other shapes in %s",
+	result.CallsChanged:     "other call counts in %s",
+	result.PrecisionChanged: "another precision in %s",
+	result.LostFusion:       "%s no longer fused",
+	result.NewConversions:   "%s that only convert data",
+}
+
+// isSymptom reports whether findings of a kind follow from a change of the whole model or its input.
+func (c *comparison) isSymptom(kind result.FindingKind) bool {
+	if c.rewrite.MovesWork() && c.totalIsCompared() {
+		return symptomTexts[kind] != "" || kind == result.NewOperators || kind == result.Uniform
+	}
+	return c.input.Changed() && (kind == result.ShapeChanged || kind == result.CallsChanged || kind == result.Uniform)
+}
+
+// localCauses are the findings that can explain why particular operators are slower.
+var localCauses = []result.FindingKind{
+	result.Fallback, result.LostFusion, result.NewConversions, result.ShapeChanged, result.PrecisionChanged, result.CallsChanged, result.NewOperators,
+}
+
+// markCause marks the finding that explains the change. That is a changed input or a rewrite if there
+// is one, else the first finding whose operators hold most of the time that the flagged ones added.
+// Where only a size grew, it is the changed shapes. rows has each finding's rows.
+func (c *comparison) markCause(findings []result.Finding, rows [][]*row, outcomes []outcome) {
+	flagged, flaggedTime := map[*row]float64{}, 0.0
+	for _, o := range outcomes {
+		if o.IsPart() && o.Level.Counts() && (o.Status == result.Regressed || o.Status == result.Added) {
+			flagged[o.row], flaggedTime = o.Added(), flaggedTime+o.Added()
+		}
+	}
+	for i := range findings {
+		f, added := &findings[i], 0.0
+		for _, r := range rows[i] {
+			added += flagged[r]
+		}
+		switch {
+		case f.Kind == result.InputChanged || f.Kind == result.Rewritten && c.rewrite.MovesWork():
+			f.Cause, f.Symptoms = true, c.sumUpSymptoms(findings, outcomes)
+			return
+		case slices.Contains(localCauses, f.Kind) && added > flaggedTime/2:
+			f.Cause, f.Symptoms = true, shareOfTotal(added, outcomes[0])
+			return
+		case f.Kind == result.ShapeChanged && flaggedTime == 0 && slices.ContainsFunc(outcomes, isLargerSize):
+			f.Cause = true
+			return
+		}
+	}
+}
+
+func isLargerSize(o outcome) bool { return o.Measure() == trace.Bytes && o.Level.Counts() }
+
+// shareOfTotal says how much of a slower total a cause accounts for.
+func shareOfTotal(added float64, total outcome) string {
+	if total.Kind != trace.Total || total.Status != result.Regressed || total.Judged == nil || !total.OverThreshold() {
+		return ""
+	}
+	if added >= total.Added() {
+		return "That accounts for all of the added time."
+	}
+	return fmt.Sprintf("That accounts for %s of the added %s.", number.Amount(added, total.Row.Unit), number.Amount(total.Added(), total.Row.Unit))
+}
+
+// sumUpSymptoms describes the symptoms of a changed input or a rewrite in one line.
+func (c *comparison) sumUpSymptoms(findings []result.Finding, outcomes []outcome) string {
+	var symptoms []string
+	for _, f := range findings {
+		if text := symptomTexts[f.Kind]; f.Symptom && text != "" {
+			symptoms = append(symptoms, fmt.Sprintf(text, number.Count(len(f.Rows), "operator")))
+		}
+	}
+	for _, o := range outcomes {
+		if isActivations(o.row) && o.Status == result.Regressed && o.Judged != nil && !o.Level.Counts() {
+			symptoms = append(symptoms, fmt.Sprintf("activations of %s instead of %s", number.Amount(o.Judged.Current, o.Row.Unit), number.Amount(o.Judged.Baseline, o.Row.Unit)))
+		}
+	}
+	var sentences []string
+	if len(symptoms) > 0 {
+		sentences = append(sentences, fmt.Sprintf("With it come %s.", joinWithAnd(symptoms)))
+	}
+	if c.input.Changed() && !c.rewrite.MovesWork() && c.graph.overThreshold {
+		beyond := rowsWhere(outcomes, func(r *result.Row) bool {
+			return r.Kind == trace.Operator && r.Status == result.Regressed && r.Level.Counts()
+		})
+		if len(beyond) == 0 {
+			sentences = append(sentences, "No operator slowed down beyond that.")
+		} else {
+			sentences = append(sentences, fmt.Sprintf("The input does not explain the slowdown of %s.", namesInOrder(beyond)))
+		}
+	}
+	return strings.Join(sentences, " ")
+}

@@ -1,0 +1,160 @@
+package trace
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A shape is kept as text: tensors such as "1x6x32" are joined by ", ", and " -> " parts an
+// operator's inputs from its outputs.
+
+// Varies stands for a dimension that differs between inferences, or by itself for a whole shape
+// that does.
+const Varies = "*"
+
+// ShapeVaries reports whether a shape differs between inferences.
+func ShapeVaries(shape string) bool { return strings.Contains(shape, Varies) }
+
+// cutDimension splits a shape around its first dimension, which is empty if there is none.
+func cutDimension(shape string) (before, dimension, after string) {
+	const characters = "0123456789" + Varies
+	start := strings.IndexAny(shape, characters)
+	if start < 0 {
+		return shape, "", ""
+	}
+	after = strings.TrimLeft(shape[start:], characters)
+	return shape[:start], shape[start : len(shape)-len(after)], after
+}
+
+// ShapesDiffer reports whether two shapes are both known, and differ in a dimension that is fixed in both.
+func ShapesDiffer(a, b string) bool {
+	if a == "" || b == "" || a == Varies || b == Varies {
+		return false
+	}
+	for a != b {
+		var textA, textB, dimA, dimB string
+		textA, dimA, a = cutDimension(a)
+		textB, dimB, b = cutDimension(b)
+		if textA != textB || dimA != dimB && dimA != Varies && dimB != Varies {
+			return true
+		}
+	}
+	return false
+}
+
+// MergeShapes returns the shape that covers both, with Varies where they differ. An empty one is skipped.
+func MergeShapes(a, b string) string {
+	switch {
+	case a == "":
+		return b
+	case b == "" || a == b:
+		return a
+	}
+	var merged strings.Builder
+	for a != b {
+		var textA, textB, dimA, dimB string
+		textA, dimA, a = cutDimension(a)
+		textB, dimB, b = cutDimension(b)
+		if textA != textB {
+			return Varies
+		}
+		if dimA != dimB {
+			dimA = Varies
+		}
+		merged.WriteString(textA)
+		merged.WriteString(dimA)
+	}
+	return merged.String() + a
+}
+
+// Tensors splits a list of tensors.
+func Tensors(list string) []string {
+	if list == "" {
+		return nil
+	}
+	return strings.Split(list, ", ")
+}
+
+// JoinTensors is the inverse of Tensors.
+func JoinTensors(tensors []string) string { return strings.Join(tensors, ", ") }
+
+// InputsAndOutputs splits an operator's shape.
+func InputsAndOutputs(shape string) (inputs, outputs []string) {
+	in, out, _ := strings.Cut(shape, " -> ")
+	return Tensors(in), Tensors(out)
+}
+
+// UnknownDimension is what Dimensions gives for one that varies or is not a number.
+const UnknownDimension = -1
+
+// Dimensions lists the dimensions of one tensor.
+func Dimensions(tensor string) []int {
+	var dims []int
+	for text := range strings.SplitSeq(tensor, "x") {
+		dim, err := strconv.Atoi(text)
+		if err != nil {
+			dim = UnknownDimension
+		}
+		dims = append(dims, dim)
+	}
+	return dims
+}
+
+// Elements is the product of a tensor's known dimensions.
+func Elements(tensor string) float64 {
+	product := 1.0
+	for _, dim := range Dimensions(tensor) {
+		if dim >= 0 {
+			product *= float64(dim)
+		}
+	}
+	return product
+}
+
+// InputOf returns the shape that covers the inputs of all the runs.
+func InputOf(runs []*Run) (input string) {
+	for _, run := range runs {
+		input = MergeShapes(input, run.Case.Input)
+	}
+	return input
+}
+
+// InputSizes gives each inference a size: the product of the dimensions that vary in the first such
+// tensor of the template. That is a decode step's position, a text's length or an image's pixels.
+func (r *Run) InputSizes(template string) []float64 {
+	at, pattern := 0, []int(nil)
+	for i, tensor := range Tensors(template) {
+		if ShapeVaries(tensor) {
+			at, pattern = i, Dimensions(tensor)
+			break
+		}
+	}
+	sizeOf := func(input string) float64 {
+		tensors, size := Tensors(input), 1.0
+		if at >= len(tensors) {
+			return size
+		}
+		dims := Dimensions(tensors[at])
+		for i, dim := range dims {
+			if dim >= 0 && (len(dims) != len(pattern) || pattern[i] == UnknownDimension) {
+				size *= float64(dim)
+			}
+		}
+		return min(size, MaxValue)
+	}
+	inputs := r.EachInput()
+	sizes := make([]float64, len(inputs))
+	for i, input := range inputs {
+		sizes[i] = sizeOf(input)
+	}
+	return sizes
+}
+
+// EachInput returns the inputs of each inference that has samples, also where they are all the same.
+func (r *Run) EachInput() []string {
+	if r.Inputs != nil {
+		return r.Inputs
+	}
+	return slices.Repeat([]string{r.Case.Input}, len(r.InferenceTotals()))
+}
