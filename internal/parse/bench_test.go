@@ -46,6 +46,17 @@ func pytorchTrace(operators, steps int) []byte {
 
 func BenchmarkONNXRuntime(b *testing.B) { benchmarkRead(b, parsetest.ORTProfile(500, 200)) }
 
+// BenchmarkONNXRuntimeShapes has thread statistics that differ in every event.
+func BenchmarkONNXRuntimeShapes(b *testing.B) {
+	for _, shapes := range []int{1, 50, 1000} {
+		lengths := make([]int, 1000)
+		for i := range lengths {
+			lengths[i] = 8 + i%shapes
+		}
+		b.Run(fmt.Sprint(shapes), func(b *testing.B) { benchmarkRead(b, parsetest.ORTProfileOfLengths(100, lengths)) })
+	}
+}
+
 func BenchmarkPyTorch(b *testing.B) { benchmarkRead(b, pytorchTrace(2000, 20)) }
 
 // qnnCSVOf returns a provider's file of 100 operators.

@@ -53,6 +53,14 @@ func checkRead(t *testing.T, data, companion []byte, format string) {
 		if _, err := json.Marshal(run); err != nil {
 			t.Fatalf("a NaN or an infinity got through: %v", err)
 		}
+		if run.Inputs != nil && len(run.Inputs) != run.Inferences {
+			t.Fatalf("%d inferences have %d inputs", run.Inferences, len(run.Inputs))
+		}
+		for _, row := range run.Rows {
+			if row.Work != nil && len(row.Work) != run.Inferences {
+				t.Fatalf("%q has work for %d of %d inferences", row.Name, len(row.Work), run.Inferences)
+			}
+		}
 		if run.DropWarmup(trace.AutoWarmup) == nil {
 			run.Thin(2)
 		}
@@ -65,6 +73,8 @@ func FuzzRead(f *testing.F) {
 	for _, data := range seeds(f) {
 		f.Add(data)
 	}
+	f.Add(parsetest.ORTProfileOfLengths(2, []int{8, 16, 16, 8}))
+	f.Add(bytes.ReplaceAll(parsetest.ORTProfileOfLengths(1, []int{8, 9}), []byte("9,768]"), []byte("\"\xff\",768]")))
 	for _, resave := range resavings {
 		f.Add(resave(parsetest.ORTProfile(2, 2)))
 	}

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -36,6 +37,48 @@ func TestRolesFollowFromNamesAndTypes(t *testing.T) {
 		Run(&trace.Run{Rows: []*trace.Row{row}})
 		if row.Role != c.want {
 			t.Errorf("%q of type %q has the roles %q, want %q", c.name, c.typ, row.Role, c.want)
+		}
+	}
+}
+
+func TestFamilies(t *testing.T) {
+	const quantized, dynamic = trace.Quantized, trace.Quantized | trace.DynamicScale
+	for _, c := range []struct {
+		family, types string
+		roles         trace.Role
+	}{
+		{"Conv", "Conv NhwcConv", 0},
+		{"Conv", "FusedConv NhwcFusedConv", trace.Fusion},
+		{"Conv", "ConvInteger QLinearConv", quantized},
+		{"ConvTranspose", "ConvTranspose", 0},
+		{"MatMul", "MatMul Gemm TransposeMatMul", 0},
+		{"MatMul", "FusedGemm FusedMatMul", trace.Fusion},
+		{"MatMul", "QGemm MatMulInteger MatMulIntegerToFloat QLinearMatMul MatMulNBits MatMulBnb4", quantized},
+		{"MatMul", "DynamicQuantizeMatMul", dynamic},
+		{"LSTM", "DynamicQuantizeLSTM", dynamic},
+		{"Softmax", "QLinearSoftmax", quantized},
+		{"Attention", "QAttention QOrderedAttention", quantized},
+		{"Gather", "GatherBlockQuantized", quantized},
+		{"LayerNormalization", "SkipLayerNormalization SimplifiedLayerNormalization SkipSimplifiedLayerNormalization RMSNormalization", 0},
+		{"Gelu", "Gelu BiasGelu FastGelu QuickGelu", 0},
+		{"Add", "BiasAdd", 0},
+		{"QuantizeLinear", "QuantizeLinear", trace.Conversion | quantized},
+		{"DequantizeLinear", "DequantizeLinear", trace.Conversion | quantized},
+		{"DynamicQuantizeLinear", "DynamicQuantizeLinear", trace.Conversion | dynamic},
+		{"QUANTIZE", "QUANTIZE", trace.Conversion | quantized},
+		{"QNN_0", "QNN_0", 0},
+		{"Integer", "Integer", 0},
+		{"Bias", "Bias", 0},
+	} {
+		for opType := range strings.FieldsSeq(c.types) {
+			row := timed(trace.Operator, "n", 1)
+			row.Type = opType
+			for range 2 { // a baseline is classified again when it is opened
+				Run(&trace.Run{Rows: []*trace.Row{row}})
+				if row.Family != c.family || row.Role != c.roles {
+					t.Errorf("%s is a %s with the roles %q, want a %s with %q", opType, row.Family, row.Role, c.family, c.roles)
+				}
+			}
 		}
 	}
 }

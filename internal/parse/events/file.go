@@ -32,14 +32,14 @@ type File struct {
 	// OnMember, if set, is called with the name of each top-level member other than traceEvents, with the
 	// cursor in front of its value. It reports whether it has consumed the value.
 	OnMember func(key string) bool
-	// LikelyArgs, if set, is the text that the next event's args probably have. Comparing with it is ten
-	// times as fast as scanning for their end.
-	LikelyArgs []byte
+	// LikelyArgs, if set, is the template that the next event's args probably fit. Match says if they did.
+	LikelyArgs *Template
+	Match      Match
 
 	Wrapped    bool // the events are in an object
 	Ending     Ending
 	prefixes   [12]memberPrefix // those of the last event, in order
-	argsCursor jsonscan.Cursor  // reused by PickArgs
+	argsCursor jsonscan.Cursor  // reused by PickArgs and for templates
 }
 
 // Ending says how much of the end of a file is missing.
@@ -145,7 +145,7 @@ type memberPrefix struct {
 // member prefixes of the previous event, and parses a member's name only where that fails.
 func (f *File) scan() {
 	c := &f.Cursor
-	f.Event = Event{}
+	f.Event, f.Match.Template = Event{}, nil
 	c.Open('{')
 	for i := 0; c.OK(); i++ {
 		l := &f.prefixes[min(i, len(f.prefixes)-1)]
@@ -162,15 +162,22 @@ func (f *File) scan() {
 			}
 			l.text = append(l.text[:0], before[:len(before)-len(c.Rest())]...)
 		}
-		switch rest := c.Rest(); {
-		case l.field != &f.Args:
+		if l.field == &f.Args {
+			f.scanArgs()
+		} else {
 			*l.field = jsonscan.Unquote(c.Value())
-		case len(f.LikelyArgs) > 0 && c.Consume(f.LikelyArgs):
-			f.Args = rest[:len(f.LikelyArgs)]
-		default:
-			f.Args = c.Value()
 		}
 	}
+}
+
+func (f *File) scanArgs() {
+	if t, rest := f.LikelyArgs, f.Rest(); t != nil {
+		if n := t.match(rest, &f.argsCursor, &f.Match); n > 0 && f.Consume(rest[:n]) {
+			f.Args, f.Match.Template = rest[:n], t
+			return
+		}
+	}
+	f.Args, f.Match.Template = f.Value(), nil
 }
 
 func (e *Event) fieldFor(key []byte) *[]byte {

@@ -21,8 +21,9 @@ type node struct {
 	nameless      bool   // it is identified only by its type and its order within an inference
 	launchers     events.Launchers
 
-	next *node // the node that followed it last time
-	last lastArgs
+	next      *node           // the node that followed it last time
+	args      events.Template // from an earlier event
+	signature uint32          // of that event
 
 	row                *events.Row // its row, unless it is split into several by unnamedKey
 	lastRun, timesSeen int         // for a nameless node: its latest inference, and its executions in it

@@ -127,7 +127,7 @@ func (r *reader) readNode() error {
 func (r *reader) predictNext(node *node) {
 	r.last.next = node
 	if r.last, r.LikelyArgs = node, nil; node.next != nil {
-		r.LikelyArgs = node.next.last.text
+		r.LikelyArgs = &node.next.args
 	}
 }
 

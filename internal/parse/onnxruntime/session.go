@@ -28,6 +28,7 @@ type session struct {
 	hasNodes     []bool        // for each of runs, whether any node ran in it
 	loads, inits []float64
 
+	templateBytes    int // in the args of all nodes
 	eventCount       int
 	nodesOutsideRuns int
 	// eventsFollowRun means that events come after their model_run, as in a sorted file or one with

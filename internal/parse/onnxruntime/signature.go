@@ -37,19 +37,6 @@ type signature struct {
 	hasSizes             bool
 }
 
-// signatureArgs holds the values of signatureKeys.
-type signatureArgs [len(signatureKeys)][]byte
-
-var signatureKeys = [...]string{"input_type_shape", "output_type_shape", "parameter_size", "activation_size", "thread_scheduling_stats"}
-
-const (
-	argInputs = iota
-	argOutputs
-	argWeights
-	argActivations
-	argThreadStats // no part of a signature
-)
-
 // signatures numbers the distinct signatures of a session. Layers repeat, so there are far fewer of
 // them than nodes times shapes. Number 0 is the empty signature.
 type signatures struct {
@@ -58,7 +45,7 @@ type signatures struct {
 	tensors map[string]*tensor // by their text
 	budget  *events.Budget
 	key     []byte
-	cursor  *jsonscan.Cursor
+	cursor  *jsonscan.Cursor // made on first use, as it is large and a file may hold many sessions
 }
 
 func newSignatures(budget *events.Budget) signatures {
@@ -69,13 +56,13 @@ func newSignatures(budget *events.Budget) signatures {
 const entryBytes = 128
 
 // number returns the number of the signature that the args describe.
-func (s *signatures) number(args *signatureArgs) uint32 {
+func (s *signatures) number(args *varyingArgs) uint32 {
 	const longestList = 64 << 10
 	if len(args[argInputs]) > longestList || len(args[argOutputs]) > longestList {
 		args[argInputs], args[argOutputs] = nil, nil
 	}
 	s.key = s.key[:0]
-	for _, arg := range args[:argThreadStats] {
+	for _, arg := range args[:signatureArgs] {
 		s.key = append(append(s.key, arg...), 0)
 	}
 	number, known := s.numbers[string(s.key)]
@@ -88,7 +75,7 @@ func (s *signatures) number(args *signatureArgs) uint32 {
 	return number
 }
 
-func (s *signatures) parse(args *signatureArgs) *signature {
+func (s *signatures) parse(args *varyingArgs) *signature {
 	sig := &signature{inputs: s.parseTensors(args[argInputs]), outputs: s.parseTensors(args[argOutputs])}
 	var text []byte
 	for _, side := range [][]*tensor{sig.inputs, sig.outputs} {
