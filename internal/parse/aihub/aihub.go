@@ -53,7 +53,9 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	summary.AddInfo(run, "compile time", file.Summary.Compile, trace.Microseconds)
 	summary.AddInfo(run, "first load time", file.Summary.FirstLoad, trace.Microseconds)
 	summary.AddInfo(run, "warm load time", file.Summary.WarmLoad, trace.Microseconds)
-	summary.AddInfo(run, "peak memory", file.Summary.Memory, "bytes")
+	if bytes := float64(file.Summary.Memory); bytes > 0 {
+		run.Rows = append(run.Rows, summary.PeakMemoryRow(bytes))
+	}
 	return []*trace.Run{run}, nil
 }
 

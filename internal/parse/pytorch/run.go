@@ -68,6 +68,9 @@ func (t *timeline) finishRun() (*trace.Run, error) {
 		run.Warm = true
 		run.Warnings = append(run.Warnings, "the trace marks no inferences, so each time is a sum over all of it; record the same work on both sides")
 	}
+	if peak := t.memory.peakRow(steps[:len(kept)]); peak != nil && len(run.Rows) > 0 {
+		run.Rows = append(run.Rows, peak)
+	}
 	if t.kineto.detected {
 		t.kineto.describe(run)
 	}

@@ -2,7 +2,7 @@
 //
 // Both are nested spans on threads, and the first event that tells them apart may lie far into the
 // file, so they share one reader. timeline.go collects the spans, kineto.go knows what PyTorch's
-// categories mean, and run.go sums the spans into rows.
+// categories mean, and run.go sums the spans into rows. memory.go follows the allocators.
 package pytorch
 
 import (
@@ -42,6 +42,7 @@ type timeline struct {
 	labels      []*label
 	byName      [roleCount]map[string]*label
 	kineto      kineto
+	memory      memory
 	forcedPlain bool // --input-format says that this is a plain trace, so categories are ignored
 }
 
@@ -91,6 +92,9 @@ func (t *timeline) readEvent() (err error) {
 	case "E":
 		s.Dur = spanEnd
 	default:
+		if string(t.Name) == memoryEvent && !t.forcedPlain {
+			return t.readMemory()
+		}
 		if len(t.Phase) == 0 && t.Dur != nil {
 			return t.Fail("event "+diag.Quote(t.Name)+` has a duration and no "ph"`, source.CheckFile)
 		}

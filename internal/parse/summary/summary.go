@@ -66,6 +66,13 @@ func SizeRow(name string, value trace.Series) *trace.Row {
 	return &trace.Row{Scope: trace.Metric, Name: name, Unit: trace.SizeUnit, Value: value, Gating: trace.Advisory}
 }
 
+// PeakMemoryRow returns the peak, in bytes, of a format that gives one for the whole run.
+func PeakMemoryRow(bytes float64) *trace.Row {
+	row := SizeRow(trace.PeakMemory, Figure(bytes))
+	row.Once = true
+	return row
+}
+
 // HostCallRow returns the time of the whole call, as the host saw it.
 func HostCallRow(value trace.Series) *trace.Row {
 	row := InfoRow("whole inference", value)

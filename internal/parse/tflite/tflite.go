@@ -4,6 +4,7 @@ package tflite
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,8 @@ const (
 var (
 	statisticPattern = lazy.Regexp(`\b([a-z]+)=(\d+(?:\.\d+)?(?:e[-+]?\d+)?)`)
 	initTimePattern  = lazy.Regexp(`Init: (\d+)`)
+	// memoryPattern matches how far the process's peak has grown. Older versions have the first label.
+	memoryPattern = lazy.Regexp(`(?:Peak memory footprint|Memory footprint delta from the start of the tool) \(MB\): init=\S+ overall=(\d+(?:\.\d+)?)\s*$`)
 )
 
 func sniff(in *source.Input) bool {
@@ -97,10 +100,17 @@ func (l *logReader) readLine(line string) error {
 	return nil
 }
 
-// readPreamble records the time of loading, and of the whole call, which is longer than its operators.
+// readPreamble records the peak memory, the time of loading, and that of the whole call, which is longer
+// than its operators.
 func (l *logReader) readPreamble(line string) {
 	if strings.Contains(line, "count=") {
 		l.wallStatistics = line
+	}
+	if len(l.infoRows) > 0 && strings.Contains(line, "footprint") {
+		if found := memoryPattern().FindStringSubmatch(line); found != nil {
+			mebibytes, _ := strconv.ParseFloat(found[1], 64) // it matched; validate.Run refuses an overflow
+			l.infoRows = append(l.infoRows, summary.PeakMemoryRow(math.Round(mebibytes*(1<<20))))
+		}
 	}
 	if !strings.Contains(line, wallTimeLabel) {
 		return
