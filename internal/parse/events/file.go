@@ -122,8 +122,7 @@ func (f *File) readList(each func() error) error {
 			}
 			return nil
 		}
-		// Readers compare a pid as text, and a script that rewrote the file may have made 0 into 0.0.
-		f.PID = bytes.TrimSuffix(f.PID, []byte(".0"))
+		f.PID = jsonscan.Digits(f.PID) // readers compare it as text
 		if err := each(); err != nil {
 			return err
 		}

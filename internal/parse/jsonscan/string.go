@@ -61,6 +61,10 @@ func Unquote(value []byte) []byte {
 	return value
 }
 
+// Digits returns the text of a whole number without quotes, and without the ".0" that a script may have
+// added when it rewrote the file.
+func Digits(value []byte) []byte { return bytes.TrimSuffix(Unquote(value), []byte(".0")) }
+
 // String returns the decoded text of a value, or "" for null.
 func String(value []byte) string {
 	if string(value) == "null" {

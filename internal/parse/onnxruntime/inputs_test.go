@@ -70,3 +70,11 @@ func TestThreadStatisticsAreNotWork(t *testing.T) {
 		}
 	}
 }
+
+// A script that rewrites a profile may make every number a float.
+func TestDimensionsWithAPoint(t *testing.T) {
+	text := strings.NewReplacer("[1,", "[1.0,", "768]", "768.0]").Replace(string(parsetest.ORTProfileOfLengths(1, []int{8})))
+	if got := readOne(t, text).Inputs; !slices.Equal(got, []string{"1x8x768"}) {
+		t.Errorf("got %q", got)
+	}
+}

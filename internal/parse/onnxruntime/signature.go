@@ -85,8 +85,8 @@ func (s *signatures) parse(args *varyingArgs) *signature {
 		text = appendShapes(text, side)
 	}
 	sig.shape = string(text)
-	weights, weightsErr := strconv.ParseUint(string(jsonscan.Unquote(args[argWeights])), 10, sizeBits)
-	activations, activationsErr := strconv.ParseUint(string(jsonscan.Unquote(args[argActivations])), 10, sizeBits)
+	weights, weightsErr := strconv.ParseUint(string(jsonscan.Digits(args[argWeights])), 10, sizeBits)
+	activations, activationsErr := strconv.ParseUint(string(jsonscan.Digits(args[argActivations])), 10, sizeBits)
 	if weightsErr == nil && activationsErr == nil {
 		sig.weights, sig.activations, sig.hasSizes = float64(weights), float64(activations), true
 	}
@@ -123,7 +123,7 @@ func (s *signatures) parseTensors(list []byte) (tensors []*tensor) {
 				if rank > 0 {
 					text = append(text, 'x')
 				}
-				dim := jsonscan.Unquote(c.Value())
+				dim := jsonscan.Digits(c.Value())
 				length, _ := strconv.Atoi(string(dim)) // 0 for a name
 				text, elements = append(text, dim...), elements*float64(length)
 			}

@@ -40,8 +40,8 @@ func (t *timeline) readMemory() error {
 	if err := t.PickArgs(memoryKeys[:], args[:]); err != nil {
 		return err
 	}
-	total, err := strconv.ParseInt(string(jsonscan.Unquote(args[0])), 10, sizeBits)
-	m, onDevice := &t.memory, args[2] != nil && string(jsonscan.Unquote(args[2])) != hostType
+	total, err := strconv.ParseInt(string(jsonscan.Digits(args[0])), 10, sizeBits)
+	m, onDevice := &t.memory, args[2] != nil && string(jsonscan.Digits(args[2])) != hostType
 	if known := err == nil && total >= 0; !known || m.onDevice && !onDevice {
 		return nil
 	}
@@ -62,7 +62,7 @@ func (t *timeline) readMemory() error {
 		m.devices[string(m.key)] = device
 		t.Budget.AddName(len(m.key))
 	}
-	bytes, _ := strconv.ParseInt(string(jsonscan.Unquote(args[1])), 10, sizeBits) // if it is missing, only the total counts
+	bytes, _ := strconv.ParseInt(string(jsonscan.Digits(args[1])), 10, sizeBits) // if it is missing, only the total counts
 	m.changes = append(m.changes, change{time, max(total-bytes, 0), total, device})
 	t.Budget.HoldEvents(1)
 	return nil
