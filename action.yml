@@ -37,7 +37,7 @@ inputs:
   append:
     description: With out, add to the stored runs instead of replacing them. One of true, false.
   window:
-    description: "With append, how many of the latest runs to keep. If unset: 10."
+    description: "With append, how many of the latest runs of each model to keep. If unset: 10."
   warmup:
     description: "How many inferences to drop from the start of each trace. If unset: auto."
   iterations:

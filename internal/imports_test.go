@@ -39,10 +39,10 @@ var mayImport = []struct{ name, imports string }{
 	{"compare/estimate", "result"},
 	{"compare/graphdiff", "result compare/match"},
 	{"compare", "validate cases result compare/"},
-	{"calibrate", "result compare"},
-	{"baseline", "validate atomicfile parse/classify"},
+	{"calibrate", "cases result compare"},
+	{"baseline", "validate cases atomicfile parse/classify"},
 	{"load", "validate cases pathspec progress parse baseline"},
-	{"measure", "validate progress"},
+	{"measure", "validate cases progress"},
 	{"report", "result"},
 	{"report/html", "result report"},
 	{"output", "result report report/html"},
@@ -50,7 +50,7 @@ var mayImport = []struct{ name, imports string }{
 	{"gitref", "pathspec result"},
 	{"github", "pathspec result report gitref"},
 	{"github/githubtest", ""},
-	{"gate", "pathspec progress atomicfile console parse result compare calibrate baseline load measure report output config gitref github"},
+	{"gate", "pathspec progress atomicfile console parse cases result compare calibrate baseline load measure report output config gitref github"},
 	{"../cmd/optrace-gate", "gctune console config gate"},
 }
 

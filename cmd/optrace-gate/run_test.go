@@ -45,7 +45,8 @@ func fakeProfiler() {
 	flags := flag.NewFlagSet("profiler", flag.ExitOnError)
 	matmul := flags.String("matmul", "1", "how many times slower MatMul is in each round; the last value repeats")
 	prefix := flags.String("prefix", "", "a prefix for each operator's name")
-	files := flags.String("files", "trace.csv", "the traces to write, if any")
+	files := flags.String("files", "trace.csv", "the traces to write, if any; a / begins those of the next round, and the last list repeats")
+	slow := flags.String("slow", "", "make each trace a model of its own, and apply -matmul only to the one of this name")
 	companion := flags.String("companion", "", "a file to copy beside them")
 	say := flags.String("say", "", "a file to print on both streams")
 	environ := flags.Bool("env", false, "save the environment in env.txt")
@@ -64,8 +65,15 @@ func fakeProfiler() {
 	factors := strings.Split(*matmul, ",")
 	factor, err := strconv.ParseFloat(factors[min(round, len(factors))-1], 64)
 	must(err)
-	for _, name := range strings.Fields(strings.ReplaceAll(*files, ",", " ")) {
-		table := fakeTable(uint64(len(before)), *prefix, factor)
+	lists := strings.Split(*files, "/")
+	for _, name := range strings.Fields(strings.ReplaceAll(lists[min(round, len(lists))-1], ",", " ")) {
+		prefix, factor := *prefix, factor
+		if model := strings.TrimSuffix(name, ".csv"); *slow != "" {
+			if prefix += model + "_"; model != *slow {
+				factor = 1
+			}
+		}
+		table := fakeTable(uint64(len(before)), prefix, factor)
 		must(os.WriteFile(filepath.Join(out, name), table, 0o666))
 	}
 	if *companion != "" {

@@ -19,6 +19,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
@@ -117,7 +118,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 	got := decode(t, encode(t, single, session))
 
 	for _, run := range append([]*trace.Run{single, session}, session.Cases...) {
-		run.Saved = false // package load sets it
+		run.Saved = false                              // package load sets it
 		run.WarmupFound, run.Failed = false, nil       // they matter only in a current side
 		run.Rows[0].Work, run.Rows[0].Family = nil, "" // only a raw run has the one, and classify sets the other
 		classify.Run(run)
@@ -209,13 +210,43 @@ func TestAppend(t *testing.T) {
 	}
 	added := model(9, 30, 1.5, "a", "b")
 	runs, err := Append(stored, []*trace.Run{added}, 3)
-	if err != nil || !reflect.DeepEqual(runs, []*trace.Run{stored[2], stored[3], added}) {
+	if err != nil || !bytes.Equal(encode(t, runs...), encode(t, stored[2], stored[3], added)) {
 		t.Fatalf("%d runs, %v", len(runs), err)
 	}
 	for _, window := range []int{1, 10} {
 		_, err := Append(stored, []*trace.Run{model(9, 30, 1, "x", "y")}, window)
 		if err == nil || !strings.Contains(err.Error(), "different model") {
 			t.Errorf("window %d: %v", window, err)
+		}
+	}
+}
+
+func TestAppendNamesRunsAsStored(t *testing.T) {
+	// A file's name is followed by the name of its model's only operator.
+	files := func(specs string) []*trace.Run {
+		return slice.Map(strings.Fields(specs), func(spec string) *trace.Run {
+			name, operator, _ := strings.Cut(spec, ":")
+			run := model(1, 5, 1, operator)
+			run.Source = name + ".csv"
+			return run
+		})
+	}
+	for _, c := range []struct{ stored, added, want string }{
+		{"cnn:a", "nightly:a nightly:a", ",,"},
+		{"cnn:a rnn:b", "nightly:b", "cnn,rnn,rnn"},
+		{"cnn:a rnn:b cnn:a rnn:b cnn:a rnn:b", "cnn:a cnn:a", "rnn,rnn,cnn,rnn,cnn,cnn"},
+		{"monday:a tuesday:a", "friday:a", "monday,tuesday,"},
+		{"small:a large:a small:a large:a", "large-3:a", "small,large,small,large,large"},
+		{"small:a large:a small:a large:a", "medium:a", "medium.csv: this run fits several sessions"},
+		{"cnn:a rnn:b", "cnn:a gan:c", "gan.csv: a different model cannot be appended"},
+	} {
+		stored, err := Append(nil, files(c.stored), 10)
+		if err != nil {
+			t.Fatal(err)
+		}
+		runs, err := Append(stored, files(c.added), 3)
+		if got := strings.Join(slice.Map(runs, modelOf), ","); got != c.want && (err == nil || !strings.HasPrefix(err.Error(), c.want)) {
+			t.Errorf("%s and %s give %q, %v; want %q", c.stored, c.added, got, err, c.want)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package baseline
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -67,18 +66,10 @@ func (e *encoder) run(run *trace.Run) {
 // toStore returns a copy of the run with at most MaxSamples samples a row. A session with cases loses
 // its own samples, since the cases hold the same inferences.
 func toStore(run *trace.Run) *trace.Run {
-	stored := *run
+	stored := run.Copy()
 	if len(run.Cases) > 0 {
 		stored.Rows, stored.Inputs, stored.Dropped, stored.Kept = nil, nil, nil, nil
-		return &stored
-	}
-	stored.Rows = make([]*trace.Row, len(run.Rows))
-	for i, row := range run.Rows {
-		stored.Rows[i] = new(*row)
 	}
 	stored.Thin(MaxSamples)
-	if len(stored.Inputs) != cmp.Or(len(stored.Kept), stored.Inferences) { // they still cover the warmup
-		stored.Inputs = nil
-	}
-	return &stored
+	return stored
 }

@@ -1,38 +1,16 @@
 package baseline
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
-	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
-// Append returns the last window runs of stored and added together, oldest first. It refuses runs of
-// another model.
-func Append(stored, added []*trace.Run, window int) ([]*trace.Run, error) {
-	all := slices.Concat(stored, added)
-	runs := latest(all, added, window)
-	// Reading a baseline checks its runs against the oldest one, and the window may have dropped that.
-	if err := cmp.Or(validate.Repeats(all), validate.Repeats(runs)); err != nil {
-		return nil, OtherModelError(added[0], diag.AsError(err).Cause)
-	}
-	return runs, nil
-}
-
-// OtherModelError refuses to append a run because it is not of the stored runs' model.
-func OtherModelError(run *trace.Run, why string) error {
-	return &diag.Error{
-		File:  run.Source,
-		Cause: "a different model cannot be appended: " + why,
-		Cure:  "save it without --append to replace the baseline, or to a baseline of its own",
-	}
-}
-
-// latest keeps the last window runs. Benchmarks may be split over several files, so each added
-// benchmark keeps its own last window runs.
+// latest keeps the last window runs of each model or session, in their order.
 func latest(all, added []*trace.Run, window int) []*trace.Run {
+	// Benchmarks may be split over several files, so each added benchmark keeps its own last window runs.
 	seen := map[string]int{} // for each added benchmark, the kept runs that have it
 	for _, run := range added {
 		if run.Independent {
@@ -41,18 +19,16 @@ func latest(all, added []*trace.Run, window int) []*trace.Run {
 			}
 		}
 	}
-	var kept []*trace.Run
-	for i, run := range slices.Backward(all) {
-		keep := i >= len(all)-window
-		for _, row := range run.Rows {
-			if n, ok := seen[row.Identity()]; ok {
-				keep, seen[row.Identity()] = keep || n < window, n+1
+	kept := map[*trace.Run]bool{}
+	for _, repeats := range cases.Sessions(all) {
+		for i, run := range slices.Backward(repeats) {
+			kept[run] = i >= len(repeats)-window
+			for _, row := range run.Rows {
+				if n, ok := seen[row.Identity()]; ok && run.Independent {
+					kept[run], seen[row.Identity()] = kept[run] || n < window, n+1
+				}
 			}
 		}
-		if keep {
-			kept = append(kept, run)
-		}
 	}
-	slices.Reverse(kept)
-	return kept
+	return slice.Where(all, func(run *trace.Run) bool { return kept[run] })
 }

@@ -63,7 +63,7 @@ var mainSettings = []Setting{
 		Help: "add to the stored runs instead of replacing them",
 		set:  store(boolean, func(s *Settings) *bool { return &s.Append })},
 	{Name: "window", Arg: "N", Default: "10", Commands: Save, Group: Saving, CommonIn: Save,
-		Help: "how many of the latest runs --append keeps",
+		Help: "how many of the latest runs of each model --append keeps",
 		set:  store(count, func(s *Settings) *int { return &s.Window })},
 
 	// How to read a trace.

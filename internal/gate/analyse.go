@@ -16,7 +16,7 @@ func (j *job) compare(in input) (output.Outcome, error) {
 	policy := j.settings.Policy
 	if in.baseline == nil {
 		res := j.noBaselineResult(in)
-		in.update.offer(res)
+		in.update.offer(res, false)
 		return output.Outcome{Result: res}, nil
 	}
 	res, err := compare.Compare(in.baseline, in.current, policy)
@@ -25,7 +25,7 @@ func (j *job) compare(in input) (output.Outcome, error) {
 	}
 	res.Notices = append(res.Notices, in.notices...)
 	if in.update.wouldHelp(err, in.current, policy) {
-		in.update.offer(res)
+		in.update.offer(res, isOutdated(in.baseline, res, policy))
 	}
 	return output.Outcome{Result: res}, err
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/console"
@@ -14,6 +16,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -52,8 +55,22 @@ func SaveBaseline(con *console.Console, req Request) error {
 		return err
 	}
 	con.Logf("%s", savedMessage(s.Out, inspection.Side, len(stored), len(kept)))
+	logCases(con, kept)
+	if cases.AnyUnsplit(stored) && !s.Policy.OneWorkload && len(inspection.Cases) > 0 {
+		con.Logf("warning: the baseline was saved by an earlier release or with --cases off, so the %s of the new runs were stored as one workload; "+
+			"save it again without --append to judge them apart", number.Count(len(inspection.Cases), "case"))
+	}
 	warnOfShifts(con, shifts)
 	return nil
+}
+
+// logCases names the cases of a baseline that has several.
+func logCases(con *console.Console, runs []*trace.Run) {
+	const maxListed = 10
+	if found := cases.Find(runs); len(found) > 1 {
+		names := slice.Map(found, func(c cases.Case) string { return result.Code(c.Name) })
+		con.Logf("it holds %d cases: %s", len(names), clip.List(names, ", ", maxListed))
+	}
 }
 
 func checkOut(l *loader, paths []string) error {
@@ -98,7 +115,7 @@ func storedRuns(s *config.Settings) ([]*trace.Run, error) {
 	return load.Baseline(s.Out)
 }
 
-// windowSize returns how many runs to keep. Without --append all the new runs are kept, unless
+// windowSize returns how many runs of each model to keep. Without --append all the new runs are kept, unless
 // --window was given as a flag.
 func windowSize(s *config.Settings, added int) int {
 	if s.Append || s.Given("window") && !s.FromConfig("window") {

@@ -3,8 +3,10 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/baseline"
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/console"
@@ -19,7 +21,7 @@ func findShifts(stored, added []*trace.Run, policy compare.Policy) ([]string, er
 	if len(stored) == 0 {
 		return nil, nil
 	}
-	res, err := compare.Compare(stored, added, policy.WithoutBudgets())
+	res, err := compare.Compare(repeatedBy(added, stored), added, policy.WithoutBudgets())
 	switch {
 	case errors.Is(err, compare.ErrNothingInCommon):
 		return nil, baseline.OtherModelError(added[0], "it has nothing in common with "+stored[0].Source)
@@ -29,12 +31,27 @@ func findShifts(stored, added []*trace.Run, policy compare.Policy) ([]string, er
 	return describeShifts(res), nil
 }
 
+// repeatedBy returns the stored runs of the cases that were added. A comparison would refuse the others
+// as not measured.
+func repeatedBy(added, stored []*trace.Run) []*trace.Run {
+	if cases.AnyUnsplit(slices.Concat(stored, added)) {
+		return stored
+	}
+	var repeated []*trace.Run
+	for _, pair := range cases.Pairs(stored, added) {
+		if pair.Unpaired == cases.Paired {
+			repeated = append(repeated, pair.Sides[0]...)
+		}
+	}
+	return repeated
+}
+
 // describeShifts lists what would have failed the gate, and what got better by as much.
 func describeShifts(res *result.Result) []string {
 	var shifts []string
 	for _, row := range res.Rows {
-		worse := row.Status == result.Regressed && row.Level == result.Fail
-		better := row.Status == result.Improved && row.Current.Column.Gating == trace.Gated
+		worse := row.Status == result.Regressed && row.Level == result.Fail && row.ExplainedBy == ""
+		better := row.Status == result.Improved && row.Kind != trace.Block && row.Current.Column.Gating == trace.Gated
 		if !worse && !better {
 			continue
 		}
@@ -42,14 +59,21 @@ func describeShifts(res *result.Result) []string {
 		if row.Change != nil {
 			way = number.RoughPercent(*row.Change) + " " + way
 		}
-		shifts = append(shifts, fmt.Sprintf("%s %s is %s", row.Kind, result.Code(row.Name), way))
+		shifts = append(shifts, inCase(row.Case, fmt.Sprintf("%s %s is %s", row.Kind, result.Code(row.Name), way)))
 	}
 	for _, finding := range res.Findings {
 		if finding.Level == result.Fail {
-			shifts = append(shifts, finding.Message)
+			shifts = append(shifts, inCase(finding.Case, finding.Message))
 		}
 	}
 	return shifts
+}
+
+func inCase(name, text string) string {
+	if name == "" {
+		return text
+	}
+	return "in " + result.Code(name) + ", " + text
 }
 
 // warnOfShifts says how the appended runs differ from the stored ones by more than noise.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
@@ -61,8 +62,8 @@ func (u *baselineUpdate) wouldHelp(err error, current []*trace.Run, policy compa
 		return false
 	case err == nil || errors.Is(err, compare.ErrNothingInCommon):
 		return true
-	case diag.AsError(err).File == current[0].Source: // the current side is at fault, as when its benchmarks crash
-		return false
+	case slices.ContainsFunc(current, func(run *trace.Run) bool { return run.Source == diag.AsError(err).File }):
+		return false // the current side is at fault, as when its benchmarks crash
 	}
 	// Try it: an error that remains with the current runs as the baseline, such as too few samples
 	// for a percentile, is not the old baseline's fault.
@@ -70,14 +71,24 @@ func (u *baselineUpdate) wouldHelp(err error, current []*trace.Run, policy compa
 	return err == nil
 }
 
+// isOutdated reports whether a comparison has asked for its saved baseline to be saved again, because
+// that holds no cases, or other ones than the current side.
+func isOutdated(baseline []*trace.Run, res *result.Result, policy compare.Policy) bool {
+	otherCases := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.CasesChanged })
+	return res.Error == nil && baseline[0].Saved && (otherCases || cases.AnyUnsplit(baseline) && !policy.OneWorkload)
+}
+
 // offer puts the command into a result, with advice on what else it takes to use it.
-func (u *baselineUpdate) offer(res *result.Result) {
+func (u *baselineUpdate) offer(res *result.Result, outdated bool) {
 	res.UpdateCommand = u.command
 	failed, noBaseline := res.Verdict == result.Failed, res.Skipped != ""
-	if u.tracesDiscarded && (failed || noBaseline) {
+	if outdated && (!failed || res.OnlyBudgetsFail()) { // reports show the command for any other failure
+		res.Advice = append(res.Advice, "To save the baseline again, run `"+strings.ReplaceAll(u.command, "`", "'")+"`.")
+	}
+	if u.tracesDiscarded && (failed || noBaseline || outdated) {
 		res.Advice = append(res.Advice, "These traces were not kept. To save them as the baseline, run again with `--keep DIR` and give `DIR/current` for `"+tracesPlaceholder+"`.")
 	}
-	if !u.inPlace && (failed && !res.OnlyBudgetsFail() || noBaseline) {
+	if !u.inPlace && (failed && !res.OnlyBudgetsFail() || noBaseline || outdated) {
 		res.Advice = append(res.Advice, "The command that updates the baseline writes "+result.Code(filepath.ToSlash(u.file))+"; give that as `--baseline` afterwards.")
 	}
 }
