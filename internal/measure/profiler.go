@@ -110,6 +110,9 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 	}
 	for _, run := range runs {
 		run.Source = filepath.Join(p.Store.displayPath(step), run.Source)
+		for _, part := range run.Cases {
+			part.Source = run.Source
+		}
 	}
 	if !p.Store.keep {
 		_ = discard(dir) // traces can be gigabytes each; Close tries again

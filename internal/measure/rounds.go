@@ -9,13 +9,12 @@ package measure
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
-	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // Side is one of the two things compared.
@@ -34,7 +33,7 @@ type Step struct {
 	Rounds int // planned so far
 }
 
-// Take measures one step and returns its warm runs: usually one.
+// Take measures one step and returns its warm runs: one for each model or session.
 type Take func(context.Context, Step) ([]*trace.Run, error)
 
 // Schedule is how many rounds to measure, and how to judge them.
@@ -61,7 +60,7 @@ const block = 2
 // comparison divides its error rate among the possible numbers of rounds (alpha spending). So no
 // state is kept between judgements, and judging the same traces later gives the same verdict.
 func (s Schedule) Measure(ctx context.Context, take Take) (notice string, err error) {
-	runs := sides{Baseline: s.Stored}
+	runs := sides{}
 	start, planned := time.Now(), s.Runs
 	for round := 1; ; round++ {
 		if err := runs.add(ctx, take, Step{Round: round, Rounds: planned}, s.order(round)); err != nil {
@@ -71,7 +70,7 @@ func (s Schedule) Measure(ctx context.Context, take Take) (notice string, err er
 		if round > 1 && round < planned {
 			continue
 		}
-		unsure, err := s.Judge(runs[Baseline], runs[Current])
+		unsure, err := s.Judge(slices.Concat(s.Stored, runs.of(Baseline)), runs.of(Current))
 		if err != nil {
 			return "", err
 		}
@@ -98,7 +97,7 @@ func (s Schedule) MeasureCurrent(ctx context.Context, take Take) ([]*trace.Run, 
 			return nil, err
 		}
 	}
-	return runs[Current], nil
+	return runs.of(Current), nil
 }
 
 // order returns the sides of a round in ABBA order. Over two rounds both sides then have the same
@@ -111,32 +110,6 @@ func (s Schedule) order(round int) []Side {
 		return []Side{Baseline, Current}
 	}
 	return []Side{Current, Baseline}
-}
-
-// sides holds the runs taken so far, in the order of their rounds.
-type sides map[Side][]*trace.Run
-
-// add measures one round, and checks that its runs match the earlier ones and can be paired.
-func (runs sides) add(ctx context.Context, take Take, step Step, order []Side) error {
-	taken := map[Side]int{}
-	for _, step.Side = range order {
-		fresh, err := take(ctx, step)
-		if err != nil {
-			return err
-		}
-		taken[step.Side], runs[step.Side] = len(fresh), append(runs[step.Side], fresh...)
-		if err := validate.Repeats(append(runs[step.Side][:1:1], fresh...)); err != nil {
-			return err
-		}
-	}
-	if len(order) > 1 && taken[Baseline] != taken[Current] {
-		return &diag.Error{
-			Cause: fmt.Sprintf("the runs of round %d cannot be paired: the baseline command left %d and the current command %d",
-				step.Round, taken[Baseline], taken[Current]),
-			Cure: "make each command write one trace into " + outVariable,
-		}
-	}
-	return nil
 }
 
 // limitReached returns the flag, with its value, that forbids another block of rounds, or "".
