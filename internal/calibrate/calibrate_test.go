@@ -109,6 +109,41 @@ func TestPrintedConfigGivesTheReportedFalseAlarms(t *testing.T) {
 	}
 }
 
+// twoModels has six rounds of a quiet model, and of a noisy one whose runs a baseline stored under the name.
+func twoModels(t *testing.T, name string) []*trace.Run {
+	t.Helper()
+	quiet, noisy := record(t, 6, "op", 0.002, 0.002), record(t, 6, "op", 0.3, 0.3)
+	for k, run := range noisy {
+		for _, row := range run.Operators() {
+			row.Name = "other " + row.Name
+		}
+		weights := trace.Series{Samples: slices.Repeat([]float64{1 << 30}, run.Inferences)}
+		run.Rows = append(run.Rows, &trace.Row{Scope: trace.Metric, Measure: trace.Bytes, Name: trace.Weights, Unit: trace.SizeUnit, Gating: trace.Advisory, Value: weights})
+		run.Saved, run.Case.Model, quiet[k].Source = true, name, "quiet.csv"
+	}
+	return slices.Concat(quiet, noisy)
+}
+
+func TestANoisyCaseGetsItsOwnThreshold(t *testing.T) {
+	const name = "no*isy?\n##[x]"
+	runs := twoModels(t, name)
+	c := calibrated(t, runs, compare.DefaultPolicy())
+	if c.Runs != 12 || c.Rounds != 6 || len(c.Cases) != 2 || c.Cases[0].Name != name || *c.Cases[1].Operator.Between > 0.02 {
+		t.Fatalf("got %d runs in %d rounds, and the cases %+v", c.Runs, c.Rounds, c.Cases)
+	}
+	if slices.ContainsFunc(c.Rows, func(row *result.RowNoise) bool { return row.Kind != trace.Operator || row.Case == "" }) {
+		t.Error("the rows should all be operators of a case")
+	}
+	policy := loadConfig(t, c.Config)
+	first := policy.Rules[0]
+	if policy.Threshold > 0.1 || first.Names != nil || first.Kind != "" || *first.Threshold < 0.2 || !first.Case.MatchString(name) || first.Case.MatchString("quiet") {
+		t.Errorf("got\n%s", c.Config)
+	}
+	if again := calibrated(t, runs, policy); !reflect.DeepEqual(again.Splits, c.ConfigSplits) || reflect.DeepEqual(c.Splits, c.ConfigSplits) {
+		t.Errorf("the config changes %v to %v, and was said to give %v", c.Splits, again.Splits, c.ConfigSplits)
+	}
+}
+
 func TestThresholdFollowsTheEvidence(t *testing.T) {
 	for _, test := range []struct {
 		name        string

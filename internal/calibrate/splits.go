@@ -11,10 +11,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// split is two disjoint sets of runs, given by index.
+// split is two disjoint sets of rounds, given by index.
 type split struct{ baseline, current []int }
 
 // How many splits of each size are tried. Large traces get fewer, so that calibrating takes seconds.
@@ -54,33 +55,33 @@ func drawSplits(n, size, limit int) []split {
 }
 
 // affordableSplits returns how many splits of one size fit into sampleBudget.
-func affordableSplits(run *trace.Run, size int) int {
+func affordableSplits(runs round, size int) int {
 	samples := 0
-	for _, row := range run.Rows {
-		samples += 50 + len(row.Value.Samples) + len(row.Cycles.Samples) // a row without samples has a cost too
+	for _, run := range runs {
+		for _, part := range run.Parts() {
+			for _, row := range part.Rows {
+				samples += 50 + len(row.Value.Samples) + len(row.Cycles.Samples) // a row without samples has a cost too
+			}
+		}
 	}
 	return min(maxSplits, max(minSplits, sampleBudget/(2*size*samples)))
 }
 
-func pick(runs []*trace.Run, indices []int) []*trace.Run {
-	picked := make([]*trace.Run, len(indices))
-	for i, index := range indices {
-		picked[i] = runs[index]
-	}
-	return picked
+func pick(rounds []round, indices []int) []*trace.Run {
+	return slices.Concat(slice.Map(indices, func(i int) round { return rounds[i] })...)
 }
 
-// trySplits compares the runs with each other. It also returns the causes of false alarms, the most
-// frequent first.
-func trySplits(runs []*trace.Run, options Options) ([]result.Splits, []result.AlarmCause, error) {
+// trySplits compares the rounds with each other, all cases together. It also returns the causes of
+// false alarms, the most frequent first.
+func trySplits(rounds []round, options Options) ([]result.Splits, []result.AlarmCause, error) {
 	var all []result.Splits
 	alarms := map[string]int{}
-	for _, size := range splitSizes(len(runs)) {
+	for _, size := range splitSizes(len(rounds)) {
 		count := result.Splits{RunsPerSide: size}
-		for _, s := range drawSplits(len(runs), size, affordableSplits(runs[0], size)) {
-			res, err := compare.Compare(pick(runs, s.baseline), pick(runs, s.current), options.Policy)
+		for _, s := range drawSplits(len(rounds), size, affordableSplits(rounds[0], size)) {
+			res, err := compare.Compare(pick(rounds, s.baseline), pick(rounds, s.current), options.Policy)
 			if err != nil {
-				return nil, nil, splitError(err, size, len(runs))
+				return nil, nil, splitError(err, size, len(rounds))
 			}
 			add(&count, res.Verdict, options)
 			for name := range alarmCauses(res, options) {
@@ -124,28 +125,34 @@ func alarmCauses(res *result.Result, options Options) map[string]bool {
 	exits1 := func(level result.Level) bool {
 		return level == result.Fail || level == result.Warn && options.FailOnWarn
 	}
-	names := map[string]bool{}
+	names, sums := map[string]bool{}, map[string]bool{}
 	for _, row := range res.Rows {
-		if exits1(row.Level) && row.Kind != trace.Type { // a type only sums its operators
+		if exits1(row.Level) && row.Kind.IsSum() {
+			sums[row.ID] = true
+		} else if exits1(row.Level) {
 			names[row.ID] = true
 		}
 	}
 	for _, finding := range res.Findings {
 		if exits1(finding.Level) {
-			names["finding:"+string(finding.Kind)] = true
+			names["finding:"+string(finding.Kind)+result.CaseSuffix(finding.Case)] = true
 		}
+	}
+	if len(names) == 0 { // otherwise a block or a type only repeats its operators
+		return sums
 	}
 	return names
 }
 
-func tryHalves(runs []*trace.Run, policy compare.Policy) (result.Halves, error) {
-	res, err := compare.Compare(runs[:len(runs)/2], runs[len(runs)/2:], policy)
+func tryHalves(rounds []round, policy compare.Policy) (result.Halves, error) {
+	half := len(rounds) / 2
+	res, err := compare.Compare(slices.Concat(rounds[:half]...), slices.Concat(rounds[half:]...), policy)
 	if err != nil {
 		return result.Halves{}, err
 	}
 	halves := result.Halves{Verdict: res.Verdict}
 	if total := res.Total(); total != nil {
-		halves.TotalChange = total.Change
+		halves.TotalChange, halves.Case = total.Change, total.Case
 	}
 	return halves, nil
 }

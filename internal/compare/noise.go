@@ -11,7 +11,7 @@ import (
 
 // Noise is how much the rows of an unchanged model vary.
 type Noise struct {
-	Rows []*RowNoise // the rows that can fail a build, the total first; no type rows
+	Rows []*RowNoise // the rows that can fail a build, the total first; no sums and no sizes
 
 	comparison *comparison
 }
@@ -26,9 +26,20 @@ type RowNoise struct {
 	BetweenAdjusted *float64 // Between, with the machine's speed taken out
 }
 
-// MeasureNoise measures the noise in three or more warm runs of an unchanged model.
+// MinNoiseRuns is how many runs it takes to measure the noise between them.
+const MinNoiseRuns = estimate.SeveralRuns
+
+// AmongCases returns the policy for one of n cases, which share its false-alarm rate.
+func (p Policy) AmongCases(n int) Policy {
+	if n > 1 {
+		p.cases = n
+	}
+	return p
+}
+
+// MeasureNoise measures the noise in the warm runs of one unchanged case.
 func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
-	if len(runs) < estimate.SeveralRuns {
+	if len(runs) < MinNoiseRuns {
 		return nil, &diag.Error{Cause: "too few runs to measure the noise between them", Cure: "record more runs"}
 	}
 	// Comparing the runs with themselves gives a shift of 0, and tests whose variance is that of the
@@ -38,6 +49,7 @@ func MeasureNoise(runs []*trace.Run, policy Policy) (*Noise, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.rows = slice.Where(c.rows, func(r *row) bool { return r.Measure() != trace.Bytes }) // a size has no noise
 	noise := &Noise{comparison: c}
 	for _, r := range slice.Where(c.rows, func(r *row) bool { return r.isJudged() && !r.Scope().IsSum() }) {
 		est := r.estimate

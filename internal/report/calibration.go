@@ -23,8 +23,12 @@ func CalibrationText(w io.Writer, c *result.Calibration, terminal Terminal) erro
 func CalibrationJSON(w io.Writer, c *result.Calibration) error { return writeJSON(w, c) }
 
 func outlineCalibration(c *result.Calibration) document {
+	subject := c.Format
+	if len(c.Cases) > 0 {
+		subject += " in " + number.Count(len(c.Cases), "case")
+	}
 	return document{
-		title: plainf("Noise of %s: %s", c.Format, sampleCounts(&c.Side)),
+		title: plainf("Noise of %s: %s", subject, sampleCounts(&c.Side)),
 		blocks: slices.Concat(
 			[]block{sentenceList(toneWarning, c.Warnings)}, noiseBlocks(c), falseAlarmBlocks(c), detectableBlocks(c),
 			[]block{headingf("What these runs cannot show"), sentenceList(toneNeutral, c.Caveats)},
@@ -32,7 +36,7 @@ func outlineCalibration(c *result.Calibration) document {
 	}
 }
 
-// fixedTable returns a table that is short enough never to be cut.
+// fixedTable returns a table of rows that are already built. It needs omitted unless it is too short to be cut.
 func fixedTable(header []string, rows []entry) table {
 	return table{header: header, count: len(rows), firstRows: func(n, _ int) []entry {
 		copies := slices.Clone(rows[:n]) // table.take modifies the cells
@@ -56,8 +60,7 @@ func noiseCells(noise result.NoiseLevels) []cell {
 	return []cell{optionalCell(noise.Within, number.Percent), optionalCell(noise.Between, number.Percent), optionalCell(noise.BetweenAdjusted, number.Percent)}
 }
 
-func noiseBlocks(c *result.Calibration) []block {
-	rowNoun := calibratedNoun(c)
+func overallTable(c *result.Calibration, rowNoun string) []block {
 	var overall []entry
 	if c.Total != nil {
 		overall = append(overall, entry{text: plainf("the total"), cells: noiseCells(*c.Total)})
@@ -65,9 +68,36 @@ func noiseBlocks(c *result.Calibration) []block {
 	if c.Operator != nil {
 		overall = append(overall, entry{text: plainf("a typical %s", rowNoun), cells: noiseCells(*c.Operator)})
 	}
-	var blocks []block
-	if len(overall) > 0 {
-		blocks = append(blocks, fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Corrected"}, overall))
+	if len(overall) == 0 {
+		return nil
+	}
+	return []block{fixedTable([]string{"Standard deviation", "Within a run", "Between runs", "Corrected"}, overall)}
+}
+
+// caseNoiseTable has a row for each case that has the noise levels.
+func caseNoiseTable(cases []*result.CaseNoise, subject string, levels func(*result.CaseNoise) *result.NoiseLevels) []block {
+	var rows []entry
+	for _, c := range cases {
+		if noise := levels(c); noise != nil {
+			rows = append(rows, entry{text: code(c.Name, maxDetailLength), cells: noiseCells(*noise)})
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	t := fixedTable([]string{"Case", "Within a run", "Between runs", "Corrected"}, rows)
+	t.omitted = func(n int) string { return number.Count(len(rows)-n, "steadier case") }
+	return []block{headingf("Standard deviation of %s", subject), t}
+}
+
+func noiseBlocks(c *result.Calibration) []block {
+	rowNoun := calibratedNoun(c)
+	blocks := overallTable(c, rowNoun)
+	if len(c.Cases) > 0 {
+		blocks = slices.Concat(
+			caseNoiseTable(c.Cases, "the total", func(n *result.CaseNoise) *result.NoiseLevels { return n.Total }),
+			caseNoiseTable(c.Cases, "a typical "+rowNoun, func(n *result.CaseNoise) *result.NoiseLevels { return n.Operator }),
+		)
 	}
 	if c.Operator != nil && c.Operator.BetweenAdjusted != nil || c.Total != nil && c.Total.BetweenAdjusted != nil {
 		blocks = append(blocks, paragraph{text: plainf("Corrected: the noise between runs after correcting for the machine's speed, as the gate does."), role: smallPrint})
@@ -100,6 +130,9 @@ func noisiestTable(rows []*result.RowNoise, rowNoun string) table {
 			}
 			entries := make([]entry, n)
 			for i, name := range shortLabels(labels, nameWidth) {
+				if rows[i].Case != "" {
+					name = concat(name, plainf(" in "), code(rows[i].Case, maxDetailLength))
+				}
 				entries[i] = entry{text: name, cells: append(noiseCells(rows[i].NoiseLevels), optionalCell(rows[i].Share, number.SharePercent))}
 			}
 			return entries
@@ -118,7 +151,7 @@ func falseAlarmBlocks(c *result.Calibration) []block {
 		rows = append(rows, entry{text: plainf("%d", s.RunsPerSide), cells: []cell{figure(s.Tried), figure(s.Warned), rate(s), rate(c.ConfigSplits[i])}})
 	}
 	return []block{
-		headingf("False alarms when these runs are split and judged against each other"),
+		headingf("False alarms when these runs are split and judged against each other%s", ifElse(len(c.Cases) > 0, ", all cases together", "")),
 		fixedTable([]string{"Runs a side", "Splits", "Warned", "Red", "Red with the config below"}, rows),
 		paragraph{text: alarmCausesSentence(c.AlarmCauses)},
 		paragraph{text: halvesSentence(c.Halves)},
@@ -139,7 +172,11 @@ func alarmCausesSentence(all []result.AlarmCause) Phrase {
 func halvesSentence(h result.Halves) Phrase {
 	text := plainf("The verdict on the later half of the runs, with the earlier half as the baseline: %s", h.Verdict)
 	if h.TotalChange != nil {
-		text = concat(text, plainf(" (the total moved by %s)", number.SignedPercent(*h.TotalChange)))
+		total := plainf("the total")
+		if h.Case != "" {
+			total = concat(total, plainf(" of "), code(h.Case, maxDetailLength))
+		}
+		text = concat(text, plainf(" ("), total, plainf(" moved by %s)", number.SignedPercent(*h.TotalChange)))
 	}
 	if h.Verdict != result.Passed {
 		return concat(text, plainf(". If the machine drifts, use optrace-gate run, which alternates between the two sides."))
@@ -154,7 +191,7 @@ func detectableBlocks(c *result.Calibration) []block {
 		rows = append(rows, entry{text: plainf("%d", d.RunsPerSide), cells: []cell{optionalCell(d.Operator, about), optionalCell(d.Total, about)}})
 	}
 	return []block{
-		headingf("The smallest regression that the present config would usually catch"),
+		headingf("The smallest regression that the present config would usually catch%s", ifElse(len(c.Cases) > 0, " in every case", "")),
 		fixedTable([]string{"Runs a side", "A typical " + calibratedNoun(c), "The total"}, rows),
 	}
 }

@@ -6,6 +6,11 @@ package result
 type Calibration struct {
 	SchemaVersion int `json:"schema_version"`
 	Side
+	// Rounds is how many runs of each model the splits draw from.
+	Rounds int `json:"rounds"`
+	// Cases is set only if there are several, and has the noisiest first. Total and Operator then repeat
+	// those of the first case, and Detectable has the largest figures of any case.
+	Cases     []*CaseNoise `json:"cases,omitempty"`
 	Total     *NoiseLevels `json:"total,omitempty"`
 	Operator  *NoiseLevels `json:"typical_operator,omitempty"`
 	Rows      []*RowNoise  `json:"rows"` // the rows above min-share and min-delta, noisiest first
@@ -20,6 +25,16 @@ type Calibration struct {
 	ConfigSplits []Splits `json:"config_splits"` // the same splits under that config
 	Caveats      []string `json:"caveats"`
 	Warnings     []string `json:"warnings"` // about the input
+}
+
+// CaseNoise is the noise of one case.
+type CaseNoise struct {
+	Name       string       `json:"name"`
+	Runs       int          `json:"runs"`
+	Total      *NoiseLevels `json:"total,omitempty"`
+	Operator   *NoiseLevels `json:"typical_operator,omitempty"`
+	SlowStart  *SlowStart   `json:"slow_start,omitempty"`
+	Detectable []Detectable `json:"detectable"`
 }
 
 // NoiseLevels holds relative standard deviations.
@@ -64,6 +79,7 @@ type AlarmCause struct {
 type Halves struct {
 	Verdict     Verdict  `json:"verdict"`
 	TotalChange *float64 `json:"total_change,omitempty"`
+	Case        string   `json:"case,omitempty"` // the worst case, whose total it is, if there are several
 }
 
 // Detectable is the smallest slowdown that the current settings would catch 80% of the time.
