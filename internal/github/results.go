@@ -58,7 +58,7 @@ func Outputs(results []*result.Result) []Output {
 		worst = max(worst, slices.Index(verdicts, res.Verdict))
 		accepted = accepted || res.Accepted
 		for _, row := range res.Rows {
-			if row.Kind != trace.Total && row.Kind != trace.Block && row.Kind != trace.Type { // these are sums of the other rows
+			if row.Kind != trace.Total && !row.Kind.IsSum() { // these are sums of the other rows
 				counts[string(row.Status)]++
 				counts[string(row.Spread)]++
 			}

@@ -47,14 +47,14 @@ func SignedAmount(value float64, unit string) string {
 }
 
 // Pair writes two values in one scale, with a word between them: "9.9 → 18.5 ms", "22 to 88 MiB".
-// Values within a quarter of each other get a third digit, so that their difference shows.
+// Close values get a third digit, so that rounding does not distort their ratio.
 func Pair(before float64, word string, after float64, unit string) string {
 	smaller, larger := min(math.Abs(before), math.Abs(after)), max(math.Abs(before), math.Abs(after))
 	if smaller < larger/1000 {
 		return Amount(before, unit) + " " + word + " " + Amount(after, unit)
 	}
 	s, digits := ScaleFor(unit, larger), 2
-	if larger < 1.25*smaller {
+	if larger < 1.25*smaller || larger < 2*smaller && smaller >= 10*s.Size {
 		digits = 3
 	}
 	places := Places(smaller/s.Size, digits)

@@ -26,6 +26,7 @@ func TestFormats(t *testing.T) {
 		{Pair(9900, "→", 18500, "us"), "9.9 → 18.5 ms"},
 		{Pair(4000, "→", 2700, "us"), "4.0 → 2.7 ms"},
 		{Pair(10400, "→", 12200, "us"), "10.4 → 12.2 ms"},
+		{Pair(17610, "→", 31470, "us"), "17.6 → 31.5 ms"},
 		{Pair(22<<20, "to", 88<<20, "bytes"), "22 to 88 MiB"},
 		{Pair(0, "to", 3<<20, "bytes"), "0 bytes to 3 MiB"},
 		{Times(3.52), "3.5×"},

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -107,7 +108,7 @@ func TestLeads(t *testing.T) {
 	}{
 		{model(0.5, 0.5), "### ✅ Passed: the model is 30% faster (9.9 → 6.9 ms)"},
 		{model(1, 1, weights(22, 88)), "### ⚠️ Warning: `weights` grew from 22 to 88 MiB\n…\n…"},
-		{model(1, 2, weights(22, 88)), "### ❌ Failed: `/lm_head/MatMul` is …\n…\n⚠️ `weights` grew from 22 to 88 MiB.\n…"},
+		{model(1, 2, weights(22, 88)), "### ❌ Failed: `/lm_head/MatMul` is …\n…\n**What to do:** …\n⚠️ `weights` grew from 22 to 88 MiB."},
 		{two(model(1, 1), model(1, 1)), "### ✅ Passed: no regression found in 2 cases"},
 		{two(model(1, 1), model(0.5, 0.5)), "### ✅ Passed: `b` is 30% faster (9.9 → 6.9 ms)\n`a` is unchanged."},
 		{two(model(1, 1, weights(22, 88)), model(1, 1, weights(22, 88))), "### ⚠️ Warning: in `a` and `b`, `weights` grew from 22 to 88 MiB\n**What to do:** …"},
@@ -167,6 +168,18 @@ func TestJUnitHasASuiteForEachCase(t *testing.T) {
 	if !slices.Equal(names, []string{"optrace-gate cpu", "optrace-gate cpu prefill", "optrace-gate cpu decode"}) || got.Suites[1].Cases[0].Class != "optrace-gate.cpu.prefill.total" {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestInspectionHasASectionForEachCase(t *testing.T) {
+	var runs []*trace.Run
+	for _, name := range []string{"encoder", "decoder"} {
+		run := compared(op("/"+name+"/MatMul", 900, 900), op("/"+name+"/Add", 50, 50), weights(22, 22), row(trace.Metric, trace.Activations, 9000, 9000, unit(trace.SizeUnit), meansOnly)).Current.Traces[0]
+		run.Source = name + ".json"
+		runs = append(runs, run)
+	}
+	golden(t, "inspect.cases.txt", rendered(t, func(w io.Writer, in *result.Inspection) error {
+		return InspectText(w, in, Terminal{Width: 80})
+	}, compare.Inspect(runs)))
 }
 
 func TestARepeatedNameKeepsItsNumberInACase(t *testing.T) {

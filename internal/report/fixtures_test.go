@@ -14,7 +14,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Every result here comes from Compare, on synthetic runs with seeded noise.
+// Every result here comes from Compare, on synthetic runs with seeded noise. cases_test.go builds on them.
 
 // A rowSpec describes one row on both sides. A negative figure means that the side lacks the row.
 type rowSpec struct {

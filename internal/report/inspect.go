@@ -94,9 +94,11 @@ func inspectionTable(rows []*result.InspectedRow, rowNoun string) table {
 			for i, name := range shortLabels(labels, nameWidth) {
 				row := rows[i]
 				format := formatFor(shared.of(&row.Label, row.Mean), row.Mean)
+				extreme := func(value *float64) cell {
+					return optionalCell(ifElse(row.N == 1 || isFixedSize(&row.Label, &row.Stats), nil, value), format.figure)
+				}
 				entries[i] = entry{text: name, note: join(" · ", kindNote(&row.Label, false), typeOf(&row.Label)), cells: []cell{
-					format.statsCell(&row.Stats), optionalCell(row.Share, number.SharePercent),
-					optionalCell(ifElse(row.N == 1, nil, row.Min), format.figure), optionalCell(ifElse(row.N == 1, nil, row.Max), format.figure), optionalCell(row.P95, format.figure),
+					format.statsCell(&row.Label, &row.Stats), optionalCell(row.Share, number.SharePercent), extreme(row.Min), extreme(row.Max), extreme(row.P95),
 				}}
 			}
 			return entries

@@ -58,7 +58,7 @@ func (g *groupedResult) opening() []block {
 	if g.Skipped != "" {
 		blocks = append(blocks, paragraph{text: sentence(g.Skipped)})
 	}
-	return append(blocks, sentenceList(toneNote, g.Notices), g.grownSizes(), g.findings(true), g.firstAdvice())
+	return append(blocks, sentenceList(toneNote, g.Notices), g.findings(true), g.firstAdvice(), g.grownSizes())
 }
 
 // grownSizes lists the sizes that fail or warn, apart from one that the headline names.

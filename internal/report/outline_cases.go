@@ -19,16 +19,17 @@ const (
 // casesOutline arranges a result with several cases: the lead, a table of the cases, and then the
 // details of each, worst first.
 func (g *groupedResult) casesOutline() []block {
-	var lead, details, folds []block
+	var lead, sizes, details, folds []block
 	others := g.cases
 	if c := g.lead; c != nil {
-		lead = slices.Concat(c.causeBlocks(), []block{paragraph{text: c.mainRowSentence()}, c.grownSizes(), c.findings(true)})
+		lead = slices.Concat(c.causeBlocks(), []block{paragraph{text: c.mainRowSentence()}, c.findings(true)})
+		sizes = []block{c.grownSizes()}
 		if !c.passed() {
 			details, folds, others = []block{section{tone: c.tone(), title: c.caseName(), blocks: c.details()}}, c.folds(), others[1:]
 		}
 	}
 	return slices.Concat(
-		g.causeBlocks(), lead, []block{g.findings(true), sentenceList(toneNote, g.Notices), g.firstAdvice()}, g.otherCases(),
+		g.causeBlocks(), lead, []block{g.findings(true), sentenceList(toneNote, g.Notices), g.firstAdvice()}, sizes, g.otherCases(),
 		g.casesTable(), []block{g.findings(false)}, details, g.nextSteps(), g.reliability(), folds,
 		g.otherSections(others), []block{g.settingsFold()}, g.footer(),
 	)

@@ -17,6 +17,11 @@ func isSize(label *result.Label) bool {
 	return label.Kind == trace.Metric && label.Unit == trace.SizeUnit && label.Of == ""
 }
 
+// isFixedSize reports whether a row is a size that never varies, so that one figure says it all.
+func isFixedSize(label *result.Label, stats *result.Stats) bool {
+	return isSize(label) && (stats.StdDev == nil || *stats.StdDev == 0)
+}
+
 // shortUnit bounds the length of a unit, which may come from a trace.
 func shortUnit(unit string) string { return elide(unit, 20) }
 
@@ -77,7 +82,10 @@ func (format figureFormat) delta(value float64) string {
 }
 
 // statsCell is "197.9 ± 1.6 µs" with the number of samples.
-func (format figureFormat) statsCell(stats *result.Stats) cell {
+func (format figureFormat) statsCell(label *result.Label, stats *result.Stats) cell {
+	if isFixedSize(label, stats) {
+		return cell{figure: format.figure(stats.Mean), unit: format.Name}
+	}
 	c := cell{figure: format.figure(stats.Mean), unit: format.Name, samples: max(0, stats.N)}
 	if stats.StdDev != nil {
 		c.figure += " ± " + format.figure(*stats.StdDev)

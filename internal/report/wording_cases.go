@@ -114,10 +114,10 @@ func (g *groupedResult) looksUnchanged() bool {
 // explanation says in a few words why a case's total changed. It is empty if nothing stands out.
 func (g *groupedResult) explanation() Phrase {
 	switch row, finding := g.mainRow(), g.mainFinding(); {
+	case row != nil && !isSize(&row.Label):
+		return g.statement(row)
 	case g.cause != nil:
 		return findingInBrief(g.cause)
-	case row != nil:
-		return RowStatement(row)
 	case finding != nil:
 		return findingInBrief(finding)
 	}

@@ -105,13 +105,29 @@ func (g *groupedResult) describeWorst(worst *result.Row) Phrase {
 	others := slice.Where(g.flagged, func(row *result.Row) bool {
 		return row != worst && compareKinds(row, worst) == 0 && row.Level == worst.Level && !isSize(&row.Label)
 	})
-	text := concat(ifElse(worst == g.total, plainf("the whole model"), subject(worst)), plainf(" %s", predicate(worst)))
+	text := g.statement(worst)
 	if len(others) == 0 {
 		return text
 	}
 	verb := ifElse(worst.Level == result.Fail, "fail", "warn") + ifElse(len(others) == 1, "s", "")
-	more := ifElse(commonKind(others) == worst.Kind || commonKind(others) == "", "more ", "")
-	return concat(text, plainf(", and %s %s", number.Count(len(others), more+g.nounFor(others)), verb))
+	count := number.Count(len(others), ifElse(others[0].Kind == worst.Kind, "more ", "")+g.nounFor(others))
+	if commonKind(others) == "" {
+		count = number.Int(len(others)) + " more blocks and operators"
+	}
+	return concat(text, plainf(", and %s %s", count, verb))
+}
+
+// statement says what happened to a row, for a headline.
+func (g *groupedResult) statement(row *result.Row) Phrase {
+	what := ifElse(row.OverBudget, predicate(row), cmp.Or(g.multiple(row), predicate(row)))
+	return concat(ifElse(row == g.total, plainf("the whole model"), subject(row)), plainf(" %s", what))
+}
+
+// multiple is "is 17× as slow (+3.83 ms)" for a time that at least doubled, in a report whose headline
+// counts that way: one with a cause or with cases. Otherwise it is empty.
+func (g *groupedResult) multiple(row *result.Row) string {
+	text := timesAsSlow(row)
+	return ifElse(text == "" || g.cause == nil && g.name == "", "", text+atPercentile(row)+inBrackets(deltaOf(row)))
 }
 
 // totalSentence says how the total changed. If correcting for the machine's speed made the change
@@ -134,7 +150,7 @@ func (g *groupedResult) judgedTotalSentence() Phrase {
 	text := boldf("The whole model %s", predicate(row))
 	if row.Change != nil {
 		// Give the change even if the row missed its budget or got noisier: the headline or the table says that.
-		text = boldf("The whole model %s", changeWithAmount(row))
+		text = boldf("The whole model %s", cmp.Or(g.multiple(row), changeWithAmount(row)))
 	}
 	if row.Threshold == nil || row.Change == nil {
 		return concat(text, plainf("."))

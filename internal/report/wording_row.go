@@ -117,11 +117,16 @@ func changeWithAmount(row *result.Row) string {
 // changeWithFigures is "is 87% slower (9.9 → 18.5 ms)" or, from twice the time on, "is 3.5× as slow
 // (6.0 → 21.0 ms)". The row must have a Change.
 func changeWithFigures(row *result.Row) string {
-	text := changeInWords(row, number.RoughPercent)
-	if *row.Change >= 1 && isTime(row.Unit) && row.Better == trace.Lower {
-		text = ifElse(row.Status == result.Unsure, "may be ", "is ") + number.Times(1+*row.Change) + " as slow"
+	return cmp.Or(timesAsSlow(row), changeInWords(row, number.RoughPercent)) + atPercentile(row) + inBrackets(pairOf(row, "→"))
+}
+
+// timesAsSlow is "is 3.5× as slow" for a time that at least doubled, and otherwise empty.
+func timesAsSlow(row *result.Row) string {
+	moved := row.Status == result.Regressed || row.Status == result.Unsure
+	if !moved || row.Change == nil || *row.Change < 1 || !isTime(row.Unit) || row.Better != trace.Lower {
+		return ""
 	}
-	return text + atPercentile(row) + inBrackets(pairOf(row, "→"))
+	return ifElse(row.Status == result.Unsure, "may be ", "is ") + number.Times(1+*row.Change) + " as slow"
 }
 
 // pairOf returns a row's two figures with a word between them.
@@ -181,7 +186,7 @@ func changeOf(row *result.Row) string {
 }
 
 func intervalOf(row *result.Row) string {
-	if row.Interval == nil {
+	if row.Interval == nil || isSize(&row.Label) && row.Interval[0] == row.Interval[1] {
 		return ""
 	}
 	a, b := asIncrease(row, row.Interval[0]), asIncrease(row, row.Interval[1])
@@ -222,7 +227,7 @@ func magnitude(row *result.Row) float64 {
 func (format figureFormat) sideCells(row *result.Row) (cells [2]cell) {
 	for side, stats := range []*result.Stats{row.Baseline, row.Current} {
 		if stats != nil {
-			cells[side] = format.statsCell(&result.Stats{Mean: figuresOf(row)[side], StdDev: ifElse(needsStatisticName(row), nil, stats.StdDev), N: stats.N})
+			cells[side] = format.statsCell(&row.Label, &result.Stats{Mean: figuresOf(row)[side], StdDev: ifElse(needsStatisticName(row), nil, stats.StdDev), N: stats.N})
 		}
 	}
 	return cells
@@ -244,7 +249,7 @@ func remarks(row *result.Row) []Phrase {
 		}
 	}
 	// A failing row is assumed to have regressed, so say it only where there could be another reason.
-	add(row.Status == result.Regressed && (row.Level == result.Warn || row.Spread == result.Noisier) && !row.OverBudget, "regressed")
+	add(row.Status == result.Regressed && (row.Level == result.Warn || row.Spread == result.Noisier) && !row.OverBudget && !isSize(&row.Label), "regressed")
 	add(row.Contributes, "contributes")
 	add(row.Level == result.Note && (row.Host || row.Kind == trace.Total), "not gated")
 	add(row.Status == result.Ignored && row.Better != trace.Neither, "ignored")
