@@ -60,7 +60,7 @@ func alike(cases []*groupedResult) (same, rest []*groupedResult) {
 	}
 	said := first.describeTopic().String()
 	for _, c := range cases {
-		if c.Verdict == first.Verdict && c.describeTopic().String() == said {
+		if c.Verdict == first.Verdict && (c.Baseline == nil) == (first.Baseline == nil) && c.describeTopic().String() == said {
 			same = append(same, c)
 		} else {
 			rest = append(rest, c)
@@ -70,6 +70,9 @@ func alike(cases []*groupedResult) (same, rest []*groupedResult) {
 }
 
 func (g *groupedResult) passed() bool { return g.Verdict == result.Passed }
+
+// oneSided reports whether a case is new or did not run, so that nothing in it was compared.
+func (g *groupedResult) oneSided() bool { return (g.Baseline == nil) != (g.Current == nil) }
 
 // evidenceOf returns a result's evidence. For several cases it has the figures that hold for all of
 // them, and each caveat once.

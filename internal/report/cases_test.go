@@ -102,6 +102,12 @@ func leadOf(t *testing.T, res *result.Result) string {
 
 func TestLeads(t *testing.T) {
 	two := func(a, b *result.Result) *result.Result { return asCases([]string{"a", "b"}, a, b) }
+	without := func(side int) *result.Result {
+		res := result.New(result.Warned)
+		res.Baseline, res.Current = ifElse(side == 0, nil, &result.Side{}), ifElse(side == 1, nil, &result.Side{})
+		res.Findings = []result.Finding{{Kind: result.CasesChanged, Level: result.Warn, Message: "A side lacks it."}}
+		return res
+	}
 	for _, c := range []struct {
 		res  *result.Result
 		want string // a pattern in which … stands for any text within a line
@@ -113,6 +119,8 @@ func TestLeads(t *testing.T) {
 		{two(model(1, 1), model(0.5, 0.5)), "### ✅ Passed: `b` is 30% faster (9.9 → 6.9 ms)\n`a` is unchanged."},
 		{two(model(1, 1, weights(22, 88)), model(1, 1, weights(22, 88))), "### ⚠️ Warning: in `a` and `b`, `weights` grew from 22 to 88 MiB\n**What to do:** …"},
 		{two(largerBatch(), largerBatch()), "### ❌ Failed: `a` is 3.5× as slow (6.0 → 21.0 ms)\n**Cause:** The batch …\n**What to do:** …\n❌ `b` is 3.5× as slow (6.0 → 21.0 ms): the batch changed."},
+		{two(without(0), model(1, 1)), "### ⚠️ Warning: `a` has no baseline\n⚠️ A side lacks it.\n`b` is unchanged."},
+		{two(without(1), model(1, 1)), "### ⚠️ Warning: `a` did not run\n⚠️ A side lacks it.\n`b` is unchanged."},
 		{manyCases(60, 1, 4), "### ❌ Failed: `1x1` is …\n…\n…\nThe other 59 cases are unchanged."},
 		{manyCases(60, 50, 4), "### ❌ Failed: `1x1` is …\n…\n…\n❌ `1x2` …\n❌ `1x3` …\n❌ `1x4` …\nOf the other cases, 46 failed, 10 passed."},
 	} {

@@ -24,7 +24,11 @@ func (g *groupedResult) casesOutline() []block {
 	if c := g.lead; c != nil {
 		lead = slices.Concat(c.causeBlocks(), []block{paragraph{text: c.mainRowSentence()}, c.findings(true)})
 		sizes = []block{c.grownSizes()}
-		if !c.passed() {
+		switch {
+		case c.passed():
+		case c.oneSided():
+			details, others = c.details(), others[1:]
+		default:
 			details, folds, others = []block{section{tone: c.tone(), title: c.caseName(), blocks: c.details()}}, c.folds(), others[1:]
 		}
 	}
@@ -37,6 +41,9 @@ func (g *groupedResult) casesOutline() []block {
 
 // details is the evidence for one case.
 func (g *groupedResult) details() []block {
+	if g.oneSided() {
+		return []block{g.findings(false)}
+	}
 	return slices.Concat([]block{g.summary()}, g.mainTable(), []block{g.findings(false)})
 }
 

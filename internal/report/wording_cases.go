@@ -50,8 +50,10 @@ func describeCases(cases []*groupedResult) Phrase {
 	switch first := cases[0]; {
 	case first.aboutTotal():
 		return concat(first.caseName(), plainf(" %s", changeWithFigures(first.total)))
-	case first.topic.finding != nil && first.topic.finding.Kind == result.CasesChanged:
-		return concat(first.describeTopic(), plainf(" ("), caseNames(cases), plainf(")"))
+	case first.oneSided() && first.Baseline == nil:
+		return concat(caseNames(cases), plainf(" %s no baseline", ifElse(len(cases) == 1, "has", "have")))
+	case first.oneSided():
+		return concat(caseNames(cases), plainf(" did not run"))
 	default:
 		return concat(plainf("in "), caseNames(cases), plainf(", "), first.describeTopic())
 	}
@@ -97,6 +99,9 @@ func describePassed(cases []*groupedResult) Phrase {
 		return concat(describeCases(cases), plainf("."))
 	}
 	who := ifElse(len(cases) > maxNamedCases, plainf("The other %s", number.Count(len(cases), "case")), caseNames(cases))
+	if slices.ContainsFunc(cases, (*groupedResult).oneSided) {
+		return concat(who, plainf(" passed."))
+	}
 	if slices.ContainsFunc(cases, func(c *groupedResult) bool { return !c.looksUnchanged() }) {
 		return concat(who, plainf(" did not regress."))
 	}
@@ -131,14 +136,12 @@ func (g *groupedResult) inBrief() Phrase {
 		word := ifElse(g.passed(), "improved", ifElse(g.total.Status == result.Unsure, "unsure", "regressed"))
 		why := g.explanation()
 		return ifElse(why == nil, plainf("%s", word), why)
+	case g.oneSided():
+		return plainf("not compared")
 	case !g.passed():
 		return g.describeTopic()
 	case g.cause != nil:
 		return findingInBrief(g.cause)
-	case g.Baseline == nil:
-		return plainf("new, so not compared")
-	case g.Current == nil:
-		return plainf("not measured")
 	}
 	return plainf("no regression")
 }

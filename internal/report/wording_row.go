@@ -186,7 +186,7 @@ func changeOf(row *result.Row) string {
 }
 
 func intervalOf(row *result.Row) string {
-	if row.Interval == nil || isSize(&row.Label) && row.Interval[0] == row.Interval[1] {
+	if row.Interval == nil || isSize(&row.Label) && number.RoundsToZeroPercent(row.Interval[1]-row.Interval[0]) {
 		return ""
 	}
 	a, b := asIncrease(row, row.Interval[0]), asIncrease(row, row.Interval[1])
