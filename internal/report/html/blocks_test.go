@@ -62,6 +62,11 @@ func TestBrowserTreeOfBlocks(t *testing.T) {
 	b.click(`#tree [title="/layer.1/mlp"]`)
 	b.wantText("#detail h3", "/layer.1/mlp")
 	b.wantText("#rows [aria-current]", "/layer.1/mlp block")
+	b.wantText("#readout", "/layer.1/mlp Baseline 200 µs Current 200 µs")
+	if frames := b.texts("#plot .selected"); len(frames) != 2 {
+		t.Errorf("the timeline has %d frames, want one around the block on each side", len(frames))
+	}
+	b.wantText("#zoom-row:enabled", "Zoom")
 	b.press(kb.ArrowRight + kb.ArrowRight + kb.ArrowDown)
 	b.wantTree("embed", "/layer.0", "/layer.1", "attention", "mlp", "Gemm", "Gelu")
 	b.wantText("#readout", "/layer.1/mlp/Gelu")

@@ -224,3 +224,24 @@ func TestBrowserCauseComesFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestBrowserCauseInAPassNamesItsCase(t *testing.T) {
+	m := model{operators: 3, inferences: 8}
+	rewritten := m.unchanged(t)
+	rewritten.Findings = []result.Finding{{Kind: result.Rewritten, Level: result.Note, Message: "The model was quantized.", Cause: true}}
+	b := open(t, comparisonPage(t, joinCases([]string{"a", "b"}, m.unchanged(t), rewritten)))
+	b.wantText(".card.verdict", "Passed", "What changed in b: The model was quantized.")
+}
+
+func TestBrowserNotedRegressionsAreNotRed(t *testing.T) {
+	res := model{operators: 5, inferences: 8}.regression(t, 1)
+	for _, row := range res.Rows[1:] {
+		if row.Level == result.Fail {
+			row.Level, row.Reason = result.Note, result.LargerInput
+		}
+	}
+	b := open(t, comparisonPage(t, res))
+	b.wantText("#tiles .badge.note", "1 regressed")
+	b.wantText("#plot text", "regressed, only noted")
+	b.wantHidden("#plot .span.regressed")
+}

@@ -69,7 +69,7 @@ func TestBrowserShapesOfData(t *testing.T) {
 				baseline.Independent, current.Independent = true, true
 				return baseline, current
 			},
-			map[string]string{"#changes-benchmark": "200 µs 300 µs +50.0%", "#tiles": "1 added"},
+			map[string]string{"#changes-benchmark": "200 µs 300 µs +50.0%", "#tiles": "1 added", ".tile .figure": "3 from 2"},
 			"#waterfall-operator, #timeline, #timeline-link, #by-type",
 		},
 		"a language model": {

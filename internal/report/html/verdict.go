@@ -22,6 +22,8 @@ type verdictCard struct {
 // explanation is what follows a headline, for the whole result or for one case.
 type explanation struct {
 	Cause       *result.Finding
+	CauseCase   string           // the cause's case, where the headline may not name it
+	Passed      bool             // the cause did no harm
 	Symptoms    []result.Finding // those that the cause sums up
 	Flagged     []flaggedRow     // the first rows that fail or warn
 	MoreFlagged int              // how many more there are
@@ -47,20 +49,31 @@ func comparisonCard(r *result.Result) verdictCard {
 		card.explanation = explain(r)
 		return card
 	}
-	// The worst case's cause and advice move to the top of the page, beside what belongs to no case.
-	worst := &card.Cases[0].explanation
-	card.explanation = explanation{Notices: r.Notices, Steps: report.NextSteps(r)}
+	// The top of the page has the worst case's advice, and what belongs to no case.
+	card.explanation, card.Cases[0].Steps = explanation{Passed: r.Verdict == result.Passed, Notices: r.Notices, Steps: report.NextSteps(r)}, nil
 	card.addFindings(slice.Where(r.Findings, func(f result.Finding) bool { return f.Case == "" }))
-	if card.Cause == nil {
-		card.Cause, card.Symptoms, worst.Cause, worst.Symptoms = worst.Cause, worst.Symptoms, nil, nil
+	if lead := leadingCause(r.Verdict, card.Cases); lead != nil && card.Cause == nil {
+		card.Cause, card.Symptoms, lead.Cause, lead.Symptoms = lead.Cause, lead.Symptoms, nil, nil
+		if card.Passed {
+			card.CauseCase = lead.Name
+		}
 	}
-	worst.Steps = nil
 	return card
+}
+
+// leadingCause returns the case whose cause goes to the top of the page: the worst one, if the verdict
+// is its own, or in a pass the first that has a cause. It may be nil.
+func leadingCause(verdict result.Verdict, cases []caseCard) *caseCard {
+	i := slices.IndexFunc(cases, func(c caseCard) bool { return c.Cause != nil })
+	if i < 0 || cases[i].Verdict != verdict || i > 0 && verdict != result.Passed {
+		return nil
+	}
+	return &cases[i]
 }
 
 // explain describes a result without cases.
 func explain(r *result.Result) explanation {
-	e := explanation{Notices: r.Notices, Steps: report.NextSteps(r), Reliability: report.Reliability(r)}
+	e := explanation{Passed: r.Verdict == result.Passed, Notices: r.Notices, Steps: report.NextSteps(r), Reliability: report.Reliability(r)}
 	e.addFindings(r.Findings)
 	for _, level := range []result.Level{result.Fail, result.Warn} {
 		for i, row := range r.Rows {

@@ -1,7 +1,7 @@
 // Draws the tree of blocks, and links it to the selection.
 
 import { BlockTree } from "./block-tree.js";
-import { compared, lastSide, rows, sides } from "./data.js";
+import { compared, lastSide, rows, rowsOf, sides } from "./data.js";
 import { byId, el, eventRow, fill, scrollWithin } from "./dom.js";
 import { countText, percent, shorten } from "./format.js";
 import { sideTexts } from "./metrics.js";
@@ -64,6 +64,7 @@ class BlockTable {
   showCase() {
     this.tree = new BlockTree();
     byId("blocks").hidden = byId("blocks-link").hidden = this.tree.branches.size === 0;
+    byId("tree-note").hidden = rowsOf("operator").every((row) => !row.block || row.cells.every(Boolean));
     byId("tree-scroller").scrollTop = 0;
     this.draw();
     scrollWithin(byId("tree-scroller"), markSelection(this.body));

@@ -51,6 +51,16 @@ let rowsByKind = new Map();
 /** @param {Row["kind"]} kind */
 export const rowsOf = (kind) => rowsByKind.get(kind) ?? [];
 
+/**
+ * Whether a row is a given one or, if that is a block, lies in it at any depth.
+ * @param {Row} row
+ * @param {Row | undefined} whole
+ */
+export function isWithin(row, whole) {
+  // A block's name starts with that of the block around it.
+  return row === whole || (whole?.kind === "block" && `${row.block ?? ""}/`.startsWith(`${whole.name}/`));
+}
+
 /** @param {Row} row */
 export const isFlagged = (row) => row.level === "fail" || row.level === "warn";
 

@@ -5,7 +5,7 @@ import { compared, independent, lastSide, orderOf, rowsOf, total } from "./data.
 import { el } from "./dom.js";
 import { amount, countText } from "./format.js";
 import { figuresOf, judgedFigure, latestFigures } from "./units.js";
-import { badges, changeText, mainStatus, SIGNS, withSign } from "./widgets.js";
+import { badges, changeText, isOnlyNoted, mainStatus, SIGNS, withSign } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -18,8 +18,9 @@ const MAX_TOKEN_TILES = 6;
 function rowTile(row, role) {
   const now = latestFigures(row);
   const before = compared && row.cells[lastSide] ? figuresOf(row, 0) : undefined;
+  const reference = row.tile === "size" ? undefined : now?.mean; // "3.23 MiB" is easier to read than "3,309 KiB"
   // A rate's unit is not repeated: it is long, and always the same for both figures.
-  const beside = before ? `from ${amount(judgedFigure(row, 0), before.unit.includes("/") ? "" : before.unit, now?.mean)}` : row.tile === "size" ? "" : "on average";
+  const beside = before ? `from ${amount(judgedFigure(row, 0), before.unit.includes("/") ? "" : before.unit, reference)}` : row.tile === "size" ? "" : "on average";
   return el(
     "div",
     { class: "card tile" },
@@ -36,10 +37,12 @@ function rowTile(row, role) {
 function countTile(list, title) {
   const byStatus = groupBy(list, mainStatus);
   const counts = [...SIGNS.keys()].flatMap((status) => {
-    const count = byStatus.get(status)?.length;
-    return count ? [el("span", { class: `badge ${status}` }, withSign(status, `${countText(count)} ${status}`))] : [];
+    const same = byStatus.get(status);
+    return same ? [el("span", { class: `badge ${same.every(isOnlyNoted) ? "note" : status}` }, withSign(status, `${countText(same.length)} ${status}`))] : [];
   });
-  return el("div", { class: "card tile" }, el("h2", {}, el("b", {}, title)), el("p", { class: "figure" }, countText(list.length)), el("p", {}, counts));
+  const [before, now] = [0, lastSide].map((side) => list.filter((row) => row.cells[side]).length);
+  const figure = el("p", { class: "figure" }, countText(now), " ", before !== now && el("span", { class: "hint" }, `from ${countText(before)}`));
+  return el("div", { class: "card tile" }, el("h2", {}, el("b", {}, title)), figure, el("p", {}, counts));
 }
 
 export function tiles() {

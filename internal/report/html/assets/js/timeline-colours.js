@@ -4,13 +4,14 @@ import { sumsBy } from "./breakdown.js";
 import { compared, rowsOf } from "./data.js";
 import { svg } from "./dom.js";
 import { shorten } from "./format.js";
-import { mainStatus, SIGNS, withSign } from "./widgets.js";
+import { isOnlyNoted, mainStatus, SIGNS, withSign } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
 /** The texture of each status, as a path in a 6×6 tile, for readers who cannot tell the colours apart. */
 const TEXTURES = new Map([
   ["regressed", "M-1 7L7 -1M-1 1L1 -1M5 7L7 5"],
+  ["noted", "M1 5L5 1"],
   ["unsure", "M2 3h2"],
   ["noisier", "M0 4l3 -2l3 2"],
   ["improved", "M0 3h6"],
@@ -33,7 +34,7 @@ export function assignColours() {
  * @param {Row} row
  */
 export function barClass(row) {
-  if (compared) return mainStatus(row);
+  if (compared) return isOnlyNoted(row) ? "noted" : mainStatus(row);
   if (colouredTypes.length === 0) return "current";
   const place = colouredTypes.indexOf(row.type ?? "");
   return place < 0 ? "ok" : `type-${place}`;
@@ -72,7 +73,7 @@ export function texturedBox(className, box, row) {
  */
 export function legendEntries(used) {
   const entries = compared
-    ? [...SIGNS.keys()].map((status) => [status, withSign(status, status)])
+    ? [...SIGNS.keys()].map((status) => [status, withSign(status, status)]).toSpliced(1, 0, ["noted", "regressed, only noted"])
     : [...colouredTypes.map((type, place) => [`type-${place}`, shorten(type, 24)]), ["ok", "other types"]];
   return entries.filter(([className]) => used.has(className));
 }

@@ -1,7 +1,7 @@
 // Draws the visible part of the timeline as SVG.
 
-import { clamp, groupBy, sum, ticks } from "./arithmetic.js";
-import { compared, sideNames } from "./data.js";
+import { clamp, groupBy, highest, lowest, sum, ticks } from "./arithmetic.js";
+import { compared, isWithin, sideNames } from "./data.js";
 import { svg } from "./dom.js";
 import { amount, shorten, tickLabels } from "./format.js";
 import { state } from "./state.js";
@@ -86,6 +86,17 @@ function drawThinBoxes(boxes) {
 }
 
 /**
+ * Draws a frame around the selected row's bar, or around all the bars of a selected block.
+ * @param {Box[]} boxes
+ */
+function drawOutline(boxes) {
+  if (boxes.length === 0) return undefined;
+  const [x, y] = [lowest(boxes.map((box) => box.x)), lowest(boxes.map((box) => box.y))];
+  const [right, bottom] = [highest(boxes.map((box) => box.x + box.width)), highest(boxes.map((box) => box.y + box.height))];
+  return svg("rect", { class: "selected", x: x - 1, y: y - 1, width: Math.max(right - x, 3) + 1, height: bottom - y + 2, rx: 3 });
+}
+
+/**
  * @param {Band} band
  * @param {Layout} layout
  * @param {number} width
@@ -96,7 +107,6 @@ function drawBand({ lane, top, bottom, boxes }, { lanes, unit }, width) {
     compared && lanes.some((other) => other.kind === "kernel") && `${lane.kind}s`,
     !lane.real && lane.spans.length > 0 && lanes.some((other) => other.real) && "end to end",
   ].filter((caption) => typeof caption === "string");
-  const chosen = boxes.find((box) => box.span.row === state.selected);
   return svg(
     "g",
     { class: "lane", "data-side": lane.side },
@@ -105,7 +115,7 @@ function drawBand({ lane, top, bottom, boxes }, { lanes, unit }, width) {
     svg("rect", { class: "lane-background", x: LABEL_WIDTH, y: top, width: width - LABEL_WIDTH, height: bottom - top }),
     drawThinBoxes(boxes.filter((box) => box.width < PICTURE.thin)),
     boxes.filter((box) => box.width >= PICTURE.thin).flatMap(drawBox),
-    chosen && svg("rect", { class: "selected", x: chosen.x - 1, y: chosen.y - 1, width: Math.max(chosen.width, 3) + 1, height: chosen.height + 2, rx: 3 }),
+    drawOutline(boxes.filter((box) => isWithin(box.span.row, state.selected))),
   );
 }
 

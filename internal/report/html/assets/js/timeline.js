@@ -1,7 +1,7 @@
 // The timeline: its zoom, its mouse and keys, and its link to the selection.
 
-import { clamp } from "./arithmetic.js";
-import { compared, independent, rowsOf, sideNames } from "./data.js";
+import { clamp, groupBy, highest, lowest, sum } from "./arithmetic.js";
+import { compared, independent, isWithin, rowsOf, sideNames } from "./data.js";
 import { byId, download, el, fill } from "./dom.js";
 import { standaloneSvg } from "./export-svg.js";
 import { amount, shorten } from "./format.js";
@@ -83,11 +83,11 @@ class Timeline {
   }
 
   /**
-   * Returns a row's span on each side that draws it.
+   * Returns a row's span on each side that draws it or, for a block, those of its operators.
    * @param {Row | undefined} row
    */
   spansOf(row) {
-    return this.layout.lanes.flatMap(({ side, spans }) => spans.filter((span) => span.row === row).map((span) => ({ side, ...span })));
+    return this.layout.lanes.flatMap(({ side, spans }) => spans.filter((span) => isWithin(span.row, row)).map((span) => ({ side, ...span })));
   }
 
   /** Returns where the selected row lies, as fractions of the whole. */
@@ -95,8 +95,8 @@ class Timeline {
     const spans = this.spansOf(state.selected);
     if (spans.length === 0) return undefined;
     const { from, to } = this.layout;
-    const start = Math.min(...spans.map((span) => span.start));
-    const end = Math.max(...spans.map((span) => span.start + span.length));
+    const start = lowest(spans.map((span) => span.start));
+    const end = highest(spans.map((span) => span.start + span.length));
     return { start: (start - from) / (to - from), size: (end - start) / (to - from) };
   }
 
@@ -117,7 +117,7 @@ class Timeline {
     const { start, size } = this.zoom;
     const span = this.spansOf(state.selected).at(-1);
     const { from, to } = this.layout;
-    const hidden = span && !this.boxes.some((box) => box.span.row === span.row);
+    const hidden = span && !this.boxes.some((box) => isWithin(box.span.row, state.selected));
     this.show(hidden ? (span.start + span.length / 2 - from) / (to - from) - size / 2 : start, size);
     this.describe(state.selected);
   }
@@ -142,7 +142,8 @@ class Timeline {
       fill(byId("readout"), el("span", { class: "hint" }, "Point at a bar, or select one, to read it."));
       return;
     }
-    const times = spans.map((span) => `${compared ? sideNames[span.side] : "Takes"} ${amount(span.length, this.layout.unit, spans[0].length)}`);
+    const lengths = [...groupBy(spans, (span) => span.side)].map(([side, own]) => ({ side, length: sum(own.map((span) => span.length)) }));
+    const times = lengths.map(({ side, length }) => `${compared ? sideNames[side] : "Takes"} ${amount(length, this.layout.unit, lengths[0].length)}`);
     const judged = row.change !== undefined && el("span", {}, "judged over all inferences: ", changeText(row));
     fill(byId("readout"), el("code", {}, shorten(row.label, 70)), row.type && el("span", {}, row.type), times.map((text) => el("span", {}, text)), judged, badges(row));
   }

@@ -63,6 +63,12 @@ export function toneOf(row) {
   return row.status === "regressed" && row.level && row.level !== "fail" ? row.level : row.status;
 }
 
+/**
+ * Whether a row regressed without affecting the verdict, as when it only grew with its input.
+ * @param {Row} row
+ */
+export const isOnlyNoted = (row) => toneOf(row) === "note";
+
 /** @param {Row} row */
 export function changeText(row) {
   return el("span", { class: `toned ${toneOf(row)}` }, signedPercent(signedChange(row)));
