@@ -23,6 +23,9 @@ func Append(stored, added []*trace.Run, window int) ([]*trace.Run, error) {
 		if err := nameAsStored(stored, added); err != nil {
 			return nil, err
 		}
+		if err := checkCases(stored, added); err != nil {
+			return nil, err
+		}
 	}
 	return latest(slices.Concat(stored, added), added, window), nil
 }
@@ -76,6 +79,25 @@ func nameAsStored(stored, added []*trace.Run) error {
 				Cause: "this run fits several sessions in " + stored[0].Source + ", and is not named like any of them",
 				Cure:  "name the file after its session, such as " + diag.Quote(models[0]) + ", or save the baseline without --append",
 			}
+		}
+	}
+	return nil
+}
+
+// checkCases refuses a session that repeats a stored one in some cases, but has another graph in one.
+// The baseline would then hold two versions of that case.
+func checkCases(stored, added []*trace.Run) error {
+	isStored, isAdded := map[trace.Case]bool{}, map[*trace.Run]bool{}
+	for _, part := range slices.Concat(slice.Map(stored, (*trace.Run).Parts)...) {
+		isStored[part.Case] = true
+	}
+	for _, part := range slices.Concat(slice.Map(added, (*trace.Run).Parts)...) {
+		isAdded[part] = true
+	}
+	for _, c := range cases.Find(slices.Concat(stored, added)) {
+		if first := c.Runs[0]; isAdded[first] && isStored[first.Case] { // a stored run would come first
+			name := cmp.Or(string(first.Case.Phase), first.Case.Input)
+			return OtherModelError(first, "its case "+diag.Quote(name)+" has other operators, weights or shapes than in "+stored[0].Source)
 		}
 	}
 	return nil
