@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
@@ -338,6 +339,7 @@ func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(frozen(f, 1))
 	f.Add(frozen(f, 2))
+	f.Add(encode(f, decode(f, frozen(f, 2))[:2]...)) // without the unsplit run, so that its cases are judged
 	f.Add(encode(f, model(1, 4, 1, "a", "b"), model(2, 4, 1, "a", "b")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		runs, err := Decode("b.json", bytes.NewReader(data))
@@ -348,7 +350,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		decode(t, encode(t, runs...))
-		if validate.Repeats(runs) != nil {
+		if cases.AnyUnsplit(runs) && validate.Repeats(slice.Map(runs, cases.Whole)) != nil {
 			return
 		}
 		res, err := compare.Compare(runs, runs, compare.DefaultPolicy())

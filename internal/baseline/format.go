@@ -31,7 +31,7 @@ const (
 
 // storedRun is a session, or one of its cases. It has either cases or rows.
 type storedRun struct {
-	Version2        *runVersion2      `json:",embed"`
+	Version2        *runVersion2      `json:",embed"` //nolint:staticcheck // it does not know this option of json/v2
 	Format          string            `json:"format"`
 	Inferences      int               `json:"inferences,omitzero"`
 	Warmup          int               `json:"warmup,omitzero"`

@@ -24,8 +24,8 @@ type storedRow struct {
 	Calls     float64           `json:"calls,omitzero"`
 	Attrs     map[string]string `json:"attributes,omitempty"`
 	Better    trace.Direction   `json:"better,omitzero"`
-	Version1  *rowVersion1      `json:",embed"`
-	Version2  *rowVersion2      `json:",embed"`
+	Version1  *rowVersion1      `json:",embed"` //nolint:staticcheck // it does not know this option of json/v2
+	Version2  *rowVersion2      `json:",embed"` //nolint:staticcheck // it does not know this option of json/v2
 	Once      bool              `json:"once,omitzero"`
 	Of        string            `json:"of,omitzero"`
 	Restates  string            `json:"restates,omitzero"`
@@ -67,10 +67,10 @@ var roleByName = map[string]trace.Role{
 type storedSeries struct {
 	Summary  *storedSummary   `json:"summary,omitzero"`
 	Samples  numbers          `json:"samples,omitzero"`
-	Constant *constantSamples `json:",embed"` // since format 2
+	Constant *constantSamples `json:",embed"` //nolint:staticcheck // it does not know this option of json/v2
 }
 
-// constantSamples replaces samples that are all equal, as those of a model's weights are.
+// constantSamples, since format 2, replaces samples that are all equal, as those of a model's weights are.
 type constantSamples struct {
 	Value float64 `json:"constant"`
 	Count int     `json:"count"`
