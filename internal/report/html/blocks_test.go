@@ -56,7 +56,7 @@ func (b *tab) wantTree(want ...string) {
 
 func TestBrowserTreeOfBlocks(t *testing.T) {
 	b := open(t, comparisonPage(t, transformer(t)))
-	b.wantTree("embed", "/layer.0", "/layer.1", "attention", "mlp")
+	b.wantTree("/layer.0", "/layer.1", "attention", "mlp", "embed")
 	b.wantText("#tree tbody", "attention ▲ regressed +100% 200 µs 400 µs 36.4%")
 
 	b.click(`#tree [title="/layer.1/mlp"]`)
@@ -68,14 +68,14 @@ func TestBrowserTreeOfBlocks(t *testing.T) {
 	}
 	b.wantText("#zoom-row:enabled", "Zoom")
 	b.press(kb.ArrowRight + kb.ArrowRight + kb.ArrowDown)
-	b.wantTree("embed", "/layer.0", "/layer.1", "attention", "mlp", "Gemm", "Gelu")
+	b.wantTree("/layer.0", "/layer.1", "attention", "mlp", "Gemm", "Gelu", "embed")
 	b.wantText("#readout", "/layer.1/mlp/Gelu")
 	b.press(strings.Repeat(kb.ArrowLeft, 4))
-	b.wantTree("embed", "/layer.0", "/layer.1")
+	b.wantTree("/layer.0", "/layer.1", "embed")
 	b.wantText(":focus", "/layer.1")
 
 	b.click("#tree .toggle")
-	b.wantTree("embed", "/layer.0", "attention", "mlp", "/layer.1")
+	b.wantTree("/layer.0", "attention", "mlp", "/layer.1", "embed")
 	b.click(`#rows [title="/layer.0/mlp/Gemm"]`)
 	b.wantText("#tree [aria-current]", "Gemm")
 	b.visitEveryRow()
@@ -99,10 +99,10 @@ func TestBrowserLargeBlock(t *testing.T) {
 		names = append(names, fmt.Sprintf("/big/op%d", i))
 	}
 	b := open(t, comparisonPage(t, pathsComparison(t, names, "/big/op249", 900)))
-	b.wantText("#tree tbody", "op99 ", "op249 ▲ regressed", "Show more (149 left)")
+	b.wantText("#tree tbody", "op249 ▲ regressed", "op98 ", "Show more (150 left)")
 	b.click("#tree .more")
-	b.wantText(":focus", "op100")
-	b.wantText("#tree .more", "49 left")
+	b.wantText(":focus", "op99")
+	b.wantText("#tree .more", "(50 left")
 }
 
 func TestBrowserHostileBlockNames(t *testing.T) {

@@ -9,7 +9,7 @@ import { isFlagged, orderOf, rowsOf } from "./data.js";
  * @typedef {object} Branch
  * @property {Row} [row] Undefined for the root.
  * @property {Branch} [parent]
- * @property {Branch[]} children In execution order.
+ * @property {Branch[]} children The blocks and flagged operators, and then the other operators, each in execution order.
  * @property {number} depth 0 for the root.
  * @property {number} order That of its first operator.
  * @property {boolean} open
@@ -21,6 +21,12 @@ import { isFlagged, orderOf, rowsOf } from "./data.js";
 
 /** How many children of a block get a line at first, and how many more at each request. */
 const CHILDREN_AT_ONCE = 100;
+
+/**
+ * Returns 1 for an operator that neither fails nor warns. A runtime adds many without a path, which would bury the blocks.
+ * @param {Branch} branch
+ */
+const sortsLast = ({ row }) => Number(row?.kind === "operator" && !isFlagged(row));
 
 export class BlockTree {
   /** @type {Map<Row, Branch>} */
@@ -53,7 +59,7 @@ export class BlockTree {
     if (row?.kind === "operator") return Object.assign(branch, { order: orderOf(row) });
     const inside = this.waiting.get(row?.name) ?? [];
     this.waiting.delete(row?.name);
-    branch.children = inside.map((child) => this.grow(child, branch)).sort((a, b) => a.order - b.order);
+    branch.children = inside.map((child) => this.grow(child, branch)).sort((a, b) => sortsLast(a) - sortsLast(b) || a.order - b.order);
     branch.order = lowest(branch.children.map((child) => child.order));
     return branch;
   }
