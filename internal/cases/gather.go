@@ -43,6 +43,17 @@ func (w *workload) runs() []*trace.Run {
 	return slice.Map(w.parts, func(p *part) *trace.Run { return p.Run })
 }
 
+// warmestRuns leaves out the runs that are only the first inference of a process, unless all are.
+func (w *workload) warmestRuns() (runs []*trace.Run, cold bool) {
+	warm := slice.Where(w.parts, func(p *part) bool {
+		return len(p.session.Cases) == 0 || p.Run != p.session.Cases[0] || p.Warmup+p.Inferences > 1
+	})
+	if len(warm) == 0 {
+		return w.runs(), true
+	}
+	return (&workload{parts: warm}).runs(), false
+}
+
 // gather returns the workloads of each side, in order of first appearance.
 func gather(sides ...[]*trace.Run) [][]*workload {
 	graphs, parts := newGraphs(), make([][]*part, len(sides))

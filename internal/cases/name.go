@@ -43,6 +43,8 @@ func namesOf(all []pairing) []string {
 		for k, i := range same {
 			switch {
 			case len(same) == 1 && names[i] != "":
+			case len(same) == 1 && !byStem && all[i].latest().first().Case.Input != "":
+				names[i] = all[i].latest().inputRanges()[0]
 			case byStem:
 				names[i] = strings.Join(append([]string{stems[k]}, slice.Where(words[i], func(word string) bool { return word != all[i].label() })...), ", ")
 			default:

@@ -18,6 +18,8 @@ type Pair struct {
 	Sides [2][]*trace.Run // nil for a side that lacks the case
 	// Terms are the words by which a rule can select the case: its name, model, phase and input.
 	Terms []string
+	// Cold marks a side on which the case is only ever the very first inference of a process.
+	Cold [2]bool
 	// Unpaired says why a side lacks the case.
 	Unpaired Unpaired
 	Twin     string // for OtherBuild, a file of the build that was paired
@@ -126,7 +128,12 @@ func finish(pairings []pairing) []Pair {
 	}
 	names, pairs := namesOf(all), make([]Pair, len(all))
 	for i, p := range all {
-		pairs[i] = Pair{names[i], [2][]*trace.Run{p.sides[before].runs(), p.sides[after].runs()}, p.terms(names[i]), p.unpaired, p.twin}
+		pairs[i] = Pair{Name: names[i], Terms: p.terms(names[i]), Unpaired: p.unpaired, Twin: p.twin}
+		for side, w := range p.sides {
+			if w != nil {
+				pairs[i].Sides[side], pairs[i].Cold[side] = w.warmestRuns()
+			}
+		}
 	}
 	return pairs
 }

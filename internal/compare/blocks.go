@@ -56,10 +56,10 @@ func markExplained(outcomes []outcome) {
 	}
 }
 
-// isExplainable reports whether a row fails or warns because it is slower. A missed budget is a
+// isExplainable reports whether a row fails or warns because it is, or may be, slower. A missed budget is a
 // matter of its own.
 func isExplainable(row *result.Row) bool {
-	return row.Status == result.Regressed && row.Level.Counts() && !row.OverBudget && row.Judged != nil
+	return (row.Status == result.Regressed || row.Status == result.Unsure) && row.Level.Counts() && !row.OverBudget && row.Judged != nil
 }
 
 // leadFinder walks the tree of blocks.
@@ -96,9 +96,9 @@ func (s leadFinder) chooseLeads(row *result.Row, below []*result.Row) []*result.
 	var added, size float64
 	asBad := slice.Where(below, func(lead *result.Row) bool { return lead.Level.Rank() >= row.Level.Rank() })
 	for _, lead := range asBad {
-		added, size = added+lead.Added(), size+lead.Judged.Baseline
+		added, size = added+lead.Added(), size+lead.Judged.Current
 	}
-	if len(asBad) > 0 && added >= mostOfIt*row.Added() && (len(asBad) == 1 || size < row.Judged.Baseline/2) {
+	if len(asBad) > 0 && added >= mostOfIt*row.Added() && (len(asBad) == 1 || size < row.Judged.Current/2) {
 		s.leadOf[row] = slices.MaxFunc(asBad, func(a, b *result.Row) int { return cmp.Compare(a.Added(), b.Added()) })
 		return below
 	}
@@ -113,12 +113,19 @@ func (s leadFinder) chooseLeads(row *result.Row, below []*result.Row) []*result.
 	return leads
 }
 
-// explainType points a type at the one lead that holds most of its added time, if there is one.
+// explainType points a type at the lead that holds most of its added time. Several blocks may do so
+// together, but several single operators are summed up better by their type.
 func (s leadFinder) explainType(row *result.Row, members []*result.Row) {
-	added := map[*result.Row]float64{}
+	added, inBlocks := map[*result.Row]float64{}, 0.0
 	for _, member := range slice.Where(members, isExplainable) {
 		lead := s.finalLead(member)
-		if added[lead] += member.Added(); added[lead] >= mostOfIt*row.Added() && lead.Level.Rank() >= row.Level.Rank() {
+		if lead.Level.Rank() < row.Level.Rank() {
+			continue
+		}
+		if added[lead] += member.Added(); lead.Kind == trace.Block {
+			inBlocks += member.Added()
+		}
+		if max(added[lead], inBlocks) >= mostOfIt*row.Added() {
 			s.leadOf[row] = lead
 			return
 		}

@@ -21,7 +21,7 @@ func Compare(baseline, current []*trace.Run, policy Policy) (*result.Result, err
 	if err != nil {
 		return nil, err
 	}
-	comparisons, err := analyzeCases(pairs, policy)
+	comparisons, err := analyzeCases(pairs, policy, len(baseline) == len(current))
 	if err != nil {
 		return nil, err
 	}
@@ -64,11 +64,13 @@ func pairCases(baseline, current []*trace.Run, policy Policy) ([]cases.Pair, err
 }
 
 // analyzeCases runs the stages on each case, and refuses the whole if any case cannot be judged.
-func analyzeCases(pairs []cases.Pair, policy Policy) ([]*comparison, error) {
+// sameRuns says that both sides have as many sessions.
+func analyzeCases(pairs []cases.Pair, policy Policy, sameRuns bool) ([]*comparison, error) {
 	paired := slice.Where(pairs, func(p cases.Pair) bool { return p.Unpaired == cases.Paired })
 	inRounds := func(p cases.Pair) bool { return len(p.Sides[before]) == len(p.Sides[after]) }
-	someInRounds := slices.ContainsFunc(paired, inRounds)
+	someInRounds := sameRuns || slices.ContainsFunc(paired, inRounds)
 	comparisons := make([]*comparison, len(pairs))
+	var compared []*comparison
 	if len(pairs) > 1 {
 		policy.cases = len(paired)
 	}
@@ -78,12 +80,21 @@ func analyzeCases(pairs []cases.Pair, policy Policy) ([]*comparison, error) {
 		own.Paired = own.Paired && (inRounds(pair) || !someInRounds)
 		var err error
 		if pair.Unpaired == cases.Paired {
-			comparisons[i], err = analyze(pair.Sides, own)
+			comparisons[i], err = prepare(pair.Sides, own)
 		} else {
 			comparisons[i], err = analyzeUnpaired(pair.Sides, own)
 		}
 		if err != nil {
 			return nil, inCase(pair.Name, err)
+		}
+		if comparisons[i].coldSide = pair.Cold; pair.Unpaired == cases.Paired {
+			compared = append(compared, comparisons[i])
+		}
+	}
+	estimateCases(compared)
+	for i, c := range compared {
+		if err := c.finishAnalysis(); err != nil {
+			return nil, inCase(paired[i].Name, err)
 		}
 	}
 	if len(pairs) == 1 {

@@ -7,17 +7,18 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // symptomTexts has the kinds of finding that a changed input or a rewrite brings with it, each with
-// its words in the sentence that sums them up. The %s is a number of rows.
+// its clause in the sentence that sums them up. The %s is a number of operators.
 var symptomTexts = map[result.FindingKind]string{
-	result.ShapeChanged:     "other shapes in %s",
-	result.CallsChanged:     "other call counts in %s",
-	result.PrecisionChanged: "another precision in %s",
-	result.LostFusion:       "%s no longer fused",
-	result.NewConversions:   "%s that only convert data",
+	result.ShapeChanged:     "the shape of %s changed",
+	result.CallsChanged:     "the call count of %s changed",
+	result.PrecisionChanged: "the precision of %s changed",
+	result.LostFusion:       "a fusion was lost in %s",
+	result.NewConversions:   "conversions added %s",
 }
 
 // isSymptom reports whether findings of a kind follow from a change of the whole model or its input.
@@ -45,7 +46,7 @@ func (c *comparison) markCause(findings []result.Finding, rows [][]*row, outcome
 	}
 	for i := range findings {
 		f, added := &findings[i], 0.0
-		for _, r := range rows[i] {
+		for _, r := range c.affectedBy(f.Kind, rows[i]) {
 			added += flagged[r]
 		}
 		switch {
@@ -60,6 +61,19 @@ func (c *comparison) markCause(findings []result.Finding, rows [][]*row, outcome
 			return
 		}
 	}
+}
+
+// affectedBy returns the rows that hold the time of a finding about some rows. For a lost fusion those
+// include the new operators that took its place.
+func (c *comparison) affectedBy(kind result.FindingKind, rows []*row) []*row {
+	if kind != result.LostFusion {
+		return rows
+	}
+	places := map[int]bool{}
+	for _, r := range rows {
+		places[r.Place], places[r.Place+1] = true, r.Matched() || places[r.Place+1]
+	}
+	return slices.Concat(rows, slice.Where(c.ofScope(rows[0].Scope()), func(r *row) bool { return r.Columns[before] == nil && places[r.Place] }))
 }
 
 func isLargerSize(o outcome) bool { return o.Measure() == trace.Bytes && o.Level.Counts() }
@@ -85,12 +99,12 @@ func (c *comparison) sumUpSymptoms(findings []result.Finding, outcomes []outcome
 	}
 	for _, o := range outcomes {
 		if isActivations(o.row) && o.Status == result.Regressed && o.Judged != nil && !o.Level.Counts() {
-			symptoms = append(symptoms, fmt.Sprintf("activations of %s instead of %s", number.Amount(o.Judged.Current, o.Row.Unit), number.Amount(o.Judged.Baseline, o.Row.Unit)))
+			symptoms = append(symptoms, fmt.Sprintf("activations grew from %s to %s", number.Amount(o.Judged.Baseline, o.Row.Unit), number.Amount(o.Judged.Current, o.Row.Unit)))
 		}
 	}
 	var sentences []string
 	if len(symptoms) > 0 {
-		sentences = append(sentences, fmt.Sprintf("With it come %s.", joinWithAnd(symptoms)))
+		sentences = append(sentences, fmt.Sprintf("As a result, %s.", joinWithAnd(symptoms)))
 	}
 	if c.input.Changed() && !c.rewrite.MovesWork() && c.graph.overThreshold {
 		beyond := rowsWhere(outcomes, func(r *result.Row) bool {

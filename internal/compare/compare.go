@@ -30,19 +30,21 @@ var partScopes = []trace.Scope{trace.Operator, trace.Kernel}
 // comparison is what the stages found, before anything is decided.
 type comparison struct {
 	match.Sides
-	policy    Policy
-	sideInfo  [2]*result.Side
-	rows      []*row
-	total     *row // the first of rows; nil if neither side has a total
-	rowOf     map[*match.Pair]*row
-	machines  map[trace.Scope]estimate.Machine
-	diffs     map[trace.Scope]graphdiff.Diff
-	graph     graphEffects
-	usedRules []bool // for each of the policy's Rules
-	sizes     match.CommonSizes
-	rewrite   graphdiff.Rewrite
-	input     graphdiff.InputChange
-	criticals stat.Criticals
+	policy      Policy
+	sideInfo    [2]*result.Side
+	rows        []*row
+	total       *row // the first of rows; nil if neither side has a total
+	rowOf       map[*match.Pair]*row
+	machines    map[trace.Scope]estimate.Machine
+	diffs       map[trace.Scope]graphdiff.Diff
+	graph       graphEffects
+	usedRules   []bool // for each of the policy's Rules
+	sizes       match.CommonSizes
+	rewrite     graphdiff.Rewrite
+	input       graphdiff.InputChange
+	knownJitter float64 // what the other cases show of the machine; 0 for a single case
+	coldSide    [2]bool // as in cases.Pair
+	criticals   stat.Criticals
 }
 
 // judge decides the rows and runs the checks.
@@ -60,23 +62,34 @@ func newComparison(sides match.Sides, policy Policy) *comparison {
 	return c
 }
 
-// analyze runs the stages, and refuses sides that cannot be judged.
+// analyze runs the stages on a single case, and refuses sides that cannot be judged.
 func analyze(sides match.Sides, policy Policy) (*comparison, error) {
+	c, err := prepare(sides, policy)
+	if err != nil {
+		return nil, err
+	}
+	c.estimateRows()
+	return c, c.finishAnalysis()
+}
+
+// prepare is the part of analyze that comes before the estimates.
+func prepare(sides match.Sides, policy Policy) (*comparison, error) {
 	if err := checkRuns(sides, policy); err != nil {
 		return nil, err
 	}
 	c := newComparison(sides, policy)
-	if err := cmp.Or(c.checkRules(), c.checkBenchmarks()); err != nil {
-		return nil, err
-	}
-	c.estimateRows()
+	return c, cmp.Or(c.checkRules(), c.checkBenchmarks())
+}
+
+// finishAnalysis is the part of analyze that comes after the estimates.
+func (c *comparison) finishAnalysis() error {
 	if err := c.checkOverlap(); err != nil {
-		return nil, err
+		return err
 	}
 	c.diffGraphs()
 	c.allocateAlpha()
 	c.graph = c.findGraphEffects()
-	return c, nil
+	return nil
 }
 
 // matchRows pairs the two sides' rows, adds a row for each operator type and each block, and gives each row its rule.
@@ -118,7 +131,13 @@ func (c *comparison) estimateRows() {
 		for i, r := range rows {
 			index[r.Pair] = i
 		}
-		inputs := parallel.Map(rows, func(r *row) estimate.Row { return r.estimateInput(index) })
+		inputs := parallel.Map(rows, func(r *row) estimate.Row {
+			input := r.estimateInput(index)
+			if input.Measure.IsTime() {
+				input.KnownJitter = c.knownJitter
+			}
+			return input
+		})
 		if c.total != nil && scope == trace.Operator {
 			inputs[0].OtherOverhead = c.rewrite.MovesWork()
 		}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
@@ -21,12 +22,15 @@ type rowContext struct {
 	hiddenWork bool          // it may have fallen only because work is missing from the trace
 }
 
+// notedCauses leave the verdict to another row or case: to the row that this one restates, to the total,
+// or to a case with better samples.
+var notedCauses = []result.Reason{result.Restated, result.LargerInput, result.PartOfRewrite, result.FewSamples, result.ColdStart}
+
 // Decide is the only code that gives a row a status or a level. The first case that holds wins.
 func Decide(e evidence, c rowContext, r rule) Decision {
 	var d Decision
 	warn := milder(result.Warn, r.level)
-	// Another row is judged in its place: the one that it restates, or the total.
-	onlyNoted := c.otherCause == result.Restated || c.otherCause == result.LargerInput || c.otherCause == result.PartOfRewrite
+	onlyNoted := slices.Contains(notedCauses, c.otherCause)
 	switch {
 	case r.ignore:
 		d = Decision{result.Ignored, "", result.ByRule}

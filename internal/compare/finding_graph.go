@@ -45,7 +45,7 @@ var shapeCheck = check{
 			rows := byTimeMoved(change.rows)
 			others := ""
 			if len(rows) > 1 {
-				others = fmt.Sprintf(", and the shapes of %s changed too", namesInOrder(rows[1:]))
+				others = fmt.Sprintf(", and %s changed shape", number.Count(len(rows)-1, "more "+string(change.scope)))
 			}
 			// Operators this small matter only if they regress, and then their rows say so.
 			const small = 0.02

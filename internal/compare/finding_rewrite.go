@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -55,18 +54,21 @@ func describeRewrite(rewrite graphdiff.Rewrite) string {
 	return rewriteTexts[rewrite.Kind]
 }
 
-// slowerTypes names the one or two operator types that added most, if that is worth acting on.
+// slowerTypes names the two operator types that added most, if that is worth acting on. Types that
+// replace one of their own family come first, since a new type may only have taken over another's work.
 func slowerTypes(outcomes []outcome) (text string) {
-	const most, minShare = 2, 0.03
+	const most, minShare = 2, 0.02
 	total := outcomes[0]
 	if total.Kind != trace.Total || total.Judged == nil {
 		return ""
 	}
 	types := slice.Where(outcomes, func(o outcome) bool {
-		grew := o.Status == result.Regressed && o.Change != nil || o.Status == result.Added
+		grew := o.Status == result.Regressed && o.Change != nil || o.Status == result.Added && total.Status == result.Regressed
 		return o.Kind == trace.Type && grew && o.Added() >= minShare*max(total.Judged.Baseline, total.Judged.Current)
 	})
-	slices.SortStableFunc(types, func(a, b outcome) int { return cmp.Compare(b.Added(), a.Added()) })
+	slice.SortLargestFirst(types, func(o outcome) (int, float64) {
+		return slices.Index([]result.Status{result.Regressed, result.Added}, o.Status), o.Added()
+	})
 	for _, o := range types[:min(most, len(types))] {
 		added := number.Amount(o.Added(), o.Row.Unit)
 		switch {
@@ -89,6 +91,9 @@ func adviceOnRewrite(kind graphdiff.RewriteKind, types []*row) string {
 	}
 	switch kind {
 	case graphdiff.StaticQuantization, graphdiff.DynamicQuantization:
+		if len(types) == 0 {
+			return "Quantize fewer layers, or try another kind of quantization."
+		}
 		return fmt.Sprintf("Leave the layers behind %s unquantized, or try another kind of quantization.", where)
 	case graphdiff.OtherProvider, graphdiff.OtherPrecision:
 		return fmt.Sprintf("Check that this is intended, and that the runtime has fast kernels for %s.", where)

@@ -17,7 +17,7 @@ var warmupCheck = check{
 		if !c.totalIsCompared() {
 			return nil
 		}
-		return slices.Concat(c.longerWarmup(), c.coldBaseline())
+		return slices.Concat(c.longerWarmup(), c.coldBaseline(), c.coldOnOneSide())
 	},
 }
 
@@ -25,6 +25,9 @@ var warmupCheck = check{
 // It is only a note if the user chose the warmup.
 func (c *comparison) longerWarmup() []finding {
 	const moreInferences, moreLost = 10, 30
+	if c.sizes.Vary && c.Sides[after][0].Case.Phase != trace.Decode {
+		return nil // a dropped inference may have been slow only because its input was large
+	}
 	oldCount, oldLost := slowStart(c.Sides[before])
 	count, lost := slowStart(c.Sides[after])
 	if (count < oldCount+moreInferences || count < 2*oldCount) && lost < 3*oldLost+moreLost {
@@ -64,10 +67,20 @@ func (c *comparison) coldBaseline() []finding {
 	isWarm := func(run *trace.Run) bool {
 		return run.Warmup > 0 || run.Inferences > tooShort || len(run.InferenceTotals()) == 0
 	}
-	if slices.ContainsFunc(c.Sides[before], isWarm) || c.sideInfo[after].Warmup == 0 {
+	if slices.ContainsFunc(c.Sides[before], isWarm) || c.sideInfo[after].Warmup == 0 || c.isSparse() {
 		return nil
 	}
 	return []finding{newFinding(usual, []*row{c.total},
 		"The baseline has only %s per run, too few to drop a warmup, so it may be cold and hide a slowdown. Record it again with ten or more.",
 		number.Count(c.Sides[before][0].Inferences, "inference"))}
+}
+
+// coldOnOneSide reports a case that is the first inference of the process on one side only.
+func (c *comparison) coldOnOneSide() []finding {
+	if c.coldSide[before] == c.coldSide[after] {
+		return nil
+	}
+	side := map[bool]string{true: "in the baseline", false: "on the current side"}[c.coldSide[before]]
+	return []finding{newFinding(minor, []*row{c.total},
+		"Only %s is this input the first inference of the process, so its times do not compare. Run the inputs in the same order, or each one twice.", side)}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 )
 
@@ -15,9 +14,9 @@ const clearGain = 0.05
 type graphEffects struct {
 	hiddenWork    bool // the total may have fallen only because work is missing from the trace
 	clearlyFaster bool // the whole model gained more than clearGain, beyond the noise
-	// For a rewritten graph: its total is over its threshold, proven or not; it is clearly slower by
-	// more than new operators may add.
-	overThreshold, slower bool
+	slower        bool // the whole model is clearly slower, by more than new operators may add
+	overThreshold bool // the total is over its threshold, proven or not
+	fails         bool // that is proven, and fails the build
 }
 
 func (c *comparison) findGraphEffects() (effects graphEffects) {
@@ -35,7 +34,8 @@ func (c *comparison) findGraphEffects() (effects graphEffects) {
 	effects.hiddenWork = hidden > 0 && total.change(v.Shift)+hidden > -clearGain
 	effects.clearlyFaster = !effects.hiddenWork && !slices.ContainsFunc(total.estimate.Views, total.exceeds) &&
 		total.estimate.BetterAsMeasured() && v.Better(-math.Log1p(-clearGain), c.critical(total, warningAlpha))
-	effects.overThreshold = total.exceeds(v) || slices.ContainsFunc(total.estimate.Views, c.worseTest(total, estimate.CanFail, 1))
+	e := c.gatherEvidence(total, nil)
+	effects.overThreshold, effects.fails = e.regression != "" || total.exceeds(v), e.regression != "" && total.rule.level == result.Fail
 	effects.slower = v.Worse(math.Log1p(c.policy.NewThreshold), c.critical(total, warningAlpha))
 	return effects
 }

@@ -19,7 +19,11 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 		return result.Restated
 	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // instrumentation adds time
 		return result.Instrumented
+	case c.coldSide == [2]bool{after: true} && r.Measure().IsTime() && !diff.WorkChanged[r.Pair]:
+		return result.ColdStart
 	case r == c.total:
+	case c.mayBeSpike(r):
+		return result.FewSamples
 	case c.grewWithInput(r, e):
 		return result.LargerInput
 	case c.rewrite.MovesWork() && c.totalIsCompared():
@@ -33,23 +37,29 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 	return ""
 }
 
-// grewWithInput reports whether a larger input accounts for a row, so that the total can speak for it.
+// mayBeSpike reports whether a part of a model has so few samples that a single spike could make it
+// look slower. Among a model's many operators, some always have one.
+func (c *comparison) mayBeSpike(r *row) bool {
+	return c.isSparse() && c.inferencesPerRun() == 1 && r.estimate.Runs < estimate.SeveralRuns && r.Measure().IsTime() && !c.diffs[r.Scope()].WorkChanged[r.Pair]
+}
+
+// grewWithInput reports whether a changed input accounts for a row, so that the total can speak for it.
 // An operator may grow as its largest tensor did, and somewhat more because it outgrows the caches.
 func (c *comparison) grewWithInput(r *row, e evidence) bool {
-	const cacheCost = 2
+	const cacheCost = 1.5 // an exponent
 	switch {
 	case !c.input.Changed() || r.Scope() == trace.Metric:
 		return c.input.Changed() && isActivations(r)
-	case !c.graph.overThreshold || c.total.rule.level != result.Fail:
+	case !c.totalIsCompared() || c.total.rule.level != result.Fail:
 		return false
 	case r.Scope() != trace.Operator:
 		return true
 	}
 	growth := graphdiff.Growth(r.Pair)
 	if sizes := c.input.Sizes; trace.ShapeVaries(r.Latest().Shape) && sizes[before][1] > 0 {
-		growth = math.Pow(sizes[after][1]/sizes[before][1], 2) // attention grows with the square of a length
+		growth = sizes[after][1] / sizes[before][1]
 	}
-	return growth > 1 && e.view.Shift <= math.Log(cacheCost*growth)
+	return growth > 1 && e.view.Shift <= cacheCost*math.Log(growth)+r.limit(e.view)
 }
 
 func isActivations(r *row) bool {
@@ -58,14 +68,14 @@ func isActivations(r *row) bool {
 
 // causeInRewrite is otherCause for a rewritten graph, where work moves between operators and the total
 // decides. A slower type fails with the total, and warns if the model is slower within its threshold.
-// An operator that the rewrite left alone is judged as usual, unless the model got faster.
+// An operator that the rewrite left alone is judged as usual, unless the model got faster or fails anyway.
 func (c *comparison) causeInRewrite(r *row) result.Reason {
 	switch {
 	case r.Scope() == trace.Metric && !isActivations(r), r.Scope() == trace.Type && c.graph.overThreshold:
 		return ""
 	case r.Scope() == trace.Type && c.graph.slower:
 		return result.MovedWork
-	case r.IsPart() && !graphdiff.IsRewritten(r.Pair) && !c.total.estimate.BetterAsMeasured():
+	case r.IsPart() && !graphdiff.IsRewritten(r.Pair) && !c.total.estimate.BetterAsMeasured() && !c.graph.fails:
 		return ""
 	}
 	return result.PartOfRewrite

@@ -47,8 +47,9 @@ func (policy *Policy) defaultRule(p *match.Pair) rule {
 	if p.Scope() == trace.Total {
 		override(&r.threshold, policy.TotalThreshold)
 	}
-	if p.Measure() == trace.Bytes {
-		r.variance = result.Off // a size varies with the input, and never with noise
+	// A size has no noise, and a block would only repeat that of its operators.
+	if p.Measure() == trace.Bytes || p.Scope() == trace.Block {
+		r.variance = result.Off
 	}
 	return r
 }

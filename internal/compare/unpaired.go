@@ -44,13 +44,12 @@ func describeUnpaired(pair cases.Pair) (title, message string) {
 	if pair.Sides[after] == nil {
 		return "the current side did not run it", fmt.Sprintf("The current side did not run the baseline's input %s, so it was not judged. Run it again, or save a new baseline.", name)
 	}
-	return "it is new, and was not compared", fmt.Sprintf("The baseline lacks %s (%s), so it was not compared. Add it to the baseline to gate it.", name, result.Code(sourcesOf(pair.Sides[after])))
+	return "it is new, and was not compared", fmt.Sprintf("The baseline lacks %s (%s), so it was not compared. Add it to the baseline to gate it.", name, result.Code(pair.Sides[after][0].Source))
 }
 
-// sourcesOf lists the files of some runs for a message.
+// sourcesOf names the first file of some runs, and counts the rest.
 func sourcesOf(runs []*trace.Run) string {
-	const maxListed = 3
-	return clip.List(slices.Compact(slice.Map(runs, func(run *trace.Run) string { return run.Source })), ", ", maxListed)
+	return clip.List(slices.Compact(slice.Map(runs, func(run *trace.Run) string { return run.Source })), ", ", 1)
 }
 
 // checkCases refuses several cases if a model was not measured, if the current side mixes two builds,

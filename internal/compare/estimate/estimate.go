@@ -25,6 +25,9 @@ const before, after = 0, 1
 // SeveralRuns is the number of runs per side that it takes to measure the noise between runs.
 const SeveralRuns = 3
 
+// SeveralInferences is the number of inferences that a run needs to show how noisy they are.
+const SeveralInferences = 4
+
 // Kind is a row's place in a model: an operator or kernel, a sum of some of those, or the total.
 type Kind int
 
@@ -47,6 +50,9 @@ type Row struct {
 	// OtherOverhead marks a total whose graph was rewritten. The time between its operators then
 	// changes for reasons of its own, and says nothing about the machine's speed.
 	OtherOverhead bool
+	// KnownJitter is the Machine.Jitter that other cases have shown, or 0. It decides along with the
+	// row's own whether the machine is busy, and replaces that of a run with few inferences.
+	KnownJitter float64
 }
 
 // Estimate describes the change in a row that both sides have. Sizes are in the row's unit.

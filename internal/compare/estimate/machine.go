@@ -57,7 +57,7 @@ type noiseModel struct {
 // noiseModelOfRow describes the machine from the samples of a single row.
 func noiseModelOfRow(m *rowStats, floor float64) *noiseModel {
 	jitter := m.runs.variation(jitterOf)
-	return &noiseModel{Machine: Machine{Busy: jitter > quietJitter, Jitter: jitter}, sharedVariance: floor}
+	return &noiseModel{Machine: Machine{Busy: max(jitter, m.KnownJitter) > quietJitter, Jitter: jitter}, sharedVariance: floor}
 }
 
 func noiseModelOfModel(stats []*rowStats) *noiseModel {
@@ -70,7 +70,7 @@ func noiseModelOfModel(stats []*rowStats) *noiseModel {
 	}
 	nm := &noiseModel{peers: peers, peerSlowdown: findPeerSlowdown(peers)}
 	nm.Jitter = stat.Median(slice.Map(peers, func(m *rowStats) float64 { return m.runs.variation(jitterOf) }))
-	nm.Busy = nm.Jitter > quietJitter
+	nm.Busy = max(nm.Jitter, peers[0].KnownJitter) > quietJitter
 	if len(peers) >= minPeers {
 		own := slice.Map(peers, nm.relativeToPeers)
 		nm.scatter = stat.MedianDeviation(slice.Map(own, func(rs sideRuns) float64 { return rs.logFigures(medianOf).shift() }))
@@ -161,7 +161,7 @@ func (nm *noiseModel) relativeToPeers(m *rowStats) (relativeToPeers sideRuns) {
 			}
 			slices.Sort(logs)
 			paced := runStats{index: r.index, n: r.n, hasVariance: r.hasVariance, median: stat.Quantile(logs, medianQuantile(len(logs)))}
-			if paced.jitter = stat.IQRDeviation(stat.Quantile(logs, 0.25), stat.Quantile(logs, 0.75)); r.samples == nil {
+			if paced.jitter = stat.IQRDeviation(stat.Quantile(logs, 0.25), stat.Quantile(logs, 0.75)); r.samples == nil || r.n < SeveralInferences && m.KnownJitter > 0 {
 				paced.jitter = r.jitter
 			}
 			paced.noise = paced.jitter

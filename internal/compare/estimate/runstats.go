@@ -82,6 +82,9 @@ func (m *rowStats) read(costs, sorted []float64) runStats {
 		jitter: stat.IQRDeviation(at(0.25), at(0.75)), tail: stat.StdDev(kept) / math.Exp(m.log(mean)),
 	}
 	r.noise = stat.StepDeviation(costs[max(0, n-noiseSamples):]) / math.Exp(r.median)
+	if n < SeveralInferences && m.KnownJitter > 0 {
+		r.hasVariance, r.jitter, r.tail, r.noise = true, m.KnownJitter, m.KnownJitter, m.KnownJitter
+	}
 	// The run has two distinct speeds if its slowest eighth is further from the fast end than noise
 	// would explain.
 	const apart, deviations = 0.1, 6

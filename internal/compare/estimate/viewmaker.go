@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
 )
 
@@ -124,6 +125,7 @@ func (vm viewMaker) varianceFloor() float64 {
 }
 
 func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
+	sides = vm.withoutSpike(sides)
 	v := vm.untested(stat.Mean(sides[before]), stat.Mean(sides[after]))
 	v.scatter = stat.StdDev(sides[before])
 	if len(sides[before])+len(sides[after]) > 2 || vm.hasVariance() || prior.Floor > 0 {
@@ -131,6 +133,21 @@ func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
 		v.df = v.test.DF + priorDegrees(prior, sides[before], vm.minRuns())
 	}
 	return v
+}
+
+// withoutSpike lowers each side's slowest run to the next slowest, if a run has so few inferences that
+// one spike decides its figure.
+func (vm viewMaker) withoutSpike(sides logFigures) logFigures {
+	if vm.KnownJitter == 0 || vm.runs.inferences() > 1 {
+		return sides
+	}
+	for side, levels := range sides {
+		if len(levels) >= SeveralRuns {
+			limit := stat.Sorted(levels)[len(levels)-2]
+			sides[side] = slice.Map(levels, func(level float64) float64 { return min(level, limit) })
+		}
+	}
+	return sides
 }
 
 // untested makes a view that has no test.
@@ -155,6 +172,7 @@ func (vm viewMaker) hasRounds() bool { return vm.paired && vm.complete && vm.min
 
 // byRound repeats a view's test as a paired test, on the differences within each round.
 func (vm viewMaker) byRound(plain View, sides logFigures) View {
+	sides = vm.withoutSpike(sides)
 	floor := max(2*vm.varianceFloor(), square(min(unpairedShare*stat.StdDev(sides[before]), maxUnpaired)))
 	test := stat.Paired(sides[before], sides[after], stat.Prior{Guess: 2 * square(lastingJitter*vm.runs.variation(jitterOf)), Floor: floor})
 	baseline := stat.Mean(sides[before])

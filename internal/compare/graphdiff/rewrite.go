@@ -2,8 +2,10 @@ package graphdiff
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -62,8 +64,9 @@ func FindRewrite(sides match.Sides, operators []*match.Pair) Rewrite {
 	}
 	rewrite := all.classify()
 	low, high := share(changed)
-	quantization := StaticQuantization <= rewrite.Kind && rewrite.Kind <= NoQuantization
-	if !(low >= much && high >= most || quantization && low >= some) || !all.sameModel(sides) {
+	// Other element types are evidence in themselves, so less of the time has to change.
+	otherTypes := StaticQuantization <= rewrite.Kind && rewrite.Kind <= OtherPrecision
+	if !(low >= much && high >= most || otherTypes && low >= some) || !all.sameModel(sides) {
 		return Rewrite{}
 	}
 	if _, high := share(replaced); high < much && rewrite.Kind == Rebuilt {
@@ -107,16 +110,40 @@ func (o operatorSides) heaviest(property func(*trace.Column) string) (values [2]
 	return values
 }
 
+// otherPrecision returns each side's element type, if one side spends a share of its time on a type
+// that the other does not use at all.
+func (o operatorSides) otherPrecision(share float64) [2]string {
+	var times [2]map[string]float64
+	for side, columns := range o {
+		times[side] = map[string]float64{}
+		for _, c := range columns {
+			for name := range strings.SplitSeq(c.Precision, ", ") {
+				times[side][name] += timeOf([]*trace.Column{c})
+			}
+		}
+	}
+	var values [2]string
+	found := false
+	for side := range o {
+		names := slices.SortedFunc(maps.Keys(times[side]), func(a, b string) int { return cmp.Or(cmp.Compare(times[side][b], times[side][a]), cmp.Compare(a, b)) })
+		own := slices.IndexFunc(names, func(name string) bool { return times[1-side][name] == 0 && times[side][name] >= share*timeOf(o[side]) })
+		if found = found || own >= 0; len(names) > 0 {
+			values[side] = names[max(0, own)]
+		}
+	}
+	if !found {
+		return [2]string{}
+	}
+	return values
+}
+
 func (o operatorSides) classify() Rewrite {
 	const someShare, manyMore = 0.1, 1.15
 	counts := [2]int{len(o[before]), len(o[after])}
 	isQuantized := func(c *trace.Column) bool { return c.Is(trace.Quantized) }
 	quantized := o.share(after, isQuantized) - o.share(before, isQuantized)
 	was, is := o.share(before, isQuantized) >= someShare, o.share(after, isQuantized) >= someShare
-	providers, precisions := o.heaviest(func(c *trace.Column) string { return c.Provider }), o.heaviest(func(c *trace.Column) string { return c.Precision })
-	usesPrecision := func(side int, precision string) bool {
-		return o.share(side, func(c *trace.Column) bool { return c.Precision == precision }) >= someShare
-	}
+	providers, precisions := o.heaviest(func(c *trace.Column) string { return c.Provider }), o.otherPrecision(someShare)
 	switch {
 	case match.Differ(providers[before], providers[after]):
 		return Rewrite{OtherProvider, providers, counts}
@@ -126,7 +153,7 @@ func (o operatorSides) classify() Rewrite {
 		return Rewrite{Kind: StaticQuantization, Operators: counts}
 	case !is && quantized <= -someShare:
 		return Rewrite{Kind: NoQuantization, Operators: counts}
-	case match.Differ(precisions[before], precisions[after]) && !usesPrecision(before, precisions[after]):
+	case match.Differ(precisions[before], precisions[after]):
 		return Rewrite{OtherPrecision, precisions, counts}
 	case float64(counts[after]) >= manyMore*float64(counts[before]):
 		return Rewrite{Kind: Unfused, Operators: counts}

@@ -28,13 +28,25 @@ func (g *graph) lostFusions() Change {
 			lost = append(lost, p)
 		}
 	}
-	// A fusion that came apart leaves more operators than there were. Renamed ones do not.
-	removedAt := map[int]int{}
+	// A fusion that came apart leaves more operators than there were, its own plain form among them.
+	// Renamed or replaced operators do not.
+	type placed struct {
+		place  int
+		family string
+	}
+	removedAt, plain := map[int]int{}, map[placed]bool{}
 	for _, p := range g.removed {
 		removedAt[p.Place]++
 	}
+	for _, p := range g.added {
+		if row := p.Latest(); row.Type == row.Family || row.Family == "" {
+			plain[placed{p.Place, row.Family}] = true
+		}
+	}
 	for _, p := range g.removed {
-		if p.Is(trace.Fusion) && newAt[p.Place] > removedAt[p.Place] {
+		row := p.Latest()
+		fused := row.Is(trace.Fusion) || row.Family != "" && row.Type != row.Family && !row.Is(trace.Quantized)
+		if fused && newAt[p.Place] > removedAt[p.Place] && (row.Family == "" || plain[placed{p.Place, row.Family}]) {
 			lost = append(lost, p)
 		}
 	}

@@ -57,7 +57,8 @@ func (s Sides) CommonSizes() (c CommonSizes) {
 	}
 	c.Vary = true
 	const mostLeftOut = 0.9
-	if c.keep(sorted, 0); min(c.LeftOut[before], c.LeftOut[after]) > 0.25 {
+	// Two answers to one prompt share their first positions, which is exact. Other sizes rarely are.
+	if c.keep(sorted, 0); s[after][0].Case.Phase != trace.Decode || min(c.LeftOut[before], c.LeftOut[after]) > 0.25 {
 		c.keep(sorted, nearSize)
 	}
 	if c.Disjoint = min(c.LeftOut[before], c.LeftOut[after]) > mostLeftOut; c.Disjoint {
