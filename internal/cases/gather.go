@@ -126,26 +126,21 @@ func (w *workload) byLabel() [][]*part {
 }
 
 // hasSessions reports whether the labels within a workload name sessions, and not just runs such as
-// a.json and b.json. They do if each has several runs. Against another side, that must have at
-// least one of the labels, and it is enough that they differ clearly in speed on both.
+// a.json and b.json. They do if each has several runs. Against another side, that must have at least
+// one of the labels. It is then also enough that its graphs tell them apart, or that they differ
+// clearly in speed on both sides.
 func hasSessions(w *workload, side int, sides [][]*workload) bool {
 	groups := w.byLabel()
-	if len(groups) == 1 {
-		return false
+	if len(groups) == 1 || len(sides) == 1 {
+		return len(groups) > 1 && repeatsEach(groups)
 	}
-	if len(sides) == 1 {
-		return repeatsEach(groups)
-	}
-	// Both sides must decide alike, so the test is the same whichever side asks.
 	labels := slice.Map(groups, func(parts []*part) string { return parts[0].label })
-	var others []*part
-	for _, other := range sides[1-side] {
-		if other.first().Case.Phase == w.first().Case.Phase && slices.ContainsFunc(other.parts, func(p *part) bool { return slices.Contains(labels, p.label) }) {
-			others = append(others, other.parts...)
-		}
-	}
-	theirs := (&workload{parts: others}).byLabel()
-	return len(theirs) > 0 && (repeatsEach(groups) || len(theirs) > 1 && repeatsEach(theirs) || differInSpeed(groups, theirs))
+	others := slice.Where(sides[1-side], func(other *workload) bool {
+		return other.first().Case.Phase == w.first().Case.Phase && slices.ContainsFunc(other.parts, func(p *part) bool { return slices.Contains(labels, p.label) })
+	})
+	theirs := (&workload{parts: slices.Concat(slice.Map(others, func(other *workload) []*part { return other.parts })...)}).byLabel()
+	toldApart := len(theirs) > 1 && !slices.ContainsFunc(others, func(other *workload) bool { return other.label == "" })
+	return len(theirs) > 0 && (repeatsEach(groups) || toldApart || len(theirs) > 1 && repeatsEach(theirs) || differInSpeed(groups, theirs))
 }
 
 func repeatsEach(groups [][]*part) bool {

@@ -101,11 +101,6 @@ type pairing struct {
 // latest is the current workload, or the baseline's if there is none.
 func (p pairing) latest() *workload { return cmp.Or(p.sides[after], p.sides[before]) }
 
-// input covers the inputs of both sides.
-func (p pairing) input() string {
-	return trace.InputOf(slices.Concat(p.sides[before].runs(), p.sides[after].runs()))
-}
-
 func (p *pairing) add(side int, label string, piece *part) {
 	p.sides[side] = cmp.Or(p.sides[side], &workload{label: label})
 	p.sides[side].parts = append(p.sides[side].parts, piece)

@@ -120,11 +120,11 @@ func Whole(run *trace.Run) *trace.Run {
 // first side's inferences. A slowdown of only the long inputs then stands out in its range.
 func cutBySize(p pairing) []pairing {
 	const ranges, fewest = 4, 5 // fewest is the inferences of a range in each run
-	template := p.input()
-	first := cmp.Or(p.sides[0], p.sides[1])
+	templates := trace.SizeTemplates([2][]*trace.Run{p.sides[before].runs(), p.sides[after].runs()})
+	first := cmp.Or(p.sides[before], p.sides[after])
 	var sizes []float64
 	for _, part := range first.parts {
-		sizes = append(sizes, part.InputSizes(template)...)
+		sizes = append(sizes, part.InputSizes(templates[before])...)
 	}
 	slices.Sort(sizes)
 	n := min(ranges, len(sizes)/len(first.parts)/fewest)
@@ -144,7 +144,7 @@ func cutBySize(p pairing) []pairing {
 		}
 		for _, from := range whole.parts {
 			indices := make([][]int, len(cut))
-			for i, size := range from.InputSizes(template) {
+			for i, size := range from.InputSizes(templates[side]) {
 				at := sort.Search(len(starts), func(j int) bool { return starts[j] > size })
 				indices[at] = append(indices[at], i)
 			}

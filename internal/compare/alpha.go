@@ -3,6 +3,7 @@ package compare
 import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // allocateAlpha divides the false-alarm rate among the rows, so that it holds for all of them together
@@ -34,6 +35,9 @@ func (c *comparison) allocateAlpha() {
 		weights[i] = 1 / float64(len(rest))
 		if share := r.described.Baseline.Share; share != nil && r.IsPart() {
 			weights[i] += *share
+		}
+		if r.Scope() == trace.Block { // there are many, and they mostly repeat what their operators show
+			weights[i] /= 4
 		}
 		sum += weights[i]
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -38,7 +39,7 @@ func Compare(baseline, current []*trace.Run, policy Policy) (*result.Result, err
 		res = mergeResults(pairs, results)
 		res.Baseline, res.Current, res.Settings = describeSessions(baseline), describeSessions(current), &policy.Settings
 	}
-	res.Warnings = slices.Concat(inputWarnings(slices.Concat(baseline, current)), unusedWarnings(policy, comparisons), res.Warnings)
+	res.Warnings = append(inputWarnings(slices.Concat(baseline, current)), slices.Concat(unusedWarnings(policy, comparisons), res.Warnings)...)
 	if cases.AnyUnsplit(baseline) && !policy.OneWorkload {
 		res.Warnings = append(res.Warnings, unsplitHint)
 	}
@@ -93,6 +94,9 @@ func analyzeCases(pairs []cases.Pair, policy Policy, sameRuns bool) ([]*comparis
 	}
 	estimateCases(compared)
 	for i, c := range compared {
+		c.hasWarmPeer = slices.ContainsFunc(paired, func(p cases.Pair) bool {
+			return p.Cold == [2]bool{} && p.Sides[after][0].Case.Phase == c.Sides[after][0].Case.Phase
+		})
 		if err := c.finishAnalysis(); err != nil {
 			return nil, inCase(paired[i].Name, err)
 		}
@@ -133,14 +137,22 @@ func mergeResults(pairs []cases.Pair, results []*result.Result) *result.Result {
 		})
 		nameRows(res, name)
 		all.Rows, all.Findings = append(all.Rows, res.Rows...), append(all.Findings, res.Findings...)
-		for _, warning := range res.Warnings {
-			if !slices.Contains(all.Warnings, warning) {
-				all.Warnings = append(all.Warnings, warning)
-			}
-		}
 	}
+	all.Warnings = caseWarnings(results, names)
 	slices.SortStableFunc(all.Findings, func(a, b result.Finding) int { return b.Level.Rank() - a.Level.Rank() })
 	return all
+}
+
+// caseWarnings lists each warning once, with the cases that have it unless all do.
+func caseWarnings(results []*result.Result, names map[*result.Result]string) []string {
+	warnings := distinct(slices.Concat(slice.Map(results, func(res *result.Result) []string { return res.Warnings })...))
+	return slice.Map(warnings, func(warning string) string {
+		having := slice.Where(results, func(res *result.Result) bool { return slices.Contains(res.Warnings, warning) })
+		if len(having) == len(results) {
+			return warning
+		}
+		return "in " + clip.List(slice.Map(having, func(res *result.Result) string { return result.Code(names[res]) }), ", ", 3) + ": " + warning
+	})
 }
 
 // harm orders cases of one verdict: by the change of the total or, without one, of the worst row.

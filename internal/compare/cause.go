@@ -35,7 +35,7 @@ var localCauses = []result.FindingKind{
 }
 
 // markCause marks the finding that explains the change. That is a changed input or a rewrite if there
-// is one, else the first finding whose operators hold most of the time that the flagged ones added.
+// is one, else the first finding whose operators hold a third of the time that the flagged ones added.
 // Where only a size grew, it is the changed shapes. rows has each finding's rows.
 func (c *comparison) markCause(findings []result.Finding, rows [][]*row, outcomes []outcome) {
 	flagged, flaggedTime := map[*row]float64{}, 0.0
@@ -53,7 +53,7 @@ func (c *comparison) markCause(findings []result.Finding, rows [][]*row, outcome
 		case f.Kind == result.InputChanged || f.Kind == result.Rewritten && c.rewrite.MovesWork():
 			f.Cause, f.Symptoms = true, c.sumUpSymptoms(findings, outcomes)
 			return
-		case slices.Contains(localCauses, f.Kind) && added > flaggedTime/2:
+		case slices.Contains(localCauses, f.Kind) && added > flaggedTime/3:
 			f.Cause, f.Symptoms = true, shareOfTotal(added, outcomes[0])
 			return
 		case f.Kind == result.ShapeChanged && flaggedTime == 0 && slices.ContainsFunc(outcomes, isLargerSize):

@@ -44,6 +44,7 @@ type comparison struct {
 	input       graphdiff.InputChange
 	knownJitter float64 // what the other cases show of the machine; 0 for a single case
 	coldSide    [2]bool // as in cases.Pair
+	hasWarmPeer bool    // another case of its phase is warm on both sides
 	criticals   stat.Criticals
 }
 

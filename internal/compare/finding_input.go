@@ -14,8 +14,9 @@ import (
 // The checks in this file report that the sides ran different inputs.
 
 var inputCheck = check{
-	kind:  result.InputChanged,
-	title: "the input changed",
+	kind:   result.InputChanged,
+	title:  "the input changed",
+	levels: map[severity]result.Level{minor: result.Note},
 	find: func(c *comparison, outcomes []outcome) []finding {
 		if !c.input.Changed() {
 			return nil
@@ -23,6 +24,9 @@ var inputCheck = check{
 		text, item, growth := c.describeInput()
 		if total := outcomes[0]; total.Kind == trace.Total && total.Change != nil && item != "" {
 			text += perItem(item, (1+*total.Change)/growth-1)
+		}
+		if c.policy.TotalsOnly { // that compares different models, whose inputs may well differ
+			return []finding{newFinding(minor, nil, "%s", text)}
 		}
 		return []finding{newFinding(usual, nil, "%s", text)}
 	},

@@ -120,6 +120,17 @@ func InputOf(runs []*Run) (input string) {
 	return input
 }
 
+// SizeTemplates returns the template by which each of two sides finds its InputSizes. Each uses its
+// own inputs, so that a changed batch changes no size, unless fewer dimensions vary on one side.
+func SizeTemplates(sides [2][]*Run) [2]string {
+	a, b := InputOf(sides[0]), InputOf(sides[1])
+	if strings.Count(a, Varies) != strings.Count(b, Varies) {
+		a = MergeShapes(a, b)
+		b = a
+	}
+	return [2]string{a, b}
+}
+
 // InputSizes gives each inference a size: the product of the dimensions that vary in the first such
 // tensor of the template. That is a decode step's position, a text's length or an image's pixels.
 func (r *Run) InputSizes(template string) []float64 {

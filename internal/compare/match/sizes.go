@@ -3,7 +3,6 @@ package match
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -36,14 +35,9 @@ const nearSize = 0.15
 
 // CommonSizes finds the inferences to compare.
 func (s Sides) CommonSizes() (c CommonSizes) {
-	templates := [2]string{trace.InputOf(s[before]), trace.InputOf(s[after])}
-	varying := [2]int{strings.Count(templates[before], trace.Varies), strings.Count(templates[after], trace.Varies)}
-	if varying == [2]int{} || slices.Contains(templates[:], "") || s[before][0].Unsplit || s[after][0].Unsplit {
+	templates := trace.SizeTemplates(s)
+	if !trace.ShapeVaries(templates[before]) || slices.ContainsFunc(s[:], func(runs []*trace.Run) bool { return runs[0].Unsplit || runs[0].Case.Input == "" }) {
 		return c
-	}
-	if varying[before] != varying[after] {
-		merged := trace.MergeShapes(templates[before], templates[after])
-		templates = [2]string{merged, merged}
 	}
 	var sorted [2][]float64
 	for side, runs := range s {
