@@ -16,6 +16,7 @@ type part struct {
 	session       *trace.Run
 	label         string
 	graph, family *graph
+	readsPrompt   bool // it has no phase of its own, but another session decodes with its graph
 	pooled        bool // its shapes are too many to be judged apart
 }
 
@@ -65,8 +66,30 @@ func gather(sides ...[]*trace.Run) [][]*workload {
 			}
 		}
 	}
+	markPromptReaders(slices.Concat(parts...))
 	poolShapes(parts)
 	return splitByLabel(slice.Map(parts, byContent))
+}
+
+// markPromptReaders finds the prefill sessions of models that have one session for each phase.
+func markPromptReaders(parts []*part) {
+	decoders := map[*graph]bool{}
+	for _, p := range slice.Where(parts, func(p *part) bool { return p.Case.Phase == trace.Decode }) {
+		decoders[p.family] = true
+	}
+	for _, p := range parts {
+		for decoder := range decoders {
+			p.readsPrompt = p.readsPrompt || p.Case.Phase == "" && p.family.mutualOverlap(decoder).names >= related
+		}
+	}
+}
+
+// phase is the phase that the case is named after.
+func (w *workload) phase() string {
+	if w.first().readsPrompt {
+		return string(trace.Prefill)
+	}
+	return string(w.first().Case.Phase)
 }
 
 // content is what all runs of a case have in common.

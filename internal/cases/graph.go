@@ -10,8 +10,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
-// sameGraph is the share of their time that two runs of one model have in common operators.
-const sameGraph = 0.9
+// Shares of two runs' time that are in operators which both have.
+const (
+	sameGraph = 0.9 // they are runs of one model
+	related   = 0.5 // they are versions, or phases, of one model
+)
 
 // graph is what a run's rows say about its model. Runs with the same rows and shapes share one.
 type graph struct {

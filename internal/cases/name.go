@@ -34,7 +34,7 @@ func namesOf(all []pairing) []string {
 		}
 	}
 	refine(func(p pairing, _ []pairing) string { return p.label() })
-	refine(func(p pairing, _ []pairing) string { return string(p.latest().first().Case.Phase) })
+	refine(func(p pairing, _ []pairing) string { return p.latest().phase() })
 	refine(tellingInput)
 	names := slice.Map(words, func(words []string) string { return strings.Join(words, ", ") })
 	for _, same := range slice.GroupBy(indices, func(i int) string { return names[i] }) {
@@ -96,10 +96,9 @@ func tellingInput(p pairing, rivals []pairing) string {
 	return trace.JoinTensors(own[:min(n, len(own))])
 }
 
-func (w *workload) inputRanges() []string { return InputRanges(w.runs()) }
-
-// InputRanges lists the runs' inputs, with the range of each dimension that varies: "1x8-134x192".
-func InputRanges(runs []*trace.Run) []string {
+// inputRanges lists the inputs, with the range of each dimension that varies: "1x8-134x192".
+func (w *workload) inputRanges() []string {
+	runs := w.runs()
 	tensors := trace.Tensors(trace.InputOf(runs))
 	var low, high [][]int
 	for _, run := range runs {
@@ -141,7 +140,7 @@ func (p pairing) terms(name string) []string {
 	terms := []string{name}
 	for _, w := range p.sides {
 		if w != nil {
-			terms = append(terms, w.label, string(w.first().Case.Phase), firstTensor(w.first().Case.Input))
+			terms = append(terms, w.label, w.phase(), firstTensor(w.first().Case.Input))
 		}
 	}
 	return slice.Where(terms, func(term string) bool { return term != "" })

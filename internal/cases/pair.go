@@ -170,7 +170,6 @@ func choosePartners(sides [][]*workload) map[*workload]*workload {
 // the label and the input. The shapes inside the graph and the inputs' sizes break ties. A rewritten
 // graph has only its label or its input in common with the baseline.
 func likeness(a, b *workload) float64 {
-	const related = 0.5
 	x, y := a.first(), b.first()
 	inputA, inputB := trace.InputOf(a.runs()), trace.InputOf(b.runs())
 	sameInput, sameLabel := !trace.ShapesDiffer(inputA, inputB), a.label != "" && a.label == b.label
@@ -204,7 +203,7 @@ func whyUnpaired(w *workload, paired []*workload) (why Unpaired, twin string) {
 	}
 	isTwin := func(other *workload) bool {
 		named := w.label != "" && w.label == other.label && stemOf(own.Source) == stemOf(other.first().Source)
-		alike := (w.label == other.label || w.label == "" || other.label == "") && own.family.mutualOverlap(other.first().family).names >= 0.5
+		alike := (w.label == other.label || w.label == "" || other.label == "") && own.family.mutualOverlap(other.first().family).names >= related
 		return !trace.ShapesDiffer(own.Case.Input, other.first().Case.Input) && own.Basis == other.first().Basis && (named || alike)
 	}
 	if slices.ContainsFunc(paired, sharesSession) && slices.ContainsFunc(samePhase, func(other *workload) bool { return other.first().family == own.family }) {

@@ -16,14 +16,18 @@ func DropWarmup(run *trace.Run, n int) error {
 	return dropOwnWarmup(run, n)
 }
 
-// dropOwnWarmup looks for a slow start with the inputs' sizes taken out, so that a long prompt that
-// comes first is not mistaken for one.
+// dropOwnWarmup looks for a slow start only as far as the inputs do not shrink, so that the steps after
+// a long prompt are not mistaken for one.
 func dropOwnWarmup(run *trace.Run, n int) error {
 	if n != trace.AutoWarmup || run.Inputs == nil || len(run.Cases) > 0 {
 		return run.DropWarmup(n)
 	}
-	sizes, totals := run.InputSizes(run.Case.Input), run.InferenceTotals()
-	err := run.DropWarmup(trace.SlowStart(stat.AtSize(stat.Mean(sizes), stat.Exponent(sizes, totals), sizes, totals)))
+	sizes, totals, end := run.InputSizes(run.Case.Input), run.InferenceTotals(), 1
+	for end < len(sizes) && sizes[end] >= sizes[end-1] {
+		end++
+	}
+	first := min(1, trace.SlowStart(totals))
+	err := run.DropWarmup(max(first, trace.SlowStart(totals[:end])))
 	run.WarmupFound = true
 	return err
 }

@@ -64,16 +64,30 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 		return "Most operators do different work than before: look for a changed input size, batch, precision or provider."
 	case total && uniform:
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
-	case total && most < 1.0/3 && c.tailOnly():
+	case total && most < 1.0/3 && c.tailOnly() && !c.sizes.Vary:
 		return "Typical inferences are as fast as before, and some are much slower: look for work that only some inferences do, or a longer warmup."
 	case len(rows) > 0 && (!total || all > 1.0/3):
-		return fmt.Sprintf("Look at what changed in %s.", namesInOrder(rows))
+		return fmt.Sprintf("Look at what changed in %s.", namesInOrder(c.withoutBystanders(rows, outcomes)))
 	case total:
 		return c.adviceOnTotal(res, outcomes)
 	case len(types) > 0:
 		return fmt.Sprintf("Many small slowdowns add up in %s: look for a change that they share.", namesInOrder(types))
 	}
 	return ""
+}
+
+// withoutBystanders drops the parts of a model that added under a tenth of what the first did, in the same unit.
+func (c *comparison) withoutBystanders(rows []*row, outcomes []outcome) []*row {
+	added := map[*row]float64{}
+	for _, o := range outcomes {
+		if o.Kind != trace.Metric && o.Row.Unit == rows[0].described.Unit && c.IsModel() {
+			added[o.row] = math.Abs(o.Added())
+		}
+	}
+	return slice.Where(rows, func(r *row) bool {
+		own, sameUnit := added[r]
+		return !sameUnit || own >= added[rows[0]]/10
+	})
 }
 
 // explainedShare returns the share of the total's added time that is in the leading parts and blocks with the total's

@@ -62,8 +62,9 @@ var shapeCheck = check{
 func shapeChange(shapes [2]string) string {
 	oldInputs, oldOutputs := trace.InputsAndOutputs(shapes[before])
 	inputs, outputs := trace.InputsAndOutputs(shapes[after])
+	// The data is usually the first input, and its change says more than that of the weights.
 	verb := "works on"
-	from, to, found := graphdiff.FirstDifference(oldInputs, inputs)
+	from, to, found := graphdiff.FirstDifference(oldInputs[:min(1, len(oldInputs))], inputs[:min(1, len(inputs))])
 	if !found {
 		verb = "produces"
 		from, to, found = graphdiff.FirstDifference(oldOutputs, outputs)

@@ -47,41 +47,42 @@ func describeUnpaired(pair cases.Pair) (title, message string) {
 	return "it is new, and was not compared", fmt.Sprintf("The baseline lacks %s (%s), so it was not compared. Add it to the baseline to gate it.", name, result.Code(pair.Sides[after][0].Source))
 }
 
-// sourcesOf names the first file of some runs, and counts the rest.
-func sourcesOf(runs []*trace.Run) string {
-	return clip.List(slices.Compact(slice.Map(runs, func(run *trace.Run) string { return run.Source })), ", ", 1)
+// listCases lists the names of some cases, and one file of each.
+func listCases(pairs []cases.Pair, side int) (names, files string) {
+	const maxListed = 5
+	return clip.List(slice.Map(pairs, func(p cases.Pair) string { return diag.Quote(p.Name) }), ", ", maxListed),
+		clip.List(slices.Compact(slice.Map(pairs, func(p cases.Pair) string { return p.Sides[side][0].Source })), ", ", maxListed)
 }
 
 // checkCases refuses several cases if a model was not measured, if the current side mixes two builds,
 // or if the rules leave nothing to judge.
 func checkCases(pairs []cases.Pair, comparisons []*comparison) error {
-	const maxListed = 5
-	var missing, added []string
+	var missing, added []cases.Pair
 	judged := false
 	for i, pair := range pairs {
-		runs := slices.Concat(pair.Sides[:]...)
-		described := fmt.Sprintf("%s (%s)", diag.Quote(pair.Name), sourcesOf(runs))
 		switch {
 		case comparisons[i].isExempt() || pair.Unpaired == cases.OtherShape:
 		case pair.Unpaired == cases.Paired:
 			judged = true
 		case pair.Unpaired == cases.OtherBuild:
 			return &diag.Error{
-				File:  runs[0].Source,
+				File:  slices.Concat(pair.Sides[:]...)[0].Source,
 				Cause: fmt.Sprintf("this is not a run of the same model as %s, although it is named like one: their graphs differ", pair.Twin),
 				Cure:  "give each side the runs of one build, and each model a file name of its own",
 			}
 		case pair.Sides[after] == nil:
-			missing = append(missing, described)
+			missing = append(missing, pair)
 		default:
-			added = append(added, described)
+			added = append(added, pair)
 		}
 	}
 	switch {
 	case len(missing) > 0:
-		cause := "the current side did not measure the baseline's " + clip.List(missing, ", ", maxListed)
+		names, files := listCases(missing, before)
+		cause := fmt.Sprintf("the current side did not measure %s, which the baseline has in %s", names, files)
 		if len(added) > 0 {
-			cause += ", and nothing in the baseline matches its " + clip.List(added, ", ", maxListed)
+			names, files = listCases(added, after)
+			cause += fmt.Sprintf("; nothing in the baseline matches its %s in %s", names, files)
 		}
 		return &diag.Error{Cause: cause, Cure: "profile the same models on both sides, or save a new baseline if one was removed on purpose", Err: ErrNothingInCommon}
 	case !judged:

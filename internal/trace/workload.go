@@ -63,7 +63,7 @@ const (
 	RateOver  ScalingKind = "rate over"  // the whole count divided by the time of all items but the first
 )
 
-// Attributes returns the details that reports show and baselines store: Attrs and the Scaling.
+// Attributes returns the details that reports show: Attrs and the Scaling.
 func (r *Row) Attributes() map[string]string {
 	if r.Scaling.Kind == "" {
 		return r.Attrs
