@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -19,6 +20,9 @@ func (r *row) budget() *result.Budget {
 	budget := *r.rule.budget
 	budget.Statistic = cmp.Or(r.rule.statistic, result.Mean)
 	_, own := column.Shown()
+	if scale, isSize := number.BytesIn(own); isSize && budget.Unit == trace.SizeUnit { // a metric may be in MB
+		budget.Limit, budget.Unit = budget.Limit/scale, own
+	}
 	cycles := cmp.Or(budget.Unit, own) == trace.Cycles
 	if cycles && column.Has(true) || budget.Unit == "" || strings.EqualFold(budget.Unit, own) {
 		budget.Current = new(estimate.Value(column.EachRun(cycles && column.Has(true)), budget.Statistic, r.isRate()))

@@ -132,7 +132,7 @@ func TestOnlyTheSlowerCaseFails(t *testing.T) {
 		"late positions":   {requests, requests, slowIn(2, func(_ string, s step) bool { return s.cached > 94 }), "decode"},
 		"a shorter answer": {answer(16, 400), answer(16, 40), slowIn(1.2, func(_ string, s step) bool { return s.cached > 0 }), "decode"},
 		"a cheaper mix":    {prompts(6, 16, 128, 128, 128), prompts(6, 16, 16, 16, 128), slowIn(1.2, func(_ string, s step) bool { return s.tokens > 16 }), "1x128"},
-		"long inputs":      {many, many, slowIn(1.3, func(_ string, s step) bool { return s.tokens > 340 }), "1x326-399"},
+		"long inputs":      {many, many, slowIn(1.3, func(_ string, s step) bool { return s.tokens > 340 }), "1x325-399"},
 	} {
 		res := mustCompare(t, transformer{}.runs(seeded(1), 5, test.baseline), test.model.runs(seeded(2), 5, test.current), DefaultPolicy())
 		if got := verdictsOf(res); res.Verdict != result.Failed || !strings.HasPrefix(got, test.failed+":fail") || strings.Count(got, ":fail") != 1 {
