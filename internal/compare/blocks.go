@@ -12,20 +12,33 @@ import (
 
 // linkBlocks gives each operator and block the name of the innermost block around it.
 func (c *comparison) linkBlocks() {
-	isBlock := map[string]bool{}
-	for _, r := range c.ofScope(trace.Block) {
-		isBlock[r.described.Name] = true
-	}
+	names := blockNames(pairsOf(c.ofScope(trace.Block)))
 	for _, r := range c.rows {
-		if len(isBlock) == 0 || r.Scope() != trace.Operator && r.Scope() != trace.Block {
-			continue
-		}
-		for path := range r.Paths() {
-			if isBlock[path] {
-				r.described.Block = path
-			}
+		r.described.Block = blockAround(r.Pair, names)
+	}
+}
+
+func blockNames(pairs []*match.Pair) map[string]bool {
+	names := map[string]bool{}
+	for _, p := range pairs {
+		if p.Scope() == trace.Block {
+			names[p.Latest().Name] = true
 		}
 	}
+	return names
+}
+
+// blockAround returns the innermost of the named blocks around an operator or a block, or "".
+func blockAround(p *match.Pair, names map[string]bool) (innermost string) {
+	if len(names) == 0 || p.Scope() != trace.Operator && p.Scope() != trace.Block {
+		return ""
+	}
+	for path := range p.Paths() {
+		if names[path] {
+			innermost = path
+		}
+	}
+	return innermost
 }
 
 // mostOfIt is the share of a sum's added time that other rows must hold to speak for it.

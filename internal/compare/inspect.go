@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -32,8 +33,13 @@ func Inspect(runs []*trace.Run) *result.Inspection {
 
 func inspectCase(runs []*trace.Run) *result.Inspection {
 	out := &result.Inspection{SchemaVersion: result.SchemaVersion, Side: *describeSide(runs)}
-	out.Rows = parallel.Map(trace.Columns(runs), func(column *trace.Column) *result.InspectedRow {
-		return &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
+	pairs := match.OneSide(runs)
+	names := blockNames(pairs)
+	out.Rows = parallel.Map(pairs, func(p *match.Pair) *result.InspectedRow {
+		column := p.Latest()
+		row := &result.InspectedRow{Label: labelOf(column), Stats: *describe(column, column.Value.Empty())}
+		row.Block = blockAround(p, names)
+		return row
 	})
 	ids := make(trace.IDs, len(out.Rows))
 	for _, row := range out.Rows {

@@ -80,6 +80,17 @@ func (s Sides) Blocks(operators []*Pair, modelSize int) []*Pair {
 	return s.sumGroups(groups, func(name string) trace.Row { return trace.Row{Scope: trace.Block, Name: name} })
 }
 
+// OneSide returns the rows of runs that are compared with nothing, followed by their blocks.
+func OneSide(runs []*trace.Run) []*Pair {
+	pairs := slice.Map(trace.Columns(runs), func(c *trace.Column) *Pair { return &Pair{Columns: [2]*trace.Column{after: c}} })
+	sides := Sides{runs, runs}
+	if !sides.IsModel() {
+		return pairs
+	}
+	operators := slice.Where(pairs, func(p *Pair) bool { return p.Scope() == trace.Operator })
+	return append(pairs, sides.Blocks(operators, len(operators))...)
+}
+
 // maxDepth limits how deeply blocks nest, so that the cost of a long name stays linear.
 const maxDepth = 8
 

@@ -131,3 +131,11 @@ func TestBrowserHostileBlockNames(t *testing.T) {
 	b.do(chromedp.EmulateViewport(380, 800))
 	b.await(`document.documentElement.scrollWidth <= 380`)
 }
+
+func TestBrowserInspectionHasATree(t *testing.T) {
+	b := open(t, inspectionPage(t, transformer(t).Current.Traces...))
+	b.wantTree("/layer.0", "/layer.1", "embed")
+	b.wantText("#tree", "Name Average Share", "/layer.1 600 µs 54.5%")
+	b.wantText("#tiles", "Operators 9")
+	b.visitEveryRow()
+}
