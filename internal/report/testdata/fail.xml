@@ -5,10 +5,10 @@
       <failure message="the whole model (Accelerator (execute) time) is 11.8% slower (+123 µs); interval +9.6 to +14.1%; 1.039 ± 0.009 ms (n=27) → 1.162 ± 0.008 ms (n=27)">the whole model (Accelerator (execute) time) is 11.8% slower (+123 µs); interval +9.6 to +14.1%; 1.039 ± 0.009 ms (n=27) → 1.162 ± 0.008 ms (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
     </testcase>
     <testcase classname="optrace-gate.block" name="/encoder" time="0.000230">
-      <failure message="block /encoder is 30.8% slower (+54.2 µs); interval +26.8 to +34.8%, judged in cycles; 175.9 ± 1.1 µs (n=27) → 230.1 ± 1.2 µs (n=27)">block /encoder is 30.8% slower (+54.2 µs); interval +26.8 to +34.8%, judged in cycles; 175.9 ± 1.1 µs (n=27) → 230.1 ± 1.2 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
+      <failure message="block /encoder is 30.8% slower (+54.2 µs); interval +26.4 to +35.3%, judged in cycles; 175.9 ± 1.1 µs (n=27) → 230.1 ± 1.2 µs (n=27)">block /encoder is 30.8% slower (+54.2 µs); interval +26.4 to +35.3%, judged in cycles; 175.9 ± 1.1 µs (n=27) → 230.1 ± 1.2 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
     </testcase>
     <testcase classname="optrace-gate.block" name="/stem" time="0.000289">
-      <failure message="block /stem is 16.8% slower (+41.6 µs); interval +14.1 to +19.5%, judged in cycles; 247.7 ± 1.6 µs (n=27) → 289.2 ± 2.3 µs (n=27)">block /stem is 16.8% slower (+41.6 µs); interval +14.1 to +19.5%, judged in cycles; 247.7 ± 1.6 µs (n=27) → 289.2 ± 2.3 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
+      <failure message="block /stem is 16.8% slower (+41.6 µs); interval +13.8 to +19.8%, judged in cycles; 247.7 ± 1.6 µs (n=27) → 289.2 ± 2.3 µs (n=27)">block /stem is 16.8% slower (+41.6 µs); interval +13.8 to +19.8%, judged in cycles; 247.7 ± 1.6 µs (n=27) → 289.2 ± 2.3 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
     </testcase>
     <testcase classname="optrace-gate.operator" name="/stem/Conv" time="0.000259">
       <failure message="/stem/Conv is 31.1% slower (+61.6 µs); interval +27.3 to +35.1%, judged in cycles; 197.7 ± 1.6 µs (n=27) → 259.3 ± 2.4 µs (n=27)">/stem/Conv is 31.1% slower (+61.6 µs); interval +27.3 to +35.1%, judged in cycles; 197.7 ± 1.6 µs (n=27) → 259.3 ± 2.4 µs (n=27)&#xA;Its mean, without spikes, is worse by more than the 10% threshold and beyond the noise.</failure>
@@ -32,10 +32,10 @@
       <system-out>RPC (execute) time is 29.8% slower (+596 µs); interval +26.4 to +33.3%; 2.000 ± 0.016 ms (n=27) → 2.596 ± 0.020 ms (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.block" name="/head" time="0.000414">
-      <system-out>block /head moved by +3.4% (+13.6 µs); interval +0.1 to +6.8%, judged in cycles; 399.6 ± 3.5 µs (n=27) → 413.2 ± 5.8 µs (n=27)</system-out>
+      <system-out>block /head moved by +3.4% (+13.6 µs); interval -0.3 to +7.3%, judged in cycles; 399.6 ± 3.5 µs (n=27) → 413.2 ± 5.8 µs (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.block" name="/neck" time="0.000127">
-      <system-out>block /neck moved by +0.7% (+834 ns); interval -1.9 to +3.5%, judged in cycles; mean, without spikes: 112.0 µs (n=27) → 112.9 µs (n=27)</system-out>
+      <system-out>block /neck moved by +0.7% (+834 ns); interval -2.2 to +3.8%, judged in cycles; mean, without spikes: 112.0 µs (n=27) → 112.9 µs (n=27)</system-out>
     </testcase>
     <testcase classname="optrace-gate.operator" name="/neck/Transpose" time="0.000014">
       <system-out>/neck/Transpose is new (+14 µs); absent → 14.01 ± 0.10 µs (n=27)</system-out>
