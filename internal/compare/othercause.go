@@ -6,6 +6,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -66,11 +67,29 @@ func isActivations(r *row) bool {
 	return r.Measure() == trace.Bytes && r.Latest().Name == trace.Activations
 }
 
+func isWeights(r *row) bool {
+	return r.Measure() == trace.Bytes && (r.Latest().Name == trace.Weights || r.Latest().Name == trace.PackedWeights)
+}
+
+// weightsGrew looks at all weights together, since a rewrite changes which ones the runtime packs.
+func (c *comparison) weightsGrew(threshold float64) bool {
+	var sums [2]float64
+	for _, r := range slice.Where(c.rows, isWeights) {
+		for side := range sums {
+			if stats := r.stats(side); stats != nil {
+				sums[side] += stats.Mean
+			}
+		}
+	}
+	return sums[after] > sums[before]*(1+threshold)
+}
+
 // causeInRewrite is otherCause for a rewritten graph, where work moves between operators and the total
 // decides. A slower type fails with the total, and warns if the model is slower within its threshold.
 // An operator that the rewrite left alone is judged as usual, unless the model got faster or fails anyway.
 func (c *comparison) causeInRewrite(r *row) result.Reason {
 	switch {
+	case isWeights(r) && !c.weightsGrew(r.rule.threshold):
 	case r.Scope() == trace.Metric && !isActivations(r), r.Scope() == trace.Type && c.graph.overThreshold:
 		return ""
 	case r.Scope() == trace.Type && c.graph.slower:

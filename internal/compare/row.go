@@ -48,7 +48,7 @@ func (r *row) isTypical() bool {
 
 // estimateInput is the row as package estimate sees it. index has the position of each pair, for a type's members.
 func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
-	input := estimate.Row{Measure: r.Measure(), Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic}
+	input := estimate.Row{Measure: r.Measure(), Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic, NoSpread: r.rule.variance == result.Off}
 	switch r.Scope() {
 	case trace.Total:
 		input.Kind = estimate.Total

@@ -37,9 +37,10 @@ type Work struct {
 
 // The names of the metrics that hold a model's sizes, in SizeUnit.
 const (
-	Weights     = "weights"
-	Activations = "activations"
-	PeakMemory  = "peak memory"
+	Weights       = "weights"
+	PackedWeights = "packed weights" // those that the runtime leaves out of Weights
+	Activations   = "activations"
+	PeakMemory    = "peak memory"
 )
 
 // SizeUnit is the unit of every size. Readers convert every other one.

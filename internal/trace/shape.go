@@ -16,15 +16,40 @@ const Varies = "*"
 // ShapeVaries reports whether a shape differs between inferences.
 func ShapeVaries(shape string) bool { return strings.Contains(shape, Varies) }
 
+func isDimension(c byte) bool { return '0' <= c && c <= '9' || c == Varies[0] }
+
 // cutDimension splits a shape around its first dimension, which is empty if there is none.
 func cutDimension(shape string) (before, dimension, after string) {
-	const characters = "0123456789" + Varies
-	start := strings.IndexAny(shape, characters)
-	if start < 0 {
-		return shape, "", ""
+	start := 0
+	for start < len(shape) && !isDimension(shape[start]) {
+		start++
 	}
-	after = strings.TrimLeft(shape[start:], characters)
-	return shape[:start], shape[start : len(shape)-len(after)], after
+	end := start
+	for end < len(shape) && isDimension(shape[end]) {
+		end++
+	}
+	return shape[:start], shape[start:end], shape[end:]
+}
+
+// covers reports whether a shape is the pattern, with a number in place of each dimension that varies.
+// A long run merges millions of shapes, and nearly all are covered already.
+func covers(pattern, shape string) bool {
+	at := 0
+	for i := range len(pattern) {
+		switch {
+		case at == len(shape):
+			return false
+		case pattern[i] == Varies[0] && isDimension(shape[at]):
+			for at < len(shape) && isDimension(shape[at]) {
+				at++
+			}
+		case pattern[i] == shape[at]:
+			at++
+		default:
+			return false
+		}
+	}
+	return at == len(shape)
 }
 
 // ShapesDiffer reports whether two shapes are both known, and differ in a dimension that is fixed in both.
@@ -48,7 +73,7 @@ func MergeShapes(a, b string) string {
 	switch {
 	case a == "":
 		return b
-	case b == "" || a == b:
+	case b == "" || a == b || a == Varies || covers(a, b):
 		return a
 	}
 	var merged strings.Builder

@@ -47,6 +47,7 @@ type Row struct {
 	Statistic result.Statistic // the only statistic to compare; if empty, the typical time and the mean
 	Kind      Kind
 	Members   []int // for a Sum, the indices of its parts
+	NoSpread  bool  // its spread is not wanted
 	// OtherOverhead marks a total whose graph was rewritten. The time between its operators then
 	// changes for reasons of its own, and says nothing about the machine's speed.
 	OtherOverhead bool

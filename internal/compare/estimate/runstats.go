@@ -55,7 +55,9 @@ func (m *rowStats) readSamples(series trace.Series) runStats {
 	}
 	sorted := stat.Sorted(costs)
 	r := m.read(costs, sorted)
-	r.spread = spreadOf(costs, sorted)
+	if r.spread = -1; !m.NoSpread {
+		r.spread = spreadOf(costs, sorted)
+	}
 	// The kept samples of a long run can miss a rare, long stall that its summary includes.
 	if all := series.Summary; all != nil && all.Max != nil && all.N > r.n && !m.Rate {
 		r.thinnedExcess = m.log(meanWithoutMax(*all)) - r.mean

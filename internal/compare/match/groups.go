@@ -77,6 +77,7 @@ func (s Sides) Blocks(operators []*Pair, modelSize int) []*Pair {
 		}
 	}
 	maps.DeleteFunc(groups, func(_ string, members []*Pair) bool { return len(members) == 1 || len(members) == modelSize })
+	dropSmallest(groups)
 	return s.sumGroups(groups, func(name string) trace.Row { return trace.Row{Scope: trace.Block, Name: name} })
 }
 
@@ -89,6 +90,31 @@ func OneSide(runs []*trace.Run) []*Pair {
 	}
 	operators := slice.Where(pairs, func(p *Pair) bool { return p.Scope() == trace.Operator })
 	return append(pairs, sides.Blocks(operators, len(operators))...)
+}
+
+// maxBlocks bounds the work for a very large model. Its smallest blocks take too little time to fail.
+const maxBlocks = 1000
+
+// dropSmallest keeps the maxBlocks groups that take the most time on either side.
+func dropSmallest(groups map[string][]*Pair) {
+	if len(groups) <= maxBlocks {
+		return
+	}
+	names := slices.Sorted(maps.Keys(groups)) // so a block stays ahead of one inside it of the same size
+	slice.SortLargestFirst(names, func(name string) (int, float64) {
+		var times [2]float64
+		for _, p := range groups[name] {
+			for side, column := range p.Columns {
+				if column != nil {
+					times[side] += column.Mean(p.Cycles)
+				}
+			}
+		}
+		return 0, max(times[before], times[after])
+	})
+	for _, name := range names[maxBlocks:] {
+		delete(groups, name)
+	}
 }
 
 // maxDepth limits how deeply blocks nest, so that the cost of a long name stays linear.

@@ -34,10 +34,17 @@ func (s *session) describeWork(row *events.Row, inferences []int) {
 // sizeRows returns the metrics that add up the sizes of the nodes' inputs, or nil if the profile has none.
 func (s *session) sizeRows(operators []*events.Row, inferences []int) []*trace.Row {
 	weights, activations := make([]float64, len(inferences)), make([]float64, len(inferences))
-	hasSizes := false
+	packed, hasSizes := make([]float64, len(inferences)), false
 	for _, row := range operators {
+		matrix := -1.0 // the same in every inference that runs the node
 		for k, inference := range inferences {
 			sig := s.signatures.all[row.WorkAt(inference).Link]
+			if sig.hasSizes && matrix < 0 {
+				matrix = packedBytes(row.Type, sig)
+			}
+			if sig.hasSizes {
+				packed[k] += matrix
+			}
 			weights[k] += sig.weights
 			activations[k] += sig.activations
 			hasSizes = hasSizes || sig.hasSizes
@@ -46,5 +53,9 @@ func (s *session) sizeRows(operators []*events.Row, inferences []int) []*trace.R
 	if !hasSizes {
 		return nil
 	}
-	return []*trace.Row{summary.SizeRow(trace.Weights, summary.Samples(weights...)), summary.SizeRow(trace.Activations, summary.Samples(activations...))}
+	rows := []*trace.Row{summary.SizeRow(trace.Weights, summary.Samples(weights...)), summary.SizeRow(trace.Activations, summary.Samples(activations...))}
+	if slices.Max(packed) > 0 {
+		rows = append(rows, summary.SizeRow(trace.PackedWeights, summary.Samples(packed...)))
+	}
+	return rows
 }

@@ -26,7 +26,7 @@ func tileGroupOf(label result.Label, stats *result.Stats) tileGroup {
 	switch {
 	case label.Kind != trace.Metric || label.Of != "":
 		return ""
-	case label.Unit == trace.SizeUnit && slices.Contains([]string{trace.Weights, trace.Activations, trace.PeakMemory}, label.Name):
+	case label.Unit == trace.SizeUnit && slices.Contains([]string{trace.Weights, trace.PackedWeights, trace.Activations, trace.PeakMemory}, label.Name):
 		return sizeTile
 	case stats != nil && stats.Column != nil && stats.Column.Scaling.Kind != "",
 		tokenRateUnit().MatchString(label.Unit), firstTokenName().MatchString(label.Name):
