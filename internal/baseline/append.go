@@ -64,7 +64,7 @@ func nameAsStored(stored, added []*trace.Run) error {
 	}
 	for i, run := range added {
 		repeats := alike[unnamed[len(stored)+i]]
-		models := slices.Compact(slices.Sorted(slices.Values(slice.Map(repeats, modelOf))))
+		models := slice.Distinct(slice.Map(repeats, modelOf))
 		switch {
 		case len(repeats) == 0:
 			return OtherModelError(run, "no run in "+stored[0].Source+" has its operators, weights and input shapes")

@@ -55,17 +55,20 @@ func TestASessionIsSplitByPhaseAndShape(t *testing.T) {
 		warmup int
 		want   string // each case's phase, input and inferences after warmup
 	}{
-		"one shape":                   {times(5, "1x8"), trace.AutoWarmup, "[ 1x8 4]"},
-		"no shapes":                   {times(5, ""), 0, "[  5]"},
-		"each shape has a warmup":     {times(4, "1x8", "1x16"), trace.AutoWarmup, "[ 1x8 3] [ 1x16 3]"},
-		"a given warmup is per case":  {times(4, "1x8", "1x16"), 2, "[ 1x8 2] [ 1x16 2]"},
-		"a shape used only to warm":   {append(times(2, "1x2"), times(5, "1x8")...), 2, "[ 1x8 3]"},
-		"the only prefill stays":      {request(9, 6), trace.AutoWarmup, "[prefill 1x9 1] [decode 1x1, 1x*, 1x2x*x8 5]"},
-		"also with a given warmup":    {request(9, 6), 3, "[prefill 1x9 1] [decode 1x1, 1x*, 1x2x*x8 3]"},
-		"prompts share their decode":  {slices.Concat(request(9, 3), request(40, 3)), 0, "[prefill 1x9 1] [decode 1x1, 1x*, 1x2x*x8 6] [prefill 1x40 1]"},
-		"requests take turns":         {turns, 0, "[prefill 1x5 1] [prefill 1x30 1] [decode 1x1, 1x*, 1x2x*x8 6]"},
-		"a prompt in chunks":          {chunks, 0, "[prefill 1x64, 1x2x*x8 3]"},
-		"rising lengths are no cache": {lengths(10, 309), 0, "[ 1x* 300]"},
+		"one shape":                      {times(5, "1x8"), trace.AutoWarmup, "[ 1x8 4]"},
+		"no shapes":                      {times(5, ""), 0, "[  5]"},
+		"each shape has a warmup":        {times(4, "1x8", "1x16"), trace.AutoWarmup, "[ 1x8 3] [ 1x16 3]"},
+		"a given warmup is per case":     {times(4, "1x8", "1x16"), 2, "[ 1x8 2] [ 1x16 2]"},
+		"a warmup meant for the session": {times(4, "1x8", "1x16"), 4, "[ 1x8 2] [ 1x16 2]"},
+		"a warmup request":               {slices.Concat(request(4, 2), request(9, 6)), 3, "[decode 1x1, 1x*, 1x2x*x8 5] [prefill 1x9 1]"},
+		"two lengths are no chunks":      {[]string{"1x8, 1x8", "1x8, 1x16"}, 0, "[ 1x8 1] [ 1x8, 1x16 1]"},
+		"a shape used only to warm":      {append(times(2, "1x2"), times(5, "1x8")...), 2, "[ 1x8 3]"},
+		"the only prefill stays":         {request(9, 6), trace.AutoWarmup, "[prefill 1x9 1] [decode 1x1, 1x*, 1x2x*x8 5]"},
+		"also with a given warmup":       {request(9, 6), 3, "[prefill 1x9 1] [decode 1x1, 1x*, 1x2x*x8 3]"},
+		"prompts share their decode":     {slices.Concat(request(9, 3), request(40, 3)), 0, "[prefill 1x9 1] [decode 1x1, 1x*, 1x2x*x8 6] [prefill 1x40 1]"},
+		"requests take turns":            {turns, 0, "[prefill 1x5 1] [prefill 1x30 1] [decode 1x1, 1x*, 1x2x*x8 6]"},
+		"a prompt in chunks":             {chunks, 0, "[prefill 1x64, 1x2x*x8 3]"},
+		"rising lengths are no cache":    {lengths(10, 309), 0, "[ 1x* 300]"},
 	} {
 		got := slice.Map(session("a.json", "m", 100, test.warmup, test.inputs...).Parts(), func(run *trace.Run) string {
 			return fmt.Sprintf("[%s %s %d]", run.Case.Phase, run.Case.Input, run.Inferences)
@@ -83,10 +86,10 @@ func TestARowKeepsTheShapeAndCallsOfItsCase(t *testing.T) {
 	}}
 	Split(run, 0)
 	var got []string
-	for _, part := range append(run.Cases, run) {
+	for _, part := range run.Cases {
 		got = append(got, fmt.Sprint(slice.Map(part.Rows, func(row *trace.Row) string { return fmt.Sprint(row.Name, " ", row.Shape, " ", row.Calls) })))
 	}
-	if want := []string{"[loop 8 8]", "[loop 16 16 branch 4 1]", "[loop * 12 branch 4 0.5]"}; !slices.Equal(got, want) {
+	if want := []string{"[loop 8 8]", "[loop 16 16 branch 4 1]"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -153,6 +156,22 @@ func TestCasesArePairedAndNamed(t *testing.T) {
 			[]file{{"prompt.csv", "m", 9, none}, {"token.csv", "m", 1, none}}, []file{{"prompt.csv", "m", 9, none}, {"token.csv", "m", 2, none}}, `"prompt" 1:1 0; "token" 1:1 0`},
 		"one of two like sessions was rewritten": {
 			[]file{{"left.json", "m", 1, small}, {"right.json", "m", 1, small}}, []file{{"left.json", "m", 1, small}, {"right.json", "q", 1, small}}, `"left" 1:1 0; "right" 1:1 0`},
+		"sessions named by different words": {
+			[]file{{"bert.json", "m", 1, small}, {"roberta.json", "m", 1, small}}, []file{{"bert.json", "m", 1, small}}, `"bert" 1:1 0; "roberta" 1:0 2`},
+		"runs named by a letter": {
+			[]file{{"bert_a.json", "m", 1, small}, {"bert_b.json", "m", 1, small}}, []file{{"bert_a.json", "m", 1, small}}, `"" 2:1 0`},
+		"a second name on the current side is no new model": {
+			twice("bert", "m", small), slices.Concat(twice("bert", "m", small), twice("faster", "m", small)), `"" 2:4 0`},
+		"another model does not replace a missing one": {
+			[]file{{"cnn.json", "c", 1, small}, {"bert.json", "b", 1, small}}, []file{{"cnn.json", "c", 1, small}, {"gpt.json", "g", 1, small}}, `"cnn" 1:1 0; "bert" 1:0 2; "gpt" 0:1 2`},
+		"an answer of one step": {
+			[]file{{"1.json", "m", 1, request(8, 5)}, {"2.json", "m", 1, request(8, 1)}}, []file{{"1.json", "m", 1, request(8, 5)}}, `"prefill" 2:1 0; "decode" 2:1 0`},
+		"another dummy input first": {
+			[]file{{"e.json", "m", 1, append(times(1, "1x2"), large...)}}, []file{{"e.json", "m", 1, append(times(1, "1x4"), large...)}}, `"" 1:1 0`},
+		"a dummy replaces no input": {
+			[]file{{"e.json", "m", 1, slices.Concat(small, large)}}, []file{{"e.json", "m", 1, append(times(1, "1x4"), large...)}}, `"1x8" 1:0 1; "1x64" 1:1 0`},
+		"a sample of its own in each process": {
+			[]file{{"1.json", "m", 1, times(9, "1x60")}, {"2.json", "m", 1, times(9, "1x66")}}, []file{{"1.json", "m", 1, times(9, "1x63")}}, `"" 2:1 0`},
 		"a dropped shape": {
 			[]file{{"e.json", "m", 1, slices.Concat(small, large)}}, []file{{"e.json", "m", 1, small}}, `"1x8" 1:1 0; "1x64" 1:0 1`},
 		"a replaced shape": {
@@ -174,6 +193,16 @@ func TestCasesArePairedAndNamed(t *testing.T) {
 		if got := strings.Join(got, "; "); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
+	}
+}
+
+func TestJoiningThinnedCasesKeepsTheirMix(t *testing.T) {
+	run := session("a.json", "m", 1, 0, slices.Concat(times(100, "1x8"), times(900, "1x64"))...)
+	for _, part := range run.Cases {
+		part.Thin(256)
+	}
+	if inputs := join(run.Cases).Inputs; len(inputs) != 1000 || slices.Index(inputs, "1x64") != 100 {
+		t.Errorf("of %d samples, %d are short", len(inputs), slices.Index(inputs, "1x64"))
 	}
 }
 

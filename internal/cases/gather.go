@@ -16,7 +16,7 @@ type part struct {
 	session       *trace.Run
 	label         string
 	graph, family *graph
-	readsPrompt   bool // it has no phase of its own, but another session decodes with its graph
+	cold          bool // it is only the very first inference of its process
 	pooled        bool // its shapes are too many to be judged apart
 }
 
@@ -46,9 +46,7 @@ func (w *workload) runs() []*trace.Run {
 
 // warmestRuns leaves out the runs that are only the first inference of a process, unless all are.
 func (w *workload) warmestRuns() (runs []*trace.Run, cold bool) {
-	warm := slice.Where(w.parts, func(p *part) bool {
-		return len(p.session.Cases) == 0 || p.Run != p.session.Cases[0] || p.Warmup+p.Inferences > 1
-	})
+	warm := slice.Where(w.parts, func(p *part) bool { return !p.cold })
 	if len(warm) == 0 {
 		return w.runs(), true
 	}
@@ -60,36 +58,36 @@ func gather(sides ...[]*trace.Run) [][]*workload {
 	graphs, parts := newGraphs(), make([][]*part, len(sides))
 	for side, sessions := range sides {
 		for i, label := range labelsOf(sessions) {
-			for _, run := range sessions[i].Parts() {
-				g := graphs.of(run)
-				parts[side] = append(parts[side], &part{Run: run, session: sessions[i], label: label, graph: g, family: g.family})
+			for k, run := range sessions[i].Parts() {
+				g, cold := graphs.of(run), k == 0 && len(sessions[i].Cases) > 1 && run.Warmup+run.Inferences == 1
+				parts[side] = append(parts[side], &part{Run: run, session: sessions[i], label: label, graph: g, family: g.family, cold: cold})
 			}
 		}
 	}
-	markPromptReaders(slices.Concat(parts...))
+	completePhases(slices.Concat(parts...))
 	poolShapes(parts)
 	return splitByLabel(slice.Map(parts, byContent))
 }
 
-// markPromptReaders finds the prefill sessions of models that have one session for each phase.
-func markPromptReaders(parts []*part) {
-	decoders := map[*graph]bool{}
-	for _, p := range slice.Where(parts, func(p *part) bool { return p.Case.Phase == trace.Decode }) {
-		decoders[p.family] = true
-	}
+// completePhases gives a phase to the parts whose own session did not show one, from the sessions that
+// decode with the same graph. An answer of a single step is decoding, and anything else reads a prompt.
+func completePhases(parts []*part) {
+	decoders := slice.GroupBy(slice.Where(parts, func(p *part) bool { return p.Case.Phase == trace.Decode }), (*part).content)
 	for _, p := range parts {
-		for decoder := range decoders {
-			p.readsPrompt = p.readsPrompt || p.Case.Phase == "" && p.family.mutualOverlap(decoder).names >= related
+		for _, same := range decoders {
+			decoder, run := same[0], *p.Run
+			switch {
+			case p.Case.Phase == trace.Decode || p.Case.Input == "" || p.family.mutualOverlap(decoder.family).names < related:
+			case !trace.ShapesDiffer(p.Case.Input, decoder.Case.Input) && !trace.ShapeVaries(p.Case.Input):
+				run.Inputs, run.Case.Phase, run.Case.Input = p.EachInput(), trace.Decode, decoder.Case.Input
+			default:
+				run.Case.Phase = trace.Prefill
+			}
+			if run.Case != p.Case {
+				p.Run = &run
+			}
 		}
 	}
-}
-
-// phase is the phase that the case is named after.
-func (w *workload) phase() string {
-	if w.first().readsPrompt {
-		return string(trace.Prefill)
-	}
-	return string(w.first().Case.Phase)
 }
 
 // content is what all runs of a case have in common.
@@ -149,21 +147,33 @@ func (w *workload) byLabel() [][]*part {
 }
 
 // hasSessions reports whether the labels within a workload name sessions, and not just runs such as
-// a.json and b.json. They do if each has several runs. Against another side, that must have at least
-// one of the labels. It is then also enough that its graphs tell them apart, or that they differ
-// clearly in speed on both sides.
+// a.json and b.json. On a single side they do if each has several runs.
+//
+// Of two sides, the other must have one of the labels, and the baseline must have several. It is then
+// also enough that the labels are different words, that the other side's graphs tell them apart, or
+// that they differ clearly in speed on both sides.
 func hasSessions(w *workload, side int, sides [][]*workload) bool {
 	groups := w.byLabel()
 	if len(groups) == 1 || len(sides) == 1 {
 		return len(groups) > 1 && repeatsEach(groups)
 	}
-	labels := slice.Map(groups, func(parts []*part) string { return parts[0].label })
+	labels := labelsIn(groups)
 	others := slice.Where(sides[1-side], func(other *workload) bool {
 		return other.first().Case.Phase == w.first().Case.Phase && slices.ContainsFunc(other.parts, func(p *part) bool { return slices.Contains(labels, p.label) })
 	})
 	theirs := (&workload{parts: slices.Concat(slice.Map(others, func(other *workload) []*part { return other.parts })...)}).byLabel()
 	toldApart := len(theirs) > 1 && !slices.ContainsFunc(others, func(other *workload) bool { return other.label == "" })
-	return len(theirs) > 0 && (repeatsEach(groups) || toldApart || len(theirs) > 1 && repeatsEach(theirs) || differInSpeed(groups, theirs))
+	if len(theirs) == 0 || side == after && len(theirs) == 1 {
+		return false
+	}
+	named := func(groups [][]*part) bool {
+		return len(groups) > 1 && (repeatsEach(groups) || areWords(labelsIn(groups)))
+	}
+	return named(groups) || named(theirs) || toldApart || differInSpeed(groups, theirs)
+}
+
+func labelsIn(groups [][]*part) []string {
+	return slice.Map(groups, func(parts []*part) string { return parts[0].label })
 }
 
 func repeatsEach(groups [][]*part) bool {

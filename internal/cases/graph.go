@@ -3,7 +3,6 @@ package cases
 import (
 	"hash/maphash"
 	"math"
-	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -42,13 +41,10 @@ func newGraphs() *graphs {
 }
 
 func (all *graphs) of(run *trace.Run) *graph {
-	g := &graph{run: run, shared: map[*graph]overlap{}}
+	g := &graph{run: run, weights: run.WeightBytes(), shared: map[*graph]overlap{}}
 	names := maphash.Comparable(all.seed, [2]any{run.Basis, run.Independent})
 	var shapes uint64
 	for _, row := range run.Rows {
-		if row.Scope == trace.Metric && row.Name == trace.Weights {
-			g.weights = slices.Max(append([]float64{row.Value.Mean()}, row.Value.Samples...))
-		}
 		_, unit := row.Shown()
 		names += maphash.Comparable(all.seed, [3]string{string(row.Scope), row.Identity(), unit})
 		shapes += maphash.Comparable(all.seed, [2]string{row.Identity(), row.Shape})

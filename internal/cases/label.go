@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -19,10 +20,10 @@ var (
 	// timeOrHash matches what differs between any two runs: a date with its time, or a long number or hash.
 	timeOrHash = lazy.Regexp(`[-_. ]*(\d{4}-\d\d-\d\d([-_T :.]\d+)*Z?|\d{8,})|(^|[-_. ]+)[a-f]*\d[0-9a-f]{6,}\b`)
 	// counter matches a run's number at either end of a name.
-	counter = lazy.Regexp(`(?i)^((run|round|rep|try)[-_. ]?)?\d+([-_. ]+|$)|([-_. ]+((r|run|round|rep|try)[-_. ]?)?\d+)+$`)
+	counter = lazy.Regexp(`(?i)^((run|round|rep|try|retry|rerun)[-_. ]?)?\d+([-_. ]+|$)|([-_. ]+((r|run|round|rep|try|retry|rerun)[-_. ]?)?\d+)+$`)
 	// commonName matches the names that say nothing about a model.
 	commonName = lazy.Regexp(`(?i)^(onnxruntime|ort|qnn|profil(e|es|er|ing)|traces?|data|logs?|out(put)?s?|results?|r|runs?|round|rep|` +
-		`base(line)?s?|current|before|after|old|new|tmp|artifacts?|standard input|[-_. \d])*$`)
+		`first|second|third|again|base(line)?s?|current|before|after|old|new|tmp|artifacts?|standard input|[-_. \d])*$`)
 )
 
 // stemOf is a file's name without its extensions and its time.
@@ -75,6 +76,26 @@ func labelsOf(sessions []*trace.Run) []string {
 	return files
 }
 
+// areWords reports whether labels differ by a word each, as bert and roberta do. A letter or a number,
+// as in resnet_a and resnet_b, usually counts runs.
+func areWords(labels []string) bool {
+	const shortest = 3
+	shared := labels[0]
+	for _, label := range labels {
+		for !strings.HasPrefix(label, shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	shared = strings.TrimRightFunc(shared, unicode.IsLetter)
+	return !slices.ContainsFunc(labels, func(label string) bool {
+		return len(slice.Where([]rune(label[len(shared):]), unicode.IsLetter)) < shortest
+	})
+}
+
+// labelsAgree reports whether two labels can be one model's: one is unknown, or extends the other, as
+// resnet_int8 does resnet.
+func labelsAgree(a, b string) bool { return strings.Contains(a, b) || strings.Contains(b, a) }
+
 func allEqual[T comparable](values []T) bool {
 	return !slices.ContainsFunc(values, func(v T) bool { return v != values[0] })
 }
@@ -88,6 +109,9 @@ func Named(sessions []*trace.Run) []*trace.Run {
 	labels := labelsOf(sessions)
 	if allEqual(labels) && len(Find(sessions)) == 1 {
 		return sessions
+	}
+	if allEqual(labels) && !sessions[0].Saved { // a directory that all share says only where they lay
+		labels = slices.Repeat([]string{labelOf(sessions[0].Source)}, len(labels))
 	}
 	named := make([]*trace.Run, len(sessions))
 	for i, session := range sessions {

@@ -34,7 +34,7 @@ func namesOf(all []pairing) []string {
 		}
 	}
 	refine(func(p pairing, _ []pairing) string { return p.label() })
-	refine(func(p pairing, _ []pairing) string { return p.latest().phase() })
+	refine(func(p pairing, _ []pairing) string { return string(p.latest().first().Case.Phase) })
 	refine(tellingInput)
 	names := slice.Map(words, func(words []string) string { return strings.Join(words, ", ") })
 	for _, same := range slice.GroupBy(indices, func(i int) string { return names[i] }) {
@@ -83,6 +83,9 @@ func tellingInput(p pairing, rivals []pairing) string {
 		return ""
 	}
 	own := p.latest().inputRanges()
+	if p.latest().first().pooled && p.sides[before] != nil { // only the baseline's sizes are compared
+		own = p.sides[before].inputRanges()
+	}
 	n := 1
 	for _, rival := range rivals {
 		theirs, same := trace.Tensors(rival.latest().first().Case.Input), 0
@@ -140,7 +143,7 @@ func (p pairing) terms(name string) []string {
 	terms := []string{name}
 	for _, w := range p.sides {
 		if w != nil {
-			terms = append(terms, w.label, w.phase(), firstTensor(w.first().Case.Input))
+			terms = append(terms, w.label, string(w.first().Case.Phase), firstTensor(w.first().Case.Input))
 		}
 	}
 	return slice.Where(terms, func(term string) bool { return term != "" })

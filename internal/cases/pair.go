@@ -65,9 +65,10 @@ func Pairs(baseline, current []*trace.Run) []Pair {
 			pairings = append(pairings, pairing{sides: [2]*workload{nil, w}})
 		}
 	}
+	pairings = withoutWarmups(pairings)
 	for i, p := range pairings {
 		for side, w := range p.sides {
-			if p.sides[1-side] == nil {
+			if w != nil && p.sides[1-side] == nil {
 				pairings[i].unpaired, pairings[i].twin = whyUnpaired(w, slice.Where(sides[side], func(w *workload) bool { return partners[w] != nil }))
 			}
 		}
@@ -78,6 +79,35 @@ func Pairs(baseline, current []*trace.Run) []Pair {
 // AnyUnsplit reports whether a side has to be treated as one workload.
 func AnyUnsplit(sessions []*trace.Run) bool {
 	return slices.ContainsFunc(sessions, func(run *trace.Run) bool { return run.Unsplit })
+}
+
+// withoutWarmups drops the cases that are only a process's first inference, where other inputs of the
+// phase can be judged instead. That is so if the case is warm on the other side, since the two do not
+// compare, and if the other inputs were repeated, which makes this one a dummy.
+func withoutWarmups(pairings []pairing) (kept []pairing) {
+	isCold := func(w *workload) bool {
+		return w != nil && !slices.ContainsFunc(w.parts, func(p *part) bool { return !p.cold })
+	}
+	warm := slice.Where(pairings, func(p pairing) bool {
+		return p.sides[before] != nil && p.sides[after] != nil && !isCold(p.sides[before]) && !isCold(p.sides[after])
+	})
+	for _, p := range pairings {
+		cold := [2]bool{isCold(p.sides[before]), isCold(p.sides[after])}
+		own := p.latest().first()
+		peers := slice.Where(warm, func(peer pairing) bool {
+			return cold != [2]bool{} && peer.latest().first().Case.Phase == own.Case.Phase && peer.latest().first().family == own.family
+		})
+		repeated := slices.ContainsFunc(peers, func(peer pairing) bool { return peer.latest().first().Warmup+peer.latest().first().Inferences > 1 })
+		mixed := p.sides[before] != nil && p.sides[after] != nil && cold[before] != cold[after]
+		switch {
+		case mixed && len(peers) > 0 && trace.ShapesDiffer(p.sides[before].first().Case.Input, own.Case.Input):
+			p.sides[slices.Index(cold[:], true)] = nil // a dummy replaces no input
+			kept = append(kept, p)
+		case !repeated && (!mixed || len(peers) == 0):
+			kept = append(kept, p)
+		}
+	}
+	return kept
 }
 
 // OneWorkload pairs two sides as a single case.
@@ -139,12 +169,15 @@ func choosePartners(sides [][]*workload) map[*workload]*workload {
 		a, b     *workload
 		likeness float64
 	}
-	labels := slice.Map(sides, func(workloads []*workload) []string {
-		return slice.Map(workloads, func(w *workload) string { return w.label })
-	})
-	isShared := func(label string) bool {
-		return label != "" && slices.Contains(labels[before], label) && slices.Contains(labels[after], label)
+	sidesOf := map[string][2]bool{} // for each label, the sides that have it
+	for side, workloads := range sides {
+		for _, w := range workloads {
+			has := sidesOf[w.label]
+			has[side] = true
+			sidesOf[w.label] = has
+		}
 	}
+	isShared := func(label string) bool { return sidesOf[label] == [2]bool{true, true} }
 	var candidates []candidate
 	for _, a := range sides[before] {
 		for _, b := range sides[after] {
@@ -180,12 +213,17 @@ func likeness(a, b *workload) float64 {
 	if names < related && !sameLabel && (!sameInput || inputA == "" || inputB == "") {
 		return 0
 	}
+	// Another name or another input needs more evidence, or a new model could stand in for a missing one.
+	shapes := x.graph.mutualOverlap(y.graph).shapes
+	if !labelsAgree(a.label, b.label) && shapes < related || !sameInput && !sameLabel && !x.graph.sameWeights(y.graph) {
+		return 0
+	}
 	score := 1 + 16*math.Round(names) + x.family.mutualOverlap(y.family).names
 	if sameLabel {
 		score += 8
 	}
 	if sameInput {
-		return score + 4 + x.graph.mutualOverlap(y.graph).shapes + closeness(x.graph.weights, y.graph.weights)
+		return score + 4 + shapes + closeness(x.graph.weights, y.graph.weights)
 	}
 	return score + closeness(trace.Elements(firstTensor(inputA)), trace.Elements(firstTensor(inputB)))
 }

@@ -63,7 +63,7 @@ func kindsOf(inputs []string) map[string]kind {
 		switch i := slices.IndexFunc(growing, func(k kind) bool { return k.covers(input) }); {
 		case i >= 0:
 			kinds[input] = growing[i]
-		case decodes || slices.ContainsFunc(trace.Tensors(input), isEmpty):
+		case decodes || hasEmptyCache(input):
 			kinds[input] = kind{trace.Prefill, input}
 		default:
 			kinds[input] = kind{"", input}
@@ -72,11 +72,13 @@ func kindsOf(inputs []string) map[string]kind {
 	return kinds
 }
 
+func hasEmptyCache(input string) bool { return slices.ContainsFunc(trace.Tensors(input), isEmpty) }
+
 func (k kind) covers(input string) bool { return input != "" && !trace.ShapesDiffer(k.input, input) }
 
 // findGrowing finds the kinds of inference that add to a cache: decode steps, and the chunks of a
 // long prompt. At least a third of a kind's inferences must continue an earlier one, which lengths
-// that are merely close by chance do not.
+// that are merely close by chance do not. Chunks must also begin with an empty cache, or be decoded from.
 func findGrowing(inputs []string) []kind {
 	// Requests may take turns, so a step need not follow its predecessor directly.
 	const lookBack, maxKinds = 4, 16
@@ -105,7 +107,11 @@ func findGrowing(inputs []string) []kind {
 			}
 		}
 	}
-	return slice.Where(kinds, func(k kind) bool { return 3*steps[k] >= len(slice.Where(inputs, k.covers)) })
+	decodes := slices.ContainsFunc(kinds, func(k kind) bool { return k.phase == trace.Decode })
+	return slice.Where(kinds, func(k kind) bool {
+		covered := slice.Where(inputs, k.covers)
+		return 3*steps[k] >= len(covered) && (decodes || slices.ContainsFunc(covered, hasEmptyCache))
+	})
 }
 
 // tokensAdded returns n if the second inference continues the first by n tokens, and else 0. Then one

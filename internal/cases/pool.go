@@ -34,31 +34,52 @@ func poolShapes(sides [][]*part) {
 				inferences += n
 			}
 			varies := slices.ContainsFunc(same, func(p *part) bool { return trace.ShapeVaries(p.Case.Input) })
-			if k := (key{same[0].family, same[0].Case.Phase}); k.phase != trace.Decode && (varies || tooMany(len(shapes), inferences)) {
+			if k := (key{same[0].family, same[0].Case.Phase}); k.phase != trace.Decode && (varies || tooMany(len(shapes), inferences) || areNearRuns(same)) {
 				pooled[k] = true
 			}
 		}
 	}
-	if len(pooled) == 0 {
-		return
-	}
 	type place struct {
-		key
+		content
 		session *trace.Run
-		input   string
 	}
 	for side, parts := range sides {
-		sides[side] = slice.Map(slice.GroupBy(parts, func(p *part) place {
-			k := key{p.family, p.Case.Phase}
-			if p.pooled = pooled[k]; p.pooled {
-				return place{k, p.session, ""}
-			}
-			return place{k, p.session, p.Case.Input}
-		}), func(same []*part) *part {
+		for _, p := range parts {
+			p.pooled = pooled[key{p.family, p.Case.Phase}]
+		}
+		sides[side] = slice.Map(slice.GroupBy(parts, func(p *part) place { return place{p.content(), p.session} }), func(same []*part) *part {
 			same[0].Run = join(slice.Map(same, func(p *part) *trace.Run { return p.Run }))
 			return same[0]
 		})
 	}
+}
+
+// areNearRuns reports whether the parts are runs of one model that each had an input of their own, of
+// nearly the same size, as when every process draws a sample.
+func areNearRuns(parts []*part) bool {
+	const near = 1.2
+	sizes := slice.Map(parts, func(p *part) float64 { return trace.Elements(firstTensor(p.Case.Input)) })
+	return !allEqual(sizes) && slices.Max(sizes) <= near*slices.Min(sizes) && allEqual(slice.Map(parts, func(p *part) string { return p.label })) &&
+		len(slice.GroupBy(parts, func(p *part) *trace.Run { return p.session })) == len(parts)
+}
+
+// inProportion returns the runs with their samples in proportion to their inferences, which thinning
+// has upset if it cut some runs more than others.
+func inProportion(runs []*trace.Run) []*trace.Run {
+	if !slices.ContainsFunc(runs, func(run *trace.Run) bool { return run.Kept != nil }) {
+		return runs
+	}
+	all := 0
+	for _, run := range runs {
+		all += run.Inferences
+	}
+	return slice.Map(runs, func(run *trace.Run) *trace.Run {
+		indices := make([]int, max(1, run.Inferences*min(all, trace.MaxSamples)/max(1, all)))
+		for i := range indices {
+			indices[i] = i * len(run.InferenceTotals()) / len(indices)
+		}
+		return run.Pick(indices)
+	})
 }
 
 // join puts warm runs from one session one after another, as one run.
@@ -66,6 +87,7 @@ func join(runs []*trace.Run) *trace.Run {
 	if len(runs) == 1 {
 		return runs[0]
 	}
+	runs = inProportion(runs)
 	joined := runs[0].Copy()
 	joined.Inferences, joined.Warmup, joined.Kept, joined.Dropped, joined.Rows = 0, 0, nil, nil, nil
 	var inputs []string
@@ -128,6 +150,9 @@ func cutBySize(p pairing) []pairing {
 	}
 	slices.Sort(sizes)
 	n := min(ranges, len(sizes)/len(first.parts)/fewest)
+	if !slices.ContainsFunc(first.parts, func(p *part) bool { return p.Inputs != nil }) {
+		n = 1 // each run has a single size, and cutting would only part the runs
+	}
 	var starts []float64 // of each range but the first
 	for i := 1; i < n; i++ {
 		if start := sizes[i*len(sizes)/n]; start > sizes[0] {

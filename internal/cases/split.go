@@ -14,27 +14,38 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Split finds the cases in a raw run. A run of several gets its Cases, and any other its Case.
-//
-// A case that ran only within the first warmup inferences was the user's warmup, and is left out. A
-// prefill never is, because a process may have just one.
+// Split finds the cases in a raw run. A run of several gets its Cases, each without its warmup, and any other
+// gets its Case.
+// warmup is the number of inferences that the user wants dropped, or trace.AutoWarmup.
 func Split(run *trace.Run, warmup int) {
 	var groups []group
 	if !run.Warm && len(run.Inputs) == len(run.InferenceTotals()) {
 		groups = groupInferences(run.Inputs)
 	}
-	if len(groups) == 1 {
-		run.Case.Phase = groups[0].phase
-	} else {
+	if len(groups) <= 1 {
 		for _, g := range groups {
-			if g.phase != trace.Prefill && slices.Max(g.inferences) < warmup {
-				continue
-			}
-			part := run.Pick(g.inferences)
-			part.Case.Phase = g.phase
-			summarize(part)
-			run.Cases = append(run.Cases, part)
+			run.Case.Phase = g.phase
 		}
+		summarize(run)
+		return
+	}
+	skipped := 0
+	for _, g := range groups {
+		if g.isWarmup(warmup, groups) {
+			skipped += len(g.inferences)
+			continue
+		}
+		part := run.Pick(g.inferences)
+		part.Case.Phase = g.phase
+		summarize(part)
+		_ = DropWarmup(part, g.warmup(warmup)) // it fails only if no inference would remain
+		part.Warmup, skipped = part.Warmup+skipped, 0
+		run.Cases = append(run.Cases, part)
+	}
+	// As one workload, the rows keep the shapes of their first executions. Shapes that cover all cases
+	// would vary in every dimension, and show no change.
+	for _, row := range run.Rows {
+		row.Work = nil
 	}
 	summarize(run)
 }
@@ -71,7 +82,7 @@ func setInputs(run *trace.Run, inputs []string) {
 // withoutRepeats leaves out each input that is always empty, or always has the shape of an earlier one.
 // What remains is the same however many layers a cache has, and whether or not a mask is given.
 func withoutRepeats(inputs []string) []string {
-	distinct := slices.Compact(slices.Sorted(slices.Values(inputs)))
+	distinct := slice.Distinct(inputs)
 	lists := slice.Map(distinct, trace.Tensors)
 	if len(lists) == 0 || slices.ContainsFunc(lists, func(list []string) bool { return len(list) != len(lists[0]) }) {
 		return inputs

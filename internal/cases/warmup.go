@@ -1,23 +1,34 @@
 package cases
 
 import (
+	"slices"
+
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// DropWarmup drops the first n inferences, or with trace.AutoWarmup the slow start, of a raw session
-// and of each of its cases. A case always keeps its last inference.
-func DropWarmup(run *trace.Run, n int) error {
-	for _, part := range run.Cases {
-		if err := dropOwnWarmup(part, min(n, part.Inferences-1)); err != nil {
-			return err
-		}
-	}
-	return dropOwnWarmup(run, n)
+// isWarmup reports whether a group ran only within the session's first n inferences. A prefill still
+// counts if the session has no later one.
+func (g group) isWarmup(n int, all []group) bool {
+	isLater := func(g group) bool { return slices.Max(g.inferences) >= n }
+	laterPrefill := func(other group) bool { return other.phase == trace.Prefill && isLater(other) }
+	return !isLater(g) && (g.phase != trace.Prefill || slices.ContainsFunc(all, laterPrefill))
 }
 
-// dropOwnWarmup looks for a slow start only as far as the inputs do not shrink, so that the steps after
-// a long prompt are not mistaken for one.
-func dropOwnWarmup(run *trace.Run, n int) error {
+// warmup returns how many of a group's inferences to drop if the user asks for n. A number that is over
+// half of the group was meant for the whole session, so then only those among its first n go. The last
+// inference always stays.
+func (g group) warmup(n int) int {
+	if 2*n <= len(g.inferences) {
+		return n
+	}
+	early, _ := slices.BinarySearch(g.inferences, n)
+	return min(early, len(g.inferences)-1)
+}
+
+// DropWarmup drops the first n inferences of a raw run or, with trace.AutoWarmup, its slow start. It
+// looks for that only as far as the inputs do not shrink, so that the steps after a long prompt are not
+// mistaken for one.
+func DropWarmup(run *trace.Run, n int) error {
 	if n != trace.AutoWarmup || run.Inputs == nil || len(run.Cases) > 0 {
 		return run.DropWarmup(n)
 	}

@@ -66,6 +66,8 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
 	case total && most < 1.0/3 && c.tailOnly() && !c.sizes.Vary:
 		return "Typical inferences are as fast as before, and some are much slower: look for work that only some inferences do, or a longer warmup."
+	case len(rows) > 0 && (!total || all > 1.0/3) && slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Cause && f.Kind == result.ShapeChanged }):
+		return fmt.Sprintf("Restore the earlier shapes in %s, unless the change is intended.", namesInOrder(c.withoutBystanders(rows, outcomes)))
 	case len(rows) > 0 && (!total || all > 1.0/3):
 		return fmt.Sprintf("Look at what changed in %s.", namesInOrder(c.withoutBystanders(rows, outcomes)))
 	case total:

@@ -7,10 +7,10 @@ import (
 )
 
 // allocateAlpha divides the false-alarm rate among the rows, so that it holds for all of them together
-// (weighted Bonferroni). Each case gets an equal part. Its total gets two thirds, because it cannot be compared with its peers as an
-// operator can. The other rows share the rest, half in equal parts and half by their time. An operator
-// whose work changed needs no correction for multiple comparisons, so it gets the whole rate, and so does a
-// total with much of such work.
+// (weighted Bonferroni). Each case gets an equal part. Its total gets two thirds of that, because it
+// cannot be compared with its peers as an operator can. The other rows share the rest, half in equal
+// parts and half by their time. An operator whose work changed needs no correction for multiple
+// comparisons, so it gets the whole rate, as does a total with much of such work.
 func (c *comparison) allocateAlpha() {
 	alpha := c.policy.Alpha
 	if rounds := len(c.Sides[after]); c.policy.Paired && rounds >= estimate.SeveralRuns {

@@ -94,9 +94,6 @@ func analyzeCases(pairs []cases.Pair, policy Policy, sameRuns bool) ([]*comparis
 	}
 	estimateCases(compared)
 	for i, c := range compared {
-		c.hasWarmPeer = slices.ContainsFunc(paired, func(p cases.Pair) bool {
-			return p.Cold == [2]bool{} && p.Sides[after][0].Case.Phase == c.Sides[after][0].Case.Phase
-		})
 		if err := c.finishAnalysis(); err != nil {
 			return nil, inCase(paired[i].Name, err)
 		}
@@ -145,7 +142,7 @@ func mergeResults(pairs []cases.Pair, results []*result.Result) *result.Result {
 
 // caseWarnings lists each warning once, with the cases that have it unless all do.
 func caseWarnings(results []*result.Result, names map[*result.Result]string) []string {
-	warnings := distinct(slices.Concat(slice.Map(results, func(res *result.Result) []string { return res.Warnings })...))
+	warnings := slice.Distinct(slices.Concat(slice.Map(results, func(res *result.Result) []string { return res.Warnings })...))
 	return slice.Map(warnings, func(warning string) string {
 		having := slice.Where(results, func(res *result.Result) bool { return slices.Contains(res.Warnings, warning) })
 		if len(having) == len(results) {

@@ -173,6 +173,10 @@ func TestAColdStartOnOneSide(t *testing.T) {
 	if res := mustCompare(t, baseline, cold(20).runs(seeded(2), 5, answer(20, 9)), DefaultPolicy()); res.Verdict != result.Warned || res.Findings[0].Kind != result.Warmup {
 		t.Errorf("fewer requests:\n%s", explain(res))
 	}
+	far := slowIn(5, func(_ string, s step) bool { return s.cached == 0 })
+	if res := mustCompare(t, baseline, far.runs(seeded(2), 5, answer(20, 9)), DefaultPolicy()); res.Verdict != result.Failed {
+		t.Errorf("more than a cold start explains:\n%s", explain(res))
+	}
 }
 
 func TestManyCasesShareTheFalseAlarmRate(t *testing.T) {
@@ -191,7 +195,7 @@ func TestManyCasesShareTheFalseAlarmRate(t *testing.T) {
 func TestAChangedInputIsTheCause(t *testing.T) {
 	baseline := transformer{}.runs(seeded(1), 3, prompts(8, 16, 100))
 	res := mustCompare(t, baseline, transformer{}.runs(seeded(2), 3, prompts(8, 16, 200)), DefaultPolicy())
-	want := `^The input length went from 100 to 200\. Each position takes (49|50|51)% more time\. As a result, the shape of 12 operators changed\. No operator slowed down beyond that\.$`
+	want := `^The input length went from 100 to 200\. Each position takes (49|50|51)% more time\. As a result, the shape of 12 operators changed\. No operator slowed down more than the input explains\.$`
 	if verdictsOf(res) != "1x200:fail 1x16:pass" || !regexp.MustCompile(want).MatchString(causeOf(res)) || len(slice.Where(res.Rows, func(r *result.Row) bool { return r.Level.Counts() })) != 1 {
 		t.Errorf("%s\n%s", causeOf(res), explain(res))
 	}
@@ -231,6 +235,33 @@ func TestCasesThatOneSideLacks(t *testing.T) {
 	}
 }
 
+func TestLargerInputsThanTheBaselineHasWarn(t *testing.T) {
+	upTo := func(most int) (steps []step) {
+		for n := 100; n < most; n++ {
+			steps = append(steps, step{n, 0})
+		}
+		return steps
+	}
+	res := mustCompare(t, transformer{}.runs(seeded(1), 3, upTo(200)), transformer{}.runs(seeded(2), 3, upTo(300)), DefaultPolicy())
+	if findingsOf(res) != "cases:warn" || res.Cases[0].Name != "1x175-199" {
+		t.Errorf("%s\n%s", verdictsOf(res), explain(res))
+	}
+}
+
+func TestAnotherMixOfTwoVaryingInputsPasses(t *testing.T) {
+	mix := func(common int) (steps []step) {
+		for tokens := 100; tokens < 140; tokens++ {
+			for _, context := range []int{7, 1000, common, common} {
+				steps = append(steps, step{tokens, context})
+			}
+		}
+		return steps
+	}
+	if res := mustCompare(t, transformer{}.runs(seeded(1), 3, mix(7)), transformer{}.runs(seeded(2), 3, mix(1000)), DefaultPolicy()); res.Verdict != result.Passed {
+		t.Error(explain(res))
+	}
+}
+
 func TestRulesSelectCases(t *testing.T) {
 	steps := slices.Repeat(answer(64, 20), 6)
 	baseline, current := transformer{}.runs(seeded(1), 3, steps), slowIn(1.3, func(string, step) bool { return true }).runs(seeded(2), 3, steps)
@@ -239,6 +270,10 @@ func TestRulesSelectCases(t *testing.T) {
 	res := mustCompare(t, baseline, current, policy)
 	if verdictsOf(res) != "decode:fail prefill:pass" || len(res.Warnings) != 1 || *rowByID(t, res, "block:/layer.0@prefill").Threshold != 0.4 {
 		t.Errorf("%v\n%s", res.Warnings, explain(res))
+	}
+	policy.Rules = []Rule{{Case: regexp.MustCompile("^decode$"), Level: result.Warn, Statistic: result.Mean}}
+	if res := mustCompare(t, baseline, current, policy); rowByID(t, res, "block:/layer.0@decode").Level != result.Warn {
+		t.Errorf("a rule for a whole case:\n%s", explain(res))
 	}
 	policy.OneWorkload = true
 	if res := mustCompare(t, baseline, current, policy); res.Cases != nil || res.Total().ID != "total:total" {

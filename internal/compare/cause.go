@@ -111,7 +111,7 @@ func (c *comparison) sumUpSymptoms(findings []result.Finding, outcomes []outcome
 			return r.Kind == trace.Operator && r.Status == result.Regressed && r.Level.Counts()
 		})
 		if len(beyond) == 0 {
-			sentences = append(sentences, "No operator slowed down beyond that.")
+			sentences = append(sentences, "No operator slowed down more than the input explains.")
 		} else {
 			sentences = append(sentences, fmt.Sprintf("The input does not explain the slowdown of %s.", namesInOrder(beyond)))
 		}

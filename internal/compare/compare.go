@@ -1,10 +1,11 @@
 // Package compare judges the current runs against the baseline's.
 //
-// Compare (cases.go) pairs the two sides' cases, and judges each by itself. For one case it first calls three stages that know no threshold: match pairs the rows, estimate says how much
-// each one moved, and graphdiff finds the changes that have no noise. It then tests each row's estimate
-// against its rule (evidence.go), adds what a changed graph means for the row (grapheffects.go), and
-// Decide turns that into a status and a level, which nothing revises. Last, the checks in findings.go
-// report causes, and advice.go says what to do. docs/reference/verdict.md has the whole rule.
+// Compare (cases.go) pairs the two sides' cases, and judges each by itself. It first calls three stages
+// that know no threshold: match pairs the rows, estimate says how much each one moved, and graphdiff
+// finds the changes that have no noise. It then tests each row's estimate against its rule
+// (evidence.go), adds what a changed graph means for the row (grapheffects.go), and Decide turns that
+// into a status and a level, which nothing revises. Last, the checks in findings.go report causes, and
+// advice.go says what to do. docs/reference/verdict.md has the whole rule.
 package compare
 
 import (
@@ -44,7 +45,6 @@ type comparison struct {
 	input       graphdiff.InputChange
 	knownJitter float64 // what the other cases show of the machine; 0 for a single case
 	coldSide    [2]bool // as in cases.Pair
-	hasWarmPeer bool    // another case of its phase is warm on both sides
 	criticals   stat.Criticals
 }
 

@@ -25,9 +25,9 @@ func describeSide(runs []*trace.Run) *result.Side {
 			facts[key] = append(facts[key], value)
 		}
 	}
-	side.Format = strings.Join(distinct(formats), ", ")
+	side.Format = strings.Join(slice.Distinct(formats), ", ")
 	for key := range maps.Keys(facts) {
-		side.Facts[key] = strings.Join(distinct(facts[key]), ", ")
+		side.Facts[key] = strings.Join(slice.Distinct(facts[key]), ", ")
 	}
 	return side
 }
@@ -37,11 +37,6 @@ func describeSessions(sessions []*trace.Run) *result.Side {
 	side := describeSide(slices.Concat(slice.Map(sessions, (*trace.Run).Parts)...))
 	side.Runs = len(sessions)
 	return side
-}
-
-func distinct(values []string) []string {
-	slices.Sort(values)
-	return slices.Compact(values)
 }
 
 // inputWarnings lists each warning once, with the first file that gave it.

@@ -87,17 +87,17 @@ var casesCheck = check{
 	find:   findUncomparedSizes,
 }
 
-// findUncomparedSizes warns if most of a side was left out. A longer answer is only noted, because
-// all that the baseline measured is still compared.
+// findUncomparedSizes warns if most of the baseline was left out, or if the current side ran larger
+// inputs than it has. A longer answer is only noted, because the model chooses that length.
 func findUncomparedSizes(c *comparison, _ []outcome) (findings []finding) {
-	const worthNoting, most = 0.1, 0.5
+	const worthNoting, most, larger = 0.1, 0.5, 1.2
 	decodes, what := c.Sides[after][0].Case.Phase == trace.Decode, "input sizes"
 	if decodes {
 		what = "positions"
 	}
 	for side, name := range [2]string{"baseline", "current side"} {
 		share, severity := c.sizes.LeftOut[side], minor
-		if share > most && (side == before || !decodes) {
+		if side == before && share > most || side == after && !decodes && share >= worthNoting && c.sizes.Ranges[after][1] > larger*c.sizes.Ranges[before][1] {
 			severity = usual
 		}
 		if share >= worthNoting {

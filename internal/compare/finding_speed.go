@@ -46,10 +46,10 @@ var driftCheck = check{
 }
 
 // findDrift reports a device that slows down within its runs. A busy machine does that all the
-// time, so it is not reported there.
+// time, so it is not reported there, nor where later inferences may have done more work.
 func findDrift(c *comparison, _ []outcome) []finding {
 	const text = "The %s slowed down as it ran: its last inferences took %s longer than its first. The device may be throttling; let it cool, or fix its clock."
-	if !c.totalIsCompared() || c.machines[trace.Operator].Busy {
+	if !c.totalIsCompared() || c.machines[trace.Operator].Busy || c.sizes.Vary {
 		return nil
 	}
 	switch drift, limit := c.total.estimate.Drift, math.Log1p(c.total.rule.threshold); {

@@ -111,7 +111,7 @@ func (c *comparison) failedBenchmarks() (names []string, partly []*row) {
 	for _, run := range c.Sides[after] {
 		names = append(names, run.Failed...)
 	}
-	names = distinct(names)
+	names = slice.Distinct(names)
 	return names, slice.Where(c.rows, func(r *row) bool {
 		_, failed := slices.BinarySearch(names, r.described.Name)
 		return failed && r.gates() && r.Matched()

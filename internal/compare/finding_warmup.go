@@ -13,11 +13,11 @@ var warmupCheck = check{
 	kind:   result.Warmup,
 	title:  "warmup may have affected the comparison",
 	levels: map[severity]result.Level{minor: result.Note},
-	find: func(c *comparison, outcomes []outcome) []finding {
+	find: func(c *comparison, _ []outcome) []finding {
 		if !c.totalIsCompared() {
 			return nil
 		}
-		return slices.Concat(c.longerWarmup(), c.coldBaseline(), c.coldOnOneSide(outcomes[0]))
+		return slices.Concat(c.longerWarmup(), c.coldBaseline(), c.coldOnOneSide())
 	},
 }
 
@@ -75,17 +75,13 @@ func (c *comparison) coldBaseline() []finding {
 		number.Count(c.Sides[before][0].Inferences, "inference"))}
 }
 
-// coldOnOneSide reports a case that is the first inference of the process on one side only. It warns
-// unless other inputs of the same phase were judged, and this one stayed under the ceiling.
-func (c *comparison) coldOnOneSide(total outcome) []finding {
+// coldOnOneSide reports a case that is the first inference of the process on one side only.
+func (c *comparison) coldOnOneSide() []finding {
 	if c.coldSide[before] == c.coldSide[after] {
 		return nil
 	}
-	side := map[bool]string{true: "in the baseline", false: "on the current side"}[c.coldSide[before]]
-	severity := usual
-	if c.hasWarmPeer && (total.Change == nil || *total.Change <= c.total.rule.ceiling) {
-		severity = minor
-	}
-	return []finding{newFinding(severity, []*row{c.total},
-		"Only %s is this input the first inference of the process, so its times do not compare. Run the inputs in the same order, or each one twice.", side)}
+	side, v := map[bool]string{true: "in the baseline", false: "on the current side"}[c.coldSide[before]], c.total.estimate.Views[0]
+	return []finding{newFinding(usual, []*row{c.total},
+		"Only %s is this the first inference of the process, so its times (%s, then %s) are not alike. Send the same requests on both sides.",
+		side, number.Amount(v.Baseline, c.total.Unit()), number.Amount(v.Current, c.total.Unit()))}
 }

@@ -2,11 +2,13 @@ package compare
 
 import (
 	"math"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -20,7 +22,7 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 		return result.Restated
 	case !c.SameBasis() && c.Sides[after][0].Basis != trace.Repeated: // instrumentation adds time
 		return result.Instrumented
-	case c.coldSide == [2]bool{after: true} && r.Measure().IsTime() && !diff.WorkChanged[r.Pair]:
+	case c.graph.coldStart && r.Measure().IsTime() && !diff.WorkChanged[r.Pair]:
 		return result.ColdStart
 	case r == c.total:
 	case c.mayBeSpike(r):
@@ -36,6 +38,17 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 		return result.MovedWork
 	}
 	return ""
+}
+
+// isColdStart reports whether a cold first inference, which only the current side has, can explain the
+// case's time. It may take twice as long as the baseline's own first inference, or three warm ones.
+func (c *comparison) isColdStart() bool {
+	if c.coldSide != [2]bool{after: true} || !c.totalIsCompared() {
+		return false
+	}
+	first := stat.Median(slice.Map(c.Sides[before], func(run *trace.Run) float64 { return slices.Max(append([]float64{0}, run.Dropped...)) }))
+	v := c.total.estimate.Views[0]
+	return v.Current <= max(2*first, 3*v.Baseline)
 }
 
 // mayBeSpike reports whether a part of a model has so few samples that a single spike could make it
@@ -67,29 +80,13 @@ func isActivations(r *row) bool {
 	return r.Measure() == trace.Bytes && r.Latest().Name == trace.Activations
 }
 
-func isWeights(r *row) bool {
-	return r.Measure() == trace.Bytes && (r.Latest().Name == trace.Weights || r.Latest().Name == trace.PackedWeights)
-}
-
-// weightsGrew looks at all weights together, since a rewrite changes which ones the runtime packs.
-func (c *comparison) weightsGrew(threshold float64) bool {
-	var sums [2]float64
-	for _, r := range slice.Where(c.rows, isWeights) {
-		for side := range sums {
-			if stats := r.stats(side); stats != nil {
-				sums[side] += stats.Mean
-			}
-		}
-	}
-	return sums[after] > sums[before]*(1+threshold)
-}
-
 // causeInRewrite is otherCause for a rewritten graph, where work moves between operators and the total
 // decides. A slower type fails with the total, and warns if the model is slower within its threshold.
 // An operator that the rewrite left alone is judged as usual, unless the model got faster or fails anyway.
 func (c *comparison) causeInRewrite(r *row) result.Reason {
 	switch {
-	case isWeights(r) && !c.weightsGrew(r.rule.threshold):
+	case r.Latest().IsWeights() && c.Sides[after][0].WeightBytes() <= c.Sides[before][0].WeightBytes()*(1+r.rule.threshold):
+		// The rewrite only changed which weights the runtime packs.
 	case r.Scope() == trace.Metric && !isActivations(r), r.Scope() == trace.Type && c.graph.overThreshold:
 		return ""
 	case r.Scope() == trace.Type && c.graph.slower:

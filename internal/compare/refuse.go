@@ -54,10 +54,14 @@ func (c *comparison) checkRules() error {
 				continue
 			}
 			if have := len(trace.Samples(column.EachRun(r.Cycles))); have < need {
+				cure := "record more inferences, or choose another statistic in the rule"
+				if c.policy.cases > 0 {
+					cure += "; `case` limits a rule to some cases, and --cases off pools them"
+				}
 				return &diag.Error{
 					File:  c.Sides[side][0].Source,
 					Cause: fmt.Sprintf("the %s of %s needs %d samples after warmup, and this side has %d", r.rule.statistic, diag.Quote(r.described.Name), need, have),
-					Cure:  "record more inferences, or choose another statistic in the rule",
+					Cure:  cure,
 				}
 			}
 		}

@@ -90,6 +90,17 @@ func TestAnotherModelIsNoRewrite(t *testing.T) {
 	}
 }
 
+func TestAShallowerModelIsNoRewrite(t *testing.T) {
+	withWeights := func(m model, bytes float64) []*trace.Run {
+		runs := quiet.runs(seeded(1), m, 1)
+		runs[0].Rows = append(runs[0].Rows, &trace.Row{Scope: trace.Metric, Name: trace.Weights, Unit: trace.SizeUnit, Value: trace.Series{Samples: []float64{bytes}}})
+		return runs
+	}
+	if _, err := Compare(withWeights(classifier(7), 3e6), withWeights(classifier(7).rewritten(0.3, "MatMul", "Add"), 1e6), DefaultPolicy()); !errors.Is(err, ErrNothingInCommon) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestASlowerRewriteIsNeverJudgedMoreMildly(t *testing.T) {
 	baseline, worst := quiet.runs(seeded(1), classifier(7), 3), 0
 	for factor := 0.5; factor < 3; factor *= 1.04 {

@@ -19,12 +19,13 @@ type rule struct {
 	levelByRule                            bool         // the config set level
 	// custom marks a row with a threshold, floor, statistic or level of its own. It is left out of
 	// the sums of its type and its blocks, which would otherwise fail on a change that the rule allows.
-	custom   bool
-	ignore   bool
-	reason   string
-	skipped  bool // only the totals are judged
-	hostCall bool // the row is the whole call as the host sees it
-	budget   *result.Budget
+	custom     bool
+	singledOut bool // its level or statistic comes from a Rule for some rows, and not for its whole case
+	ignore     bool
+	reason     string
+	skipped    bool // only the totals are judged
+	hostCall   bool // the row is the whole call as the host sees it
+	budget     *result.Budget
 }
 
 // levelOr returns the level that the config gives the row, or else the fallback.
@@ -65,6 +66,7 @@ func (r *rule) apply(from *Rule) {
 	r.level, r.levelByRule = cmp.Or(from.Level, r.level), r.levelByRule || from.Level != ""
 	r.statistic = cmp.Or(from.Statistic, r.statistic)
 	r.reason = cmp.Or(from.Reason, r.reason)
+	r.singledOut = r.singledOut || from.selectsRows() && (from.Level != "" || from.Statistic != "")
 	r.custom = r.custom || from.selectsRows() && (from.Threshold != nil || from.MinShare != nil || from.MinDelta != nil)
 }
 
@@ -74,7 +76,7 @@ func (r *rule) finish(p *match.Pair, variance result.Level) {
 	if r.budget == nil && (r.level == result.Note || r.skipped || p.Latest().Better == trace.Neither) {
 		r.statistic = ""
 	}
-	r.custom = r.custom || r.level != result.Fail || r.statistic != ""
+	r.custom = r.custom || (r.singledOut || !r.levelByRule) && r.level != result.Fail || r.singledOut && r.statistic != ""
 	if variance != result.Off && r.level != result.Fail {
 		variance = milder(variance, r.level) // a row that cannot fail on its time cannot fail on its spread
 	}

@@ -48,10 +48,12 @@ func (s *selector) rowsFor(pairs []*match.Pair) []*row {
 	return rows
 }
 
-// budgeted returns those of the selected rows that a Rule's budget is meant for. A budget for each
-// operator is not one for their sum, that of a case is for its total, and a pattern that selects both times and sizes gives each its own
-// kind of budget. hasOperators says that the Rule has already selected other rows than sums.
-func (r *Rule) budgeted(selected []*row, hasOperators bool) []*row {
+// budgeted returns those of the selected rows that a Rule's budget is meant for:
+//   - A rule that selects only a case has a budget for its total.
+//   - A budget for each operator is not one for their type or block. matchedOperators says that the
+//     Rule has selected operators; if not, its pattern can only have meant a block.
+//   - Among times and sizes, a budget in bytes is for the sizes, and any other for the times.
+func (r *Rule) budgeted(selected []*row, matchedOperators bool) []*row {
 	if r.Budget == nil {
 		return nil
 	}
@@ -59,7 +61,7 @@ func (r *Rule) budgeted(selected []*row, hasOperators bool) []*row {
 		if !r.selectsRows() {
 			return p.Scope() == trace.Total
 		}
-		return !p.Scope().IsSum() || r.Kind == p.Scope() || p.Scope() == trace.Block && !hasOperators
+		return !p.Scope().IsSum() || r.Kind == p.Scope() || p.Scope() == trace.Block && !matchedOperators
 	})
 	fitting := slice.Where(rows, func(p *row) bool { return (p.Measure() == trace.Bytes) == (r.Budget.Unit == trace.SizeUnit) })
 	if len(fitting) == 0 {

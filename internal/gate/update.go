@@ -74,7 +74,7 @@ func (u *baselineUpdate) wouldHelp(err error, current []*trace.Run, policy compa
 // isOutdated reports whether a comparison has asked for its saved baseline to be saved again, because
 // that holds no cases, or other ones than the current side.
 func isOutdated(baseline []*trace.Run, res *result.Result, policy compare.Policy) bool {
-	otherCases := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.CasesChanged })
+	otherCases := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.CasesChanged && f.Level.Counts() })
 	return res.Error == nil && baseline[0].Saved && (otherCases || cases.AnyUnsplit(baseline) && !policy.OneWorkload)
 }
 

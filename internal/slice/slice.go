@@ -56,3 +56,8 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	}
 	return groups
 }
+
+// Distinct returns a new slice of the values in ascending order, each once.
+func Distinct[T cmp.Ordered](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}

@@ -1,5 +1,7 @@
 package trace
 
+import "slices"
+
 // Case says which workload a run measured. Runs of different cases are judged apart. Package cases
 // fills it in; readers leave it empty.
 type Case struct {
@@ -45,3 +47,18 @@ const (
 
 // SizeUnit is the unit of every size. Readers convert every other one.
 const SizeUnit = "bytes"
+
+// IsWeights reports whether the row holds the size of some of the model's weights.
+func (r *Row) IsWeights() bool {
+	return r.Scope == Metric && (r.Name == Weights || r.Name == PackedWeights)
+}
+
+// WeightBytes is the size of all the weights that an inference used at most, or 0 if that is unknown.
+func (r *Run) WeightBytes() (bytes float64) {
+	for _, row := range r.Rows {
+		if row.IsWeights() {
+			bytes += slices.Max(append([]float64{row.Value.Mean()}, row.Value.Samples...))
+		}
+	}
+	return bytes
+}

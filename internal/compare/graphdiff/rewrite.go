@@ -66,7 +66,7 @@ func FindRewrite(sides match.Sides, operators []*match.Pair) Rewrite {
 	low, high := share(changed)
 	// Other element types are evidence in themselves, so less of the time has to change.
 	otherTypes := StaticQuantization <= rewrite.Kind && rewrite.Kind <= OtherPrecision
-	if !(low >= much && high >= most || otherTypes && low >= some) || !all.sameModel(sides) {
+	if !(low >= much && high >= most || otherTypes && low >= some) || !all.sameModel(sides) || rewrite.Kind >= Unfused && weightsDiffer(sides) {
 		return Rewrite{}
 	}
 	if _, high := share(replaced); high < much && rewrite.Kind == Rebuilt {

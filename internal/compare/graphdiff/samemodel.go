@@ -68,3 +68,11 @@ func setOf(items []string) map[string]bool {
 	}
 	return set
 }
+
+// weightsDiffer tells a deeper or shallower model of the same width from a rewrite at one precision.
+// The limit is loose, because a fused operator may hide some weights from the trace.
+func weightsDiffer(sides match.Sides) bool {
+	const factor = 1.6
+	a, b := sides[before][0].WeightBytes(), sides[after][0].WeightBytes()
+	return min(a, b) > 0 && max(a, b) > factor*min(a, b)
+}

@@ -76,19 +76,20 @@ func (g *graph) properties() []Change {
 		a, b := calls(p.Columns[before]), calls(p.Columns[after])
 		return a > 0 && b > 0 && math.Abs(a-b) > max(0.5, 0.02*a)
 	})
+	// Where the inputs vary alike, a dimension that has begun to vary with them is a change too.
+	shapesDiffer := trace.ShapesDiffer
+	if input := trace.InputOf(g.Sides[before]); trace.ShapeVaries(input) && input == trace.InputOf(g.Sides[after]) && !g.Sides[before][0].Unsplit {
+		shapesDiffer = match.Differ
+	}
 	return []Change{
-		changeOf(result.ShapeChanged, sameType, ShapeOf),
-		changeOf(result.PrecisionChanged, sameType, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) }),
-		changeOf(result.CallsChanged, recounted, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) }),
+		changeOf(result.ShapeChanged, sameType, shapesDiffer, ShapeOf),
+		changeOf(result.PrecisionChanged, sameType, match.Differ, func(c *trace.Column) string { return greatest(c, func(r *trace.Row) string { return r.Precision }) }),
+		changeOf(result.CallsChanged, recounted, match.Differ, func(c *trace.Column) string { return fmt.Sprintf("%.4g", calls(c)) }),
 	}
 }
 
-func changeOf(kind result.FindingKind, pairs []*match.Pair, property func(*trace.Column) string) Change {
+func changeOf(kind result.FindingKind, pairs []*match.Pair, differ func(a, b string) bool, property func(*trace.Column) string) Change {
 	change := Change{Kind: kind, Values: map[*match.Pair][2]string{}}
-	differ := match.Differ
-	if kind == result.ShapeChanged {
-		differ = trace.ShapesDiffer
-	}
 	for _, p := range pairs {
 		if from, to := property(p.Columns[before]), property(p.Columns[after]); differ(from, to) {
 			change.Rows, change.Values[p] = append(change.Rows, p), [2]string{from, to}

@@ -1,8 +1,10 @@
 package match
 
 import (
+	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -52,11 +54,15 @@ func (s Sides) CommonSizes() (c CommonSizes) {
 	c.Vary = true
 	const mostLeftOut = 0.9
 	// Two answers to one prompt share their first positions, which is exact. Other sizes rarely are.
-	if c.keep(sorted, 0); s[after][0].Case.Phase != trace.Decode || min(c.LeftOut[before], c.LeftOut[after]) > 0.25 {
+	thinned := slices.ContainsFunc(slices.Concat(s[:]...), func(run *trace.Run) bool { return run.Kept != nil })
+	if c.keep(sorted, 0); thinned || s[after][0].Case.Phase != trace.Decode || min(c.LeftOut[before], c.LeftOut[after]) > 0.25 {
 		c.keep(sorted, nearSize)
 	}
 	if c.Disjoint = min(c.LeftOut[before], c.LeftOut[after]) > mostLeftOut; c.Disjoint {
 		c.keep(sorted, math.Inf(1))
+	}
+	if !c.Disjoint && s[after][0].Case.Phase != trace.Decode && strings.Count(templates[before], trace.Varies) > 1 {
+		c.keepEqualMix(s)
 	}
 	for side := range c.runs {
 		c.reference[side] = stat.Mean(c.keptSizes(side))
@@ -85,6 +91,39 @@ func (c *CommonSizes) keep(sorted [2][]float64, tolerance float64) {
 			}
 		}
 		c.LeftOut[side] = 1 - float64(common)/float64(len(sorted[side]))
+	}
+}
+
+// keepEqualMix is for inputs that vary in several dimensions, which one size cannot describe. If the
+// sides mostly ran the very same inputs, it keeps each input equally often in every run.
+func (c *CommonSizes) keepEqualMix(s Sides) {
+	const most = 0.75
+	var perRun [2]map[string]float64
+	for side, runs := range s {
+		perRun[side] = map[string]float64{}
+		for _, input := range slices.Concat(slice.Map(runs, (*trace.Run).EachInput)...) {
+			perRun[side][input] += 1 / float64(len(runs))
+		}
+	}
+	for side, counts := range perRun {
+		shared := slice.Where(slices.Collect(maps.Keys(counts)), func(input string) bool { return perRun[1-side][input] > 0 })
+		if float64(len(shared)) < most*float64(len(counts)) {
+			return
+		}
+	}
+	for side, runs := range s {
+		for i, run := range runs {
+			var kept []int
+			taken := map[string]float64{}
+			for at, input := range slices.Backward(run.EachInput()) { // the later ones are the warmer
+				if taken[input] < min(perRun[before][input], perRun[after][input])-1e-9 {
+					kept, taken[input] = append(kept, at), taken[input]+1
+				}
+			}
+			if slices.Reverse(kept); kept != nil {
+				c.runs[side][i].kept = kept
+			}
+		}
 	}
 }
 
