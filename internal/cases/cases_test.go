@@ -172,6 +172,12 @@ func TestCasesArePairedAndNamed(t *testing.T) {
 			[]file{{"e.json", "m", 1, slices.Concat(small, large)}}, []file{{"e.json", "m", 1, append(times(1, "1x4"), large...)}}, `"1x8" 1:0 1; "1x64" 1:1 0`},
 		"a sample of its own in each process": {
 			[]file{{"1.json", "m", 1, times(9, "1x60")}, {"2.json", "m", 1, times(9, "1x66")}}, []file{{"1.json", "m", 1, times(9, "1x63")}}, `"" 2:1 0`},
+		"a rewritten decoder under another name": {
+			[]file{{"fp32.json", "m", 1, request(8, 5)}}, []file{{"int8.json", "q", 1, request(8, 5)}}, `"prefill" 1:1 0; "decode" 1:1 0`},
+		"the sides' own directories name nothing": {
+			[]file{{"main/" + at, "m", 1, small}, {"main/" + later, "n", 1, large}}, []file{{"feature/" + at, "q", 1, small}, {"feature/" + later, "n", 1, large}}, `"1x8" 1:1 0; "1x64" 1:1 0`},
+		"one directory of two is left": {
+			[]file{{"left/profile.json", "m", 1, small}, {"right/profile.json", "m", 1, small}}, []file{{"left/profile.json", "m", 1, small}}, `"left" 1:1 0; "right" 1:0 2`},
 		"a dropped shape": {
 			[]file{{"e.json", "m", 1, slices.Concat(small, large)}}, []file{{"e.json", "m", 1, small}}, `"1x8" 1:1 0; "1x64" 1:0 1`},
 		"a replaced shape": {

@@ -56,8 +56,9 @@ func (w *workload) warmestRuns() (runs []*trace.Run, cold bool) {
 // gather returns the workloads of each side, in order of first appearance.
 func gather(sides ...[]*trace.Run) [][]*workload {
 	graphs, parts := newGraphs(), make([][]*part, len(sides))
-	for side, sessions := range sides {
-		for i, label := range labelsOf(sessions) {
+	for side, labels := range labelsOf(sides...) {
+		sessions := sides[side]
+		for i, label := range labels {
 			for k, run := range sessions[i].Parts() {
 				g, cold := graphs.of(run), k == 0 && len(sessions[i].Cases) > 1 && run.Warmup+run.Inferences == 1
 				parts[side] = append(parts[side], &part{Run: run, session: sessions[i], label: label, graph: g, family: g.family, cold: cold})

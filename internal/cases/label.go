@@ -53,27 +53,35 @@ func directoryLabel(source string) string {
 	return ""
 }
 
-// labelsOf returns the label of each session of a side. It is that of the file or, where the files'
-// labels do not tell the sessions apart, of the directory.
-func labelsOf(sessions []*trace.Run) []string {
-	var files, directories []string
-	for _, run := range sessions {
-		file, directory := run.Parts()[0].Case.Model, ""
-		if !run.Saved {
-			file, directory = labelOf(run.Source), directoryLabel(run.Source)
+// labelsOf returns the label of each session of each side. It is that of the file or, where the files'
+// labels do not tell a side's sessions apart, of the directory. A directory that holds a whole side
+// counts only if it names a model on the other.
+func labelsOf(sides ...[]*trace.Run) [][]string {
+	labels, directories := make([][]string, len(sides)), make([][]string, len(sides))
+	for side, sessions := range sides {
+		for _, run := range sessions {
+			file, directory := run.Parts()[0].Case.Model, ""
+			if !run.Saved {
+				file, directory = labelOf(run.Source), directoryLabel(run.Source)
+			}
+			labels[side], directories[side] = append(labels[side], file), append(directories[side], directory)
 		}
-		files, directories = append(files, file), append(directories, directory)
-	}
-	if !allEqual(files) && !slices.Contains(files, "") {
-		return files
-	}
-	byDirectory := allEqual(files) && !allEqual(directories)
-	for i := range files {
-		if files[i] == "" || byDirectory {
-			files[i] = cmp.Or(directories[i], files[i])
+		if files := labels[side]; !allEqual(directories[side]) {
+			byDirectory := allEqual(files)
+			for i := range files {
+				if files[i] == "" || byDirectory {
+					files[i] = cmp.Or(directories[side][i], files[i])
+				}
+			}
 		}
 	}
-	return files
+	for side, own := range directories {
+		other := labels[len(sides)-1-side]
+		if len(own) > 0 && own[0] != "" && allEqual(own) && allEqual(labels[side]) && !allEqual(other) && slices.Contains(other, own[0]) && !slices.Contains(other, labels[side][0]) {
+			labels[side] = own
+		}
+	}
+	return labels
 }
 
 // areWords reports whether labels differ by a word each, as bert and roberta do. A letter or a number,
@@ -106,12 +114,9 @@ func Named(sessions []*trace.Run) []*trace.Run {
 	if AnyUnsplit(sessions) {
 		return slice.Map(sessions, Whole)
 	}
-	labels := labelsOf(sessions)
+	labels := labelsOf(sessions)[0]
 	if allEqual(labels) && len(Find(sessions)) == 1 {
 		return sessions
-	}
-	if allEqual(labels) && !sessions[0].Saved { // a directory that all share says only where they lay
-		labels = slices.Repeat([]string{labelOf(sessions[0].Source)}, len(labels))
 	}
 	named := make([]*trace.Run, len(sessions))
 	for i, session := range sessions {

@@ -20,6 +20,8 @@ type Pair struct {
 	Terms []string
 	// Cold marks a side on which the case is only ever the very first inference of a process.
 	Cold [2]bool
+	// Warmup marks a cold case that would have been dropped as warmup, had it not become much slower.
+	Warmup bool
 	// Unpaired says why a side lacks the case.
 	Unpaired Unpaired
 	Twin     string // for OtherBuild, a file of the build that was paired
@@ -81,6 +83,9 @@ func AnyUnsplit(sessions []*trace.Run) bool {
 	return slices.ContainsFunc(sessions, func(run *trace.Run) bool { return run.Unsplit })
 }
 
+// ColdFactor is how many times as long as a warm inference a cold one usually takes at most.
+const ColdFactor = 3
+
 // withoutWarmups drops the cases that are only a process's first inference, where other inputs of the
 // phase can be judged instead. That is so if the case is warm on the other side, since the two do not
 // compare, and if the other inputs were repeated, which makes this one a dummy.
@@ -105,6 +110,10 @@ func withoutWarmups(pairings []pairing) (kept []pairing) {
 			kept = append(kept, p)
 		case !repeated && (!mixed || len(peers) == 0):
 			kept = append(kept, p)
+		case p.sides[before] != nil && cold[after] && !trace.ShapesDiffer(p.sides[before].first().Case.Input, own.Case.Input) &&
+			typicalTime(own.Run) > ColdFactor*typicalTime(p.sides[before].first().Run):
+			p.warmup = true
+			kept = append(kept, p)
 		}
 	}
 	return kept
@@ -125,6 +134,7 @@ func OneWorkload(baseline, current []*trace.Run) Pair {
 type pairing struct {
 	sides    [2]*workload
 	unpaired Unpaired
+	warmup   bool
 	twin     string
 }
 
@@ -153,7 +163,7 @@ func finish(pairings []pairing) []Pair {
 	}
 	names, pairs := namesOf(all), make([]Pair, len(all))
 	for i, p := range all {
-		pairs[i] = Pair{Name: names[i], Terms: p.terms(names[i]), Unpaired: p.unpaired, Twin: p.twin}
+		pairs[i] = Pair{Name: names[i], Terms: p.terms(names[i]), Unpaired: p.unpaired, Twin: p.twin, Warmup: p.warmup}
 		for side, w := range p.sides {
 			if w != nil {
 				pairs[i].Sides[side], pairs[i].Cold[side] = w.warmestRuns()
@@ -178,6 +188,11 @@ func choosePartners(sides [][]*workload) map[*workload]*workload {
 		}
 	}
 	isShared := func(label string) bool { return sidesOf[label] == [2]bool{true, true} }
+	// With one model on each side, its files may be called anything.
+	hasOneLabel := func(workloads []*workload) bool {
+		return len(slice.GroupBy(workloads, func(w *workload) string { return w.label })) == 1
+	}
+	anyLabels := hasOneLabel(sides[before]) && hasOneLabel(sides[after])
 	var candidates []candidate
 	for _, a := range sides[before] {
 		for _, b := range sides[after] {
@@ -185,7 +200,7 @@ func choosePartners(sides [][]*workload) map[*workload]*workload {
 			case len(sides[before]) == 1 && len(sides[after]) == 1: // the comparison says if they are two models
 				candidates = append(candidates, candidate{a, b, 1})
 			case a.label == b.label || a.label == "" || b.label == "" || !isShared(a.label) && !isShared(b.label):
-				candidates = append(candidates, candidate{a, b, likeness(a, b)})
+				candidates = append(candidates, candidate{a, b, likeness(a, b, anyLabels || labelsAgree(a.label, b.label))})
 			}
 		}
 	}
@@ -202,7 +217,7 @@ func choosePartners(sides [][]*workload) map[*workload]*workload {
 // likeness scores two workloads as one case; 0 rules that out. The operators' names count most, then
 // the label and the input. The shapes inside the graph and the inputs' sizes break ties. A rewritten
 // graph has only its label or its input in common with the baseline.
-func likeness(a, b *workload) float64 {
+func likeness(a, b *workload, labelsFit bool) float64 {
 	x, y := a.first(), b.first()
 	inputA, inputB := trace.InputOf(a.runs()), trace.InputOf(b.runs())
 	sameInput, sameLabel := !trace.ShapesDiffer(inputA, inputB), a.label != "" && a.label == b.label
@@ -215,7 +230,7 @@ func likeness(a, b *workload) float64 {
 	}
 	// Another name or another input needs more evidence, or a new model could stand in for a missing one.
 	shapes := x.graph.mutualOverlap(y.graph).shapes
-	if !labelsAgree(a.label, b.label) && shapes < related || !sameInput && !sameLabel && !x.graph.sameWeights(y.graph) {
+	if !labelsFit && shapes < related || !sameInput && !sameLabel && !x.graph.sameWeights(y.graph) {
 		return 0
 	}
 	score := 1 + 16*math.Round(names) + x.family.mutualOverlap(y.family).names

@@ -59,7 +59,8 @@ func poolShapes(sides [][]*part) {
 func areNearRuns(parts []*part) bool {
 	const near = 1.2
 	sizes := slice.Map(parts, func(p *part) float64 { return trace.Elements(firstTensor(p.Case.Input)) })
-	return !allEqual(sizes) && slices.Max(sizes) <= near*slices.Min(sizes) && allEqual(slice.Map(parts, func(p *part) string { return p.label })) &&
+	labels := slice.Where(slice.Map(parts, func(p *part) string { return p.label }), func(label string) bool { return label != "" })
+	return !allEqual(sizes) && slices.Max(sizes) <= near*slices.Min(sizes) && allEqual(labels) &&
 		len(slice.GroupBy(parts, func(p *part) *trace.Run { return p.session })) == len(parts)
 }
 

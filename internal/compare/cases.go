@@ -88,7 +88,8 @@ func analyzeCases(pairs []cases.Pair, policy Policy, sameRuns bool) ([]*comparis
 		if err != nil {
 			return nil, inCase(pair.Name, err)
 		}
-		if comparisons[i].coldSide = pair.Cold; pair.Unpaired == cases.Paired {
+		comparisons[i].coldSide, comparisons[i].onlyWarmup = pair.Cold, pair.Warmup
+		if pair.Unpaired == cases.Paired {
 			compared = append(compared, comparisons[i])
 		}
 	}

@@ -168,6 +168,10 @@ func TestAColdStartOnOneSide(t *testing.T) {
 	if res := mustCompare(t, baseline, cold(40).runs(seeded(2), 5, slices.Concat(answer(40, 9), answer(20, 9), answer(60, 9))), DefaultPolicy()); res.Verdict != result.Passed {
 		t.Errorf("another order of prompts:\n%s", explain(res))
 	}
+	slow := slowIn(9, func(_ string, s step) bool { return s == step{40, 0} })
+	if res := mustCompare(t, baseline, slow.runs(seeded(2), 5, slices.Concat(answer(40, 9), answer(20, 9), answer(60, 9))), DefaultPolicy()); res.Verdict != result.Warned {
+		t.Errorf("a far slower first prompt:\n%s", explain(res))
+	}
 	// With no other prefill to go by, the phase was not really judged.
 	baseline = transformer{}.runs(seeded(1), 5, slices.Repeat(answer(20, 9), 4))
 	if res := mustCompare(t, baseline, cold(20).runs(seeded(2), 5, answer(20, 9)), DefaultPolicy()); res.Verdict != result.Warned || res.Findings[0].Kind != result.Warmup {

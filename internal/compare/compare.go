@@ -44,6 +44,7 @@ type comparison struct {
 	rewrite     graphdiff.Rewrite
 	input       graphdiff.InputChange
 	knownJitter float64 // what the other cases show of the machine; 0 for a single case
+	onlyWarmup  bool    // as Warmup in cases.Pair
 	coldSide    [2]bool // as in cases.Pair
 	criticals   stat.Criticals
 }

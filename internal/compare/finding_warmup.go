@@ -17,7 +17,7 @@ var warmupCheck = check{
 		if !c.totalIsCompared() {
 			return nil
 		}
-		return slices.Concat(c.longerWarmup(), c.coldBaseline(), c.coldOnOneSide())
+		return slices.Concat(c.longerWarmup(), c.coldBaseline(), c.coldCase())
 	},
 }
 
@@ -75,13 +75,18 @@ func (c *comparison) coldBaseline() []finding {
 		number.Count(c.Sides[before][0].Inferences, "inference"))}
 }
 
-// coldOnOneSide reports a case that is the first inference of the process on one side only.
-func (c *comparison) coldOnOneSide() []finding {
-	if c.coldSide[before] == c.coldSide[after] {
+// coldCase reports a case whose times say little, because it is the first inference of the process.
+func (c *comparison) coldCase() []finding {
+	text := "This is the first inference of the process, and it went from %s to %s. Run the input again later to have it judged."
+	switch {
+	case c.onlyWarmup:
+	case c.coldSide[before] == c.coldSide[after]:
 		return nil
+	case c.coldSide[after] && !c.graph.coldStart:
+		text = "Only on the current side is this the first inference of the process, which may explain some of the rise from %s to %s."
+	default:
+		text = "This is the first inference of the process on one side only, so %s and %s do not compare. Send the same requests on both sides."
 	}
-	side, v := map[bool]string{true: "in the baseline", false: "on the current side"}[c.coldSide[before]], c.total.estimate.Views[0]
-	return []finding{newFinding(usual, []*row{c.total},
-		"Only %s is this the first inference of the process, so its times (%s, then %s) are not alike. Send the same requests on both sides.",
-		side, number.Amount(v.Baseline, c.total.Unit()), number.Amount(v.Current, c.total.Unit()))}
+	v := c.total.estimate.Views[0]
+	return []finding{newFinding(usual, []*row{c.total}, text, number.Amount(v.Baseline, c.total.Unit()), number.Amount(v.Current, c.total.Unit()))}
 }

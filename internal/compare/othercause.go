@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -43,12 +44,12 @@ func (c *comparison) otherCause(r *row, e evidence, judgedMetrics map[string]boo
 // isColdStart reports whether a cold first inference, which only the current side has, can explain the
 // case's time. It may take twice as long as the baseline's own first inference, or three warm ones.
 func (c *comparison) isColdStart() bool {
-	if c.coldSide != [2]bool{after: true} || !c.totalIsCompared() {
-		return false
+	if c.onlyWarmup || c.coldSide != [2]bool{after: true} {
+		return c.onlyWarmup
 	}
 	first := stat.Median(slice.Map(c.Sides[before], func(run *trace.Run) float64 { return slices.Max(append([]float64{0}, run.Dropped...)) }))
 	v := c.total.estimate.Views[0]
-	return v.Current <= max(2*first, 3*v.Baseline)
+	return v.Current <= max(2*first, cases.ColdFactor*v.Baseline)
 }
 
 // mayBeSpike reports whether a part of a model has so few samples that a single spike could make it

@@ -18,7 +18,7 @@ var constantReasons = map[result.Reason]string{
 	result.MovedWork:     "It is slower, but it may have taken over the work of nearby operators that were removed: it added no more time than they took.",
 	result.ModelFaster:   "It is slower, but the graph changed and the whole model is clearly faster.",
 	result.FewSamples:    "It is slower, but it has one sample a run and few runs, so a single spike could explain that.",
-	result.ColdStart:     "It is slower, but only on the current side is it the first inference of the process.",
+	result.ColdStart:     "It is slower, but it is the first inference of the process, which is cold.",
 	result.LargerInput:   "It grew along with the input, and no more than its work did.",
 	result.PartOfRewrite: "It grew, but the graph was rewritten, which moves work between rows.",
 	result.OnlyCurrent:   "The baseline does not have it.",

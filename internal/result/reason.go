@@ -33,7 +33,7 @@ const (
 	Instrumented  Reason = "instrumented" // About: the current side's basis
 	Restated      Reason = "restated"     // About: the row that is judged instead
 	FewSamples    Reason = "few-samples"  // one spike could have caused it
-	ColdStart     Reason = "cold-start"   // only on the current side is it the first inference of the process
+	ColdStart     Reason = "cold-start"   // it is the first inference of the process
 	LargerInput   Reason = "input"        // it grew with the input, and no more than its work did
 	PartOfRewrite Reason = "rewrite"      // the graph was rewritten, which moves work between rows
 )
