@@ -152,12 +152,14 @@ func TestCasesArePairedAndNamed(t *testing.T) {
 			[]file{{at, "m", 1, large}, {later, "m", 1, small}}, []file{{at, "m", 1, small}}, `"1x64" 1:0 2; "1x8" 1:1 0`},
 		"one graph in two sessions that repeat": {
 			slices.Concat(twice("left", "m", none), twice("right", "m", none)), twice("left", "m", none), `"left" 2:2 0; "right" 2:0 2`},
-		"one graph in two sessions of different speed": {
+		"one graph in two sessions of one run each": {
 			[]file{{"prompt.csv", "m", 9, none}, {"token.csv", "m", 1, none}}, []file{{"prompt.csv", "m", 9, none}, {"token.csv", "m", 2, none}}, `"prompt" 1:1 0; "token" 1:1 0`},
 		"one of two like sessions was rewritten": {
 			[]file{{"left.json", "m", 1, small}, {"right.json", "m", 1, small}}, []file{{"left.json", "m", 1, small}, {"right.json", "q", 1, small}}, `"left" 1:1 0; "right" 1:1 0`},
 		"sessions named by different words": {
 			[]file{{"bert.json", "m", 1, small}, {"roberta.json", "m", 1, small}}, []file{{"bert.json", "m", 1, small}}, `"bert" 1:1 0; "roberta" 1:0 2`},
+		"runs numbered within a word": {
+			[]file{{"bert_seed1.json", "m", 1, small}, {"bert_seed2.json", "m", 3, small}}, []file{{"bert_seed1.json", "m", 1, small}, {"bert_seed2.json", "m", 3, small}}, `"" 2:2 0`},
 		"runs named by a letter": {
 			[]file{{"bert_a.json", "m", 1, small}, {"bert_b.json", "m", 1, small}}, []file{{"bert_a.json", "m", 1, small}}, `"" 2:1 0`},
 		"a second name on the current side is no new model": {

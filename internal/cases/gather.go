@@ -1,12 +1,9 @@
 package cases
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
-	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -78,7 +75,7 @@ func completePhases(parts []*part) {
 		for _, same := range decoders {
 			decoder, run := same[0], *p.Run
 			switch {
-			case p.Case.Phase == trace.Decode || p.Case.Input == "" || p.family.mutualOverlap(decoder.family).names < related:
+			case p.Case.Phase == trace.Decode || p.Case.Input == "" || p.family.mutualOverlap(decoder.family).names < related || !p.graph.sameWeights(decoder.graph):
 			case !trace.ShapesDiffer(p.Case.Input, decoder.Case.Input) && !trace.ShapeVaries(p.Case.Input):
 				run.Inputs, run.Case.Phase, run.Case.Input = p.EachInput(), trace.Decode, decoder.Case.Input
 			default:
@@ -151,8 +148,7 @@ func (w *workload) byLabel() [][]*part {
 // a.json and b.json. On a single side they do if each has several runs.
 //
 // Of two sides, the other must have one of the labels, and the baseline must have several. It is then
-// also enough that the labels are different words, that the other side's graphs tell them apart, or
-// that they differ clearly in speed on both sides.
+// also enough that the labels are different words, or that the other side's graphs tell them apart.
 func hasSessions(w *workload, side int, sides [][]*workload) bool {
 	groups := w.byLabel()
 	if len(groups) == 1 || len(sides) == 1 {
@@ -170,7 +166,7 @@ func hasSessions(w *workload, side int, sides [][]*workload) bool {
 	named := func(groups [][]*part) bool {
 		return len(groups) > 1 && (repeatsEach(groups) || areWords(labelsIn(groups)))
 	}
-	return named(groups) || named(theirs) || toldApart || differInSpeed(groups, theirs)
+	return named(groups) || named(theirs) || toldApart
 }
 
 func labelsIn(groups [][]*part) []string {
@@ -179,37 +175,6 @@ func labelsIn(groups [][]*part) []string {
 
 func repeatsEach(groups [][]*part) bool {
 	return !slices.ContainsFunc(groups, func(parts []*part) bool { return len(parts) == 1 || parts[0].label == "" })
-}
-
-// differInSpeed reports whether both sides have the same labels, and one label is far slower than
-// another on both.
-func differInSpeed(ours, theirs [][]*part) bool {
-	const factor = 1.5
-	var times [2]map[string]float64
-	for side, groups := range [2][][]*part{ours, theirs} {
-		times[side] = map[string]float64{}
-		for _, parts := range groups {
-			times[side][parts[0].label] = stat.Median(slice.Map(parts, func(p *part) float64 { return typicalTime(p.Run) }))
-		}
-	}
-	labels := slices.Sorted(maps.Keys(times[0]))
-	if !slices.Equal(labels, slices.Sorted(maps.Keys(times[1]))) {
-		return false
-	}
-	return slices.ContainsFunc(labels, func(slow string) bool {
-		return slices.ContainsFunc(labels, func(fast string) bool {
-			return times[0][slow] > factor*times[0][fast] && times[1][slow] > factor*times[1][fast]
-		})
-	})
-}
-
-// typicalTime is that of an inference or, in a summary, the figure of its first row.
-func typicalTime(run *trace.Run) float64 {
-	if totals := run.InferenceTotals(); len(totals) > 0 {
-		return stat.Median(totals)
-	}
-	series, _ := cmp.Or(run.Total(), run.Rows[0]).Shown()
-	return series.Mean()
 }
 
 // Sessions groups a side's runs so that each group holds the repeats of one model or session, in order.

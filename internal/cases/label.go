@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -85,19 +86,14 @@ func labelsOf(sides ...[]*trace.Run) [][]string {
 }
 
 // areWords reports whether labels differ by a word each, as bert and roberta do. A letter or a number,
-// as in resnet_a and resnet_b, usually counts runs.
+// as in resnet_a and resnet_b or seed1 and seed2, usually counts runs.
 func areWords(labels []string) bool {
 	const shortest = 3
-	shared := labels[0]
-	for _, label := range labels {
-		for !strings.HasPrefix(label, shared) {
-			shared = shared[:len(shared)-1]
-		}
-	}
-	shared = strings.TrimRightFunc(shared, unicode.IsLetter)
-	return !slices.ContainsFunc(labels, func(label string) bool {
-		return len(slice.Where([]rune(label[len(shared):]), unicode.IsLetter)) < shortest
+	words := slice.Map(labels, func(label string) string {
+		all := strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) })
+		return strings.Join(slice.Where(all, func(word string) bool { return utf8.RuneCountInString(word) >= shortest }), " ")
 	})
+	return !slices.Contains(words, "") && len(slice.Distinct(words)) == len(labels)
 }
 
 // labelsAgree reports whether two labels can be one model's: one is unknown, or extends the other, as

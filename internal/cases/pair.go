@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -22,6 +23,8 @@ type Pair struct {
 	Cold [2]bool
 	// Warmup marks a cold case that would have been dropped as warmup, had it not become much slower.
 	Warmup bool
+	// Unrelated marks sides that differ in their names, their inputs and their operators all at once.
+	Unrelated bool
 	// Unpaired says why a side lacks the case.
 	Unpaired Unpaired
 	Twin     string // for OtherBuild, a file of the build that was paired
@@ -111,7 +114,7 @@ func withoutWarmups(pairings []pairing) (kept []pairing) {
 		case !repeated && (!mixed || len(peers) == 0):
 			kept = append(kept, p)
 		case p.sides[before] != nil && cold[after] && !trace.ShapesDiffer(p.sides[before].first().Case.Input, own.Case.Input) &&
-			typicalTime(own.Run) > ColdFactor*typicalTime(p.sides[before].first().Run):
+			stat.Median(own.InferenceTotals()) > ColdFactor*stat.Median(p.sides[before].first().InferenceTotals()):
 			p.warmup = true
 			kept = append(kept, p)
 		}
@@ -141,6 +144,16 @@ type pairing struct {
 // latest is the current workload, or the baseline's if there is none.
 func (p pairing) latest() *workload { return cmp.Or(p.sides[after], p.sides[before]) }
 
+func (p pairing) isUnrelated() bool {
+	a, b := p.sides[before], p.sides[after]
+	if a == nil || b == nil {
+		return false
+	}
+	x, y := a.first(), b.first()
+	otherInput := x.Case.Phase != y.Case.Phase || trace.ShapesDiffer(firstTensor(x.Case.Input), firstTensor(y.Case.Input))
+	return otherInput && !labelsAgree(a.label, b.label) && x.family != y.family
+}
+
 func (p *pairing) add(side int, label string, piece *part) {
 	p.sides[side] = cmp.Or(p.sides[side], &workload{label: label})
 	p.sides[side].parts = append(p.sides[side].parts, piece)
@@ -163,7 +176,7 @@ func finish(pairings []pairing) []Pair {
 	}
 	names, pairs := namesOf(all), make([]Pair, len(all))
 	for i, p := range all {
-		pairs[i] = Pair{Name: names[i], Terms: p.terms(names[i]), Unpaired: p.unpaired, Twin: p.twin, Warmup: p.warmup}
+		pairs[i] = Pair{Name: names[i], Terms: p.terms(names[i]), Unpaired: p.unpaired, Twin: p.twin, Warmup: p.warmup, Unrelated: p.isUnrelated()}
 		for side, w := range p.sides {
 			if w != nil {
 				pairs[i].Sides[side], pairs[i].Cold[side] = w.warmestRuns()

@@ -52,6 +52,7 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 	total := len(blamed(trace.Total)) > 0
 	uniform := slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Uniform })
 	rows, types := blamed(trace.Block, trace.Operator, trace.Kernel, trace.Metric), blamed(trace.Type)
+	parts := blamed(trace.Block, trace.Operator)
 	all, most := explainedShare(outcomes)
 	switch {
 	case total && c.input.Changed():
@@ -66,8 +67,8 @@ func (c *comparison) adviceOnRegression(res *result.Result, outcomes []outcome) 
 		return "Look for a change that all operators share: the input's size, the threads, a build option, or the machine."
 	case total && most < 1.0/3 && c.tailOnly() && !c.sizes.Vary:
 		return "Typical inferences are as fast as before, and some are much slower: look for work that only some inferences do, or a longer warmup."
-	case len(rows) > 0 && (!total || all > 1.0/3) && slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Cause && f.Kind == result.ShapeChanged }):
-		return fmt.Sprintf("Restore the earlier shapes in %s, unless the change is intended.", namesInOrder(c.withoutBystanders(rows, outcomes)))
+	case len(parts) > 0 && (!total || all > 1.0/3) && slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Cause && f.Kind == result.ShapeChanged }):
+		return fmt.Sprintf("Restore the earlier shapes in %s, unless the change is intended.", namesInOrder(c.withoutBystanders(parts, outcomes)))
 	case len(rows) > 0 && (!total || all > 1.0/3):
 		return fmt.Sprintf("Look at what changed in %s.", namesInOrder(c.withoutBystanders(rows, outcomes)))
 	case total:
@@ -114,6 +115,9 @@ func (c *comparison) tailOnly() bool {
 // adviceOnTotal is for a total that regressed with no operator to blame.
 func (c *comparison) adviceOnTotal(res *result.Result, outcomes []outcome) string {
 	account := res.Account
+	if account == nil && c.sizes.Vary { // the means cover other sizes, so they are not broken down
+		account = &result.Account{Total: outcomes[0].Added()}
+	}
 	if account == nil {
 		return "Profile both sides by operator to see where the time went."
 	}

@@ -17,8 +17,8 @@ func (c *comparison) allocateAlpha() {
 		alpha *= alphaSpending(rounds)
 	}
 	// With fewer than three runs no error rate can be guaranteed, and strict tests would miss many real
-	// regressions, so alpha is relaxed.
-	if c.IsModel() && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
+	// regressions, so alpha is relaxed. Several cases have too many chances of a false alarm for that.
+	if c.IsModel() && c.policy.cases <= 1 && min(len(c.Sides[before]), len(c.Sides[after])) < estimate.SeveralRuns {
 		const factor, maxAlpha = 4, 0.1
 		alpha = max(alpha, min(factor*alpha, maxAlpha))
 	}
@@ -42,7 +42,7 @@ func (c *comparison) allocateAlpha() {
 		sum += weights[i]
 	}
 	for i, r := range rest {
-		if r.alpha = left * weights[i] / sum; c.diffs[r.Scope()].WorkChanged[r.Pair] {
+		if r.alpha = left * weights[i] / sum; c.diffs[r.Scope()].WorkChanged[r.Pair] || r.Scope() == trace.Type && c.rewrite.MovesWork() {
 			r.alpha = alpha
 		}
 	}

@@ -85,6 +85,9 @@ func analyzeCases(pairs []cases.Pair, policy Policy, sameRuns bool) ([]*comparis
 		} else {
 			comparisons[i], err = analyzeUnpaired(pair.Sides, own)
 		}
+		if err == nil && pair.Unrelated && !policy.TotalsOnly {
+			err = unrelatedError(pair)
+		}
 		if err != nil {
 			return nil, inCase(pair.Name, err)
 		}

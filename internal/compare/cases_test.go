@@ -266,6 +266,17 @@ func TestAnotherMixOfTwoVaryingInputsPasses(t *testing.T) {
 	}
 }
 
+func TestModelsThatShareSomeNamesAreRefused(t *testing.T) {
+	encoder, decoder := transformer{}.runs(seeded(1), 1, prompts(8, 16)), transformer{}.runs(seeded(2), 1, prompts(8, 32))
+	encoder[0].Source, decoder[0].Source, decoder[0].Rows = "encoder.json", "decoder.json", decoder[0].Rows[4:]
+	policy := DefaultPolicy()
+	if _, err := Compare(encoder, decoder, policy); !errors.Is(err, ErrNothingInCommon) {
+		t.Errorf("got %v", err)
+	}
+	policy.TotalsOnly = true
+	mustCompare(t, encoder, decoder, policy)
+}
+
 func TestRulesSelectCases(t *testing.T) {
 	steps := slices.Repeat(answer(64, 20), 6)
 	baseline, current := transformer{}.runs(seeded(1), 3, steps), slowIn(1.3, func(string, step) bool { return true }).runs(seeded(2), 3, steps)

@@ -98,8 +98,8 @@ func (c *comparison) sumUpSymptoms(findings []result.Finding, outcomes []outcome
 		}
 	}
 	for _, o := range outcomes {
-		if isActivations(o.row) && o.Status == result.Regressed && o.Judged != nil && !o.Level.Counts() {
-			symptoms = append(symptoms, fmt.Sprintf("activations grew from %s to %s", number.Amount(o.Judged.Baseline, o.Row.Unit), number.Amount(o.Judged.Current, o.Row.Unit)))
+		if o.Measure() == trace.Bytes && o.Judged != nil && o.Status == result.Regressed && (o.Reason == result.LargerInput || o.Reason == result.PartOfRewrite) && !o.Level.Counts() {
+			symptoms = append(symptoms, fmt.Sprintf("%s grew from %s to %s", result.Plain(o.Name), number.Amount(o.Judged.Baseline, o.Row.Unit), number.Amount(o.Judged.Current, o.Row.Unit)))
 		}
 	}
 	var sentences []string

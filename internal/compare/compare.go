@@ -135,13 +135,13 @@ func (c *comparison) estimateRows() {
 		}
 		inputs := parallel.Map(rows, func(r *row) estimate.Row {
 			input := r.estimateInput(index)
-			if input.Measure.IsTime() {
+			if input.AmongCases = c.policy.cases > 1; input.Measure.IsTime() {
 				input.KnownJitter = c.knownJitter
 			}
 			return input
 		})
 		if c.total != nil && scope == trace.Operator {
-			inputs[0].OtherOverhead = c.rewrite.MovesWork()
+			inputs[0].OtherOverhead = c.rewrite.MovesWork() || c.input.Changed()
 		}
 		var estimates []*estimate.Estimate
 		switch {

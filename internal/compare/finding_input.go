@@ -21,14 +21,15 @@ var inputCheck = check{
 		if !c.input.Changed() {
 			return nil
 		}
-		text, item, growth := c.describeInput()
+		change, item, growth := c.describeInput()
+		cost, severity := "", usual
 		if total := outcomes[0]; total.Kind == trace.Total && total.Change != nil && item != "" {
-			text += perItem(item, (1+*total.Change)/growth-1)
+			cost = perItem(item, (1+*total.Change)/growth-1)
 		}
 		if c.policy.TotalsOnly { // that compares different models, whose inputs may well differ
-			return []finding{newFinding(minor, nil, "%s", text)}
+			severity = minor
 		}
-		return []finding{newFinding(usual, nil, "%s", text)}
+		return newFinding(severity, nil, "%s%s", change, cost).titled(change)
 	},
 }
 

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/number"
@@ -34,7 +33,7 @@ func findRewrite(c *comparison, outcomes []outcome) []finding {
 	if counts[before] != counts[after] {
 		text += fmt.Sprintf(": %s became %s", number.Count(counts[before], "operator"), number.Int(counts[after]))
 	}
-	return []finding{newFinding(severity, nil, "%s.%s", text, slowerTypes(outcomes))}
+	return newFinding(severity, nil, "%s.%s", text, slowerTypes(outcomes)).titled(describeRewrite(c.rewrite))
 }
 
 var rewriteTexts = map[graphdiff.RewriteKind]string{
@@ -63,11 +62,14 @@ func slowerTypes(outcomes []outcome) (text string) {
 		return ""
 	}
 	types := slice.Where(outcomes, func(o outcome) bool {
-		grew := o.Status == result.Regressed && o.Change != nil || o.Status == result.Added && total.Status == result.Regressed
+		grew := o.Status == result.Regressed && o.Change != nil || total.Status == result.Regressed && (o.Status == result.Added || o.Status == result.Unsure && o.Change != nil)
 		return o.Kind == trace.Type && grew && o.Added() >= minShare*max(total.Judged.Baseline, total.Judged.Current)
 	})
 	slice.SortLargestFirst(types, func(o outcome) (int, float64) {
-		return slices.Index([]result.Status{result.Regressed, result.Added}, o.Status), o.Added()
+		if o.Status == result.Added {
+			return 1, o.Added()
+		}
+		return 0, o.Added()
 	})
 	for _, o := range types[:min(most, len(types))] {
 		added := number.Amount(o.Added(), o.Row.Unit)

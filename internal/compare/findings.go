@@ -1,8 +1,10 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -51,6 +53,7 @@ type finding struct {
 	severity severity
 	rows     []*row
 	message  string
+	title    string // replaces the check's, if it is set
 }
 
 // severity says whether a finding matters more or less than others of its kind.
@@ -64,7 +67,13 @@ const (
 )
 
 func newFinding(severity severity, rows []*row, format string, args ...any) finding {
-	return finding{severity, rows, fmt.Sprintf(format, args...)}
+	return finding{severity: severity, rows: rows, message: fmt.Sprintf(format, args...)}
+}
+
+// titled returns the finding with a sentence as its title.
+func (f finding) titled(sentence string) []finding {
+	f.title = strings.ToLower(sentence[:1]) + strings.TrimSuffix(sentence[1:], ".")
+	return []finding{f}
 }
 
 // FindingKinds lists the kinds of finding that a policy can set a level for.
@@ -90,7 +99,7 @@ func (c *comparison) findings(outcomes []outcome) []result.Finding {
 			if level := decideFinding(check, f.severity, c.policy); level != "" {
 				ids := slice.Map(f.rows, func(r *row) string { return r.described.ID })
 				findings = append(findings, result.Finding{
-					Kind: check.kind, Level: level, Title: check.title, Message: f.message, Rows: ids, Symptom: f.severity == symptom && !level.Counts(),
+					Kind: check.kind, Level: level, Title: cmp.Or(f.title, check.title), Message: f.message, Rows: ids, Symptom: f.severity == symptom && !level.Counts(),
 				})
 				rows = append(rows, f.rows)
 			}

@@ -85,9 +85,10 @@ func isActivations(r *row) bool {
 // decides. A slower type fails with the total, and warns if the model is slower within its threshold.
 // An operator that the rewrite left alone is judged as usual, unless the model got faster or fails anyway.
 func (c *comparison) causeInRewrite(r *row) result.Reason {
+	// A rewrite changes which weights the runtime packs, so only their sum can show that they grew.
+	weightsGrew := r.Latest().IsWeights() && c.Sides[after][0].WeightBytes() > c.Sides[before][0].WeightBytes()*(1+r.rule.threshold)
 	switch {
-	case r.Latest().IsWeights() && c.Sides[after][0].WeightBytes() <= c.Sides[before][0].WeightBytes()*(1+r.rule.threshold):
-		// The rewrite only changed which weights the runtime packs.
+	case r.Latest().IsWeights() && (c.rewrite.ChangesPrecision() || !weightsGrew):
 	case r.Scope() == trace.Metric && !isActivations(r), r.Scope() == trace.Type && c.graph.overThreshold:
 		return ""
 	case r.Scope() == trace.Type && c.graph.slower:

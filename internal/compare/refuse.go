@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/compare/graphdiff"
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
@@ -21,6 +22,18 @@ var ErrNothingInCommon = errors.New("nothing in common")
 
 // minOverlap is the share of operator time that must be matched on at least one side.
 const minOverlap = 0.1
+
+const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
+
+// unrelatedError refuses two models that share some operators' names, as transformers often do.
+func unrelatedError(pair cases.Pair) error {
+	return &diag.Error{
+		File:  pair.Sides[after][0].Source,
+		Cause: fmt.Sprintf("this is not the model of %s: its name, its input and its operators all differ", pair.Sides[before][0].Source),
+		Cure:  otherModel + "; --totals-only judges two models on their totals",
+		Err:   ErrNothingInCommon,
+	}
+}
 
 func checkRuns(sides match.Sides, policy Policy) error {
 	a, b := len(sides[before]), len(sides[after])
@@ -89,7 +102,6 @@ func (c *comparison) checkOverlap() error {
 	refuse := func(cause, cure string) error {
 		return &diag.Error{File: c.Sides[after][0].Source, Cause: cause, Cure: cure, Err: ErrNothingInCommon}
 	}
-	const otherModel = "check that both sides are the same model, and save a new baseline if the model was replaced"
 	// A row that can only be noted cannot change the verdict, so it does not count here.
 	gated := slice.Where(c.rows, (*row).isJudged)
 	incomparable := slice.Where(c.rows, func(r *row) bool { return r.Obstacle != match.None && r.Obstacle != match.NoMembers })

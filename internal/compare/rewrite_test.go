@@ -67,10 +67,14 @@ func TestRewrites(t *testing.T) {
 			base, base.edit(func(o *op) { o.Provider, o.time = "XNNPACK", o.time/2 }), result.Passed, "^The provider went from `CPU` to `XNNPACK`.$", "rewrite:note"},
 		"a fallback still fails": {
 			base.edit(func(o *op) { o.Provider, o.Device = "QNN", trace.NPU }), base, result.Failed, "^The provider went from `QNN` to `CPU`", "fallback:fail rewrite:note"},
+		"quantized under the same names, with other shapes": {
+			base, base.edit(func(o *op) { o.Type, o.Shape, o.time = "QLinear"+o.Type, "4"+o.Shape+"0", 2*o.time }), result.Failed, "^The model was quantized", ""},
 		"only renamed":           {base, base.rewritten(1, "FusedConv"), result.Passed, "^$", "rewrite:note"},
 		"renamed, and one wider": {base, wider, result.Failed, "^`node3_FusedConv` now produces `1x99x16x16` instead of `1x28x16x16`", "shape:warn rewrite:note"},
 	} {
-		res := mustCompare(t, quiet.runs(seeded(1), test.baseline, 3), quiet.runs(seeded(2), test.current, 3), DefaultPolicy())
+		shaped := quiet
+		shaped.template.Case.Input = "1x3x32x32"
+		res := mustCompare(t, shaped.runs(seeded(1), test.baseline, 3), shaped.runs(seeded(2), test.current, 3), DefaultPolicy())
 		if res.Verdict != test.verdict || !regexp.MustCompile(test.cause).MatchString(causeOf(res)) || test.findings != "" && findingsOf(res) != test.findings {
 			t.Errorf("%s: %s (%s)\n%s", name, causeOf(res), findingsOf(res), explain(res))
 		}

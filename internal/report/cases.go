@@ -71,6 +71,11 @@ func alike(cases []*groupedResult) (same, rest []*groupedResult) {
 
 func (g *groupedResult) passed() bool { return g.Verdict == result.Passed }
 
+// isIgnored reports whether a rule ignores every row of a case.
+func (g *groupedResult) isIgnored() bool {
+	return len(g.Rows) > 0 && !slices.ContainsFunc(g.Rows, func(row *result.Row) bool { return row.Reason != result.ByRule })
+}
+
 // oneSided reports whether a case is new or did not run, so that nothing in it was compared.
 func (g *groupedResult) oneSided() bool { return (g.Baseline == nil) != (g.Current == nil) }
 

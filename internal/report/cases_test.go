@@ -108,6 +108,10 @@ func TestLeads(t *testing.T) {
 		res.Findings = []result.Finding{{Kind: result.CasesChanged, Level: result.Warn, Message: "A side lacks it."}}
 		return res
 	}
+	ignored := model(1, 1)
+	for _, row := range ignored.Rows {
+		row.Status, row.Reason = result.Ignored, result.ByRule
+	}
 	for _, c := range []struct {
 		res  *result.Result
 		want string // a pattern in which … stands for any text within a line
@@ -116,6 +120,7 @@ func TestLeads(t *testing.T) {
 		{model(1, 1, weights(22, 88)), "### ⚠️ Warning: `weights` grew from 22 to 88 MiB\n…\n…"},
 		{model(1, 2, weights(22, 88)), "### ❌ Failed: `/lm_head/MatMul` is …\n…\n**What to do:** …\n⚠️ `weights` grew from 22 to 88 MiB."},
 		{two(model(1, 1), model(1, 1)), "### ✅ Passed: no regression found in 2 cases"},
+		{two(model(1, 1), ignored), "### ✅ Passed: no regression found in 1 case (1 ignored)"},
 		{two(model(1, 1), model(0.5, 0.5)), "### ✅ Passed: `b` is 30% faster (9.9 → 6.9 ms)\n`a` is unchanged."},
 		{two(model(1, 1, weights(22, 88)), model(1, 1, weights(22, 88))), "### ⚠️ Warning: in `a` and `b`, `weights` grew from 22 to 88 MiB\n**What to do:** …"},
 		{two(largerBatch(), largerBatch()), "### ❌ Failed: `a` is 3.5× as slow (6.0 → 21.0 ms)\n**Cause:** The batch …\n**What to do:** …\n❌ `b` is 3.5× as slow (6.0 → 21.0 ms): the batch changed."},

@@ -43,8 +43,7 @@ func (g *groupedResult) causeBlocks() []block {
 	}
 	label, text := boldf("Cause:"), sentence(g.cause.Message)
 	if g.passed() && !g.aboutTotal() { // it had no effect
-		label = boldf("What changed:")
-		text = concat(text, ifElse(g.name == "", nil, concat(plainf(" ("), g.caseName(), plainf(")"))))
+		label = ifElse(g.name == "", boldf("What changed:"), concat(boldf("What changed in"), plainf(" "), g.caseName(), plainf(":")))
 	}
 	return []block{paragraph{text: join(" ", label, text, ifElse(g.cause.Symptoms == "", nil, sentence(g.cause.Symptoms)))}}
 }

@@ -32,7 +32,8 @@ func (g *groupedResult) casesReason() Phrase {
 		return describeCases(same)
 	}
 	if g.passed() {
-		return plainf("no regression found in %s", number.Count(len(g.cases), "case"))
+		ignored := len(slice.Where(g.cases, (*groupedResult).isIgnored))
+		return plainf("no regression found in %s%s", number.Count(len(g.cases)-ignored, "case"), ifElse(ignored == 0, "", inBrackets(number.Int(ignored)+" ignored")))
 	}
 	return g.describeTopic()
 }
@@ -99,6 +100,9 @@ func describePassed(cases []*groupedResult) Phrase {
 		return concat(describeCases(cases), plainf("."))
 	}
 	who := ifElse(len(cases) > maxNamedCases, plainf("The other %s", number.Count(len(cases), "case")), caseNames(cases))
+	if slices.ContainsFunc(cases, (*groupedResult).isIgnored) {
+		return nil // the table says which
+	}
 	if slices.ContainsFunc(cases, (*groupedResult).oneSided) {
 		return concat(who, plainf(" passed."))
 	}
@@ -136,6 +140,8 @@ func (g *groupedResult) inBrief() Phrase {
 		word := ifElse(g.passed(), "improved", ifElse(g.total.Status == result.Unsure, "unsure", "regressed"))
 		why := g.explanation()
 		return ifElse(why == nil, plainf("%s", word), why)
+	case g.isIgnored():
+		return plainf("ignored by a rule")
 	case g.oneSided():
 		return plainf("not compared")
 	case !g.passed():

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
-
 from models import Graph
+from onnx import TensorProto, helper
 
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 HEADS, HEAD_SIZE, LAYERS, VOCABULARY = 4, 64, 2, 8000  # of the decoder

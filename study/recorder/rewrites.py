@@ -9,7 +9,6 @@ from typing import Any
 import onnx
 from onnxruntime import quantization
 from onnxruntime.transformers.float16 import convert_float_to_float16
-
 from sessions import Step, feed
 
 

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime as ort
-
 from architectures import HEAD_SIZE, HEADS
 
 

@@ -48,9 +48,12 @@ type Row struct {
 	Kind      Kind
 	Members   []int // for a Sum, the indices of its parts
 	NoSpread  bool  // its spread is not wanted
-	// OtherOverhead marks a total whose graph was rewritten. The time between its operators then
-	// changes for reasons of its own, and says nothing about the machine's speed.
+	// OtherOverhead marks a total whose graph was rewritten, or whose input changed. The time between its
+	// operators then changes for reasons of its own, and says nothing about the machine's speed.
 	OtherOverhead bool
+	// AmongCases marks a row of one case among several. Its runs are often short, and there are many
+	// such rows, so some will seem much steadier than they are.
+	AmongCases bool
 	// KnownJitter is the Machine.Jitter that other cases have shown, or 0. It decides along with the
 	// row's own whether the machine is busy, and replaces that of a run with few inferences.
 	KnownJitter float64

@@ -130,9 +130,19 @@ func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
 	v.scatter = stat.StdDev(sides[before])
 	if len(sides[before])+len(sides[after]) > 2 || vm.hasVariance() || prior.Floor > 0 {
 		v.test = stat.Unpaired(sides[before], sides[after], prior)
-		v.df = v.test.DF + priorDegrees(prior, sides[before], vm.minRuns())
+		v.df = v.test.DF + priorDegrees(prior, sides[before], vm.minRuns())*vm.priorTrust()
 	}
 	return v
+}
+
+// priorTrust is the share of its degrees of freedom that a prior keeps. With few runs it rests on the
+// jitter within a run alone, which a short run shows poorly.
+func (vm viewMaker) priorTrust() float64 {
+	n := vm.runs.inferences()
+	if !vm.AmongCases || vm.minRuns() >= SeveralRuns || n < SeveralInferences {
+		return 1
+	}
+	return min(1, n/priorDF)
 }
 
 // withoutSpike lowers each side's slowest run to the next slowest, if a run has so few inferences that

@@ -39,6 +39,11 @@ type Rewrite struct {
 // MovesWork reports whether the rewrite moved work between operators, so that only their sums compare.
 func (r Rewrite) MovesWork() bool { return r.Kind > Renamed }
 
+// ChangesPrecision reports whether the rewrite changed the element types, and so the size of every tensor.
+func (r Rewrite) ChangesPrecision() bool {
+	return StaticQuantization <= r.Kind && r.Kind <= OtherPrecision
+}
+
 // IsRewritten reports whether an operator is anything but the same on both sides.
 func IsRewritten(p *match.Pair) bool { return p.ByShape || isReplaced(p) }
 
@@ -65,8 +70,14 @@ func FindRewrite(sides match.Sides, operators []*match.Pair) Rewrite {
 	rewrite := all.classify()
 	low, high := share(changed)
 	// Other element types are evidence in themselves, so less of the time has to change.
-	otherTypes := StaticQuantization <= rewrite.Kind && rewrite.Kind <= OtherPrecision
-	if !(low >= much && high >= most || otherTypes && low >= some) || !all.sameModel(sides) || rewrite.Kind >= Unfused && weightsDiffer(sides) {
+	otherTypes := rewrite.ChangesPrecision()
+	if (low < much || high < most) && (!otherTypes || low < some) {
+		return Rewrite{}
+	}
+	// The shapes cannot agree if the input changed too, but the names of a quantized graph often do.
+	named, _ := share(columnsOf(slice.Where(operators, func(p *match.Pair) bool { return p.Matched() && !p.ByShape })))
+	byNames := otherTypes && named >= much && trace.InputOf(sides[after]) != ""
+	if !byNames && (!all.sameModel(sides) || rewrite.Kind >= Unfused && weightsDiffer(sides)) {
 		return Rewrite{}
 	}
 	if _, high := share(replaced); high < much && rewrite.Kind == Rebuilt {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -78,7 +79,8 @@ func (g *graph) properties() []Change {
 	})
 	// Where the inputs vary alike, a dimension that has begun to vary with them is a change too.
 	shapesDiffer := trace.ShapesDiffer
-	if input := trace.InputOf(g.Sides[before]); trace.ShapeVaries(input) && input == trace.InputOf(g.Sides[after]) && !g.Sides[before][0].Unsplit {
+	varies := func(run *trace.Run) bool { return len(slice.Distinct(run.Inputs)) > 1 }
+	if slices.ContainsFunc(g.Sides[before], varies) && slices.ContainsFunc(g.Sides[after], varies) && trace.InputOf(g.Sides[before]) == trace.InputOf(g.Sides[after]) {
 		shapesDiffer = match.Differ
 	}
 	return []Change{
