@@ -18,15 +18,15 @@ func Describe(parts []trace.Series) *Stats {
 		return nil
 	}
 	stats := &Stats{Mean: sum.Mean, StdDev: sum.StdDev, Min: sum.Min, Max: sum.Max, Median: sum.Median, N: sum.N}
-	samples := stat.Sorted(trace.Samples(parts)) // once, as the library then sorts its copies in linear time
+	samples := stat.Sorted(trace.Samples(parts))
 	if len(samples) > 0 {
-		stats.Median = new(stat.Median(samples))
+		stats.Median = new(stat.Quantile(samples, 0.5))
 	}
 	if len(samples) >= SamplesForP95 {
-		stats.P95 = new(stat.Percentile(samples, 95))
+		stats.P95 = new(stat.Quantile(samples, 0.95))
 	}
 	if len(samples) >= SamplesForP99 {
-		stats.P99 = new(stat.Percentile(samples, 99))
+		stats.P99 = new(stat.Quantile(samples, 0.99))
 	}
 	return stats
 }

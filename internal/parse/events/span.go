@@ -1,6 +1,7 @@
 package events
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"sort"
@@ -73,13 +74,18 @@ func (l *SpanList) Take() []Span {
 
 // Threads holds a T for each pid and tid, in order of first appearance.
 type Threads[T any] struct {
-	All   []*T
-	index map[string]*T
-	key   []byte
+	All       []*T
+	index     map[string]*T
+	key       []byte // of the last event, and its thread
+	pidLength int
+	last      *T
 }
 
 // Of returns the event's thread, which it creates if need be.
 func (t *Threads[T]) Of(e *Event, budget *Budget) *T {
+	if t.last != nil && bytes.Equal(e.PID, t.key[:t.pidLength]) && bytes.Equal(e.TID, t.key[t.pidLength+1:]) {
+		return t.last
+	}
 	t.key = append(append(append(t.key[:0], e.PID...), 0), e.TID...)
 	thread := t.index[string(t.key)]
 	if thread == nil {
@@ -90,5 +96,6 @@ func (t *Threads[T]) Of(e *Event, budget *Budget) *T {
 		thread = new(T)
 		t.index[string(t.key)], t.All = thread, append(t.All, thread)
 	}
+	t.pidLength, t.last = len(e.PID), thread
 	return thread
 }
