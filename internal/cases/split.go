@@ -1,10 +1,10 @@
 // Package cases finds the workloads in a side's runs, and pairs those of two sides.
 //
-// While a file is loaded, Split parts its inferences by phase and input shape (split.go, phases.go),
-// so that each case gets its own warmup. Later, with all runs at hand, the runs of one case are
-// gathered by their graphs and their files' names (gather.go, graph.go, label.go), paired with the
-// other side's (pair.go), and named (name.go). Inputs of too many shapes are pooled, and cut into a
-// few ranges of size (pool.go).
+// While a file is loaded, Split parts its inferences by phase and input shape (split.go, phases.go), and
+// gives each case its own warmup (warmup.go). Later, with all runs at hand, the runs of one case are
+// gathered by their graphs (gather.go, graph.go) and their files' names (label.go, sessions.go). They
+// are paired with the other side's (pair.go, partners.go, cold.go), and named (name.go). Inputs of too
+// many shapes are pooled, and cut into a few ranges of size (pool.go).
 package cases
 
 import (

@@ -199,7 +199,7 @@ func TestManyCasesShareTheFalseAlarmRate(t *testing.T) {
 func TestAChangedInputIsTheCause(t *testing.T) {
 	baseline := transformer{}.runs(seeded(1), 3, prompts(8, 16, 100))
 	res := mustCompare(t, baseline, transformer{}.runs(seeded(2), 3, prompts(8, 16, 200)), DefaultPolicy())
-	want := `^The input length went from 100 to 200\. Each position takes (49|50|51)% more time\. As a result, the shape of 12 operators changed\. No operator slowed down more than the input explains\.$`
+	want := `^The input length went from 100 to 200\. Each position takes (49|50|51)% more time\. Along with that, the shape of 12 operators changed\. No operator slowed down more than the input explains\.$`
 	if verdictsOf(res) != "1x200:fail 1x16:pass" || !regexp.MustCompile(want).MatchString(causeOf(res)) || len(slice.Where(res.Rows, func(r *result.Row) bool { return r.Level.Counts() })) != 1 {
 		t.Errorf("%s\n%s", causeOf(res), explain(res))
 	}
@@ -359,5 +359,21 @@ func TestSizes(t *testing.T) {
 		if res := mustCompare(t, withWeights(1, test.from), withWeights(2, test.to), policy); res.Verdict != test.want {
 			t.Errorf("%s:\n%s", name, explain(res))
 		}
+	}
+}
+
+// BenchmarkCases judges the same number of inferences as one case and as fifty.
+func BenchmarkCases(b *testing.B) {
+	for _, n := range []int{1, 50} {
+		var lengths []int
+		for i := range n {
+			lengths = append(lengths, 100+10*i)
+		}
+		baseline, current := transformer{}.runs(seeded(1), 5, prompts(1000/n, lengths...)), transformer{}.runs(seeded(2), 5, prompts(1000/n, lengths...))
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				mustCompare(b, baseline, current, DefaultPolicy())
+			}
+		})
 	}
 }

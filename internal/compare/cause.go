@@ -104,7 +104,7 @@ func (c *comparison) sumUpSymptoms(findings []result.Finding, outcomes []outcome
 	}
 	var sentences []string
 	if len(symptoms) > 0 {
-		sentences = append(sentences, fmt.Sprintf("As a result, %s.", joinWithAnd(symptoms)))
+		sentences = append(sentences, fmt.Sprintf("Along with that, %s.", joinWithAnd(symptoms)))
 	}
 	if c.input.Changed() && !c.rewrite.MovesWork() && c.graph.overThreshold {
 		beyond := rowsWhere(outcomes, func(r *result.Row) bool {

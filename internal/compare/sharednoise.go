@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/stat"
@@ -73,4 +74,21 @@ func (c *comparison) hardware() hardware {
 		}
 	}
 	return d
+}
+
+// isColdStart reports whether a cold first inference, which only the current side has, can explain the
+// case's time. It may take twice as long as the baseline's own first inference, or three warm ones.
+func (c *comparison) isColdStart() bool {
+	if c.onlyWarmup || c.coldSide != [2]bool{after: true} {
+		return c.onlyWarmup
+	}
+	first := stat.Median(slice.Map(c.Sides[before], func(run *trace.Run) float64 { return slices.Max(append([]float64{0}, run.Dropped...)) }))
+	v := c.total.estimate.Views[0]
+	return v.Current <= max(2*first, cases.ColdFactor*v.Baseline)
+}
+
+// mayBeSpike reports whether a part of a model has so few samples that a single spike could make it
+// look slower. Among a model's many operators, some always have one.
+func (c *comparison) mayBeSpike(r *row) bool {
+	return c.isSparse() && c.inferencesPerRun() == 1 && r.estimate.Runs < estimate.SeveralRuns && r.Measure().IsTime() && !c.diffs[r.Scope()].WorkChanged[r.Pair]
 }
