@@ -8,7 +8,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
-	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // Append returns the runs to save: the last window runs of each model or session in stored and added
@@ -42,7 +41,7 @@ func appendWhole(stored, added []*trace.Run, window int) ([]*trace.Run, error) {
 	all := slices.Concat(stored, added)
 	runs := latest(all, added, window)
 	// A comparison checks the runs against the oldest one, and the window may have dropped that.
-	if err := cmp.Or(validate.Repeats(slice.Map(all, cases.Whole)), validate.Repeats(slice.Map(runs, cases.Whole))); err != nil {
+	if err := cmp.Or(cases.CheckWholeRepeats(all), cases.CheckWholeRepeats(runs)); err != nil {
 		return nil, OtherModelError(added[0], diag.AsError(err).Cause)
 	}
 	return runs, nil
@@ -88,10 +87,10 @@ func nameAsStored(stored, added []*trace.Run) error {
 // The baseline would then hold two versions of that case.
 func checkCases(stored, added []*trace.Run) error {
 	isStored, isAdded := map[trace.Case]bool{}, map[*trace.Run]bool{}
-	for _, part := range slices.Concat(slice.Map(stored, (*trace.Run).Parts)...) {
+	for _, part := range trace.PartsOf(stored) {
 		isStored[part.Case] = true
 	}
-	for _, part := range slices.Concat(slice.Map(added, (*trace.Run).Parts)...) {
+	for _, part := range trace.PartsOf(added) {
 		isAdded[part] = true
 	}
 	for _, c := range cases.Find(slices.Concat(stored, added)) {

@@ -39,7 +39,7 @@ func namesOf(all []pairing) []string {
 	names := slice.Map(words, func(words []string) string { return strings.Join(words, ", ") })
 	for _, same := range slice.GroupBy(indices, func(i int) string { return names[i] }) {
 		stems := slice.Map(same, func(i int) string { return all[i].stem() })
-		byStem := !slices.Contains(stems, "") && len(slice.GroupBy(stems, func(stem string) string { return stem })) == len(stems)
+		byStem := !slices.Contains(stems, "") && len(slice.Distinct(stems)) == len(stems)
 		for k, i := range same {
 			switch {
 			case len(same) == 1 && names[i] != "":

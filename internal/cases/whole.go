@@ -5,6 +5,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
+	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // AnyUnsplit reports whether a side has to be treated as one workload.
@@ -21,6 +22,11 @@ func OneWorkload(baseline, current []*trace.Run) Pair {
 		sides[after] = slice.Map(current, func(run *trace.Run) *trace.Run { return join(run.Parts()) })
 	}
 	return Pair{Sides: [2][]*trace.Run{slice.Map(sides[before], Whole), slice.Map(sides[after], Whole)}}
+}
+
+// CheckWholeRepeats checks that the sessions, each taken as one workload, are repeats of one measurement.
+func CheckWholeRepeats(sessions []*trace.Run) error {
+	return validate.Repeats(slice.Map(sessions, Whole))
 }
 
 // Whole returns a session as one workload.

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -34,7 +33,7 @@ func describeSide(runs []*trace.Run) *result.Side {
 
 // describeSessions describes a side with several cases. It counts each session as one run.
 func describeSessions(sessions []*trace.Run) *result.Side {
-	side := describeSide(slices.Concat(slice.Map(sessions, (*trace.Run).Parts)...))
+	side := describeSide(trace.PartsOf(sessions))
 	side.Runs = len(sessions)
 	return side
 }

@@ -14,9 +14,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
-	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
-	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // file is the outcome of reading one file. A file with several names is read only once.
@@ -81,7 +79,7 @@ func (s *side) load() error {
 		}
 	}
 	if s.OneWorkload {
-		return validate.Repeats(slice.Map(s.runs, cases.Whole))
+		return cases.CheckWholeRepeats(s.runs)
 	}
 	return nil
 }

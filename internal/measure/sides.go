@@ -7,9 +7,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
-	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
 // sides holds the runs of each round so far.
@@ -41,7 +39,7 @@ func checkModels(step Step, rounds [][]*trace.Run) error {
 	const cure = "make it profile the same models on the same inputs in every round"
 	first, fresh := rounds[0], rounds[len(rounds)-1]
 	if cases.AnyUnsplit(fresh) {
-		return validate.Repeats(slice.Map(append(first[:1:1], fresh...), cases.Whole))
+		return cases.CheckWholeRepeats(append(first[:1:1], fresh...))
 	}
 	var lacking *trace.Run
 	for _, repeats := range cases.Sessions(slices.Concat(rounds...)) {

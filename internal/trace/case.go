@@ -31,6 +31,14 @@ func (r *Run) Parts() []*Run {
 	return []*Run{r}
 }
 
+// PartsOf returns the Parts of all the sessions, in order.
+func PartsOf(sessions []*Run) (parts []*Run) {
+	for _, session := range sessions {
+		parts = append(parts, session.Parts()...)
+	}
+	return parts
+}
+
 // Work is what a row did in one inference. It is zero if the row did not run.
 type Work struct {
 	Shape string
