@@ -18,6 +18,10 @@ func withoutWarmups(pairings []pairing) (kept []pairing) {
 	warm := slice.Where(pairings, func(p pairing) bool { return p.hasBothSides() && p.coldSides() == [2]bool{} })
 	for _, p := range pairings {
 		cold, own := p.coldSides(), p.latest().first()
+		if cold == ([2]bool{}) {
+			kept = append(kept, p)
+			continue
+		}
 		peers := slice.Where(slice.Map(warm, func(peer pairing) *part { return peer.latest().first() }), func(peer *part) bool {
 			return peer.Case.Phase == own.Case.Phase && peer.family == own.family
 		})
@@ -25,7 +29,7 @@ func withoutWarmups(pairings []pairing) (kept []pairing) {
 		mixed := p.hasBothSides() && cold[before] != cold[after]
 		sameInput := p.hasBothSides() && !trace.ShapesDiffer(p.sides[before].first().Case.Input, own.Case.Input)
 		switch {
-		case cold == [2]bool{} || len(peers) == 0 || !mixed && !isDummy:
+		case len(peers) == 0 || !mixed && !isDummy:
 		case mixed && !sameInput:
 			p.sides[slices.Index(cold[:], true)] = nil // a dummy replaces no input
 		case sameInput && cold[after] && stat.Median(own.InferenceTotals()) > ColdFactor*stat.Median(p.sides[before].first().InferenceTotals()):

@@ -14,18 +14,17 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Split finds the cases in a raw run. A run of several gets its Cases, each without its warmup, and any other
-// gets its Case.
-// warmup is the number of inferences that the user wants dropped, or trace.AutoWarmup.
+// Split finds the cases in a raw run. A run of several gets its Cases, each without its warmup, and any
+// other gets its Case. warmup is the number of inferences that the user wants dropped, or trace.AutoWarmup.
 func Split(run *trace.Run, warmup int) {
 	var groups []group
-	if !run.Warm && len(run.Inputs) == len(run.InferenceTotals()) {
+	if !run.Warm && len(run.Inputs) > 0 && len(run.Inputs) == len(run.InferenceTotals()) {
 		groups = groupInferences(run.Inputs)
 	}
+	if len(groups) == 1 {
+		run.Case.Phase = groups[0].phase
+	}
 	if len(groups) <= 1 {
-		for _, g := range groups {
-			run.Case.Phase = g.phase
-		}
 		summarize(run)
 		return
 	}

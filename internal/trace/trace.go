@@ -36,7 +36,7 @@ type Run struct {
 	// Cases has a run for each case if the session holds several, and is nil otherwise. The session's
 	// own Rows then describe all its inferences as one workload; a saved baseline leaves them out.
 	Cases []*Run
-	// Unsplit means that nobody looked for cases in the run: --cases was off, or it comes from a
+	// Unsplit means that the run is judged as one workload: --cases was off, or it comes from a
 	// baseline of format 1.
 	Unsplit bool
 	// Inputs has, for each sample, the shapes of the model's inputs, as in "1x1, 1x6x256x32". A reader

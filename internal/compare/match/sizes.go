@@ -55,7 +55,11 @@ func (s Sides) CommonSizes() (c CommonSizes) {
 	const mostLeftOut = 0.9
 	// Two answers to one prompt share their first positions, which is exact. Other sizes rarely are.
 	thinned := slices.ContainsFunc(slices.Concat(s[:]...), func(run *trace.Run) bool { return run.Kept != nil })
-	if c.keep(sorted, 0); thinned || s[after][0].Case.Phase != trace.Decode || min(c.LeftOut[before], c.LeftOut[after]) > 0.25 {
+	exact := !thinned && s[after][0].Case.Phase == trace.Decode
+	if exact {
+		c.keep(sorted, 0)
+	}
+	if !exact || min(c.LeftOut[before], c.LeftOut[after]) > 0.25 {
 		c.keep(sorted, nearSize)
 	}
 	if c.Disjoint = min(c.LeftOut[before], c.LeftOut[after]) > mostLeftOut; c.Disjoint {
