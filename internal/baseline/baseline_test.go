@@ -18,6 +18,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -274,12 +275,12 @@ func TestBenchmarksKeepAWindowEach(t *testing.T) {
 
 func TestLockTimeoutSaysWhatToDo(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "b.json")
-	unlock, err := lock(path, lockTimeout)
+	unlock, err := atomicfile.Lock(path, atomicfile.LockTimeout)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer unlock()
-	_, err = lock(path, time.Millisecond)
+	_, err = atomicfile.Lock(path, time.Millisecond)
 	if e, ok := errors.AsType[*diag.Error](err); !ok || e.File != path || !strings.Contains(e.Cure, "wait for that process") {
 		t.Errorf("got %v", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,10 @@ import (
 const gitTimeout = 5 * time.Minute
 
 // git runs git in a directory.
-type git struct{ dir string }
+type git struct {
+	dir string
+	env []string // added to the environment
+}
 
 func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
@@ -29,7 +33,7 @@ func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ..
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
-	cmd.Env = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
+	cmd.Env = slices.Concat(cmd.Environ(), []string{"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never"}, g.env)
 	cmd.WaitDelay = time.Second
 	if err := cmd.Run(); errors.Is(err, exec.ErrNotFound) {
 		return errors.New("git is not on PATH")
@@ -45,8 +49,17 @@ var urlCredentials = lazy.Regexp(`://[^/@\s]+@`)
 
 // text returns what a command printed, without the final newline.
 func (g git) text(ctx context.Context, args ...string) (string, error) {
+	return g.textFor(ctx, nil, args...)
+}
+
+// textFor is text for a command that reads lines from standard input.
+func (g git) textFor(ctx context.Context, lines []string, args ...string) (string, error) {
 	var stdout strings.Builder
-	err := g.run(ctx, nil, &stdout, args...)
+	var stdin io.Reader
+	if len(lines) > 0 {
+		stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
+	}
+	err := g.run(ctx, stdin, &stdout, args...)
 	return strings.TrimSuffix(stdout.String(), "\n"), err
 }
 
@@ -55,7 +68,7 @@ func (g git) text(ctx context.Context, args ...string) (string, error) {
 func findCheckout(ctx context.Context) (root git, prefix string, err error) {
 	text, err := git{}.text(ctx, "rev-parse", "--show-toplevel", "--show-prefix")
 	top, prefix, _ := strings.Cut(text, "\n")
-	return git{filepath.FromSlash(top)}, path.Clean(prefix), err
+	return git{dir: filepath.FromSlash(top)}, path.Clean(prefix), err
 }
 
 // inRepository reports whether the working directory is in a checkout. It does not use git, so it
@@ -71,18 +84,10 @@ func inRepository() bool {
 	}
 }
 
-// parents returns the parents of HEAD. It reads the raw commit, because rev-parse does not know
-// them in a shallow checkout.
+// parents returns the parents of HEAD.
 func (g git) parents(ctx context.Context) []string {
-	raw, _ := g.text(ctx, "cat-file", "commit", "HEAD") // with no HEAD there are no parents
-	header, _, _ := strings.Cut(raw, "\n\n")
-	var parents []string
-	for line := range strings.SplitSeq(header, "\n") {
-		if id, ok := strings.CutPrefix(line, "parent "); ok {
-			parents = append(parents, id)
-		}
-	}
-	return parents
+	head, _ := g.describe(ctx, "HEAD") // with no HEAD there are no parents
+	return head.Parents
 }
 
 var (

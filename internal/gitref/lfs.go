@@ -30,7 +30,9 @@ func (r *Revision) resolveLFS(ctx context.Context, copied, checkedOut string) er
 	}
 	sources := []func(io.Writer) error{
 		func(w io.Writer) error { return copyRegular(w, checkedOut) },
-		func(w io.Writer) error { return git{r.root}.run(ctx, bytes.NewReader(pointer), w, "lfs", "smudge") },
+		func(w io.Writer) error {
+			return git{dir: r.root}.run(ctx, bytes.NewReader(pointer), w, "lfs", "smudge")
+		},
 	}
 	for _, source := range sources {
 		hash := sha256.New()

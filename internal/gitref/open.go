@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // The values of --baseline-ref that are not revisions.
@@ -29,10 +30,6 @@ type Options struct {
 // cannot say whether a pushed branch has a pull request, or the job has no checkout and the API
 // cannot supply the commit.
 var ErrNoBase = errors.New("the base commit is unknown")
-
-func isCommitID(rev string) bool {
-	return len(rev) >= 40 && strings.Trim(rev, "0123456789abcdef") == ""
-}
 
 // Open returns the revision to take the baseline and config from, or nil if the files on disk are
 // to be used. A commit that cannot be read is an error, unlike a commit that only lacks a file.
@@ -60,7 +57,7 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	if err == nil {
 		s, err = checkout.snapshot(ctx, rev, prefix)
 	}
-	if err != nil && o.Job.API != nil && isCommitID(rev) {
+	if err != nil && o.Job.API != nil && trace.IsCommitHash(rev) {
 		gitErr := err
 		if s, err = apiSnapshot(ctx, o.Job, rev, checkout, prefix); err != nil {
 			err = fmt.Errorf("%w, and reading it through the API failed too (%w)", gitErr, err)
@@ -76,8 +73,18 @@ func Open(ctx context.Context, o Options) (*Revision, error) {
 	return newRevision(ctx, s, o)
 }
 
+// Base returns the commit that the job's pull request is tested against, or "" outside a pull request.
+func Base(ctx context.Context, job Job) (string, error) {
+	pull, err := completePull(ctx, job)
+	if err != nil || pull == (Pull{}) {
+		return "", err
+	}
+	checkout, _, _ := findCheckout(ctx) // without one, the event's base is used
+	return baseOf(ctx, pull, checkout), nil
+}
+
 func unreadable(rev string, err error, noCheckout bool) *diag.Error {
-	if isCommitID(rev) {
+	if trace.IsCommitHash(rev) {
 		rev = rev[:7]
 	}
 	cure := "check out the repository with that commit (fetch-depth: 0)"

@@ -9,12 +9,13 @@ import "slices"
 
 // Keys of Run.Facts that several formats share. A reader may add its own, in lower case words.
 const (
-	FactDevice   = "device"
-	FactSDK      = "SDK"
-	FactLevel    = "profiling level"
-	FactModel    = "model"          // what a list of benchmarks ran; lists of two models are two cases
-	FactSettings = "settings"       // the options that they ran with, which tell cases apart too
-	FactSoftware = "software stack" // a difference is only noted
+	FactDevice    = "device"
+	FactProcessor = "processor"
+	FactSDK       = "SDK"
+	FactLevel     = "profiling level"
+	FactModel     = "model"          // what a list of benchmarks ran; lists of two models are two cases
+	FactSettings  = "settings"       // the options that they ran with, which tell cases apart too
+	FactSoftware  = "software stack" // a difference is only noted
 )
 
 // Basis is how a run's times were taken. Times are compared only between runs of one basis.

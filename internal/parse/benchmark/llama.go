@@ -142,7 +142,7 @@ func (t *llamaTest) row(in *source.Input, varying map[string]bool) *trace.Row {
 func (t *llamaTest) describe(run *trace.Run, varying map[string]bool) {
 	run.SetFact(trace.FactSoftware, t.build)
 	run.SetFact(trace.FactDevice, t.gpu)
-	run.SetFact("processor", t.cpu)
+	run.SetFact(trace.FactProcessor, t.cpu)
 	// Markdown leaves out a setting that has its default, and a fact is only compared if both sides
 	// have it. So the settings with known defaults share one fact, which every file has.
 	var changed []string

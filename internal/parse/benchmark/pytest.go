@@ -145,6 +145,6 @@ func describePytestMachine(run *trace.Run, info []byte) {
 	cursor.Pick(machine[3], []string{"brand_raw", "brand", "count"}, cpu)
 	run.SetFact(trace.FactSoftware, strings.TrimSpace(jsonscan.String(machine[0])+" "+jsonscan.String(machine[1])))
 	run.SetFact("system", jsonscan.String(machine[2]))
-	run.SetFact("processor", cmp.Or(jsonscan.String(cpu[0]), jsonscan.String(cpu[1])))
+	run.SetFact(trace.FactProcessor, cmp.Or(jsonscan.String(cpu[0]), jsonscan.String(cpu[1])))
 	run.SetFact("CPU count", jsonscan.String(cpu[2]))
 }
