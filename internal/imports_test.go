@@ -41,6 +41,7 @@ var mayImport = []struct{ name, imports string }{
 	{"compare", "validate cases result compare/"},
 	{"calibrate", "cases result compare"},
 	{"baseline", "validate cases atomicfile parse/classify"},
+	{"history/importer", "parse/source parse/textscan parse/units parse/jsonscan parse/table"},
 	{"load", "validate cases pathspec progress parse baseline"},
 	{"measure", "validate cases progress"},
 	{"report", "result"},
