@@ -206,18 +206,30 @@ func TestWeightIsBounded(t *testing.T) {
 	}
 }
 
+// appendRuns is Append with the default comparison as its judge.
+func appendRuns(stored, added []*trace.Run, window int) ([]*trace.Run, error) {
+	out, err := Append(stored, added, window, func(stored, added []*trace.Run) error {
+		_, err := compare.Compare(stored, added, compare.DefaultPolicy())
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out.Runs, nil
+}
+
 func TestAppend(t *testing.T) {
 	var stored []*trace.Run
 	for seed := range uint64(4) {
 		stored = append(stored, model(seed, 30, 1, "a", "b"))
 	}
 	added := model(9, 30, 1.5, "a", "b")
-	runs, err := Append(stored, []*trace.Run{added}, 3)
+	runs, err := appendRuns(stored, []*trace.Run{added}, 3)
 	if err != nil || !bytes.Equal(encode(t, runs...), encode(t, stored[2], stored[3], added)) {
 		t.Fatalf("%d runs, %v", len(runs), err)
 	}
 	for _, window := range []int{1, 10} {
-		_, err := Append(stored, []*trace.Run{model(9, 30, 1, "x", "y")}, window)
+		_, err := appendRuns(stored, []*trace.Run{model(9, 30, 1, "x", "y")}, window)
 		if err == nil || !strings.Contains(err.Error(), "different model") {
 			t.Errorf("window %d: %v", window, err)
 		}
@@ -243,11 +255,11 @@ func TestAppendNamesRunsAsStored(t *testing.T) {
 		{"small:a large:a small:a large:a", "medium:a", "medium.csv: this run fits several sessions"},
 		{"cnn:a rnn:b", "cnn:a gan:c", "gan.csv: a different model cannot be appended"},
 	} {
-		stored, err := Append(nil, files(c.stored), 10)
+		stored, err := appendRuns(nil, files(c.stored), 10)
 		if err != nil {
 			t.Fatal(err)
 		}
-		runs, err := Append(stored, files(c.added), 3)
+		runs, err := appendRuns(stored, files(c.added), 3)
 		if got := strings.Join(slice.Map(runs, modelOf), ","); got != c.want && (err == nil || !strings.HasPrefix(err.Error(), c.want)) {
 			t.Errorf("%s and %s give %q, %v; want %q", c.stored, c.added, got, err, c.want)
 		}
@@ -263,7 +275,7 @@ func TestBenchmarksKeepAWindowEach(t *testing.T) {
 		}
 		return runs
 	}
-	runs, err := Append(suite("retired", "a", "b", "c", "a", "b", "c"), suite("a", "b", "c"), 2)
+	runs, err := appendRuns(suite("retired", "a", "b", "c", "a", "b", "c"), suite("a", "b", "c"), 2)
 	var got string
 	for _, run := range runs {
 		got += run.Rows[0].Name

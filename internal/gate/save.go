@@ -39,29 +39,84 @@ func SaveBaseline(con *console.Console, req Request) error {
 	for _, warning := range inspection.Warnings {
 		con.Logf("warning: %s", warning)
 	}
-	var stored, kept []*trace.Run
-	var shifts []string
+	var plan *savePlan
 	err = writeBaseline(con, s.Out, func() (_ []*trace.Run, err error) {
-		if stored, err = storedRuns(s); err != nil {
+		if plan, err = planSave(s, added); err != nil {
 			return nil, err
 		}
-		if kept, err = baseline.Append(stored, added, windowSize(s, len(added))); err != nil {
-			return nil, err
+		if len(plan.fresh) == 0 {
+			return nil, errNothingNew
 		}
-		shifts, err = findShifts(stored, added, s.Policy)
-		return kept, err
+		return plan.Runs, nil
 	})
 	if err != nil {
 		return err
 	}
-	con.Logf("%s", savedMessage(s.Out, inspection.Side, len(stored), len(kept)))
-	logCases(con, kept)
-	if cases.AnyUnsplit(stored) && !s.Policy.OneWorkload && len(inspection.Cases) > 0 {
+	plan.logNotes(con)
+	if len(plan.fresh) == 0 {
+		con.Logf("nothing to append; %s is unchanged", s.Out)
+		return nil
+	}
+	if len(plan.skipped) > 0 {
+		inspection = compare.Inspect(plan.fresh)
+	}
+	con.Logf("%s", savedMessage(s.Out, inspection.Side, len(plan.Surviving(plan.stored)), len(plan.Runs)))
+	logCases(con, plan.Runs)
+	if cases.AnyUnsplit(plan.Surviving(plan.stored)) && !s.Policy.OneWorkload && len(inspection.Cases) > 0 {
 		con.Logf("warning: the baseline was saved by an earlier release or with --cases off, so the %s of the new runs were stored as one workload; "+
 			"save it again without --append to judge them apart", number.Count(len(inspection.Cases), "case"))
 	}
-	warnOfShifts(con, shifts)
+	warnOfShifts(con, plan.shifts)
 	return nil
+}
+
+// savePlan is what the baseline command makes of the stored and the new runs.
+type savePlan struct {
+	*baseline.Appended
+	stored, fresh []*trace.Run // fresh is the new runs that were not skipped
+	skipped       []baseline.Skipped
+	shifts        []string
+}
+
+func planSave(s *config.Settings, added []*trace.Run) (_ *savePlan, err error) {
+	plan := &savePlan{Appended: &baseline.Appended{}, fresh: added}
+	if plan.stored, err = storedRuns(s); err != nil {
+		return nil, err
+	}
+	if s.Append {
+		if plan.fresh, plan.skipped, err = baseline.SkipIdentical(plan.stored, added); err != nil || len(plan.fresh) == 0 {
+			return plan, err
+		}
+	}
+	if plan.Appended, err = baseline.Append(plan.stored, plan.fresh, windowSize(s, len(added)), sameModel(s.Policy)); err != nil {
+		return nil, err
+	}
+	for _, skip := range plan.skipped {
+		if err := plan.CheckKept(skip.Original, skip.Run); err != nil {
+			return nil, err
+		}
+	}
+	plan.shifts, err = findShifts(plan.Surviving(plan.stored), plan.Repeats, s.Policy)
+	return plan, err
+}
+
+// logNotes says which runs were skipped, and which windows start again.
+func (plan *savePlan) logNotes(con *console.Console) {
+	for _, skip := range plan.skipped {
+		original := skip.Original.Source
+		if skip.Stored {
+			original = "a run in " + original
+		}
+		con.Logf("note: skipped a run of %s, which is identical to %s", skip.Run.Source, original)
+	}
+	for _, restart := range plan.Restarts {
+		model := "the model"
+		if restart.Model != "" {
+			model = result.Code(restart.Model)
+		}
+		con.Logf("note: the graph of %s changed in %s (%s), so its window restarts; dropped %s",
+			model, restart.Added[0].Source, restart.Why, number.Count(len(restart.Dropped), "stored run"))
+	}
 }
 
 // logCases names the cases of a baseline that has several.
@@ -86,11 +141,17 @@ func checkOut(l *loader, paths []string) error {
 	}
 }
 
+// errNothingNew tells writeBaseline to leave the file as it is.
+var errNothingNew = errors.New("nothing new")
+
 // writeBaseline writes the runs that choose returns to a file or to standard output. For a file,
 // choose is called under the file's lock.
 func writeBaseline(con *console.Console, path string, choose func() ([]*trace.Run, error)) error {
 	if !con.IsStdout(path) {
 		err := baseline.Save(path, choose)
+		if errors.Is(err, errNothingNew) {
+			return nil
+		}
 		if _, explained := errors.AsType[*diag.Error](err); err != nil && !explained {
 			return writeError(path, err)
 		}

@@ -15,10 +15,21 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
+// sameModel accepts the runs that the main job would judge against each other. Of the user's policy it keeps only
+// what pairs rows: rules and --totals-only would let any model replace the stored one.
+func sameModel(own compare.Policy) baseline.Judge {
+	policy := compare.DefaultPolicy()
+	policy.Rename, policy.OneWorkload = own.Rename, own.OneWorkload
+	return func(stored, added []*trace.Run) error {
+		_, err := compare.Compare(stored, added, policy)
+		return err
+	}
+}
+
 // findShifts compares the runs that --append adds with the stored ones, and describes each change
 // that is more than noise.
 func findShifts(stored, added []*trace.Run, policy compare.Policy) ([]string, error) {
-	if len(stored) == 0 {
+	if len(stored) == 0 || len(added) == 0 {
 		return nil, nil
 	}
 	res, err := compare.Compare(repeatedBy(added, stored), added, policy.WithoutBudgets())
