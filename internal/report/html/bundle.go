@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/lazy"
@@ -23,13 +24,20 @@ type bundle struct {
 	Policy string
 }
 
-func loadBundle() (*bundle, error) {
-	style, err := joinStyles()
+// layout names the files that make up one kind of page.
+type layout struct {
+	template string
+	script   string   // the entry module
+	styles   []string // patterns, in the order of the cascade
+}
+
+func (l layout) bundle() (*bundle, error) {
+	style, err := joinStyles(l.styles)
 	if err != nil {
 		return nil, err
 	}
 	var script strings.Builder
-	if err := joinModules(&script, "main.js", map[string]bool{}); err != nil {
+	if err := joinModules(&script, l.script, map[string]bool{}); err != nil {
 		return nil, err
 	}
 	policy := fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; img-src data:; base-uri 'none'; form-action 'none'",
@@ -46,28 +54,30 @@ func hashSource(text string) string {
 
 // readAsset returns a file with LF line ends. A browser converts them before it checks the hash,
 // and a Windows checkout may have CRLF.
-func readAsset(path string) (string, error) {
-	text, err := files.ReadFile(path)
+func readAsset(name string) (string, error) {
+	text, err := files.ReadFile(name)
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }
 
-func joinStyles() (string, error) {
-	paths, err := fs.Glob(files, "assets/css/*.css")
-	if err != nil {
-		return "", err
-	}
+func joinStyles(patterns []string) (string, error) {
 	var out strings.Builder
-	for _, path := range paths {
-		text, err := readAsset(path)
+	for _, pattern := range patterns {
+		names, err := fs.Glob(files, pattern)
 		if err != nil {
 			return "", err
 		}
-		out.WriteString(text)
+		for _, name := range names {
+			text, err := readAsset(name)
+			if err != nil {
+				return "", err
+			}
+			out.WriteString(text)
+		}
 	}
 	return out.String(), nil
 }
 
-var importLine = lazy.Regexp(`(?m)^import \{[^}]*\} from "\./([\w-]+\.js)";\n`)
+var importLine = lazy.Regexp(`(?m)^import \{[^}]*\} from "(\.[\w./-]+\.js)";\n`)
 
 // joinModules writes a module after those that it imports, without the import lines. The modules
 // then share one scope, so their top-level names must differ and an import cannot be renamed.
@@ -76,15 +86,15 @@ func joinModules(out *strings.Builder, name string, seen map[string]bool) error 
 		return nil
 	}
 	seen[name] = true
-	text, err := readAsset("assets/js/" + name)
+	text, err := readAsset(name)
 	if err != nil {
 		return err
 	}
 	for _, match := range importLine().FindAllStringSubmatch(text, -1) {
-		if err := joinModules(out, match[1], seen); err != nil {
+		if err := joinModules(out, path.Join(path.Dir(name), match[1]), seen); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintf(out, "\n// ---- %s\n%s", name, importLine().ReplaceAllString(text, ""))
+	fmt.Fprintf(out, "\n// ---- %s\n%s", strings.TrimPrefix(name, "assets/"), importLine().ReplaceAllString(text, ""))
 	return nil
 }

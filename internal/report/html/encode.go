@@ -22,7 +22,7 @@ type payload struct {
 	Text   template.JS
 }
 
-func encode(d *data) (*payload, error) {
+func encode(d any) (*payload, error) {
 	// The options of encoding/json escape "<", so that no name can end the element.
 	text, err := json.Marshal(d, jsonv1.DefaultOptionsV1(), json.WithMarshalers(json.MarshalToFunc(writeNumber)))
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/report"
@@ -18,11 +19,18 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-// page is what the template sees.
+var reportLayout = layout{template: "assets/page.html", script: "assets/js/main.js", styles: []string{"assets/css/*.css"}}
+
+// frame is what the templates of frame.html see.
+type frame struct {
+	*bundle
+	Data *payload // nil where there is nothing to draw, and then the page has no script
+}
+
+// page is what the template of a comparison or an inspection sees.
 type page struct {
 	verdictCard
-	*bundle
-	Data *payload // nil where there are no rows to show
+	frame
 }
 
 // Comparison writes the page for a result, including one that could not be judged or was skipped.
@@ -36,7 +44,16 @@ func Inspection(w io.Writer, in *result.Inspection) error {
 }
 
 func write(w io.Writer, card verdictCard, d *data) error {
-	text, err := render(card, d)
+	var drawn any
+	if d.hasRows() {
+		drawn = d
+	}
+	return reportLayout.write(w, drawn, func(f frame) any { return page{card, f} })
+}
+
+// write writes a page whose script draws from drawn, unless that is nil. view returns what the template sees.
+func (l layout) write(w io.Writer, drawn any, view func(frame) any) error {
+	text, err := l.render(drawn, view)
 	if err != nil {
 		return fmt.Errorf("making the HTML report: %w", err)
 	}
@@ -44,25 +61,25 @@ func write(w io.Writer, card verdictCard, d *data) error {
 	return err
 }
 
-func render(card verdictCard, d *data) ([]byte, error) {
-	assets, err := loadBundle()
+func (l layout) render(drawn any, view func(frame) any) ([]byte, error) {
+	assets, err := l.bundle()
 	if err != nil {
 		return nil, err
 	}
-	p := page{verdictCard: card, bundle: assets}
-	if d.hasRows() {
-		if p.Data, err = encode(d); err != nil {
+	f := frame{bundle: assets}
+	if drawn != nil {
+		if f.Data, err = encode(drawn); err != nil {
 			return nil, err
 		}
 	}
-	layout, err := template.New("page.html").
+	templates, err := template.New(path.Base(l.template)).
 		Funcs(template.FuncMap{"line": safe.Line, "lines": strings.Lines, "sentence": sentence, "phrase": phrase}).
-		ParseFS(files, "assets/*.html")
+		ParseFS(files, "assets/*.html", l.template)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = layout.Execute(&out, p)
+	err = templates.Execute(&out, view(f))
 	return out.Bytes(), err
 }
 

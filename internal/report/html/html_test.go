@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -157,7 +158,12 @@ func TestSentence(t *testing.T) {
 
 // The modules share one scope once joined, which neither ESLint nor tsc knows.
 func TestModulesCanBeJoined(t *testing.T) {
-	assets, err := loadBundle()
+	wantJoinable(t, reportLayout)
+}
+
+func wantJoinable(t *testing.T, l layout) {
+	t.Helper()
+	assets, err := l.bundle()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,9 +178,9 @@ func TestModulesCanBeJoined(t *testing.T) {
 		}
 		seen[match[1]] = true
 	}
-	modules, _ := fs.ReadDir(files, "assets/js")
+	modules, _ := fs.Glob(files, path.Dir(l.script)+"/*.js")
 	for _, module := range modules {
-		if name := module.Name(); name != "types.js" && !strings.Contains(script, "// ---- "+name) {
+		if name := strings.TrimPrefix(module, "assets/"); path.Base(name) != "types.js" && !strings.Contains(script, "// ---- "+name) {
 			t.Errorf("nothing imports %s", name)
 		}
 	}

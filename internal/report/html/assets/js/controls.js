@@ -1,4 +1,4 @@
-// The controls in the top bar: unit, clock and theme.
+// The controls in the top bar: unit and clock.
 
 import { byId, fill } from "./dom.js";
 import { on, setUnits, state } from "./state.js";
@@ -46,12 +46,5 @@ export function setUpUnits() {
   clock.addEventListener("input", () => {
     time.checked = true;
     apply();
-  });
-}
-
-export function setUpTheme() {
-  const theme = byId("theme", "select");
-  theme.addEventListener("change", () => {
-    document.documentElement.style.colorScheme = theme.value;
   });
 }

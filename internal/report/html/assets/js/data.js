@@ -2,22 +2,11 @@
 // The exported variables change with the case, so other modules must not keep what they derive from them.
 
 import { groupBy } from "./arithmetic.js";
-import { byId } from "./dom.js";
+import { readPayload } from "./payload.js";
 
 /** @import { Data, Properties, Row, Side } from "./types.js" */
 
-/** @returns {Promise<Data>} */
-async function load() {
-  const node = byId("data");
-  const value = JSON.parse(node.textContent);
-  if (!node.hasAttribute("data-packed")) return value;
-  const text = atob(value);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-}
-
-const { cases } = await load();
+const { cases } = /** @type {Data} */ (await readPayload());
 
 /** @type {Side[]} */
 export let sides = [];

@@ -2,11 +2,12 @@
 
 import { setUpBlocks } from "./blocks.js";
 import { setUpCases } from "./cases.js";
-import { setUpTheme, setUpUnits } from "./controls.js";
+import { setUpUnits } from "./controls.js";
 import { setUpDetail } from "./detail.js";
 import { byId } from "./dom.js";
 import { setUpSummary } from "./summary.js";
 import { setUpTable } from "./table.js";
+import { setUpTheme } from "./theme.js";
 import { setUpTimeline } from "./timeline.js";
 
 byId("waiting").remove();
