@@ -1,9 +1,11 @@
-// Package html writes a comparison or an inspection as one self-contained web page.
+// Package html writes a comparison, an inspection or a history as one self-contained web page.
 //
 // The verdict and its sentences are written by a template, so they can be read where scripts are
 // blocked. The rows and a limited number of their samples follow as JSON (data.go), from which
 // the scripts under assets/js draw the charts, the timeline and the table. The scripts convert
 // units and add up means; they judge nothing.
+//
+// A history is made the same way, from history.go, history_data.go and assets/history.
 package html
 
 import (

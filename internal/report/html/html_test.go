@@ -159,6 +159,7 @@ func TestSentence(t *testing.T) {
 // The modules share one scope once joined, which neither ESLint nor tsc knows.
 func TestModulesCanBeJoined(t *testing.T) {
 	wantJoinable(t, reportLayout)
+	wantJoinable(t, historyLayout)
 }
 
 func wantJoinable(t *testing.T, l layout) {
