@@ -153,6 +153,19 @@ func TestBrowserHistoryChart(t *testing.T) {
 	b.wantHidden("#chosen")
 }
 
+func TestBrowserHistoryMarksDoNotOverlap(t *testing.T) {
+	m := pastMachine("a", 2, 2000)
+	for i := range m.Series[0].Steps {
+		m.Series[0].Steps[i].From, m.Series[0].Steps[i].To = 1997+i, 1998+i
+	}
+	b := open(t, pastPage(t, m))
+	b.await(`document.querySelector("#totals .step-mark")`)
+	if !evaluate[bool](b, `{ const [a, b, chart] = ["#totals .regressed a", "#totals .improved a", "#totals svg"].map((s) => document.querySelector(s).getBoundingClientRect());
+		a.right <= b.left + 1 && b.right <= chart.right }`) {
+		t.Error("a step and its revert cannot both be seen")
+	}
+}
+
 func TestBrowserHistorySearchAndAddress(t *testing.T) {
 	imported := pastMachine("imported", 60, 40)
 	imported.Series, imported.Events = imported.Series[1:], nil

@@ -4,13 +4,12 @@ import { clamp, groupBy, highest, lowest, ticks } from "../js/arithmetic.js";
 import { svg } from "../js/dom.js";
 import { amount, percent, shorten, tickLabels } from "../js/format.js";
 import { valueLimits } from "./scale.js";
-import { moveSize } from "./series.js";
 
 /** @import { Move, Point, Series, Span } from "./types.js" */
 
 /** @typedef {ReturnType<typeof plotFrame>} Frame */
 
-const PLOT = { top: 24, bottom: 20, inset: 10, letter: 6.2 };
+const PLOT = { top: 24, bottom: 20, inset: 10, mark: 8, letter: 6.2 };
 const SIGNS = { worse: "m-3 -3l6 6m0 -6l-6 6", better: "m-3.5 0l2.5 3l4.5 -6" };
 
 /**
@@ -109,25 +108,47 @@ function drawPoints(points, { x, y, low, high, length, width }) {
  * @param {string} unit
  * @param {Frame} frame
  */
-function drawMove(move, unit, { commits, first, floor, x, y }) {
-  if (move.creep) {
-    const { from, to, before, after } = creepFrom(move, first);
-    return svg("path", { class: `creep ${moveTone(move)}`, d: `M${x(from)} ${y(before)}L${x(to)} ${y(after)}` }, svg("title", {}, moveText(move, unit)));
-  }
-  const { id, url } = commits[move.to];
-  const [across, down] = [x(move.to), 9];
-  return svg(
-    "g",
-    { class: `step-mark ${moveTone(move)}` },
-    svg("line", { x1: across, x2: across, y1: down, y2: floor }),
-    svg(
-      url ? "a" : "g",
-      { href: url, rel: url && "noreferrer", "data-at": move.to },
-      svg("title", {}, `${id}: ${moveText(move, unit)}`),
-      svg("circle", { cx: across, cy: down, r: 8 }),
-      svg("path", { d: `M${across} ${down}${move.worse ? SIGNS.worse : SIGNS.better}` }),
-    ),
-  );
+function drawCreep(move, unit, { first, x, y }) {
+  const { from, to, before, after } = creepFrom(move, first);
+  return svg("path", { class: `creep ${moveTone(move)}`, d: `M${x(from)} ${y(before)}L${x(to)} ${y(after)}` }, svg("title", {}, moveText(move, unit)));
+}
+
+/**
+ * Moves marks apart as far as the width allows, so that a step does not hide its revert.
+ * @param {number[]} wanted In ascending order.
+ * @param {Frame} frame
+ */
+function spreadMarks(wanted, { left, width }) {
+  const right = width - PLOT.inset;
+  const gap = Math.min(2 * PLOT.mark, (right - left) / wanted.length);
+  let previous = -Infinity;
+  return wanted.map((place, i) => (previous = Math.min(Math.max(place, previous + gap), right - gap * (wanted.length - 1 - i))));
+}
+
+/**
+ * @param {Move[]} steps
+ * @param {string} unit
+ * @param {Frame} frame
+ */
+function drawSteps(steps, unit, frame) {
+  const { commits, top, floor, x } = frame;
+  const places = spreadMarks(steps.map(({ to }) => x(to)), frame);
+  const down = PLOT.mark + 1;
+  return steps.map((step, i) => {
+    const { id, url } = commits[step.to];
+    return svg(
+      "g",
+      { class: `step-mark ${moveTone(step)}` },
+      svg("polyline", { points: `${places[i]},${down + PLOT.mark} ${x(step.to)},${top} ${x(step.to)},${floor}` }),
+      svg(
+        url ? "a" : "g",
+        { href: url, rel: url && "noreferrer", "data-at": step.to },
+        svg("title", {}, `${id}: ${moveText(step, unit)}`),
+        svg("circle", { cx: places[i], cy: down, r: PLOT.mark }),
+        svg("path", { d: `M${places[i]} ${down}${step.worse ? SIGNS.worse : SIGNS.better}` }),
+      ),
+    );
+  });
 }
 
 /**
@@ -136,8 +157,8 @@ function drawMove(move, unit, { commits, first, floor, x, y }) {
  * @param {Frame} frame
  */
 export function drawPlot(points, unit, frame) {
-  // Where marks overlap, the largest step lies on top.
-  const moves = frame.moves.toSorted((a, b) => moveSize(a) - moveSize(b));
-  const { width, height } = frame;
-  return svg("svg", { width, height }, drawAxes(frame), drawPoints(points, frame), moves.map((move) => drawMove(move, unit, frame)));
+  const { width, height, moves } = frame;
+  const creep = moves.find((move) => move.creep);
+  const steps = moves.filter((move) => !move.creep);
+  return svg("svg", { width, height }, drawAxes(frame), drawPoints(points, frame), creep && drawCreep(creep, unit, frame), drawSteps(steps, unit, frame));
 }

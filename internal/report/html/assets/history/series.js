@@ -36,7 +36,7 @@ export const seriesKey = (series) => (series.case ? `${series.case}|${series.id}
 export const seriesTitle = (series) => (series.kind === "total" ? "Whole model" : (series.short ?? series.name));
 
 /** @param {Move} move */
-export const moveSize = ({ change }) => Math.abs(change ?? Number.MAX_VALUE);
+const moveSize = ({ change }) => Math.abs(change ?? Number.MAX_VALUE);
 
 /**
  * Returns the series that have every word of a query, those with the largest step or creep first.
