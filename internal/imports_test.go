@@ -48,10 +48,13 @@ var mayImport = []struct{ name, imports string }{
 	{"report/html", "result report"},
 	{"output", "result report report/html"},
 	{"config", "parse parse/units result compare output"}, // the settings follow from the lists of formats, findings and reports
-	{"gitref", "pathspec result"},
+	{"gitref", "pathspec atomicfile result"},
+	{"machine", ""},
+	{"history/level", ""},
+	{"history", "cases result compare compare/match baseline atomicfile parse/classify gitref history/"},
 	{"github", "pathspec result report gitref"},
 	{"github/githubtest", ""},
-	{"gate", "pathspec progress atomicfile console parse cases result compare calibrate baseline load measure report output config gitref github"},
+	{"gate", "pathspec progress atomicfile console parse cases result compare calibrate baseline load measure report output config gitref github machine history history/importer"},
 	{"../cmd/optrace-gate", "gctune console config gate"},
 }
 

@@ -19,6 +19,7 @@ type Setup struct {
 	Name              string
 	Baseline, Current int  // the number of runs on each side
 	Together          bool // both sides come from the same rounds
+	History           bool // each baseline run is a commit in a history
 }
 
 // The names of the baseline's variant, and of the same model measured again. All other variants do more work.
@@ -69,6 +70,9 @@ func Measure(models []Model, setup Setup, trials int) (Score, error) {
 	var red, notClean, caught, inverted tally
 	failed := make([]tally, len(gross))
 	for _, s.Model = range models {
+		if setup.History {
+			s.commits = s.store(s.Runs[baseline])
+		}
 		slower := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Runs)), func(name string) bool { return name == baseline || name == unchanged })
 		for trial := range trials {
 			s.draw()
@@ -109,8 +113,9 @@ type sampler struct {
 	Model
 	Setup
 	random                      *rand.Rand
-	baselineStart, currentStart int   // the first round of each side
-	err                         error // the first error of any comparison
+	baselineStart, currentStart int      // the first round of each side
+	commits                     *commits // the baseline's rounds, for a Setup with a history
+	err                         error    // the first error of any comparison
 }
 
 // draw picks the rounds of the next comparison.
@@ -122,13 +127,19 @@ func (s *sampler) draw() {
 }
 
 func (s *sampler) judge(variant string, slow slowdown) *result.Result {
-	old, now := s.warm(s.Runs[baseline][s.baselineStart:][:s.Baseline], by(1)), s.warm(s.Runs[variant][s.currentStart:][:s.Current], slow)
-	res, err := compare.Compare(old, now, compare.DefaultPolicy())
+	res, err := s.compare(s.warm(s.Runs[variant][s.currentStart:][:s.Current], slow))
 	if err != nil {
 		s.err = cmp.Or(s.err, err)
 		return result.Unjudgeable(err)
 	}
 	return res
+}
+
+func (s *sampler) compare(current []*trace.Run) (*result.Result, error) {
+	if s.History {
+		return s.commits.judge(s.baselineStart, s.Baseline, current)
+	}
+	return compare.Compare(s.warm(s.Runs[baseline][s.baselineStart:][:s.Baseline], by(1)), current, compare.DefaultPolicy())
 }
 
 // warm returns slowed copies of recorded runs, with their warmup dropped as the command would.

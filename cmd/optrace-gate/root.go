@@ -34,7 +34,10 @@ func (a *app) rootCommand() *cobra.Command {
 
   # Save several runs as the baseline, and check later builds against it.
   optrace-gate baseline --out baseline.json traces/
-  optrace-gate --baseline baseline.json --current 'new/*.csv' --html report.html`,
+  optrace-gate --baseline baseline.json --current 'new/*.csv' --html report.html
+
+  # Check a build against the latest commits in a history.
+  optrace-gate --history branch:perf-history --current traces/`,
 		Long: pathHelp + `
 Repeat --baseline or --current to give several. Either side may be traces or a
 saved baseline; the format is detected from the content.
@@ -47,7 +50,7 @@ single operators too. A flag overrides the config.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	})
-	root.AddCommand(a.baselineCommand(), a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
+	root.AddCommand(a.baselineCommand(), a.historyCommand(), a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
 	root.SetVersionTemplate("optrace-gate {{.Version}}\n")
 	return root
 }

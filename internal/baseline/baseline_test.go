@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/compare"
-	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/classify"
 	"github.com/optrace-gate/optrace-gate/internal/slice"

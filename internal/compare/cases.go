@@ -75,6 +75,7 @@ func analyzeCases(pairs []cases.Pair, policy Policy, sameRuns bool) ([]*comparis
 	}
 	for i, pair := range pairs {
 		own := policy.ForCase(pair.Terms)
+		own.past = policy.pastOf(pair, len(paired))
 		// An input shape need not occur in every round.
 		own.Paired = own.Paired && (inRounds(pair) || !someInRounds)
 		var err error

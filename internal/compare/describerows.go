@@ -24,6 +24,9 @@ func (c *comparison) describeRows() {
 		for _, r := range c.rows {
 			if column := r.Columns[side]; column != nil && column == r.Latest() {
 				r.described.ID = ids.Next(column.Scope, column.Name)
+				if r.past = c.policy.past[r.described.ID]; r.past != nil && r.IsTotal() && r.Comparable() {
+					r.described.Trend = r.past.Recent
+				}
 			}
 		}
 		if present := slice.Where(c.rows, func(r *row) bool { return r.stats(side) != nil }); c.IsModel() {

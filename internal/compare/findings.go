@@ -40,6 +40,7 @@ var checks = []check{
 	uniformCheck,
 	driftCheck,
 	warmupCheck,
+	creepCheck,
 }
 
 // check looks for one kind of finding. Checks are defined in the files finding_*.go, where related ones

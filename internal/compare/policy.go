@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -19,12 +20,25 @@ type Policy struct {
 	Rename   map[string]string                   // baseline name to current name
 	Findings map[result.FindingKind]result.Level // overrides a kind's own level; Off hides it
 
-	cases int // how many cases are compared, and share Alpha; 0 unless the sides have several
+	// Past is what a history shows of each row, by the name of its case and its id. It is nil without a history.
+	Past map[string]map[string]*trace.Past
+
+	past  map[string]*trace.Past // of one case
+	cases int                    // how many cases are compared, and share Alpha; 0 unless the sides have several
 }
 
 // DefaultPolicy returns the settings that apply with no flag and no config.
 func DefaultPolicy() Policy {
 	return Policy{Settings: result.Settings{Threshold: 0.10, Ceiling: 0.5, MinShare: 0.005, NewThreshold: 0.02, Variance: result.Warn, VarianceThreshold: 2, Alpha: 0.01}}
+}
+
+// LeastThreshold returns the smallest threshold that any row is held to.
+func (p Policy) LeastThreshold() float64 {
+	least := min(p.Threshold, *cmp.Or(p.TotalThreshold, &p.Threshold))
+	for _, rule := range p.Rules {
+		least = min(least, *cmp.Or(rule.Threshold, &least))
+	}
+	return least
 }
 
 // WithoutBudgets returns the policy without its absolute limits, so that only changes are judged.

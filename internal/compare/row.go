@@ -14,6 +14,7 @@ type row struct {
 	rule      rule
 	described result.Row         // only its label, each side's statistics and its budget
 	estimate  *estimate.Estimate // nil unless the row is compared
+	past      *trace.Past        // nil unless a history knows the row
 	alpha     float64            // its part of Policy.Alpha
 }
 
@@ -52,6 +53,9 @@ func (r *row) isTypical() bool {
 // estimateInput is the row as package estimate sees it. index has the position of each pair, for a type's members.
 func (r *row) estimateInput(index map[*match.Pair]int) estimate.Row {
 	input := estimate.Row{Measure: r.Measure(), Unit: r.Unit(), Rate: r.isRate(), Statistic: r.rule.statistic, NoSpread: r.rule.variance == result.Off}
+	if r.past != nil {
+		input.Known = r.past.Noise
+	}
 	switch {
 	case r.IsTotal():
 		input.Kind = estimate.Total

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare/estimate"
 	"github.com/optrace-gate/optrace-gate/internal/number"
@@ -76,6 +77,8 @@ func (c *comparison) caveats(judged []*row) []string {
 	}
 	const noPromise = "so no false-alarm rate (`--alpha`) is promised"
 	switch {
+	case slices.ContainsFunc(judged, func(r *row) bool { return r.past != nil && r.past.Noise.Freedom > 0 }):
+		caveats = append(caveats, "The noise from run to run was learned from the history. The machine may have changed since, "+noPromise+".")
 	case runs < estimate.SeveralRuns:
 		caveats = append(caveats, fmt.Sprintf("With %s on a side, neither run-to-run noise (that takes %d runs) nor a change in the machine can be measured, %s.",
 			[]string{1: "one run", 2: "two runs"}[runs], estimate.SeveralRuns, noPromise))

@@ -13,6 +13,8 @@ import (
 func reportSettings() []Setting {
 	inspections := slice.Where(output.Formats, func(f output.Format) bool { return f.Inspection != nil })
 	calibrations := slice.Where(output.Formats, func(f output.Format) bool { return f.Calibration != nil })
+	histories := slice.Where(output.Formats, func(f output.Format) bool { return f.History != nil })
+	show := Setting{Commands: HistoryShow, Group: Reports, CommonIn: HistoryShow, FlagOnly: true}
 	gate := Setting{Commands: verdictCommands, Group: Reports}
 	inspect := Setting{Commands: Inspect, Group: Reports, CommonIn: Inspect, FlagOnly: true}
 	calibrate := Setting{Commands: Calibrate, Group: Reports, CommonIn: Calibrate, FlagOnly: true}
@@ -22,6 +24,8 @@ func reportSettings() []Setting {
 		[]Setting{formatSetting(inspect, inspections, output.Text, "the format to print")},
 		fileSettings(inspect, inspections, "summary"),
 		[]Setting{formatSetting(calibrate, calibrations, output.Text, "the format to print")},
+		[]Setting{formatSetting(show, histories, output.Text, "the format to print")},
+		fileSettings(show, histories, "history"),
 	)
 }
 

@@ -11,10 +11,14 @@ const (
 	Save
 	Calibrate
 	Comment
+	HistoryAdd
+	HistoryImport
+	HistoryShow
 
 	verdictCommands   = Judge | Run
-	comparingCommands = verdictCommands | Save | Calibrate // Save compares new runs with the stored ones
-	traceCommands     = comparingCommands | Inspect        // these read traces
+	comparingCommands = verdictCommands | Save | Calibrate       // Save compares new runs with the stored ones
+	traceCommands     = comparingCommands | Inspect | HistoryAdd // these read traces
+	historyCommands   = HistoryAdd | HistoryImport | HistoryShow
 )
 
 // Group is the heading that the help lists a flag under.

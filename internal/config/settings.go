@@ -20,6 +20,8 @@ type Settings struct {
 	Baseline, Current []string
 	OnMissingBaseline string
 	BaselineRef       string
+	History, Machine  string
+	Commit            string
 	Config            string // empty for DefaultFile
 
 	Warmup      int // or trace.AutoWarmup

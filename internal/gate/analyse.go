@@ -8,14 +8,18 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/output"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // compare judges the current runs against the baseline. If the two cannot be compared, it returns
 // the error's result too, which may offer the command that replaces the baseline.
 func (j *job) compare(in input) (output.Outcome, error) {
 	policy := j.settings.Policy
+	if in.fromHistory {
+		return j.judgeByHistory(in.current)
+	}
 	if in.baseline == nil {
-		res := j.noBaselineResult(in)
+		res := skipped(fmt.Sprintf("There is no baseline at %s yet, so nothing was compared.", result.Code(strings.Join(j.settings.Baseline, ", "))), in.current)
 		in.update.offer(res, false)
 		return output.Outcome{Result: res}, nil
 	}
@@ -30,10 +34,10 @@ func (j *job) compare(in input) (output.Outcome, error) {
 	return output.Outcome{Result: res}, err
 }
 
-func (j *job) noBaselineResult(in input) *result.Result {
-	path := result.Code(strings.Join(j.settings.Baseline, ", "))
-	res := result.Skip(fmt.Sprintf("There is no baseline at %s yet, so nothing was compared.", path))
-	inspection := compare.Inspect(in.current)
+// skipped returns a result that says why the current runs were compared with nothing.
+func skipped(why string, current []*trace.Run) *result.Result {
+	res := result.Skip(why)
+	inspection := compare.Inspect(current)
 	res.Current, res.Warnings = &inspection.Side, inspection.Warnings
 	return res
 }

@@ -1,8 +1,8 @@
 // Package gate does the work of the commands, with no knowledge of how a command line is parsed.
 //
 // Execute is the main job: it loads the runs, compares them, writes the reports and publishes the
-// verdict. `run`, `inspect` and `calibrate` go through it too, each with its own way to load the
-// runs or to analyse them. SaveBaseline and PostComment are the two commands that write no reports.
+// verdict. `run`, `inspect`, `calibrate` and `history show` go through it too, each with its own way
+// to load the runs or to analyse them. The other commands write no reports, and have functions of their own.
 package gate
 
 import (
@@ -34,10 +34,11 @@ type steps struct {
 }
 
 var commands = map[config.Command]steps{
-	config.Judge:     {(*job).loadSides, (*job).compare},
-	config.Run:       {(*job).measureSides, (*job).compare},
-	config.Inspect:   {(*job).loadArgs, (*job).inspect},
-	config.Calibrate: {(*job).loadArgs, (*job).calibrate},
+	config.Judge:       {(*job).loadSides, (*job).compare},
+	config.Run:         {(*job).measureSides, (*job).compare},
+	config.Inspect:     {(*job).loadArgs, (*job).inspect},
+	config.Calibrate:   {(*job).loadArgs, (*job).calibrate},
+	config.HistoryShow: {(*job).loadNothing, (*job).showHistory},
 }
 
 // Execute loads runs, analyses them, checks whether the pull request's label accepts the change,

@@ -74,6 +74,7 @@ func (j *job) logInputsFromConfig() {
 	s := j.settings
 	for _, setting := range []struct{ name, value string }{
 		{"baseline", strings.Join(s.Baseline, ", ")},
+		{"history", s.History},
 		{"current", strings.Join(s.Current, ", ")},
 		{"baseline-cmd", s.BaselineCmd},
 		{"current-cmd", s.CurrentCmd},

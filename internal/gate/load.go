@@ -13,6 +13,7 @@ type input struct {
 	// baseline is nil if the command has only one side, or --on-missing-baseline let it be missing.
 	baseline, current []*trace.Run
 	update            *baselineUpdate // nil unless the baseline is a stored one
+	fromHistory       bool            // the baseline is still to be chosen from --history
 	notices           []string        // about how the runs were measured
 }
 
@@ -25,7 +26,16 @@ func (j *job) loadArgs() (input, error) {
 // loadSides reads --baseline and --current.
 func (j *job) loadSides() (input, error) {
 	s := j.settings
-	if len(s.Baseline) == 0 || len(s.Current) == 0 {
+	fromHistory, err := usesHistory(s)
+	switch {
+	case err != nil:
+		return input{}, err
+	case fromHistory && len(s.Current) == 0:
+		return input{}, &diag.Error{Cause: "--history needs --current", Cure: "give the traces to judge, or see optrace-gate history --help"}
+	case fromHistory:
+		current, err := j.loader.side(pathspec.Paths(s.Current...))
+		return input{current: current, fromHistory: true}, err
+	case len(s.Baseline) == 0 || len(s.Current) == 0:
 		return input{}, &diag.Error{Cause: "both --baseline and --current are needed", Cure: "give a PATH for each, or see optrace-gate --help"}
 	}
 	update := newBaselineUpdate(s.Baseline, s.Current, j.Flags)

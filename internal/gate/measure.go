@@ -23,12 +23,16 @@ import (
 // mistake that can be found without measuring.
 func (j *job) measureSides() (input, error) {
 	s := j.settings
-	stored, err := usesStoredBaseline(s)
+	fromHistory, err := usesHistory(s)
+	stored := true
+	if !fromHistory && err == nil {
+		stored, err = usesStoredBaseline(s)
+	}
 	if err = errors.Join(err, checkCommands(s, stored)); err != nil {
 		return input{}, err
 	}
-	var in input
-	if stored {
+	in := input{fromHistory: fromHistory}
+	if stored && !fromHistory {
 		s.Policy.Paired = false // its runs were not taken in these rounds
 		if in, err = j.loadStoredBaseline(); err != nil {
 			return input{}, err

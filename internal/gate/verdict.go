@@ -35,6 +35,9 @@ func (j *job) reviewPullRequest(res *result.Result, err error) {
 	case j.github.job.Pull.Number == 0 || !failsStep(res, s.FailOn):
 	case s.AcceptLabel != "":
 		res.Advice = append(res.Advice, "If the change is intended, add the label "+label+" to the pull request.")
+	case res.History != nil:
+		res.Advice = append(res.Advice, "To let an intended change through, set `accept-label` in the workflow and add that label to the pull request. "+
+			"Once it is merged, it is the history's new level.")
 	case j.base.hasBaseline():
 		res.Advice = append(res.Advice, "A new baseline counts only once it is merged. To let an intended change through, "+
 			"set `accept-label` in the workflow and add that label to the pull request.")

@@ -26,6 +26,9 @@ type Job struct {
 	Commit     string // what a plain checkout holds; on a pull request, the test merge
 	RunID      int64  // of the run that measured the traces; later runs have higher IDs
 	Rerun      bool   // in a re-run, the event is still that of the first attempt
+	// OnDefaultBranch means that the job builds a commit of the default branch, and no pull request started it.
+	OnDefaultBranch bool
+	ForPull         bool // a pull request started it
 
 	Pull Pull // the fields that the event has; Client.findPull adds the number
 }
@@ -51,6 +54,8 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		Commit:     getenv("GITHUB_SHA"),
 		Rerun:      cmp.Or(getenv("GITHUB_RUN_ATTEMPT"), "1") != "1",
 	}
+	name := getenv("GITHUB_EVENT_NAME")
+	job.ForPull = strings.HasPrefix(name, "pull_request") || name == "merge_group"
 	job.RunID, _ = strconv.ParseInt(getenv("GITHUB_RUN_ID"), 10, 64) // 0 stands for unknown
 	path := getenv("GITHUB_EVENT_PATH")
 	if path == "" {
@@ -65,13 +70,24 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		return job, fmt.Errorf("cannot read the workflow's event: %w", err)
 	}
 	job.Pull = payload.pull()
+	job.ForPull = job.ForPull || job.Pull.Number != 0
+	onDefault := cmp.Or(getenv("GITHUB_REF"), payload.Ref) == "refs/heads/"+payload.Repository.DefaultBranch
+	job.OnDefaultBranch = name == "schedule" || onDefault && (name == "push" || name == "workflow_dispatch")
 	if run := payload.WorkflowRun; run != nil {
 		job.RunID = run.ID
 	}
-	if getenv("GITHUB_EVENT_NAME") == "push" && payload.Ref != "refs/heads/"+payload.Repository.DefaultBranch {
+	if name == "push" && payload.Ref != "refs/heads/"+payload.Repository.DefaultBranch {
 		job.Pull.Head = cmp.Or(job.Commit, payload.After)
 	}
 	return job, nil
+}
+
+// WebURL returns the repository's page, or "" outside a job.
+func (j *Job) WebURL() string {
+	if j.Repository == "" {
+		return ""
+	}
+	return j.ServerURL + "/" + j.Repository
 }
 
 // runURL returns the web page of the run that measured the traces, or "" if it is unknown.
@@ -79,7 +95,7 @@ func (j *Job) runURL() string {
 	if j.RunID == 0 || j.Repository == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s/%s/actions/runs/%d", j.ServerURL, j.Repository, j.RunID)
+	return fmt.Sprintf("%s/actions/runs/%d", j.WebURL(), j.RunID)
 }
 
 // event holds the parts of every kind of payload that can name a pull request.

@@ -18,11 +18,12 @@ import (
 
 // Formats lists every report format, in the order of the help.
 var Formats = []Format{
-	{Name: Text, Result: report.Text, Inspection: report.InspectText, Calibration: report.CalibrationText},
-	{Name: Markdown, Title: "markdown", Result: ignoreTerminal(report.Markdown)},
-	{Name: JSON, Title: "JSON", Result: ignoreTerminal(report.JSON), Inspection: ignoreTerminal(report.InspectJSON), Calibration: ignoreTerminal(report.CalibrationJSON)},
+	{Name: Text, Result: report.Text, Inspection: report.InspectText, Calibration: report.CalibrationText, History: report.HistoryText},
+	{Name: Markdown, Title: "markdown", Result: ignoreTerminal(report.Markdown), History: ignoreTerminal(report.HistoryMarkdown)},
+	{Name: JSON, Title: "JSON", Result: ignoreTerminal(report.JSON), Inspection: ignoreTerminal(report.InspectJSON), Calibration: ignoreTerminal(report.CalibrationJSON),
+		History: ignoreTerminal(report.HistoryJSON)},
 	{Name: "junit", Title: "JUnit", Result: ignoreTerminal(report.JUnit)},
-	{Name: HTML, Title: "HTML", Result: ignoreTerminal(html.Comparison), Inspection: ignoreTerminal(html.Inspection)},
+	{Name: HTML, Title: "HTML", Result: ignoreTerminal(html.Comparison), Inspection: ignoreTerminal(html.Inspection), History: ignoreTerminal(html.History)},
 }
 
 // The names of the formats that other code refers to.
@@ -44,6 +45,7 @@ type Format struct {
 	Result      Renderer[*result.Result]
 	Inspection  Renderer[*result.Inspection]
 	Calibration Renderer[*result.Calibration]
+	History     Renderer[*result.History]
 }
 
 // Renderer writes a report on a value.
@@ -59,6 +61,7 @@ type Outcome struct {
 	Result      *result.Result // a comparison, or the error of any command
 	Inspection  *result.Inspection
 	Calibration *result.Calibration
+	History     *result.History
 }
 
 // Render returns the report in the named format, which must be one that the command offers. It
@@ -71,6 +74,8 @@ func (o Outcome) Render(name string, terminal report.Terminal) (data []byte, err
 		err = format.Inspection(&buffer, o.Inspection, terminal)
 	case o.Calibration != nil:
 		err = format.Calibration(&buffer, o.Calibration, terminal)
+	case o.History != nil:
+		err = format.History(&buffer, o.History, terminal)
 	default:
 		err = format.Result(&buffer, o.Result, terminal)
 	}

@@ -4,6 +4,7 @@ package parallel
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // minItems is the number of items from which another goroutine is worth starting.
@@ -23,6 +24,22 @@ func Map[T, U any](items []T, f func(T) U) []U {
 		group.Go(func() { work(worker) })
 	}
 	work(0)
+	group.Wait()
+	return out
+}
+
+// Each returns f of every index below n, in order. It is for items that are each worth a goroutine, such as files.
+func Each[U any](n int, f func(int) U) []U {
+	out := make([]U, n)
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), n) {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				out[i] = f(i)
+			}
+		})
+	}
 	group.Wait()
 	return out
 }

@@ -26,7 +26,7 @@ func (g *groupedResult) outline() document {
 		early, late = late, early
 	}
 	return document{g.tone(), g.headline(), slices.Concat(
-		g.causeBlocks(), []block{g.whereOnDevice(), early}, g.opening(), g.mainTable(), []block{late, g.findings(false)},
+		g.causeBlocks(), []block{g.whereOnDevice(), early}, g.opening(), g.mainTable(), []block{late, g.trend(), g.findings(false)},
 		g.nextSteps(), g.reliability(), g.folds(), []block{g.settingsFold()}, g.footer(),
 	)}
 }
@@ -187,5 +187,5 @@ func (g *groupedResult) reliability() []block {
 
 // footer says what was measured, and what such data cannot show.
 func (g *groupedResult) footer() []block {
-	return []block{paragraph{join(" ", g.dataSummary(), caveats(g.Result)), smallPrint}}
+	return []block{paragraph{join(" ", g.historySummary(), g.dataSummary(), caveats(g.Result)), smallPrint}}
 }

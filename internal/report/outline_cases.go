@@ -45,7 +45,7 @@ func (g *groupedResult) details() []block {
 	if g.oneSided() {
 		return []block{g.findings(false)}
 	}
-	return slices.Concat([]block{g.summary()}, g.mainTable(), []block{g.findings(false)})
+	return slices.Concat([]block{g.summary()}, g.mainTable(), []block{g.trend(), g.findings(false)})
 }
 
 // otherSections gives the details of the cases that the report does not open with. Those that passed

@@ -24,12 +24,10 @@ func eventCause(e result.Event) Phrase {
 	switch {
 	case e.Widespread:
 		return plainf(", across most of its operators")
-	case len(e.Behind) > 0:
+	case e.Series.Kind == trace.Total || e.Series.IsDeviceTotal():
 		return seriesList(", because of ", e.Behind, e.Others)
-	case e.Others > 0:
-		return plainf(", along with %s", number.Count(e.Others, "other row"))
 	}
-	return nil
+	return seriesList(ifElse(e.Series.Kind == trace.Block, ", with ", ", and so did "), e.Behind, e.Others)
 }
 
 // seriesList names the first few series after a lead-in, and counts the rest together with others.

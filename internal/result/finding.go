@@ -31,6 +31,7 @@ const (
 	OtherKernels     FindingKind = "kernels"
 	OtherBound       FindingKind = "bound"
 	OtherCapture     FindingKind = "capture"
+	Creep            FindingKind = "creep"
 )
 
 // Finding is something about the graph or the set-up, rather than about one row's time.

@@ -64,8 +64,8 @@ type Event struct {
 	Creep bool
 	// Series is the row that Move describes: the total if it moved, and else the block or the row that moved most.
 	Series *Series
-	// Behind lists the block, or else the operators, that explain Series, the largest first. Others counts
-	// the further rows that moved with them.
+	// Behind lists the block, or else the operators, that explain a total's move. For any other Series it
+	// lists the rows that moved with it. The largest come first, and Others counts further ones.
 	Behind []*Series
 	Others int
 	// Widespread means that most of the model moved, so no operator is singled out.

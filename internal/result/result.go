@@ -81,9 +81,17 @@ type Result struct {
 	Settings *Settings `json:"settings,omitempty"`
 
 	// The command fills in the rest.
-	Key           string   `json:"key,omitempty"`            // the --comment-key
-	Notices       []string `json:"notices,omitempty"`        // about the gate itself, such as a changed config
-	UpdateCommand string   `json:"update_command,omitempty"` // saves the current runs as the baseline
+	History       *HistorySource `json:"history,omitempty"`        // set if the baseline comes from a history
+	Key           string         `json:"key,omitempty"`            // the --comment-key
+	Notices       []string       `json:"notices,omitempty"`        // about the gate itself, such as a changed config
+	UpdateCommand string         `json:"update_command,omitempty"` // saves the current runs as the baseline
+}
+
+// HistorySource says which part of a history is the baseline.
+type HistorySource struct {
+	Machine string   `json:"machine"`
+	Commits []string `json:"commits"`          // oldest first
+	Behind  int      `json:"behind,omitempty"` // how many commits lead from the last of them to the base
 }
 
 // Unjudgeable returns the result that reports an error.

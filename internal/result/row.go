@@ -112,6 +112,9 @@ type Row struct {
 	Budget       *Budget  `json:"budget,omitempty"`
 	OverBudget   bool     `json:"over_budget,omitempty"`
 
+	// Trend has a total's median at the latest commits of a history, oldest first.
+	Trend []float64 `json:"trend,omitempty"`
+
 	Judged   *Judged `json:"judged,omitempty"`
 	Baseline *Stats  `json:"baseline,omitempty"`
 	Current  *Stats  `json:"current,omitempty"`

@@ -21,6 +21,7 @@ const (
 
 // atUsualSpeed compares the figures with the machine's speed taken out of each inference.
 func (vm viewMaker) atUsualSpeed(plain []View) []View {
+	vm.adjusted = true
 	between := adjustedPartNoise
 	if vm.Kind == Total {
 		between = adjustedNoise
@@ -63,6 +64,7 @@ func asHint(v View, loadShift float64) View {
 // row that suffers less from load than its peers would look slower when the load goes away.
 func (vm viewMaker) againstPeers(absolute float64) View {
 	const medianCost = math.Pi / 2 // the variance of a median, relative to that of a mean
+	vm.adjusted = true
 	own := vm.relativeToPeers(vm.rowStats)
 	sides := own.logFigures(medianOf)
 	sides[after] = slice.Map(sides[after], func(level float64) float64 { return level + vm.sharedGain })

@@ -57,6 +57,8 @@ type Row struct {
 	// KnownJitter is the Machine.Jitter that other cases have shown, or 0. It decides along with the
 	// row's own whether the machine is busy, and replaces that of a run with few inferences.
 	KnownJitter float64
+	// Known is the noise between runs that a history has shown. No test assumes less.
+	Known trace.RunNoise
 }
 
 // Estimate describes the change in a row that both sides have. Sizes are in the row's unit.
@@ -92,6 +94,7 @@ func (e *Estimate) BetterAsMeasured() bool { return e.Views[0].Shift < 0 }
 // both sides come from one round. A row that a side lacks has a nil estimate.
 func Model(rows []Row, paired bool) ([]*Estimate, Machine) {
 	stats := parallel.Map(rows, newRowStats)
+	learnSums(stats)
 	nm := noiseModelOfModel(stats)
 	sizes := map[string]float64{}
 	for _, m := range stats {
@@ -138,7 +141,7 @@ func (m *rowStats) estimate(nm *noiseModel, paired bool) *Estimate {
 	if m.Kind == Total {
 		e.Drift = [2]float64{m.drift(before), m.drift(after)}
 	}
-	vm := viewMaker{m, nm, paired}
+	vm := viewMaker{rowStats: m, noiseModel: nm, paired: paired}
 	clean := nm.withoutPreemption(m, false)
 	e.Views, e.Steadiest = vm.views(clean)
 	if !vm.isPart() {

@@ -26,6 +26,8 @@ type viewMaker struct {
 	*rowStats
 	*noiseModel
 	paired bool
+	// adjusted means that the figures being compared have the machine's speed taken out.
+	adjusted bool
 }
 
 // views lists the views that the row's data allows, and picks the steadiest.
@@ -131,6 +133,11 @@ func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
 	if len(sides[before])+len(sides[after]) > 2 || vm.hasVariance() || prior.Floor > 0 {
 		v.test = stat.Unpaired(sides[before], sides[after], prior)
 		v.df = v.test.DF + priorDegrees(prior, sides[before], vm.minRuns())*vm.priorTrust()
+	}
+	// The history replaces a prior that it shows to be too low.
+	if known := vm.knownVariance(); known > max(prior.Guess, prior.Floor) {
+		v.test = stat.Unpaired(sides[before], sides[after], stat.Prior{Floor: known})
+		v.df = max(v.test.DF, float64(vm.Known.Freedom))
 	}
 	return v
 }

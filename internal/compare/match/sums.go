@@ -36,6 +36,11 @@ func sumColumns(label trace.Row, parts []*trace.Column) *trace.Column {
 	return sum
 }
 
+// SummedTotal returns a total that is the sum of some parts, or nil if they share no unit.
+func SummedTotal(parts []*trace.Column) *trace.Column {
+	return sumColumns(trace.Row{Scope: trace.Total, Name: summedTotal}, parts)
+}
+
 func isTotal(c *trace.Column) bool { return c.Scope == trace.Total }
 
 // totalIsSum reports whether a side's total, which it must have, is only the sum of its operators.
@@ -62,7 +67,7 @@ func withTotals(sides [2][]*trace.Column, parts trace.Scope, keepMeasured bool) 
 	}
 	var summed [2][]*trace.Column
 	for side, columns := range sides {
-		total := sumColumns(trace.Row{Scope: trace.Total, Name: summedTotal}, ofScope(columns, parts))
+		total := SummedTotal(ofScope(columns, parts))
 		if total == nil {
 			return sides
 		}

@@ -17,11 +17,10 @@ import (
 
 var assignment = lazy.Regexp(`(?m)^\s*window\.BENCHMARK_DATA\s*=`)
 
-// toolDirections is the action's own table. A tool that it gains later is judged by its units.
+// toolDirections has the tools that state a direction. The others are judged by their units: the action takes
+// lower to be better for go and jmh, although both also write rates.
 var toolDirections = map[string]trace.Direction{
-	"benchmarkjs": trace.Higher, "pytest": trace.Higher, "customBiggerIsBetter": trace.Higher,
-	"cargo": trace.Lower, "go": trace.Lower, "benchmarkluau": trace.Lower, "googlecpp": trace.Lower, "catch2": trace.Lower,
-	"julia": trace.Lower, "jmh": trace.Lower, "benchmarkdotnet": trace.Lower, "customSmallerIsBetter": trace.Lower,
+	"benchmarkjs": trace.Higher, "pytest": trace.Higher, "customBiggerIsBetter": trace.Higher, "customSmallerIsBetter": trace.Lower,
 }
 
 const restoreCure = "correct it, or restore the file as github-action-benchmark wrote it"

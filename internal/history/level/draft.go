@@ -23,7 +23,7 @@ type draft struct {
 
 func newDraft(s Series) *draft {
 	d := &draft{Series: s, smooth: withoutSpikes(s.Logs), noise: Noise(s.Logs)}
-	if d.assumed = len(s.Logs) <= shortSeries && s.AssumedNoise > 0; d.assumed {
+	if d.assumed = len(s.Logs) <= ShortSeries && s.AssumedNoise > 0; d.assumed {
 		d.noise = s.AssumedNoise
 	}
 	d.noise = max(d.noise, s.LeastNoise, leastNoise)

@@ -24,8 +24,8 @@ type Series struct {
 	AssumedNoise float64
 }
 
-// shortSeries is the length up to which a series cannot tell its noise from a step.
-const shortSeries = 4
+// ShortSeries is the length up to which a series cannot tell its noise from a step.
+const ShortSeries = 4
 
 // Segment is a straight stretch of a series, from the point Start up to but not including End.
 type Segment struct {
@@ -98,7 +98,7 @@ func withoutSpikes(logs []float64) []float64 {
 	var window [2*reach + 1]float64
 	for i := range logs {
 		centre := i
-		if len(logs) > shortSeries {
+		if len(logs) > ShortSeries {
 			centre = max(i, reach)
 		}
 		half := min(reach, centre, len(logs)-1-centre)

@@ -1,0 +1,211 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/gitref"
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/parallel"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Query says which part of a history a build is judged against.
+type Query struct {
+	Machine string
+	Base    string // the commit up to which the history counts; empty for HEAD
+	Without string // a commit to leave out, or empty
+	Window  int    // the number of runs that is enough
+	// Threshold is the smallest one that a row is held to. A change of a third of it begins a new level.
+	Threshold float64
+	Now       time.Time
+	Current   []*trace.Run // only chooses among the stored models
+}
+
+// Baseline is the runs since the last change, and what else the history knows.
+type Baseline struct {
+	Commits [][]*trace.Run // the runs of each commit, oldest first
+	// Absent has the latest runs of the current models that the newest commit did not measure.
+	Absent  []*trace.Run
+	Past    map[string]map[string]*trace.Past // by the name of the case, and the id of the row
+	Source  result.HistorySource
+	Notices []string
+
+	isBase bool // the history was read up to a base, and not up to the commit that is judged
+}
+
+// The amount of history that judging reads.
+const (
+	recentCommits = 30   // these show the noise and the latest change
+	olderCommits  = 15   // these are spread over the rest, to show slow creep
+	graphCommits  = 1000 // earlier commits are placed by their times
+)
+
+// Baseline chooses the runs to judge against. It reads a fixed number of files, however long the history is.
+func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
+	entries, ancestry, err := s.candidates(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	records, err := s.read(ctx, sample(entries, max(recentCommits, q.Window)), true)
+	for err == nil && len(records) > 0 {
+		tracks := tracksOf(records)
+		fitTracks(tracks, len(records), true)
+		b := &Baseline{Past: pastOf(tracks, records), isBase: q.Base != ""}
+		used := sinceLastChange(tracks, records, q)
+		var unreadable *record
+		if b.Commits, unreadable, err = runsOf(used, q.Current); unreadable == nil {
+			b.Absent = absentModels(tracks, records, slices.Concat(b.Commits...), q.Current)
+			b.describe(used, ancestry, q)
+			return b, nil
+		}
+		records, err = slices.DeleteFunc(records, func(r *record) bool { return r == unreadable }), s.noteDamage(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.allDamaged()
+}
+
+// candidates returns the machine's entries up to the base, in order. The ancestry is nil outside a repository.
+func (s *Store) candidates(ctx context.Context, q Query) (entries []entry, ancestry *gitref.Ancestry, err error) {
+	machines, err := s.list(ctx, q.Machine)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, own := range machines {
+		entries = own
+	}
+	stored, tip := len(entries), cmp.Or(q.Base, "HEAD")
+	if s.Repo != nil {
+		ancestry = s.ancestry(ctx, graphCommits, tip)
+	}
+	switch {
+	case ancestry != nil && ancestry.Tip != "":
+		entries = s.upTo(ctx, entries, ancestry)
+	case q.Base != "": // without a graph, only the base's own record can say where it is
+		base := slices.IndexFunc(entries, func(e entry) bool { return e.commit == q.Base })
+		if entries, ancestry = entries[:base+1], nil; base < 0 {
+			return nil, nil, &diag.Error{
+				File:  s.Name,
+				Cause: fmt.Sprintf("the base commit %s is neither in the history nor in a checkout, so later commits cannot be told from earlier ones", result.ShortCommit(q.Base)),
+				Cure:  "run the gate in a checkout that can fetch from origin",
+			}
+		}
+	default:
+		ancestry = nil
+	}
+	if entries = slices.DeleteFunc(entries, func(e entry) bool { return e.commit == q.Without }); len(entries) == 0 {
+		return nil, nil, &diag.Error{
+			File:  s.Name,
+			Cause: fmt.Sprintf("the machine %s has %s, but none that leads to %s", diag.Quote(q.Machine), number.Count(stored, "commit"), result.ShortCommit(tip)),
+			Cure:  "rebase on a commit that was measured, or add the runs of an earlier one",
+			Err:   ErrEmpty,
+		}
+	}
+	return entries, ancestry, nil
+}
+
+// sample returns the recent entries, after some older ones that lie ever further apart and include the first.
+func sample(entries []entry, recent int) []entry {
+	older := len(entries) - recent
+	if older <= olderCommits {
+		return entries
+	}
+	var chosen []entry
+	for i := olderCommits; i > 0; i-- {
+		back := i + int(float64(older-olderCommits)*math.Pow(float64(i)/olderCommits, 3))
+		chosen = append(chosen, entries[older-back])
+	}
+	return append(chosen, entries[older:]...)
+}
+
+// runsOf unpacks the runs of each record. If one cannot be read, it returns that record and why.
+func runsOf(records []*record, current []*trace.Run) (runs [][]*trace.Run, unreadable *record, err error) {
+	errs := make([]error, len(records))
+	runs = parallel.Each(len(records), func(i int) (runs []*trace.Run) {
+		if r := records[i]; r.isImported() {
+			return []*trace.Run{r.importedRun(r.suitesOf(current))}
+		}
+		runs, errs[i] = records[i].runs()
+		return runs
+	})
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return nil, records[i], errs[i]
+	}
+	return runs, nil, nil
+}
+
+// absentModels finds earlier runs for the current models that the level lacks, as when their job failed on the
+// newest commit. Such a model would otherwise pass as a new one.
+func absentModels(tracks []*track, records []*record, level, current []*trace.Run) (found []*trace.Run) {
+	commits := slice.Distinct(slice.Map(tracks, func(t *track) int { return t.last }))
+	for _, commit := range slices.Backward(commits) {
+		if commit == len(records)-1 || commit < len(records)-recentCommits || records[commit].isImported() {
+			continue
+		}
+		earlier, err := records[commit].runs()
+		known := slices.Concat(level, found)
+		if err != nil || cases.AnyUnsplit(slices.Concat(earlier, known, current)) {
+			continue
+		}
+		isNew := map[string]bool{} // by the file of a current run
+		for _, pair := range cases.Pairs(known, current) {
+			if pair.Sides[0] == nil && pair.Unpaired == cases.OtherModel {
+				isNew[pair.Sides[1][0].Source] = true
+			}
+		}
+		for _, pair := range cases.Pairs(earlier, current) {
+			if pair.Unpaired == cases.Paired && isNew[pair.Sides[1][0].Source] {
+				found = append(found, pair.Sides[0]...)
+			}
+		}
+	}
+	return found
+}
+
+// The limits beyond which a history is said to be stale, or far behind.
+const (
+	day       = 24 * time.Hour
+	staleAge  = 30 * day
+	farBehind = 5
+)
+
+// describe says which commits are used, and whether they are too old.
+func (b *Baseline) describe(used []*record, ancestry *gitref.Ancestry, q Query) {
+	newest := used[len(used)-1]
+	b.Source = result.HistorySource{Machine: newest.Machine, Commits: slice.Map(used, func(r *record) string { return r.ID })}
+	name, tip := result.Code(result.ShortCommit(newest.ID)), "the base"
+	var age time.Duration
+	if measured := cmp.Or(newest.Measured, newest.Time); !measured.IsZero() {
+		age = q.Now.Sub(measured)
+	}
+	if ancestry != nil {
+		if !newest.Time.IsZero() {
+			age = max(age, ancestry.Times[ancestry.Tip].Sub(newest.Time))
+		}
+		behind, known := distance(ancestry, newest.ID)
+		if q.Base == "" { // HEAD is what is being judged
+			tip = "HEAD"
+		}
+		if known || trace.IsCommitHash(newest.ID) && !newest.isImported() {
+			b.Source.Behind = behind
+		}
+		if b.Source.Behind >= farBehind {
+			b.Notices = append(b.Notices, fmt.Sprintf("The history is %s%s behind %s: it ends at %s. A change in those commits would show here too.",
+				map[bool]string{false: "at least "}[known], number.Count(behind, "commit"), tip, name))
+		}
+	}
+	if age > staleAge {
+		b.Notices = append(b.Notices, fmt.Sprintf("The history is stale: its newest commit, %s, is %s old, and the machine may have changed since. Check the job that adds to it.",
+			name, number.Count(int(age/day), "day")))
+	}
+}

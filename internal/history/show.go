@@ -1,0 +1,88 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// Show reads the history of one machine or, if that is empty, of all. It finds the steps and the creep beyond the
+// threshold. webURL is the repository's page, for the commits that were stored without a link; it may be empty.
+func (s *Store) Show(ctx context.Context, machine string, threshold float64, webURL string) (*result.History, error) {
+	machines, err := s.list(ctx, machine)
+	if err != nil {
+		return nil, err
+	}
+	graph := s.graphOf(ctx, slices.Concat(slices.Collect(maps.Values(machines))...))
+	h := &result.History{Threshold: threshold}
+	for _, name := range slices.Sorted(maps.Keys(machines)) {
+		records, err := s.read(ctx, machines[name], false)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range records {
+			if len(graph[r.ID]) == 0 {
+				graph[r.ID] = r.Parents
+			}
+		}
+		if len(records) > 0 {
+			h.Machines = append(h.Machines, describe(inOrder(records, func(r *record) string { return r.ID }, graph), threshold, webURL))
+		}
+	}
+	if h.Warnings = s.warnings; len(h.Machines) == 0 {
+		return nil, s.allDamaged()
+	}
+	return h, nil
+}
+
+func (s *Store) allDamaged() error {
+	return &diag.Error{File: s.Name, Cause: "no file of the history can be read: " + s.warnings[len(s.warnings)-1]}
+}
+
+// graphOf returns the parents of the commits around the entries, as far as the repository knows them.
+func (s *Store) graphOf(ctx context.Context, entries []entry) map[string][]string {
+	const maxCommits = 200_000
+	hashes := slice.Where(slice.Map(entries, func(e entry) string { return e.commit }), trace.IsCommitHash)
+	if s.Repo == nil || len(hashes) == 0 {
+		return map[string][]string{}
+	}
+	return s.ancestry(ctx, maxCommits, append([]string{"HEAD"}, hashes...)...).Parents
+}
+
+// describe analyses the records of one machine, which are in order.
+func describe(records []*record, threshold float64, webURL string) *result.MachineHistory {
+	m := &result.MachineHistory{Name: records[len(records)-1].Machine}
+	for _, r := range records {
+		commit := result.Commit{ID: r.ID, Subject: r.Subject, Time: r.Time, URL: cmp.Or(r.URL, CommitURL(webURL, r.ID))}
+		if !strings.HasPrefix(commit.URL, "https://") && !strings.HasPrefix(commit.URL, "http://") {
+			commit.URL = ""
+		}
+		m.Commits = append(m.Commits, commit)
+	}
+	tracks := slice.Where(tracksOf(records), func(t *track) bool { return len(t.series) > 0 })
+	fitTracks(tracks, len(records), false)
+	for _, t := range tracks {
+		for _, s := range t.series {
+			s.Steps, s.Creep = s.steps(threshold), s.creep(threshold)
+			m.Series = append(m.Series, &s.Series)
+		}
+		m.Events = append(m.Events, t.events()...)
+	}
+	slices.SortStableFunc(m.Events, func(a, b result.Event) int { return cmp.Or(b.To-a.To, cmp.Compare(b.Change, a.Change)) })
+	return m
+}
+
+// CommitURL returns the page of a commit in the repository at webURL, or "" if either is unknown.
+func CommitURL(webURL, commit string) string {
+	if webURL == "" || !trace.IsCommitHash(commit) {
+		return ""
+	}
+	return webURL + "/commit/" + commit
+}

@@ -1,0 +1,119 @@
+package history
+
+import (
+	"math"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// sinceLastChange returns the newest records that are all at one level, until they hold enough runs.
+func sinceLastChange(tracks []*track, records []*record, q Query) []*record {
+	newest := len(records) - 1
+	first := newest
+	for first > 0 && sameGraphs(records[first-1], records[newest]) {
+		first--
+	}
+	odd := map[int]bool{}
+	for _, t := range slice.Where(tracks, func(t *track) bool { return t.last == newest }) {
+		for _, s := range slice.Where(t.current, func(s *series) bool { return s.gating != trace.Informative }) {
+			first = max(first, s.levelSince(math.Log1p(q.Threshold/3)))
+			residuals := s.fit.Residuals(s.own)
+			if point := loneSpike(residuals); point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
+				odd[int(s.At[point])] = true
+			}
+		}
+	}
+	var used []*record
+	for commit, runs := newest, 0; commit >= first && runs < q.Window; commit-- {
+		if commit == newest || !odd[commit] {
+			used, runs = append(used, records[commit]), runs+records[commit].Cases[0].Runs
+		}
+	}
+	slices.Reverse(used)
+	return used
+}
+
+// levelSince returns the first commit from which the level has stayed within a tolerance of the newest.
+func (s *series) levelSince(tolerance float64) int {
+	newest := s.fit[len(s.fit)-1].Last()
+	for _, segment := range slices.Backward(s.fit) {
+		for point := segment.End - 1; point >= segment.Start; point-- {
+			if math.Abs(segment.At(point)-newest) > tolerance {
+				return int(s.At[point+1])
+			}
+		}
+	}
+	return 0
+}
+
+// loneSpike returns the one point that is far from its level while no other is, or -1. It may be a regression that
+// was reverted, and taking it for noise would let the same regression through. Spikes that recur are noise.
+func loneSpike(residuals []float64) int {
+	const fewest, deviations = 4, 6
+	largest, squares := 0, 0.0
+	for i, r := range residuals {
+		if squares += r * r; math.Abs(r) > math.Abs(residuals[largest]) {
+			largest = i
+		}
+	}
+	own := residuals[largest] * residuals[largest]
+	if len(residuals) < fewest || own <= deviations*deviations*(squares-own)/float64(len(residuals)-2) {
+		return -1
+	}
+	return largest
+}
+
+// pastOf returns what a comparison can learn about each row of the newest commit.
+func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Past {
+	const trendCommits = 20
+	past := map[string]map[string]*trace.Past{}
+	for _, t := range slice.Where(tracks, func(t *track) bool { return t.last == len(records)-1 }) {
+		rows := make(map[string]*trace.Past, len(t.current))
+		for _, s := range t.current {
+			rows[s.ID] = &trace.Past{
+				Noise:  s.runNoise(t.latest.Runs),
+				Recent: s.Values[max(0, len(s.Values)-trendCommits):],
+				Creep: func(threshold float64) *trace.Creep {
+					m := s.creep(threshold)
+					if m == nil {
+						return nil
+					}
+					return &trace.Creep{From: records[m.From].ID, To: records[m.To].ID, Before: m.Before, After: m.After, Change: m.Change}
+				},
+			}
+		}
+		past[t.latest.Name] = rows
+	}
+	return past
+}
+
+// runNoise is how much the recent commits vary around their levels. What a commit's runs share does not average out,
+// so it is scaled to a single run as if it did.
+func (s *series) runNoise(runsPerCommit int) (noise trace.RunNoise) {
+	const fewest = 3
+	from := max(0, len(s.own)-recentCommits)
+	raw, own := s.fit.Residuals(s.raw)[from:], s.fit.Residuals(s.own)[from:]
+	noise.Freedom = len(own)
+	for _, segment := range s.fit {
+		if segment.End > from {
+			noise.Freedom--
+		}
+	}
+	if spike := loneSpike(own); spike >= 0 {
+		raw[spike], own[spike] = 0, 0
+		noise.Freedom--
+	}
+	if noise.Freedom < fewest {
+		return trace.RunNoise{}
+	}
+	deviation := func(residuals []float64) (squares float64) {
+		for _, r := range residuals {
+			squares += r * r
+		}
+		return math.Sqrt(squares / float64(noise.Freedom) * float64(runsPerCommit))
+	}
+	noise.Raw, noise.Own = deviation(raw), deviation(own)
+	return noise
+}
