@@ -2,7 +2,6 @@ package history
 
 import (
 	"math"
-	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/history/level"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -20,27 +19,66 @@ func fitTracks(tracks []*track, commits int, assumeNoise bool) {
 	for _, t := range tracks {
 		for _, s := range t.series {
 			s.raw = s.logs()
-			s.own = s.raw
 		}
-		share := alpha / float64(len(tracks))
-		t.removeSharedNoise(commits, share, assumeNoise)
+		t.busy = t.isBusy()
+		f := fitter{alpha / float64(len(tracks)), assumeNoise, t.busy}
+		speed := t.machineSpeed(commits, f)
+		for _, s := range t.series {
+			s.removeSpeed(speed)
+		}
 		for _, family := range slice.GroupBy(t.series, (*series).isTotal) {
-			fitSeries(family, share, assumeNoise)
+			f.fit(family)
 		}
 	}
 }
 
-func fitSeries(family []*series, alpha float64, assumeNoise bool) {
+// fitter fits the series of one case.
+type fitter struct {
+	alpha             float64
+	assumeNoise, busy bool
+}
+
+// busyNoise is the least noise of a row on a busy machine, where each operator's share of the time wanders with the load.
+const busyNoise = 0.03
+
+func (f fitter) fit(family []*series) {
+	const lasting, least = 0.65, 0.005 // the share of the jitter that lasts for a run, as a comparison assumes too
 	inputs := slice.Map(family, func(s *series) level.Series {
 		input := level.Series{Logs: s.own, At: s.At, LeastNoise: s.resolution()}
-		if assumeNoise {
-			input.AssumedNoise = s.assumedNoise()
+		if f.assumeNoise {
+			input.AssumedNoise = max(least, lasting*s.jitter(len(s.At)-1))
+		}
+		if f.busy && s.Unit != trace.SizeUnit {
+			input.LeastNoise = max(input.LeastNoise, busyNoise)
+			if input.Accept = s.isBeyondLoad; s.Name == meanName {
+				input.LeastNoise = 1 // it mostly shows how often the process was preempted
+			}
 		}
 		return input
 	})
-	for i, fit := range level.Find(inputs, alpha) {
+	for i, fit := range level.Find(inputs, f.alpha) {
 		family[i].fit = fit
 	}
+}
+
+// isBeyondLoad tests a jump on a busy machine. It must be larger than what was taken out for the machine's speed,
+// and the fastest inferences of the two segments must differ too, since load only adds time.
+func (s *series) isBeyondLoad(a, b level.Segment) bool {
+	const share = 0.4
+	fastEnd, jump := s.fastEnd(), b.First-a.Last()
+	fastest := func(in level.Segment) float64 {
+		least := math.Inf(1)
+		for i := in.Start; i < in.End; i++ {
+			least = min(least, s.raw[i]+fastEnd[i]-in.At(i))
+		}
+		return least
+	}
+	return (jump+fastest(b)-fastest(a))/jump > share && (s.removed(b)-s.removed(a))/jump < 1
+}
+
+// removed is how much of a segment's level was put down to the machine.
+func (s *series) removed(in level.Segment) float64 {
+	return stat.Median(s.raw[in.Start:in.End]) - stat.Median(s.own[in.Start:in.End])
 }
 
 // logs returns the logarithms of the costs. A rate is inverted, so that more is always worse.
@@ -63,66 +101,10 @@ func (s *series) sign() float64 {
 
 // resolution is the relative error of a timer that counts whole microseconds or cycles.
 func (s *series) resolution() float64 {
-	const halfTick = 0.5
-	isTime := s.Unit == trace.Microseconds || s.Unit == trace.Cycles
-	if !isTime || slices.ContainsFunc(s.Values, func(v float64) bool { return math.Mod(v, halfTick) != 0 }) {
+	if !s.whole {
 		return 0
 	}
-	return halfTick / 2 / max(1, slices.Min(s.Values))
-}
-
-// assumedNoise is a share of the spread within the latest runs, as a comparison of single runs assumes too.
-func (s *series) assumedNoise() float64 {
-	const lasting, deviations, least = 0.65, 2.56, 0.005
-	last := len(s.Values) - 1
-	return max(least, lasting*(s.High[last]-s.Low[last])/deviations/max(s.Values[last], math.SmallestNonzeroFloat64))
-}
-
-// removeSharedNoise takes the machine's changing speed out of the series that follow it. That speed is how far the
-// median peer is from its own level. A lasting change of it is left in, since a commit may have caused that.
-func (t *track) removeSharedNoise(commits int, alpha float64, assumeNoise bool) {
-	const minPeers, helps = 5, 0.8
-	peers := slice.Where(t.series, func(s *series) bool { return s.peer })
-	if len(peers) < minPeers {
-		return
-	}
-	fitSeries(peers, alpha, assumeNoise)
-	residuals := make([][]float64, commits)
-	for _, s := range peers {
-		for i, r := range s.fit.Residuals(s.raw) {
-			residuals[s.At[i]] = append(residuals[s.At[i]], r)
-		}
-	}
-	var shared level.Series
-	for commit, ofPeers := range residuals {
-		if len(ofPeers) >= minPeers {
-			shared.At, shared.Logs = append(shared.At, int32(commit)), append(shared.Logs, stat.Median(ofPeers))
-		}
-	}
-	if len(shared.At) <= level.ShortSeries {
-		return
-	}
-	speed := make([]float64, commits)
-	for i, r := range level.Find([]level.Series{shared}, alpha)[0].Residuals(shared.Logs) {
-		speed[shared.At[i]] = r
-	}
-	for _, s := range t.series {
-		own := make([]float64, len(s.raw))
-		for i, v := range s.raw {
-			own[i] = v - speed[s.At[i]]
-		}
-		if roughness(own) < helps*roughness(s.raw) {
-			s.own = own
-		}
-	}
-}
-
-// roughness sums the differences between neighbours.
-func roughness(logs []float64) (sum float64) {
-	for i := 1; i < len(logs); i++ {
-		sum += math.Abs(logs[i] - logs[i-1])
-	}
-	return sum
+	return 0.7 / max(1, stat.Median(s.Values))
 }
 
 // move describes the change from one level at one point to another at a later one.
@@ -142,14 +124,7 @@ func exceeds(m result.Move, threshold float64) bool {
 func (s *series) step(i int, threshold float64) (result.Move, bool) {
 	a, b := s.fit[i-1], s.fit[i]
 	m := s.move(a.End-1, b.Start, a.Last(), b.First)
-	return m, b.Sudden && exceeds(m, threshold) && s.isMeasured(a, b)
-}
-
-func (s *series) isMeasured(a, b level.Segment) bool {
-	shared := func(in level.Segment) float64 {
-		return stat.Median(s.raw[in.Start:in.End]) - stat.Median(s.own[in.Start:in.End])
-	}
-	return (shared(b)-shared(a))/(b.First-a.Last()) > -0.5
+	return m, b.Sudden && exceeds(m, threshold) && (s.removed(b)-s.removed(a))/(b.First-a.Last()) > -0.5
 }
 
 func (s *series) steps(threshold float64) (steps []result.Move) {

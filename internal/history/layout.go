@@ -20,6 +20,7 @@ type rowName struct {
 	Better   trace.Direction `json:"better,omitzero"`
 	Gating   trace.Gating    `json:"gating,omitzero"`
 	OnDevice bool            `json:"on_device,omitzero"`
+	Whole    bool            `json:"whole,omitzero"` // its timer counts whole units
 }
 
 // layout is the rows of a summary. Most commits have the same ones, and share a layout.

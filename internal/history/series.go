@@ -13,6 +13,7 @@ import (
 type series struct {
 	result.Series
 	gating trace.Gating
+	whole  bool // as in rowName
 
 	raw  []float64 // the logarithm of each value's cost
 	own  []float64 // the same, without the noise that the model's operators share
@@ -27,6 +28,7 @@ type track struct {
 	byKey   map[seriesKey]*series
 	latest  *summary
 	current []*series // the series of each row of latest
+	busy    bool      // its machine has other work
 	last    int       // the commit of latest
 }
 
@@ -65,6 +67,7 @@ func tracksOf(records []*record) (tracks []*track) {
 			chosen[i].add(commit, s)
 		}
 	}
+	tracks = slices.DeleteFunc(tracks, func(t *track) bool { return len(t.series) == 0 })
 	for _, t := range tracks {
 		slices.SortStableFunc(t.series, func(a, b *series) int { return a.Kind.Rank() - b.Kind.Rank() })
 		for _, s := range t.series {
@@ -109,7 +112,6 @@ func (t *track) add(commit int, s *summary) {
 
 // follow finds the series of a summary's rows, and marks its heaviest parts as peers.
 func (t *track) follow(s *summary) {
-	const maxPeers = 20
 	t.current = make([]*series, len(s.rows))
 	var parts []int
 	for row, name := range s.rows {
@@ -119,7 +121,7 @@ func (t *track) follow(s *summary) {
 			t.series = append(t.series, t.byKey[key])
 		}
 		t.current[row] = t.byKey[key]
-		t.current[row].Label, t.current[row].gating = s.label(row), name.Gating
+		t.current[row].Label, t.current[row].gating, t.current[row].whole = s.label(row), name.Gating, name.Whole
 		if s.rows[0].Kind == trace.Total && name.Kind.IsPart() && (parts == nil || name.Kind == s.rows[parts[0]].Kind) {
 			parts = append(parts, row)
 		}

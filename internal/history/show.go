@@ -66,7 +66,7 @@ func describe(records []*record, threshold float64, webURL string) *result.Machi
 		}
 		m.Commits = append(m.Commits, commit)
 	}
-	tracks := slice.Where(tracksOf(records), func(t *track) bool { return len(t.series) > 0 })
+	tracks := tracksOf(records)
 	fitTracks(tracks, len(records), false)
 	for _, t := range tracks {
 		for _, s := range t.series {

@@ -30,7 +30,7 @@ type Store struct {
 	Files Files        // to be added to, it must also have the method Add, as Directory does
 	Repo  *gitref.Repo // nil outside a repository
 
-	layouts layouts
+	layouts  layouts
 	warnings []string
 }
 

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"fmt"
 	"hash/fnv"
 	"maps"
@@ -15,7 +14,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare/match"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
-	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -26,7 +24,7 @@ type summary struct {
 	Graph string         `json:"graph"`
 	Runs  int            `json:"runs"`
 	Rows  jsontext.Value `json:"rows"` // a list of rowName
-	// Values has each row's median. Low and High have its 10th and 90th percentiles, and are left out of an
+	// Values has each row's typical figure (see figuresOf). Low and High have its 10th and 90th percentiles, and are left out of an
 	// imported summary. Each is the median of that figure over the runs.
 	Values []float64 `json:"values"`
 	Low    []float64 `json:"low,omitempty"`
@@ -48,8 +46,10 @@ func summarize(inspection *result.Inspection) ([]*summary, error) {
 	for _, c := range cases {
 		rows := slice.Where(inspection.Rows, func(row *result.InspectedRow) bool { return row.Case == c.Name && row.Better != trace.Neither })
 		s := &summary{Name: c.Name, Runs: c.Current.Runs, Graph: graphHash(c.Current, rows), layout: &layout{}}
-		for _, row := range withTotal(rows, c.Current.Independent) {
-			s.add(row)
+		rows = withTotal(rows, c.Current.Independent)
+		paces := pacesOf(rows, len(c.Current.Traces))
+		for _, row := range rows {
+			s.add(row, figuresOf(row, paces))
 		}
 		if err := s.seal(); err != nil {
 			return nil, err
@@ -74,40 +74,14 @@ func withTotal(rows []*result.InspectedRow, independent bool) []*result.Inspecte
 	return slices.Concat([]*result.InspectedRow{total}, rows)
 }
 
-func (s *summary) add(row *result.InspectedRow) {
-	var medians, lows, highs, means []float64
-	for _, series := range row.Column.EachRun(row.Unit == trace.Cycles && row.Column.Value.Empty()) {
-		switch sorted := stat.Sorted(series.Samples); {
-		case len(sorted) > 0:
-			median := stat.Quantile(sorted, 0.5)
-			if median == 0 { // it does not run in every inference
-				median = series.Mean()
-			}
-			medians, lows, highs = append(medians, median), append(lows, stat.Quantile(sorted, 0.1)), append(highs, stat.Quantile(sorted, 0.9))
-			if len(sorted) >= minMeanSamples {
-				means = append(means, stat.Mean(sorted[:len(sorted)-1]))
-			}
-		case series.Summary != nil:
-			median := *cmp.Or(series.Summary.Median, &series.Summary.Mean)
-			medians, lows, highs = append(medians, median), append(lows, median), append(highs, median)
-		}
+func (s *summary) add(row *result.InspectedRow, f figures) {
+	add := func(name rowName, typical, low, high []float64) {
+		s.rows, s.Values, s.Low, s.High = append(s.rows, name), append(s.Values, overRuns(typical)), append(s.Low, overRuns(low)), append(s.High, overRuns(high))
 	}
-	name := rowName{row.Kind, row.Name, row.Short, row.Block, row.Unit, row.Better, row.Column.Gating, row.OnDevice}
-	s.addFigures(name, medians, lows, highs)
-	if row.Kind == trace.Total && len(means) > 0 {
-		s.addFigures(rowName{Kind: trace.Metric, Name: meanName, Unit: row.Unit, Better: row.Better}, means, means, means)
+	add(rowName{row.Kind, row.Name, row.Short, row.Block, row.Unit, row.Better, row.Column.Gating, row.OnDevice, f.whole}, f.typical, f.low, f.high)
+	if row.Kind == trace.Total && len(f.means) > 0 {
+		add(rowName{Kind: trace.Metric, Name: meanName, Unit: row.Unit, Better: row.Better}, f.means, f.means, f.means)
 	}
-}
-
-// minMeanSamples is how many samples it takes for the mean without the slowest to differ from the median.
-const minMeanSamples = 5
-
-func (s *summary) addFigures(name rowName, values, lows, highs []float64) {
-	figure := func(ofRuns []float64) float64 {
-		v, _ := strconv.ParseFloat(strconv.FormatFloat(stat.Median(ofRuns), 'e', 6, 64), 64)
-		return v
-	}
-	s.rows, s.Values, s.Low, s.High = append(s.rows, name), append(s.Values, figure(values)), append(s.Low, figure(lows)), append(s.High, figure(highs))
 }
 
 // seal writes the rows that were added into Rows.

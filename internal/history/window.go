@@ -20,7 +20,7 @@ func sinceLastChange(tracks []*track, records []*record, q Query) []*record {
 		for _, s := range slice.Where(t.current, func(s *series) bool { return s.gating != trace.Informative }) {
 			first = max(first, s.levelSince(math.Log1p(q.Threshold/3)))
 			residuals := s.fit.Residuals(s.own)
-			if point := loneSpike(residuals); point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
+			if point := loneSpike(residuals); !t.busy && point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
 				odd[int(s.At[point])] = true
 			}
 		}
@@ -73,7 +73,7 @@ func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Pas
 		rows := make(map[string]*trace.Past, len(t.current))
 		for _, s := range t.current {
 			rows[s.ID] = &trace.Past{
-				Noise:  s.runNoise(t.latest.Runs),
+				Noise:  s.runNoise(t),
 				Recent: s.Values[max(0, len(s.Values)-trendCommits):],
 				Creep: func(threshold float64) *trace.Creep {
 					m := s.creep(threshold)
@@ -91,7 +91,7 @@ func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Pas
 
 // runNoise is how much the recent commits vary around their levels. What a commit's runs share does not average out,
 // so it is scaled to a single run as if it did.
-func (s *series) runNoise(runsPerCommit int) (noise trace.RunNoise) {
+func (s *series) runNoise(t *track) (noise trace.RunNoise) {
 	const fewest = 3
 	from := max(0, len(s.own)-recentCommits)
 	raw, own := s.fit.Residuals(s.raw)[from:], s.fit.Residuals(s.own)[from:]
@@ -101,7 +101,7 @@ func (s *series) runNoise(runsPerCommit int) (noise trace.RunNoise) {
 			noise.Freedom--
 		}
 	}
-	if spike := loneSpike(own); spike >= 0 {
+	if spike := loneSpike(own); spike >= 0 && !t.busy {
 		raw[spike], own[spike] = 0, 0
 		noise.Freedom--
 	}
@@ -112,7 +112,7 @@ func (s *series) runNoise(runsPerCommit int) (noise trace.RunNoise) {
 		for _, r := range residuals {
 			squares += r * r
 		}
-		return math.Sqrt(squares / float64(noise.Freedom) * float64(runsPerCommit))
+		return math.Sqrt(squares / float64(noise.Freedom) * float64(t.latest.Runs))
 	}
 	noise.Raw, noise.Own = deviation(raw), deviation(own)
 	return noise

@@ -118,7 +118,7 @@ func (f *family) newTest(d *draft, fit Fit) test {
 func (t test) removeWeakCuts(fit Fit) (removed bool) {
 	strength := slices.Repeat([]float64{math.Inf(1)}, len(fit)+1) // finite for a cut that fails
 	for i := 1; i < len(fit); i++ {
-		if size := t.size(fit[i-1], fit[i]); size < t.leastError || t.isExcursion(fit[i-1], fit[i]) {
+		if size := t.size(fit[i-1], fit[i]); size < t.leastError || t.isExcursion(fit[i-1], fit[i]) || t.Accept != nil && !t.Accept(fit[i-1], fit[i]) {
 			strength[i] = size
 		}
 	}

@@ -22,6 +22,8 @@ type Series struct {
 	LeastNoise float64
 	// AssumedNoise, unless 0, is taken for the deviation of a series that is too short to show its own.
 	AssumedNoise float64
+	// Accept, unless nil, is one more test that a cut between two segments must pass.
+	Accept func(before, after Segment) bool
 }
 
 // ShortSeries is the length up to which a series cannot tell its noise from a step.
