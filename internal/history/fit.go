@@ -46,7 +46,7 @@ func (f fitter) fit(family []*series) {
 	inputs := slice.Map(family, func(s *series) level.Series {
 		input := level.Series{Logs: s.own, At: s.At, LeastNoise: s.resolution()}
 		if f.assumeNoise {
-			input.AssumedNoise = max(least, lasting*s.jitter(len(s.At)-1))
+			input.AssumedNoise = max(least, lasting*s.jitters()[len(s.At)-1])
 		}
 		if f.busy && s.Unit != trace.SizeUnit {
 			input.LeastNoise = max(input.LeastNoise, busyNoise)
@@ -73,7 +73,8 @@ func (s *series) isBeyondLoad(a, b level.Segment) bool {
 		}
 		return least
 	}
-	return (jump+fastest(b)-fastest(a))/jump > share && (s.removed(b)-s.removed(a))/jump < 1
+	spread := func(in level.Segment) float64 { return stat.Median(s.jitters()[in.Start:in.End]) }
+	return (jump+fastest(b)-fastest(a))/jump > share && (s.removed(b)-s.removed(a))/jump < 1 && (spread(b)-spread(a))/jump < 0.25
 }
 
 // removed is how much of a segment's level was put down to the machine.

@@ -20,10 +20,14 @@ const (
 	quietJitter = 0.025
 )
 
-// jitter is the relative deviation from one inference to the next at a point.
-func (s *series) jitter(point int) float64 {
+// jitters returns the relative deviation from one inference to the next, at each point.
+func (s *series) jitters() []float64 {
 	const deviations = 2.56 // from the 10th to the 90th percentile
-	return (s.High[point] - s.Low[point]) / deviations / max(s.Values[point], math.SmallestNonzeroFloat64)
+	jitters := make([]float64, len(s.At))
+	for i, v := range s.Values {
+		jitters[i] = (s.High[i] - s.Low[i]) / deviations / max(v, math.SmallestNonzeroFloat64)
+	}
+	return jitters
 }
 
 // isBusy reports whether the machine had other work at most commits. A total stands in for peers that are lacking.
@@ -32,13 +36,7 @@ func (t *track) isBusy() bool {
 	if len(witnesses) == 0 {
 		witnesses = t.series[:1]
 	}
-	return stat.Median(slice.Map(witnesses, func(s *series) float64 {
-		jitters := make([]float64, len(s.At))
-		for i := range jitters {
-			jitters[i] = s.jitter(i)
-		}
-		return stat.Median(jitters)
-	})) > quietJitter
+	return stat.Median(slice.Map(witnesses, func(s *series) float64 { return stat.Median(s.jitters()) })) > quietJitter
 }
 
 // atEachCommit returns the median of the peers' figures at each commit that enough of them have.

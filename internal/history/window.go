@@ -17,8 +17,12 @@ func sinceLastChange(tracks []*track, records []*record, q Query) []*record {
 	}
 	odd := map[int]bool{}
 	for _, t := range slice.Where(tracks, func(t *track) bool { return t.last == newest }) {
+		tolerance := q.Threshold / 3
+		if t.busy { // its speed drifts by more, and the comparison takes that out
+			tolerance = q.Threshold
+		}
 		for _, s := range slice.Where(t.current, func(s *series) bool { return s.gating != trace.Informative }) {
-			first = max(first, s.levelSince(math.Log1p(q.Threshold/3)))
+			first = max(first, s.levelSince(math.Log1p(tolerance)))
 			residuals := s.fit.Residuals(s.own)
 			if point := loneSpike(residuals); !t.busy && point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
 				odd[int(s.At[point])] = true
@@ -114,6 +118,6 @@ func (s *series) runNoise(t *track) (noise trace.RunNoise) {
 		}
 		return math.Sqrt(squares / float64(noise.Freedom) * float64(t.latest.Runs))
 	}
-	noise.Raw, noise.Own = deviation(raw), deviation(own)
+	noise.Raw, noise.Own, noise.OfJobs = deviation(raw), deviation(own), t.latest.Runs > 1
 	return noise
 }

@@ -17,6 +17,8 @@ type RunNoise struct {
 	Raw     float64
 	Own     float64 // without the variation that all of a model's operators share
 	Freedom int     // the degrees of freedom behind both
+	// OfJobs means that each commit had several runs. They share their job's conditions, and so cannot show this noise.
+	OfJobs bool
 }
 
 // Creep is a gradual change of a row over a range of commits.

@@ -3,6 +3,8 @@ package estimate
 import (
 	"math"
 
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -14,24 +16,41 @@ func learnSums(stats []*rowStats) {
 			continue
 		}
 		var size, shared, squares float64
-		freedom := 0
+		var known trace.RunNoise
 		for _, i := range m.Members {
 			if part := stats[i]; part.Known.Freedom > 0 && part.onBothSides() {
 				weight := part.size(false)
-				size, freedom = size+weight, max(freedom, part.Known.Freedom)
+				size, known = size+weight, part.Known
 				shared, squares = shared+weight*math.Sqrt(max(0, square(part.Known.Raw)-square(part.Known.Own))), squares+square(weight*part.Known.Own)
 			}
 		}
 		if size > 0 {
-			m.Known = trace.RunNoise{Raw: math.Sqrt(square(shared)+squares) / size, Own: math.Sqrt(squares) / size, Freedom: freedom}
+			known.Raw, known.Own = math.Sqrt(square(shared)+squares)/size, math.Sqrt(squares)/size
+			m.Known = known
 		}
 	}
 }
 
-// knownVariance is the variance between runs that the history has shown, or 0.
-func (vm viewMaker) knownVariance() float64 {
-	if vm.adjusted {
+// knownVariance is the variance between runs that the history has shown, or 0. On a busy machine a history's
+// summaries are noisier than the views are, so there it counts only if the baseline's runs are too few to show it.
+func (vm viewMaker) knownVariance(runs int) float64 {
+	const enough = 6
+	switch {
+	case vm.Busy && runs >= enough && !vm.Known.OfJobs:
+		return 0
+	case vm.adjusted:
 		return square(vm.Known.Own)
 	}
 	return square(vm.Known.Raw)
+}
+
+// beyondAverageRun compares a single run with the average run of a history's level, in place of the median one. Slow
+// spells recur on a busy machine, and the history shows how often. They raise the baseline by a fifth at most.
+func (vm viewMaker) beyondAverageRun(means logFigures, median View) View {
+	const most = 1.2
+	usual := stat.Median(means[before])
+	average := math.Log(stat.Mean(slice.Map(means[before], math.Exp)))
+	v := vm.untested(min(max(average, usual), usual+math.Log(most)), means[after][0])
+	v.Statistic, v.Adjusted, v.Weight = median.Statistic, median.Adjusted, median.Weight
+	return v
 }

@@ -135,9 +135,9 @@ func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
 		v.df = v.test.DF + priorDegrees(prior, sides[before], vm.minRuns())*vm.priorTrust()
 	}
 	// The history replaces a prior that it shows to be too low.
-	if known := vm.knownVariance(); known > max(prior.Guess, prior.Floor) {
+	if known, expected := vm.knownVariance(len(sides[before])), max(prior.Guess, prior.Floor); known > expected {
 		v.test = stat.Unpaired(sides[before], sides[after], stat.Prior{Floor: known})
-		v.df = max(v.test.DF, float64(vm.Known.Freedom))
+		v.df = max(v.test.DF, float64(vm.Known.Freedom)) + priorDF*expected/known
 	}
 	return v
 }
