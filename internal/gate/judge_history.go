@@ -115,7 +115,7 @@ func (j *job) compareWithHistory(ctx context.Context, store *history.Store, quer
 	if res, err = baseline.Compare(query.Current, s.Policy, fails); err != nil {
 		res = errorResult(inHistoryTerms(err))
 	}
-	res.History, res.Notices, res.Warnings = &baseline.Source, append(res.Notices, baseline.Notices...), append(res.Warnings, store.Warnings()...)
+	res.Warnings = append(res.Warnings, store.Warnings()...)
 	return res, err
 }
 

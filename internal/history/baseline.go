@@ -32,15 +32,20 @@ type Query struct {
 
 // Baseline is the runs since the last change, and what else the history knows.
 type Baseline struct {
-	Commits [][]*trace.Run // the runs of each commit, oldest first
-	// Absent has the latest runs of the current models that the newest commit did not measure.
-	Absent  []*trace.Run
-	Past    map[string]map[string]*trace.Past // by the name of the case, and the id of the row
-	Source  result.HistorySource
-	Notices []string
+	machine string
+	level   []measured // oldest first
+	busy    bool
+	before  []measured   // on a busy machine, the commits before a young level
+	absent  []*trace.Run // the latest runs of the current models that the newest commit did not measure
+	past    map[string]map[string]*trace.Past
 
-	isBase bool // the history was read up to a base, and not up to the commit that is judged
+	days          int    // the age of the newest commit
+	behind        int    // how many commits lead from it to the tip
+	behindIsLeast bool   // there are more, which the ancestry does not list
+	tip           string // theBase, or HEAD
 }
+
+const theBase = "the base"
 
 // The amount of history that judging reads.
 const (
@@ -59,12 +64,16 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 	for err == nil && len(records) > 0 {
 		tracks := tracksOf(records)
 		fitTracks(tracks, len(records), true)
-		b := &Baseline{Past: pastOf(tracks, records), isBase: q.Base != ""}
-		used := sinceLastChange(tracks, records, q)
+		b := &Baseline{past: pastOf(tracks, records), busy: slices.ContainsFunc(tracks, func(t *track) bool { return t.busy })}
+		level, before := sinceLastChange(tracks, records, q)
+		if !b.busy || len(level) >= youngLevel {
+			before = nil
+		}
 		var unreadable *record
-		if b.Commits, unreadable, err = runsOf(used, q.Current); unreadable == nil {
-			b.Absent = absentModels(tracks, records, slices.Concat(b.Commits...), q.Current)
-			b.describe(used, ancestry, q)
+		if b.level, unreadable, err = unpack(slices.Concat(before, level), q.Current); unreadable == nil {
+			b.before, b.level = b.level[:len(before)], b.level[len(before):]
+			b.absent = absentModels(tracks, records, runsOf(b.level), q.Current)
+			b.place(records[len(records)-1], ancestry, q)
 			return b, nil
 		}
 		records, err = slices.DeleteFunc(records, func(r *record) bool { return r == unreadable }), s.noteDamage(err)
@@ -128,20 +137,22 @@ func sample(entries []entry, recent int) []entry {
 	return append(chosen, entries[older:]...)
 }
 
-// runsOf unpacks the runs of each record. If one cannot be read, it returns that record and why.
-func runsOf(records []*record, current []*trace.Run) (runs [][]*trace.Run, unreadable *record, err error) {
+// unpack reads the runs of each record. If one cannot be read, it returns that record and why.
+func unpack(records []*record, current []*trace.Run) (commits []measured, unreadable *record, err error) {
 	errs := make([]error, len(records))
-	runs = parallel.Each(len(records), func(i int) (runs []*trace.Run) {
-		if r := records[i]; r.isImported() {
-			return []*trace.Run{r.importedRun(r.suitesOf(current))}
+	commits = parallel.Each(len(records), func(i int) measured {
+		r := records[i]
+		if r.isImported() {
+			return measured{r.ID, []*trace.Run{r.importedRun(r.suitesOf(current))}}
 		}
-		runs, errs[i] = records[i].runs()
-		return runs
+		m := measured{commit: r.ID}
+		m.runs, errs[i] = r.runs()
+		return m
 	})
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return nil, records[i], errs[i]
 	}
-	return runs, nil, nil
+	return commits, nil, nil
 }
 
 // absentModels finds earlier runs for the current models that the level lacks, as when their job failed on the
@@ -172,40 +183,22 @@ func absentModels(tracks []*track, records []*record, level, current []*trace.Ru
 	return found
 }
 
-// The limits beyond which a history is said to be stale, or far behind.
-const (
-	day       = 24 * time.Hour
-	staleAge  = 30 * day
-	farBehind = 5
-)
-
-// describe says which commits are used, and whether they are too old.
-func (b *Baseline) describe(used []*record, ancestry *gitref.Ancestry, q Query) {
-	newest := used[len(used)-1]
-	b.Source = result.HistorySource{Machine: newest.Machine, Commits: slice.Map(used, func(r *record) string { return r.ID })}
-	name, tip := result.Code(result.ShortCommit(newest.ID)), "the base"
-	var age time.Duration
-	if measured := cmp.Or(newest.Measured, newest.Time); !measured.IsZero() {
-		age = q.Now.Sub(measured)
+// place finds how far the newest record is behind the present and the tip.
+func (b *Baseline) place(newest *record, ancestry *gitref.Ancestry, q Query) {
+	days := func(from, to time.Time) int {
+		if from.IsZero() {
+			return 0
+		}
+		return int(to.Sub(from).Hours() / 24)
 	}
-	if ancestry != nil {
-		if !newest.Time.IsZero() {
-			age = max(age, ancestry.Times[ancestry.Tip].Sub(newest.Time))
-		}
-		behind, known := distance(ancestry, newest.ID)
-		if q.Base == "" { // HEAD is what is being judged
-			tip = "HEAD"
-		}
-		if known || trace.IsCommitHash(newest.ID) && !newest.isImported() {
-			b.Source.Behind = behind
-		}
-		if b.Source.Behind >= farBehind {
-			b.Notices = append(b.Notices, fmt.Sprintf("The history is %s%s behind %s: it ends at %s. A change in those commits would show here too.",
-				map[bool]string{false: "at least "}[known], number.Count(behind, "commit"), tip, name))
-		}
+	if b.machine, b.days, b.tip = newest.Machine, days(cmp.Or(newest.Measured, newest.Time), q.Now), "HEAD"; q.Base != "" {
+		b.tip = theBase
 	}
-	if age > staleAge {
-		b.Notices = append(b.Notices, fmt.Sprintf("The history is stale: its newest commit, %s, is %s old, and the machine may have changed since. Check the job that adds to it.",
-			name, number.Count(int(age/day), "day")))
+	if ancestry == nil {
+		return
+	}
+	b.days = max(b.days, days(newest.Time, ancestry.Times[ancestry.Tip]))
+	if behind, known := distance(ancestry, newest.ID); known || trace.IsCommitHash(newest.ID) && !newest.isImported() {
+		b.behind, b.behindIsLeast = behind, !known
 	}
 }

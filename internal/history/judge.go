@@ -8,29 +8,93 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Compare judges the current runs against the baseline. fails says whether a result fails the build.
-//
-// A comparison sees more than the series do, such as spread and percentiles. If the newest commit itself would
-// have failed, it is a merged step, and the level begins there.
-func (b *Baseline) Compare(current []*trace.Run, policy compare.Policy, fails func(*result.Result) bool) (*result.Result, error) {
-	policy.Past = b.Past
-	res, err := compare.Compare(slices.Concat(b.Absent, slices.Concat(b.Commits...)), current, policy)
-	if newest := len(b.Commits) - 1; err == nil && res.Verdict != result.Passed && newest > 0 {
-		quiet := policy.WithoutBudgets()
-		quiet.Findings = map[result.FindingKind]result.Level{}
-		maps.Copy(quiet.Findings, policy.Findings)
-		quiet.Findings[result.Creep] = result.Off
-		if merged, err := compare.Compare(slices.Concat(b.Commits[:newest]...), b.Commits[newest], quiet); err == nil && fails(merged) {
-			b.Commits, b.Source.Commits = b.Commits[newest:], b.Source.Commits[newest:]
-			return b.Compare(current, policy, fails)
+// measured is the runs of one commit.
+type measured struct {
+	commit string
+	runs   []*trace.Run
+}
+
+func runsOf(commits []measured) []*trace.Run {
+	return slices.Concat(slice.Map(commits, func(m measured) []*trace.Run { return m.runs })...)
+}
+
+// youngLevel is the number of commits below which a new level on a busy machine may be a slow spell.
+const youngLevel = 4
+
+// Compare judges the current runs against the baseline. fails says whether a result fails the build. Which commits
+// are used depends on the history alone, so a slower build never gets a milder verdict.
+func (b *Baseline) Compare(current []*trace.Run, policy compare.Policy, fails func(*result.Result) bool) (res *result.Result, err error) {
+	policy.Past = b.past
+	judge := func(commits []measured, policy compare.Policy) (*result.Result, error) {
+		res, err := compare.Compare(slices.Concat(b.absent, runsOf(commits)), current, policy)
+		if err == nil {
+			res.History = &result.HistorySource{Machine: b.machine, Commits: slice.Map(commits, func(m measured) string { return m.commit }), Behind: b.behind}
+			res.Notices = append(res.Notices, b.notices(res)...)
+		}
+		return res, err
+	}
+	level, before := b.level, b.before
+	if res, err = judge(level, policy); err != nil {
+		return nil, err
+	}
+	// A comparison sees more than the series do, such as spread and percentiles. If the newest commit would itself
+	// have failed, it is a merged step, and the level begins there.
+	if newest := len(level) - 1; res.Verdict != result.Passed && newest > 0 && fails(step(level[:newest], level[newest:], policy)) {
+		level, before = level[newest:], level[:newest]
+		if res, err = judge(level, policy); err != nil {
+			return nil, err
 		}
 	}
-	if err == nil && b.isBase && b.Source.Behind > 0 && b.Source.Behind < farBehind && res.Verdict == result.Failed {
-		res.Notices = append(res.Notices, fmt.Sprintf("The history lacks the base's last %s, which may be the cause instead. Run this again once the base is measured.",
-			number.Count(b.Source.Behind, "commit")))
+	// A level that differs from the one before only in the total may be a slow spell of a busy machine, and would
+	// hide a slower operator. So the operators are also held to the level before.
+	if res.Verdict != result.Failed && b.busy && len(level) < youngLevel && len(before) >= youngLevel && res.Total() != nil {
+		policy.Rules = append(slices.Clip(policy.Rules), compare.Rule{Kind: trace.Total, Ignore: new(true), Reason: "it passed against the newest commits, which were slower as a whole"})
+		if change := step(before, level, policy); change.Error == nil && !fails(change) {
+			if second, err := judge(before, policy); err == nil && second.Verdict == result.Failed {
+				return second, nil
+			}
+		}
 	}
-	return res, err
+	return res, nil
+}
+
+// step returns the verdict that some commits would have had against those before them, for what they changed.
+func step(before, after []measured, policy compare.Policy) *result.Result {
+	findings := map[result.FindingKind]result.Level{}
+	maps.Copy(findings, policy.Findings)
+	findings[result.Creep], policy.Findings = result.Off, findings
+	res, err := compare.Compare(runsOf(before), runsOf(after), policy.WithoutBudgets())
+	if err != nil {
+		return result.Unjudgeable(err)
+	}
+	return res
+}
+
+// The limits beyond which a history is said to be stale, or far behind.
+const (
+	staleDays = 30
+	farBehind = 5
+)
+
+// notices says in which ways the history is too old for the result.
+func (b *Baseline) notices(res *result.Result) (notices []string) {
+	newest, commits := result.Code(result.ShortCommit(b.level[len(b.level)-1].commit)), number.Count(b.behind, "commit")
+	if b.behindIsLeast {
+		commits = "at least " + commits
+	}
+	switch {
+	case b.behind >= farBehind:
+		notices = append(notices, fmt.Sprintf("The history is %s behind %s: it ends at %s. A change in those commits would show here too.", commits, b.tip, newest))
+	case b.behind > 0 && b.tip == theBase && res.Verdict == result.Failed:
+		notices = append(notices, fmt.Sprintf("The history is %s behind the base, which may hold the cause. Run this again once the base is measured.", commits))
+	}
+	if b.days > staleDays {
+		notices = append(notices, fmt.Sprintf("The history is stale: its newest commit, %s, is %s old, and the machine may have changed since. Check the job that adds to it.",
+			newest, number.Count(b.days, "day")))
+	}
+	return notices
 }

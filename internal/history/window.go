@@ -8,14 +8,11 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// sinceLastChange returns the newest records that are all at one level, until they hold enough runs.
-func sinceLastChange(tracks []*track, records []*record, q Query) []*record {
+// sinceLastChange returns the newest records that are all at one level, until they hold enough runs. before has
+// those with the same graph that it would have taken too, had the level not changed.
+func sinceLastChange(tracks []*track, records []*record, q Query) (level, before []*record) {
 	newest := len(records) - 1
-	first := newest
-	for first > 0 && sameGraphs(records[first-1], records[newest]) {
-		first--
-	}
-	odd := map[int]bool{}
+	first, odd := 0, map[int]bool{}
 	for _, t := range slice.Where(tracks, func(t *track) bool { return t.last == newest }) {
 		tolerance := q.Threshold / 3
 		if t.busy { // its speed drifts by more, and the comparison takes that out
@@ -29,14 +26,15 @@ func sinceLastChange(tracks []*track, records []*record, q Query) []*record {
 			}
 		}
 	}
-	var used []*record
-	for commit, runs := newest, 0; commit >= first && runs < q.Window; commit-- {
-		if commit == newest || !odd[commit] {
-			used, runs = append(used, records[commit]), runs+records[commit].Cases[0].Runs
+	for commit, runs := newest, 0; commit >= 0 && runs < q.Window && sameGraphs(records[commit], records[newest]); commit-- {
+		switch r := records[commit]; {
+		case commit < first:
+			before, runs = slices.Insert(before, 0, r), runs+r.Cases[0].Runs
+		case commit == newest || !odd[commit]:
+			level, runs = slices.Insert(level, 0, r), runs+r.Cases[0].Runs
 		}
 	}
-	slices.Reverse(used)
-	return used
+	return level, before
 }
 
 // levelSince returns the first commit from which the level has stayed within a tolerance of the newest.
