@@ -181,7 +181,7 @@ func (b *Branch) commit(ctx context.Context, cache git, message string, files ma
 func (b *Branch) push(ctx context.Context, cache git) error {
 	report, err := cache.text(ctx, "push", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--no-thin", "origin", draftRef+":"+b.ref())
 	for line := range strings.Lines(report) {
-		if fields := strings.Split(line, "\t"); fields[0] == "!" {
+		if fields := strings.Split(line, "\t"); fields[0] == "!" || fields[0] == "=" { // = if a re-run has pushed the very same commit
 			return errors.New("git push: " + strings.TrimSpace(fields[len(fields)-1]))
 		}
 	}

@@ -64,7 +64,7 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 	for err == nil && len(records) > 0 {
 		tracks := tracksOf(records)
 		fitTracks(tracks, len(records), true)
-		b := &Baseline{past: pastOf(tracks, records), busy: slices.ContainsFunc(tracks, func(t *track) bool { return t.busy })}
+		b := &Baseline{past: pastOf(tracks, records), busy: slices.ContainsFunc(tracks, (*track).isBusy)}
 		level, before := sinceLastChange(tracks, records, q)
 		if !b.busy || len(level) >= youngLevel {
 			before = nil

@@ -152,6 +152,7 @@ func (t *track) cameAndWent(m moved) (added, removed []*result.Series) {
 func (t *track) blame(e *result.Event, total moved) {
 	const maxNamed, minShare = 3, 0.1
 	parts, blocks := t.partsOf(total.series)
+	parts = slice.Where(parts, func(s *series) bool { return s.levelNear(total.From, 0)+s.levelNear(total.To, 0) > 0 })
 	shares := map[*series]float64{}
 	for _, s := range slices.Concat(parts, blocks) {
 		if s.Unit == total.Unit {

@@ -18,7 +18,7 @@ const minMeanSamples = 5
 // figures is what a summary keeps of a row, with an entry for each run.
 type figures struct {
 	typical, low, high []float64
-	means              []float64 // without the slowest inference
+	means              []float64 // without the slowest inference; the typical figure if there are too few
 	whole              bool      // every sample is a whole number
 }
 
@@ -56,6 +56,7 @@ func figuresOf(row *result.InspectedRow, paces [][]float64) figures {
 			if series.Summary != nil {
 				only := *cmp.Or(series.Summary.Median, &series.Summary.Mean)
 				f.typical, f.low, f.high, f.whole = append(f.typical, only), append(f.low, only), append(f.high, only), false
+				f.means = append(f.means, only)
 			}
 			continue
 		}
@@ -72,8 +73,8 @@ func figuresOf(row *result.InspectedRow, paces [][]float64) figures {
 		}
 		f.typical, f.low, f.high = append(f.typical, typical), append(f.low, min(typical, stat.Quantile(sorted, 0.1))), append(f.high, max(typical, stat.Quantile(sorted, 0.9)))
 		f.whole = f.whole && !slices.ContainsFunc(sorted, func(v float64) bool { return v != math.Round(v) })
-		if len(sorted) >= minMeanSamples {
-			f.means = append(f.means, stat.Mean(sorted[:len(sorted)-1]))
+		if f.means = append(f.means, typical); len(sorted) >= minMeanSamples {
+			f.means[len(f.means)-1] = stat.Mean(sorted[:len(sorted)-1])
 		}
 	}
 	return f

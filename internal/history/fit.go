@@ -20,8 +20,8 @@ func fitTracks(tracks []*track, commits int, assumeNoise bool) {
 		for _, s := range t.series {
 			s.raw = s.logs()
 		}
-		t.busy = t.isBusy()
-		f := fitter{alpha / float64(len(tracks)), assumeNoise, t.busy}
+		t.jitter = t.usualJitter()
+		f := fitter{t, alpha / float64(len(tracks)), assumeNoise}
 		speed := t.machineSpeed(commits, f)
 		for _, s := range t.series {
 			s.removeSpeed(speed)
@@ -34,12 +34,14 @@ func fitTracks(tracks []*track, commits int, assumeNoise bool) {
 
 // fitter fits the series of one case.
 type fitter struct {
-	alpha             float64
-	assumeNoise, busy bool
+	*track
+	alpha       float64
+	assumeNoise bool
 }
 
-// busyNoise is the least noise of a row on a busy machine, where each operator's share of the time wanders with the load.
-const busyNoise = 0.03
+// On a busy machine each operator's share of the time wanders with the load. So a row's noise is taken to be at least
+// busyShare of the jitter, up to busyNoise.
+const busyShare, busyNoise = 0.5, 0.03
 
 func (f fitter) fit(family []*series) {
 	const lasting, least = 0.65, 0.005 // the share of the jitter that lasts for a run, as a comparison assumes too
@@ -48,8 +50,8 @@ func (f fitter) fit(family []*series) {
 		if f.assumeNoise {
 			input.AssumedNoise = max(least, lasting*s.jitters()[len(s.At)-1])
 		}
-		if f.busy && s.Unit != trace.SizeUnit {
-			input.LeastNoise = max(input.LeastNoise, busyNoise)
+		if f.isBusy() && s.Unit != trace.SizeUnit {
+			input.LeastNoise = max(input.LeastNoise, min(busyShare*f.jitter, busyNoise))
 			if input.Accept = s.isBeyondLoad; s.Name == meanName {
 				input.LeastNoise = 1 // it mostly shows how often the process was preempted
 			}
@@ -65,7 +67,8 @@ func (f fitter) fit(family []*series) {
 // and the fastest inferences of the two segments must differ too, since load only adds time.
 func (s *series) isBeyondLoad(a, b level.Segment) bool {
 	const share = 0.4
-	fastEnd, jump := s.fastEnd(), b.First-a.Last()
+	before, after := level.Apart(a, b)
+	fastEnd, jump := s.fastEnd(), after-before
 	fastest := func(in level.Segment) float64 {
 		least := math.Inf(1)
 		for i := in.Start; i < in.End; i++ {

@@ -13,7 +13,8 @@ import (
 type series struct {
 	result.Series
 	gating trace.Gating
-	whole  bool // as in rowName
+	whole  bool      // as in rowName
+	means  []float64 // as in summary
 
 	raw  []float64 // the logarithm of each value's cost
 	own  []float64 // the same, without the noise that the model's operators share
@@ -28,7 +29,7 @@ type track struct {
 	byKey   map[seriesKey]*series
 	latest  *summary
 	current []*series // the series of each row of latest
-	busy    bool      // its machine has other work
+	jitter  float64   // see usualJitter
 	last    int       // the commit of latest
 }
 
@@ -107,6 +108,7 @@ func (t *track) add(commit int, s *summary) {
 	for row, series := range t.current {
 		series.At, series.Values = append(series.At, int32(commit)), append(series.Values, s.Values[row])
 		series.Low, series.High = append(series.Low, s.Low[row]), append(series.High, s.High[row])
+		series.means = append(series.means, s.Means[row])
 	}
 }
 

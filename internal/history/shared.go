@@ -30,13 +30,16 @@ func (s *series) jitters() []float64 {
 	return jitters
 }
 
-// isBusy reports whether the machine had other work at most commits. A total stands in for peers that are lacking.
-func (t *track) isBusy() bool {
+// isBusy reports whether the machine had other work at most commits.
+func (t *track) isBusy() bool { return t.jitter > quietJitter }
+
+// usualJitter is that of the median peer. A total stands in for peers that are lacking.
+func (t *track) usualJitter() float64 {
 	witnesses := slice.Where(t.series, func(s *series) bool { return s.peer })
 	if len(witnesses) == 0 {
 		witnesses = t.series[:1]
 	}
-	return stat.Median(slice.Map(witnesses, func(s *series) float64 { return stat.Median(s.jitters()) })) > quietJitter
+	return stat.Median(slice.Map(witnesses, func(s *series) float64 { return stat.Median(s.jitters()) }))
 }
 
 // atEachCommit returns the median of the peers' figures at each commit that enough of them have.
@@ -95,7 +98,7 @@ func (t *track) machineSpeed(commits int, f fitter) []float64 {
 	for i := range pace.Logs {
 		pace.Logs[i] += correction.Logs[i]
 	}
-	if t.busy {
+	if t.isBusy() {
 		pace.Accept = func(a, b level.Segment) bool { return neverAsFast(pace.Logs, fastEnd.Logs, a, b) }
 	}
 	return byCommit(pace.At, level.Find([]level.Series{pace}, f.alpha)[0].Residuals(pace.Logs), commits)
@@ -115,7 +118,8 @@ func (s *series) fastEnd() []float64 {
 // neverAsFast tells a step from a time of load, which can last for many commits. Load only adds time, and lets up
 // now and then. So the fast end of the slower segment must stay clear of the other's, at every commit.
 func neverAsFast(logs, fastEnd []float64, a, b level.Segment) bool {
-	jump := b.First - a.Last()
+	before, after := level.Apart(a, b)
+	jump := after - before
 	if jump < 0 {
 		a, b, jump = b, a, -jump
 	}

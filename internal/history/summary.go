@@ -24,11 +24,12 @@ type summary struct {
 	Graph string         `json:"graph"`
 	Runs  int            `json:"runs"`
 	Rows  jsontext.Value `json:"rows"` // a list of rowName
-	// Values has each row's typical figure (see figuresOf). Low and High have its 10th and 90th percentiles, and are left out of an
-	// imported summary. Each is the median of that figure over the runs.
+	// Values has each row's typical figure (see figuresOf). Low and High have its 10th and 90th percentiles. Each is the
+	// median of that figure over the runs. An imported summary has only Values.
 	Values []float64 `json:"values"`
 	Low    []float64 `json:"low,omitempty"`
 	High   []float64 `json:"high,omitempty"`
+	Means  []float64 `json:"means,omitempty"` // each without a run's slowest inference
 
 	*layout `json:"-"`
 }
@@ -77,9 +78,10 @@ func withTotal(rows []*result.InspectedRow, independent bool) []*result.Inspecte
 func (s *summary) add(row *result.InspectedRow, f figures) {
 	add := func(name rowName, typical, low, high []float64) {
 		s.rows, s.Values, s.Low, s.High = append(s.rows, name), append(s.Values, overRuns(typical)), append(s.Low, overRuns(low)), append(s.High, overRuns(high))
+		s.Means = append(s.Means, overRuns(f.means))
 	}
 	add(rowName{row.Kind, row.Name, row.Short, row.Block, row.Unit, row.Better, row.Column.Gating, row.OnDevice, f.whole}, f.typical, f.low, f.high)
-	if row.Kind == trace.Total && len(f.means) > 0 {
+	if row.Kind == trace.Total && !slices.Equal(f.means, f.typical) {
 		add(rowName{Kind: trace.Metric, Name: meanName, Unit: row.Unit, Better: row.Better}, f.means, f.means, f.means)
 	}
 }
@@ -128,10 +130,10 @@ func (s *summary) resolve(layouts *layouts) (fault string) {
 	if s.layout, s.Rows = layouts.parse(s.Rows), nil; s.layout == nil {
 		return "rows that cannot be read"
 	}
-	if s.Low == nil && s.High == nil {
-		s.Low, s.High = s.Values, s.Values
+	if s.Low == nil && s.High == nil && s.Means == nil {
+		s.Low, s.High, s.Means = s.Values, s.Values, s.Values
 	}
-	for _, figures := range [][]float64{s.Values, s.Low, s.High} {
+	for _, figures := range [][]float64{s.Values, s.Low, s.High, s.Means} {
 		if len(figures) != len(s.rows) || s.Runs < 1 || slices.ContainsFunc(figures, func(v float64) bool { return v < 0 || v > trace.MaxValue }) {
 			return "figures that do not fit its rows"
 		}

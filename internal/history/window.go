@@ -14,14 +14,16 @@ func sinceLastChange(tracks []*track, records []*record, q Query) (level, before
 	newest := len(records) - 1
 	first, odd := 0, map[int]bool{}
 	for _, t := range slice.Where(tracks, func(t *track) bool { return t.last == newest }) {
-		tolerance := q.Threshold / 3
-		if t.busy { // its speed drifts by more, and the comparison takes that out
-			tolerance = q.Threshold
+		// A busy machine's speed drifts by more than a third of the threshold, and the comparison takes that out.
+		tolerance := min(max(q.Threshold/3, t.jitter), q.Threshold)
+		judged := slice.Where(t.current, func(s *series) bool { return s.gating != trace.Informative })
+		for _, s := range t.tails(judged, tolerance) {
+			first = max(first, s.levelSince(math.Log1p(tolerance)))
 		}
-		for _, s := range slice.Where(t.current, func(s *series) bool { return s.gating != trace.Informative }) {
+		for _, s := range judged {
 			first = max(first, s.levelSince(math.Log1p(tolerance)))
 			residuals := s.fit.Residuals(s.own)
-			if point := loneSpike(residuals); !t.busy && point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
+			if point := loneSpike(residuals); !t.isBusy() && point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
 				odd[int(s.At[point])] = true
 			}
 		}
@@ -35,6 +37,27 @@ func sinceLastChange(tracks []*track, records []*record, q Query) (level, before
 		}
 	}
 	return level, before
+}
+
+// tails fits how far each row's mean lies above its typical figure, for the rows where that has varied. A slow tail
+// changes the level too, but on a busy machine it mostly shows the load.
+func (t *track) tails(rows []*series, tolerance float64) (tails []*series) {
+	if t.isBusy() {
+		return nil
+	}
+	for _, s := range rows {
+		tail := &series{Series: s.Series, whole: s.whole, own: make([]float64, len(s.At))}
+		for i, mean := range s.means {
+			if mean > 0 && s.Values[i] > 0 {
+				tail.own[i] = math.Log(mean / s.Values[i])
+			}
+		}
+		if slices.Max(tail.own)-slices.Min(tail.own) > tolerance {
+			tails = append(tails, tail)
+		}
+	}
+	fitter{t, alpha * float64(len(tails)) / float64(len(rows)), true}.fit(tails)
+	return tails
 }
 
 // levelSince returns the first commit from which the level has stayed within a tolerance of the newest.
@@ -103,7 +126,7 @@ func (s *series) runNoise(t *track) (noise trace.RunNoise) {
 			noise.Freedom--
 		}
 	}
-	if spike := loneSpike(own); spike >= 0 && !t.busy {
+	if spike := loneSpike(own); spike >= 0 && !t.isBusy() {
 		raw[spike], own[spike] = 0, 0
 		noise.Freedom--
 	}

@@ -3,8 +3,6 @@ package estimate
 import (
 	"math"
 
-	"github.com/optrace-gate/optrace-gate/internal/slice"
-	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -42,15 +40,4 @@ func (vm viewMaker) knownVariance(runs int) float64 {
 		return square(vm.Known.Own)
 	}
 	return square(vm.Known.Raw)
-}
-
-// beyondAverageRun compares a single run with the average run of a history's level, in place of the median one. Slow
-// spells recur on a busy machine, and the history shows how often. They raise the baseline by a fifth at most.
-func (vm viewMaker) beyondAverageRun(means logFigures, median View) View {
-	const most = 1.2
-	usual := stat.Median(means[before])
-	average := math.Log(stat.Mean(slice.Map(means[before], math.Exp)))
-	v := vm.untested(min(max(average, usual), usual+math.Log(most)), means[after][0])
-	v.Statistic, v.Adjusted, v.Weight = median.Statistic, median.Adjusted, median.Weight
-	return v
 }

@@ -32,9 +32,6 @@ func (vm viewMaker) medianRun(means logFigures) View {
 // if there are few current runs.
 func (vm viewMaker) leastGrowth(means logFigures, median View) View {
 	n := float64(len(means[after]))
-	if n == 1 && vm.Busy && vm.Known.Freedom > 0 {
-		return vm.beyondAverageRun(means, median)
-	}
 	if n == 1 || !vm.Busy && vm.hasVariance() {
 		return median
 	}

@@ -146,13 +146,14 @@ func (t test) size(a, b Segment) float64 {
 // isExcursion reports whether the shorter of two segments could be a few spikes that fell together. Noise
 // has heavier tails than a t-test assumes, so this counts how often single points have strayed as far.
 func (t test) isExcursion(a, b Segment) bool {
-	short, usual, jump := b, a.Last(), b.First-a.Last()
+	before, after := Apart(a, b)
+	short, usual, jump := b, before, after-before
 	if a.End-a.Start < b.End-b.Start {
-		short, usual, jump = a, b.First, -jump
+		short, usual, jump = a, after, -jump
 	}
 	strayed := 0
-	for _, v := range t.Logs[short.Start:short.End] {
-		if (v-usual)/jump >= nearly {
+	for i := short.Start; i < short.End; i++ {
+		if 1+(t.Logs[i]-short.At(i))/jump >= nearly {
 			strayed++
 		}
 	}

@@ -43,6 +43,16 @@ func (s Segment) At(point int) float64 { return s.First + s.Slope*float64(point-
 // Last returns the level at the segment's last point.
 func (s Segment) Last() float64 { return s.At(s.End - 1) }
 
+// Apart returns the levels at which two neighbouring segments differ: at the cut or, if a slope takes them further
+// apart, in their middles.
+func Apart(a, b Segment) (before, after float64) {
+	before, after = (a.First+a.Last())/2, (b.First+b.Last())/2
+	if math.Abs(b.First-a.Last()) > math.Abs(after-before) {
+		return a.Last(), b.First
+	}
+	return before, after
+}
+
 // Fit is the segments that cover a series, in order.
 type Fit []Segment
 
