@@ -31,7 +31,7 @@ type family struct {
 	excursions []float64
 }
 
-func newFamily(drafts []*draft, alpha float64) *family {
+func newFamily(drafts []*draft, fits []Fit, alpha float64) *family {
 	type excursion struct {
 		commit int32
 		size   float64
@@ -40,8 +40,9 @@ func newFamily(drafts []*draft, alpha float64) *family {
 	if len(drafts) < minFamily {
 		return f
 	}
-	found := slices.Concat(parallel.Map(drafts, func(d *draft) (large []excursion) {
-		for i, r := range d.fit(0).Residuals(d.Logs) {
+	found := slices.Concat(parallel.Each(len(drafts), func(k int) (large []excursion) {
+		d := drafts[k]
+		for i, r := range fits[k].Residuals(d.Logs) {
 			if size := r / d.noise; math.Abs(size) >= minExcursion {
 				large = append(large, excursion{d.At[i], size})
 			}
@@ -69,14 +70,11 @@ func newFamily(drafts []*draft, alpha float64) *family {
 }
 
 // confirm removes the cuts that noise explains, the weakest first, and returns the fit of what is left.
-func (f *family) confirm(d *draft) Fit {
-	for {
-		fit := d.fit(0)
-		if len(fit) == 1 && fit[0].Slope == 0 {
-			return fit
-		}
+func (f *family) confirm(d *draft, fit Fit) Fit {
+	for len(fit) > 1 || fit[0].Slope != 0 {
 		t := f.newTest(d, fit)
-		if fit = d.fit(t.leastError); t.removeWeakCuts(fit) {
+		if t.removeWeakCuts(d.fit(t.leastError)) {
+			fit = d.fit(0)
 			continue
 		}
 		d.sharpen(fit)
@@ -84,8 +82,9 @@ func (f *family) confirm(d *draft) Fit {
 		for i := 1; i < len(fit); i++ {
 			fit[i].Sudden = d.isSudden(fit[i-1], fit[i])
 		}
-		return fit
+		break
 	}
+	return fit
 }
 
 // test judges the cuts of one fit.
@@ -152,8 +151,8 @@ func (t test) isExcursion(a, b Segment) bool {
 		short, usual, jump = a, after, -jump
 	}
 	strayed := 0
-	for i := short.Start; i < short.End; i++ {
-		if 1+(t.Logs[i]-short.At(i))/jump >= nearly {
+	for _, v := range t.Logs[short.Start:short.End] {
+		if (v-usual)/jump >= nearly {
 			strayed++
 		}
 	}

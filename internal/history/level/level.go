@@ -82,8 +82,13 @@ func (f Fit) Freedom() int {
 // gives any of them a step.
 func Find(all []Series, alpha float64) []Fit {
 	drafts := parallel.Map(all, newDraft)
-	family := newFamily(drafts, alpha)
-	return parallel.Map(drafts, family.confirm)
+	fits := parallel.Map(drafts, func(d *draft) Fit { return d.fit(0) })
+	// The cuts that the first pass removes were spikes, which the second pass then knows of.
+	for range 2 {
+		family := newFamily(drafts, fits, alpha)
+		fits = parallel.Each(len(drafts), func(i int) Fit { return family.confirm(drafts[i], fits[i]) })
+	}
+	return fits
 }
 
 // Noise estimates the deviation of a series from the differences between neighbours, which steps, drift
