@@ -10,8 +10,12 @@ inputs:
     description: The traces or saved baseline to compare with. One file, directory or glob per line.
   current:
     description: The traces to judge. One file, directory or glob per line.
+  history:
+    description: "A history to compare with, instead of a baseline: a directory, or branch:NAME. On the default branch, the current traces are added to it."
+  machine:
+    description: "The machine's name in the history. If unset: a name made from the processor and the device."
   on-missing-baseline:
-    description: "What to do if the baseline does not exist. One of fail, pass (with a warning). If unset: fail."
+    description: "What to do if the baseline does not exist, or the history is empty. One of fail, pass (with a warning). If unset: fail."
   baseline-ref:
     description: "The git revision to read the baseline and config from, or none. If unset: auto, the pull request's base commit."
   config:
@@ -37,7 +41,7 @@ inputs:
   append:
     description: With out, add to the stored runs instead of replacing them. One of true, false.
   window:
-    description: "With append, how many of the latest runs of each model to keep. If unset: 10."
+    description: "How many of the latest runs append keeps of each model, or a history compares with. If unset: 10."
   warmup:
     description: "How many inferences to drop from the start of each trace. If unset: auto."
   iterations:

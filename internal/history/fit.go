@@ -2,6 +2,7 @@ package history
 
 import (
 	"math"
+	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/history/level"
 	"github.com/optrace-gate/optrace-gate/internal/result"
@@ -118,6 +119,11 @@ func (s *series) move(from, to int, before, after float64) result.Move {
 	return m
 }
 
+// within keeps the end of a sloping segment within the range of its points.
+func (s *series) within(in level.Segment, end float64) float64 {
+	return min(max(end, slices.Min(s.own[in.Start:in.End])), slices.Max(s.own[in.Start:in.End]))
+}
+
 func exceeds(m result.Move, threshold float64) bool {
 	const rounding = 1e-9
 	return math.Abs(m.Change) > threshold+rounding
@@ -127,7 +133,7 @@ func exceeds(m result.Move, threshold float64) bool {
 // show in the measured values too. Otherwise the row only stayed as it was while most of its peers changed.
 func (s *series) step(i int, threshold float64) (result.Move, bool) {
 	a, b := s.fit[i-1], s.fit[i]
-	m := s.move(a.End-1, b.Start, a.Last(), b.First)
+	m := s.move(a.End-1, b.Start, s.within(a, a.Last()), s.within(b, b.First))
 	return m, b.Sudden && exceeds(m, threshold) && (s.removed(b)-s.removed(a))/(b.First-a.Last()) > -0.5
 }
 

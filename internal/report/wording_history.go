@@ -14,10 +14,20 @@ func EventSentence(e result.Event) Phrase {
 	if s.Case != "" {
 		subject = concat(plainf("in "), code(s.Case, maxTitleLength), plainf(", "), subject)
 	}
-	words := ifElse(s.Unit == trace.Microseconds || s.Unit == trace.Cycles, [2]string{"slower", "faster"}, [2]string{"worse", "better"})
-	moved := plainf(" %s %s %s (%s)", ifElse(e.Creep, "gradually got", "got"), number.RoughPercent(e.Change),
-		ifElse(e.Change > 0, words[0], words[1]), number.Pair(e.Before, "→", e.After, shortUnit(s.Unit)))
+	moved := plainf(" %s %s (%s)", ifElse(e.Creep, "gradually got", "got"), sizeOfMove(e.Move, s.Unit), number.Pair(e.Before, "→", e.After, shortUnit(s.Unit)))
 	return concat(subject.capitalised(), join("; ", concat(moved, eventCause(e)), seriesList("new: ", e.Added, 0), seriesList("gone: ", e.Removed, 0)), plainf("."))
+}
+
+// sizeOfMove is "12% slower" or, for a time that at least doubled or halved, "3.5× as slow".
+func sizeOfMove(m result.Move, unit string) string {
+	worse, factor := m.Change > 0, max(m.After/m.Before, m.Before/m.After)
+	switch {
+	case unit != trace.Microseconds && unit != trace.Cycles:
+		return number.RoughPercent(m.Change) + ifElse(worse, " worse", " better")
+	case factor >= 2:
+		return number.Times(factor) + ifElse(worse, " as slow", " as fast")
+	}
+	return number.RoughPercent(m.Change) + ifElse(worse, " slower", " faster")
 }
 
 func eventCause(e result.Event) Phrase {

@@ -93,23 +93,35 @@ type test struct {
 	*draft
 	// leastError is how large a difference from a single point must be to be significant.
 	leastError float64
+	residuals  []float64
 }
 
 func (f *family) newTest(d *draft, fit Fit) test {
 	const manyDF = 30
-	t := test{family: f, draft: d}
-	critical := func(df int) float64 {
-		return distuv.StudentsT{Sigma: 1, Nu: float64(df)}.Quantile(1 - f.alpha/float64(2*len(d.Logs)))
-	}
-	deviation := d.deviation(fit.Residuals(d.Logs), fit.Freedom())
+	t := test{family: f, draft: d, residuals: fit.Residuals(d.Logs)}
+	deviation := d.deviation(t.residuals, fit.Freedom())
 	if t.leastError = math.Inf(1); fit.Freedom() > 0 {
-		t.leastError = deviation * critical(fit.Freedom())
+		t.leastError = deviation * t.critical(fit.Freedom())
 	}
 	// A short series says little about its own noise, but is unlikely to be noisier than most others.
 	if f.highNoise > 0 || d.assumed {
-		t.leastError = min(t.leastError, max(deviation, f.highNoise)*critical(manyDF))
+		t.leastError = min(t.leastError, max(deviation, f.highNoise)*t.critical(manyDF))
 	}
 	return t
+}
+
+func (t test) critical(df int) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: float64(df)}.Quantile(1 - t.alpha/float64(2*len(t.Logs)))
+}
+
+// leastErrorNear is leastError from two long segments alone, for a series that was noisier at another time.
+func (t test) leastErrorNear(a, b Segment) float64 {
+	const fewest = 20
+	df := b.End - a.Start - 4 // two lines
+	if df < fewest {
+		return math.Inf(1)
+	}
+	return t.deviation(t.residuals[a.Start:b.End], df) * t.critical(df)
 }
 
 // removeWeakCuts removes each cut that fails the tests and is weaker than its failing neighbours. It
@@ -117,7 +129,7 @@ func (f *family) newTest(d *draft, fit Fit) test {
 func (t test) removeWeakCuts(fit Fit) (removed bool) {
 	strength := slices.Repeat([]float64{math.Inf(1)}, len(fit)+1) // finite for a cut that fails
 	for i := 1; i < len(fit); i++ {
-		if size := t.size(fit[i-1], fit[i]); size < t.leastError || t.isExcursion(fit[i-1], fit[i]) || t.Accept != nil && !t.Accept(fit[i-1], fit[i]) {
+		if size := t.size(fit[i-1], fit[i]); size < t.leastError && size < t.leastErrorNear(fit[i-1], fit[i]) || t.isExcursion(fit[i-1], fit[i]) || t.Accept != nil && !t.Accept(fit[i-1], fit[i]) {
 			strength[i] = size
 		}
 	}
