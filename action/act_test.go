@@ -18,7 +18,7 @@ import (
 func TestUnderAct(t *testing.T) {
 	p := &project{job: newJob(t), api: githubtest.NewServer()}
 	defer p.api.Close()
-	p.create()
+	p.create(map[string]string{"baseline.csv": traceWith(100), ".github/workflows/gate.yml": readFile(t, "testdata/workflow.yml")})
 
 	p.push(map[string]string{"current.csv": traceWith(101)})
 	p.act(true, "", "verdict=pass accepted=false regressed=0", "Passed")
@@ -29,6 +29,40 @@ func TestUnderAct(t *testing.T) {
 
 	p.push(map[string]string{"current.csv": ""})
 	p.act(false, "perf-accepted", "verdict=error accepted=false", "Could not judge")
+}
+
+// TestUnderActWithAHistory runs the README's workflow on main and on pull requests. Only the Action's address is changed.
+func TestUnderActWithAHistory(t *testing.T) {
+	p := &project{job: newJob(t), api: githubtest.NewServer()}
+	defer p.api.Close()
+	p.write("origin/profile.sh", "#!/bin/sh\nmkdir \"$1\" && cp current.csv \"$1\"\n")
+	p.check(os.Chmod(p.path("origin/profile.sh"), 0o755))
+	workflow := strings.ReplaceAll(readmeWorkflow(t), "optrace-gate/optrace-gate@main", "./gate")
+	p.create(map[string]string{"current.csv": traceWith(100), ".github/workflows/gate.yml": workflow})
+	record := func(commits string) {
+		t.Helper()
+		p.git("checkout", "-q", "main")
+		p.base = p.git("rev-parse", "HEAD")
+		log, err := p.runWorkflow("push", fmt.Sprintf(`{"ref": "refs/heads/main", "after": %q, "deleted": false, "repository": {"default_branch": "main"}}`, p.base))
+		if err != nil || p.git("rev-list", "--count", "perf-history") != commits {
+			t.Fatalf("want %s commits in the history; got %v:\n%s", commits, err, log)
+		}
+	}
+
+	p.push(map[string]string{"current.csv": traceWith(101)})
+	p.act(true, "", "verdict=warn", "no history here yet")
+	record("1")
+	p.push(map[string]string{"current.csv": traceWith(150)})
+	p.act(false, "", "verdict=fail", "`conv`", "Compared with 1 commit of the machine `ci`")
+
+	p.git("checkout", "-q", "main")
+	p.git("merge", "-q", "--ff-only", "pull")
+	record("2")
+	p.push(map[string]string{"current.csv": traceWith(151)})
+	p.act(true, "", "verdict=pass", "Trend of the total over 2 commits")
+	if p.git("rev-list", "--count", "perf-history") != "2" {
+		t.Error("a pull request wrote the history")
+	}
 }
 
 // project is a user's repository with one pull request.
@@ -67,11 +101,10 @@ func (p *project) commit(files map[string]string) string {
 }
 
 // create makes the repository, with a copy of the Action in it so that act has nothing to download.
-func (p *project) create() {
+func (p *project) create(files map[string]string) {
 	for _, dir := range []string{"action", "cmd", "internal"} {
 		p.check(os.CopyFS(p.path("origin/gate/"+dir), os.DirFS("../"+dir)))
 	}
-	files := map[string]string{"baseline.csv": traceWith(100), ".github/workflows/gate.yml": readFile(p.T, "testdata/workflow.yml")}
 	for _, name := range []string{"action.yml", "go.mod", "go.sum"} {
 		files["gate/"+name] = readFile(p.T, "../"+name)
 	}
@@ -89,19 +122,24 @@ func (p *project) push(files map[string]string) {
 	p.git("merge", "-q", "--no-ff", "--no-edit", "pull")
 }
 
-// act runs the workflow, and checks the job's result, the step's outputs and the one comment.
-func (p *project) act(passes bool, label, outputs string, comment ...string) {
-	p.Helper()
+// runWorkflow runs act on an event, in a shallow clone of what the repository has checked out.
+func (p *project) runWorkflow(name, event string) (log []byte, err error) {
 	checkout := filepath.Join(p.TempDir(), "models")
 	p.git("clone", "-q", "--depth=1", "file://"+p.path("origin"), checkout)
-	p.write("event.json", fmt.Sprintf(`{"pull_request": {"number": %d, "base": {"sha": %q}, "head": {"sha": %q}, "labels": [{"name": %q}]}}`,
-		githubtest.PullNumber, p.base, p.head, label))
-	cmd := exec.Command("act", "pull_request", "-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server",
+	p.write("event.json", event)
+	cmd := exec.Command("act", name, "-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server",
 		"--action-cache-path", p.path("act"), "--eventpath", p.path("event.json"), "--secret", "GITHUB_TOKEN="+githubtest.Token,
 		"--env", "GITHUB_API_URL="+p.api.URL, "--env", "GITHUB_REPOSITORY="+githubtest.Repository)
 	cmd.Dir = checkout
 	cmd.Env = append(cmd.Environ(), "ACT_DISABLE_VERSION_CHECK=1")
-	log, err := cmd.CombinedOutput()
+	return cmd.CombinedOutput()
+}
+
+// act runs the workflow, and checks the job's result, the step's outputs and the one comment.
+func (p *project) act(passes bool, label, outputs string, comment ...string) {
+	p.Helper()
+	log, err := p.runWorkflow("pull_request", fmt.Sprintf(`{"pull_request": {"number": %d, "base": {"sha": %q}, "head": {"sha": %q}, "labels": [{"name": %q}]}}`,
+		githubtest.PullNumber, p.base, p.head, label))
 	comments := p.api.Comments()
 	if (err == nil) != passes || !strings.Contains(string(log), outputs) || len(comments) != 1 {
 		p.Fatalf("want passing=%v, %q and one comment; got %v and %d comments:\n%s", passes, outputs, err, len(comments), log)

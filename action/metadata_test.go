@@ -98,3 +98,16 @@ func TestOutputsAreDeclared(t *testing.T) {
 	sameNames(t, "action.yml", slices.Collect(maps.Keys(readMetadata(t).Outputs)), want)
 	sameNames(t, "docs/reference/action.md", documented(t, "Outputs"), want)
 }
+
+func readmeWorkflow(t *testing.T) string {
+	_, block, _ := strings.Cut(readFile(t, "../README.md"), "```yaml\n")
+	block, _, _ = strings.Cut(block, "```")
+	return block
+}
+
+// The example is the copy that actionlint checks.
+func TestTheREADMEsWorkflowIsTheExample(t *testing.T) {
+	if block := readmeWorkflow(t); !strings.Contains(block, "jobs:") || !strings.HasSuffix(readFile(t, "../examples/workflows/history.yml"), block) {
+		t.Error("examples/workflows/history.yml differs from the README")
+	}
+}

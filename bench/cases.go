@@ -39,7 +39,7 @@ func (b *bench) cases() []benchCase {
 	renamed := func(operators int) spec {
 		return spec{format: qnnCSV, operators: operators, inferences: 10, renamed: true}
 	}
-	return []benchCase{
+	return append([]benchCase{
 		{"two QNN CSVs of " + megabytes(qnn.bytes), b.againstDuckDB(qnn, 3)},
 		{"two ONNX Runtime profiles of " + megabytes(ort.bytes), b.againstDuckDB(ort, 2)},
 		{"read a PyTorch trace of " + megabytes(torch.bytes), b.inMemory(torch)},
@@ -51,7 +51,7 @@ func (b *bench) cases() []benchCase {
 		{fmt.Sprintf("tenfold operators: %d", 10*count(2000)), b.tenfold(model(count(2000), 30, 1), model(10*count(2000), 30, 1))},
 		{fmt.Sprintf("tenfold runs: %d a side", 10*count(10)), b.tenfold(model(100, 100, count(10)), model(100, 100, 10*count(10)))},
 		{fmt.Sprintf("tenfold operators, half renamed: %d", 10*count(10_000)), b.tenfold(renamed(count(10_000)), renamed(10*count(10_000)))},
-	}
+	}, b.historyCases(max(20, count(2000)))...)
 }
 
 // judge generates two sides from a spec. It returns the command that compares them, and their paths.

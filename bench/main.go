@@ -72,7 +72,11 @@ func (b *bench) run(only string, out io.Writer) error {
 }
 
 func (b *bench) build() error {
-	if err := os.MkdirAll(b.dir, 0o755); err != nil || b.binary != "" {
+	err := os.MkdirAll(b.dir, 0o755)
+	if err == nil && b.binary != "" {
+		b.binary, err = filepath.Abs(b.binary) // some cases run in another directory
+	}
+	if err != nil || b.binary != "" {
 		return err
 	}
 	binary, err := filepath.Abs(filepath.Join(b.dir, "optrace-gate.exe")) // Windows needs the extension, and it is harmless elsewhere

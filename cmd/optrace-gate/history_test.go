@@ -18,6 +18,18 @@ import (
 func init() {
 	scriptCommands["synthetic"] = syntheticCommand
 	scriptCommands["land"] = landCommand
+	scriptCommands["recipe"] = recipeCommand
+}
+
+// recipeCommand is `recipe HEADING FILE`. It writes the first shell block under a heading of the guide to a file.
+func recipeCommand(ts *testscript.TestScript, _ bool, args []string) {
+	_, section, _ := strings.Cut(ts.ReadFile(filepath.Join(ts.Getenv("REPO"), "docs", "guides", "history.md")), "## "+args[0]+"\n")
+	_, block, found := strings.Cut(section, "```sh\n")
+	if !found {
+		ts.Fatalf("the guide has no such recipe")
+	}
+	block, _, _ = strings.Cut(block, "```")
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(block), 0o666))
 }
 
 // syntheticCommand is `synthetic FILE CHANGE...`. It writes a run of a synthetic model with three blocks, as ONNX

@@ -22,9 +22,11 @@ func sinceLastChange(tracks []*track, records []*record, q Query) (level, before
 		}
 		for _, s := range judged {
 			first = max(first, s.levelSince(math.Log1p(tolerance)))
-			residuals := s.fit.Residuals(s.own)
-			if point := loneSpike(residuals); !t.isBusy() && point >= 0 && math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
-				odd[int(s.At[point])] = true
+			residuals := s.fit.Residuals(s.raw)
+			for _, point := range t.spikes(residuals, s.fit.Residuals(s.own)) {
+				if math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
+					odd[int(s.At[point])] = true
+				}
 			}
 		}
 	}
@@ -73,21 +75,37 @@ func (s *series) levelSince(tolerance float64) int {
 	return 0
 }
 
-// loneSpike returns the one point that is far from its level while no other is, or -1. It may be a regression that
-// was reverted, and taking it for noise would let the same regression through. Spikes that recur are noise.
-func loneSpike(residuals []float64) int {
-	const fewest, deviations = 4, 6
-	largest, squares := 0, 0.0
+// loneSpike returns the one or two adjacent points that are far from their level while no others are. They may be a
+// regression that was reverted, and taking that for noise would let the same regression through. Spikes that recur are noise.
+func loneSpike(residuals []float64) (points []int) {
+	const fewestOthers, deviations = 3, 6
+	largest := 0
 	for i, r := range residuals {
-		if squares += r * r; math.Abs(r) > math.Abs(residuals[largest]) {
+		if math.Abs(r) > math.Abs(residuals[largest]) {
 			largest = i
 		}
 	}
-	own := residuals[largest] * residuals[largest]
-	if len(residuals) < fewest || own <= deviations*deviations*(squares-own)/float64(len(residuals)-2) {
-		return -1
+	squares := 0.0
+	for i, r := range residuals {
+		if max(i-largest, largest-i) <= 1 && r/residuals[largest] > 0.5 {
+			points = append(points, i)
+		} else {
+			squares += r * r
+		}
 	}
-	return largest
+	others := len(residuals) - len(points)
+	if others < fewestOthers || math.Abs(residuals[largest]) <= deviations*math.Sqrt(squares/float64(others-1)) {
+		return nil
+	}
+	return points
+}
+
+// spikes returns the lone spikes of a series on a quiet machine, with and without the speed that its peers share.
+func (t *track) spikes(raw, own []float64) []int {
+	if t.isBusy() {
+		return nil
+	}
+	return slice.Distinct(slices.Concat(loneSpike(raw), loneSpike(own)))
 }
 
 // pastOf returns what a comparison can learn about each row of the newest commit.
@@ -126,7 +144,7 @@ func (s *series) runNoise(t *track) (noise trace.RunNoise) {
 			noise.Freedom--
 		}
 	}
-	if spike := loneSpike(own); spike >= 0 && !t.isBusy() {
+	for _, spike := range t.spikes(raw, own) {
 		raw[spike], own[spike] = 0, 0
 		noise.Freedom--
 	}

@@ -107,7 +107,7 @@ func Noise(logs []float64) float64 {
 }
 
 // withoutSpikes replaces each point with the median of the five around it. That removes one or two odd
-// points, and leaves steps and ramps as they are. The window narrows at the end, so that a step on the
+// points, and leaves steps and ramps as they are. The window narrows at the ends, so that a step on the
 // newest point survives.
 func withoutSpikes(logs []float64) []float64 {
 	const reach = 2
@@ -116,7 +116,7 @@ func withoutSpikes(logs []float64) []float64 {
 	for i := range logs {
 		centre := i
 		if len(logs) > ShortSeries {
-			centre = max(i, reach)
+			centre = max(i, 1)
 		}
 		half := min(reach, centre, len(logs)-1-centre)
 		around := window[:copy(window[:], logs[centre-half:centre+half+1])]

@@ -1,0 +1,127 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+)
+
+// TestMain seeds the property tests, and keeps them quick. -rapid.seed=0 explores further.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "30"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func from(first int, slower map[string]float64) func(int) map[string]float64 {
+	return func(commit int) map[string]float64 {
+		if commit < first {
+			return nil
+		}
+		return slower
+	}
+}
+
+func TestOneCauseIsOneEvent(t *testing.T) {
+	for name, c := range map[string]struct {
+		slower       map[string]float64
+		lead, behind string
+		change       float64
+	}{
+		"an operator":             {map[string]float64{"/b0/op1": 1.3}, "/b0/op1", "", 0.3},
+		"an operator and a total": {map[string]float64{"/b0/op1": 2.6}, "run", "/b0/op1", 0.2},
+		"a block":                 {map[string]float64{"/b1": 1.15}, "/b1", "/b1/op4 /b1/op5 /b1/op6 /b1/op7", 0.15},
+		"a block and a total":     {map[string]float64{"/b1": 1.6}, "run", "/b1", 0.3},
+		"two blocks' operators":   {map[string]float64{"/b0/op0": 2, "/b1/op7": 1.8}, "run", "/b0/op0 /b1/op7", 0.225},
+		"everything":              {map[string]float64{"/": 0.8}, "run", "", -0.2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			events := must(filled(t, 16, from(10, c.slower)).Show(t.Context(), "", 0.1, "")).Machines[0].Events
+			if len(events) != 1 {
+				t.Fatalf("the events are %+v", events)
+			}
+			e := events[0]
+			behind := strings.Join(slices.Sorted(slices.Values(slice.Map(e.Behind, func(s *result.Series) string { return s.Name }))), " ")
+			if e.From != 9 || e.To != 10 || e.Series.Name != c.lead || behind != c.behind || math.Abs(e.Change-c.change) > 0.015 || e.Widespread != (name == "everything") {
+				t.Errorf("%s leads, with %q behind it: %+v", e.Series.Name, behind, e)
+			}
+		})
+	}
+}
+
+// counted counts the files that are read.
+type counted struct {
+	Files
+	read int
+}
+
+func (c *counted) Read(ctx context.Context, paths []string) ([][]byte, error) {
+	c.read += len(paths)
+	return c.Files.Read(ctx, paths)
+}
+
+func TestSlowCreepIsFoundInAFewFiles(t *testing.T) {
+	const commits, growth = 200, 1.001
+	s := filled(t, commits, func(commit int) map[string]float64 {
+		return map[string]float64{"/b0/op2": math.Pow(growth, float64(commit))}
+	})
+	files := &counted{Files: s.Files}
+	res := must(judge(t, &Store{Files: files}, start, map[string]float64{"/b0/op2": math.Pow(growth, commits)}))
+	if files.read != recentCommits+olderCommits {
+		t.Errorf("%d files were read", files.read)
+	}
+	if res.Verdict != result.Warned || len(res.Findings) != 1 || res.Findings[0].Kind != result.Creep || !slices.Equal(res.Findings[0].Rows, []string{"operator:/b0/op2"}) {
+		t.Errorf("the verdict is %s, with %+v", res.Verdict, res.Findings)
+	}
+}
+
+func TestAStaleHistorySaysSo(t *testing.T) {
+	s := filled(t, 3, unchanged)
+	for days, want := range map[int]int{29: 0, 45: 1} {
+		if res := must(judge(t, s, start.AddDate(0, 0, days), nil)); len(res.Notices) != want || res.Verdict != result.Passed {
+			t.Errorf("after %d days the verdict is %s, with the notices %q", days, res.Verdict, res.Notices)
+		}
+	}
+}
+
+func TestAMergedStepPassesAndASecondFails(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		before, after := rapid.IntRange(1, 8).Draw(r, "before"), rapid.IntRange(1, 4).Draw(r, "after")
+		prefix := rapid.SampledFrom([]string{"/", "/b1", "/b0/op3"}).Draw(r, "prefix")
+		factor := rapid.SampledFrom([]float64{0.5, 0.8, 1.08, 1.15, 1.4, 3}).Draw(r, "factor")
+		s := filled(t, before+after, from(before, map[string]float64{prefix: factor}))
+		for more, want := range map[float64]result.Verdict{1: result.Passed, 1.25: result.Failed} {
+			if res := must(judge(t, s, start, map[string]float64{prefix: factor * more})); res.Verdict != want {
+				r.Errorf("%g times the merged level gives %s, against %v", more, res.Verdict, res.History.Commits)
+			}
+		}
+	})
+}
+
+func TestARevertedRegressionCannotReturn(t *testing.T) {
+	for _, prefix := range []string{"/", "/b0/op3"} {
+		for length := 1; length <= 4; length++ {
+			slower := map[string]float64{prefix: 1.16}
+			s := filled(t, 8+length, func(commit int) map[string]float64 {
+				if commit >= 6+length {
+					return nil
+				}
+				return from(6, slower)(commit)
+			})
+			if res := must(judge(t, s, start, slower)); res.Verdict != result.Failed {
+				t.Errorf("%s, reverted after %d commits, gives %s against %v", prefix, length, res.Verdict, res.History.Commits)
+			}
+		}
+	}
+}
