@@ -30,8 +30,8 @@ func (c *commits) Read(_ context.Context, paths []string) ([][]byte, error) {
 	return slice.Map(paths, func(path string) []byte { return c.contents[path] }), nil
 }
 
-func (c *commits) Add(_ context.Context, _ string, plan history.Plan) error {
-	files, err := plan(c.paths, nil) // no commit is repeated, so nothing is read
+func (c *commits) Add(ctx context.Context, _ string, plan history.Plan) error {
+	files, err := plan(c.paths, func(paths []string) ([][]byte, error) { return c.Read(ctx, paths) })
 	maps.Copy(c.contents, files)
 	c.paths = slices.AppendSeq(c.paths, maps.Keys(files))
 	return err

@@ -29,6 +29,7 @@ func (a *app) historyCommand() *cobra.Command {
 			return &diag.Error{Cause: cause, Cure: "give add, import or show, or see optrace-gate history --help"}
 		},
 	}
+	history.SetFlagErrorFunc(func(cmd *cobra.Command, _ error) error { return cmd.RunE(cmd, nil) })
 	history.SetHelpFunc(func(cmd *cobra.Command, _ []string) { cmd.Print(helpText(cmd, 0)) })
 	history.AddCommand(
 		a.define(config.HistoryAdd, gate.AddToHistory, &cobra.Command{

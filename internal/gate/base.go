@@ -10,6 +10,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/github"
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
+	"github.com/optrace-gate/optrace-gate/internal/history"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 )
@@ -89,6 +90,30 @@ func (b *baseCommit) baselinePaths(names []string) (paths []pathspec.Path, err e
 		}
 	}
 	return paths, nil
+}
+
+// history returns the store as the base commit has it, and that commit. It is empty outside a pull request. A pull request
+// must not write the history that judges it, so this holds without --baseline-ref too.
+func (b *baseCommit) history(ctx context.Context, store *history.Store) (_ *history.Store, base string, err error) {
+	if b.revision == nil {
+		job := github.GitJob(b.github.job, b.github.api)
+		if base, err = gitref.Base(ctx, job); errors.Is(err, gitref.ErrNoBase) {
+			return store, "", nil
+		}
+		if err != nil || base == "" || history.IsBranch(store.Name) || store.Repo == nil || b.flags.Last("baseline-ref") == gitref.None {
+			return store, base, err
+		}
+		if b.revision, err = gitref.Open(ctx, gitref.Options{Ref: gitref.Auto, Job: job}); b.revision == nil {
+			return store, base, err
+		}
+	}
+	if !history.IsBranch(store.Name) {
+		var committed *gitref.Directory
+		if committed, err = b.revision.History(store.Name, history.IsRecord); committed != nil {
+			store = &history.Store{Name: store.Name, Files: committed, Repo: store.Repo}
+		}
+	}
+	return store, b.revision.Commit(), err
 }
 
 // hasBaseline reports whether the baseline was read from the revision.

@@ -11,8 +11,6 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/github"
-	"github.com/optrace-gate/optrace-gate/internal/gitref"
 	"github.com/optrace-gate/optrace-gate/internal/history"
 	"github.com/optrace-gate/optrace-gate/internal/machine"
 	"github.com/optrace-gate/optrace-gate/internal/output"
@@ -98,13 +96,7 @@ func (j *job) mergedCommit(ctx context.Context, store *history.Store) (history.C
 // compareWithHistory judges the query's current runs. After an error, the result is nil or reports it.
 func (j *job) compareWithHistory(ctx context.Context, store *history.Store, query history.Query) (res *result.Result, err error) {
 	s := j.settings
-	if revision := j.base.revision; revision != nil {
-		if query.Base = revision.Commit(); !history.IsBranch(s.History) {
-			if committed := revision.History(s.History); committed != nil {
-				store = &history.Store{Name: store.Name, Files: committed, Repo: store.Repo}
-			}
-		}
-	} else if query.Base, err = gitref.Base(ctx, github.GitJob(j.github.job, j.github.api)); err != nil && !errors.Is(err, gitref.ErrNoBase) {
+	if store, query.Base, err = j.base.history(ctx, store); err != nil {
 		return nil, err
 	}
 	baseline, err := store.Baseline(ctx, query)
@@ -113,6 +105,9 @@ func (j *job) compareWithHistory(ctx context.Context, store *history.Store, quer
 	}
 	fails := func(res *result.Result) bool { return res.Verdict == result.Failed || isRegression(res, s.FailOn) }
 	if res, err = baseline.Compare(query.Current, s.Policy, fails); err != nil {
+		if errors.Is(err, history.ErrEmpty) {
+			return nil, err
+		}
 		res = errorResult(inHistoryTerms(err))
 	}
 	res.Warnings = append(res.Warnings, store.Warnings()...)

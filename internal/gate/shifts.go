@@ -15,15 +15,35 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// sameModel accepts the runs that the main job would judge against each other. Of the user's policy it keeps only
+// sameModel accepts runs that are a version of the stored model. Of the user's policy it keeps only
 // what pairs rows: rules and --totals-only would let any model replace the stored one.
 func sameModel(own compare.Policy) baseline.Judge {
 	policy := compare.DefaultPolicy()
 	policy.Rename, policy.OneWorkload = own.Rename, own.OneWorkload
 	return func(stored, added []*trace.Run) error {
-		_, err := compare.Compare(stored, added, policy)
+		res, err := compare.Compare(stored, added, policy)
+		if err == nil && !isVersion(res) {
+			return baseline.OtherModelError(added[0], "it shares under half of its time with "+stored[0].Source)
+		}
 		return err
 	}
+}
+
+// isVersion reports whether the current side is a version of the baseline's model: a known kind of rewrite, or one in which
+// the operators that both have take half of a side's time. A comparison asks for less, since it loses nothing.
+func isVersion(res *result.Result) bool {
+	var shared, all [2]float64
+	for _, row := range res.Rows {
+		for side, stats := range []*result.Stats{row.Baseline, row.Current} {
+			if stats == nil || row.Kind != trace.Operator || stats.Share == nil {
+				continue
+			}
+			if all[side] += *stats.Share; row.Status != result.Added && row.Status != result.Removed {
+				shared[side] += *stats.Share
+			}
+		}
+	}
+	return 2*shared[0] >= all[0] || 2*shared[1] >= all[1] || slices.ContainsFunc(res.Findings, func(f result.Finding) bool { return f.Kind == result.Rewritten })
 }
 
 // findShifts compares the runs that --append adds with the stored ones, and describes each change

@@ -55,7 +55,7 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 		Rerun:      cmp.Or(getenv("GITHUB_RUN_ATTEMPT"), "1") != "1",
 	}
 	name := getenv("GITHUB_EVENT_NAME")
-	job.ForPull = strings.HasPrefix(name, "pull_request") || name == "merge_group"
+	job.ForPull = isPullEvent(name)
 	job.RunID, _ = strconv.ParseInt(getenv("GITHUB_RUN_ID"), 10, 64) // 0 stands for unknown
 	path := getenv("GITHUB_EVENT_PATH")
 	if path == "" {
@@ -74,12 +74,16 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 	onDefault := cmp.Or(getenv("GITHUB_REF"), payload.Ref) == "refs/heads/"+payload.Repository.DefaultBranch
 	job.OnDefaultBranch = name == "schedule" || onDefault && (name == "push" || name == "workflow_dispatch")
 	if run := payload.WorkflowRun; run != nil {
-		job.RunID = run.ID
+		job.RunID, job.ForPull = run.ID, job.ForPull || isPullEvent(run.Event)
 	}
 	if name == "push" && payload.Ref != "refs/heads/"+payload.Repository.DefaultBranch {
 		job.Pull.Head = cmp.Or(job.Commit, payload.After)
 	}
 	return job, nil
+}
+
+func isPullEvent(name string) bool {
+	return strings.HasPrefix(name, "pull_request") || name == "merge_group"
 }
 
 // WebURL returns the repository's page, or "" outside a job.
@@ -119,6 +123,7 @@ type event struct {
 
 type workflowRun struct {
 	ID             int64      `json:"id"`
+	Event          string     `json:"event"`
 	HeadSHA        string     `json:"head_sha"`
 	HeadBranch     string     `json:"head_branch"`
 	PullRequests   []pullJSON `json:"pull_requests"` // empty for forks

@@ -29,8 +29,10 @@ type Branch struct {
 
 // Branch returns the branch of origin that has the name. It need not exist.
 func (r *Repo) Branch(ctx context.Context, name string) (*Branch, error) {
-	if _, err := r.git.text(ctx, "check-ref-format", "refs/heads/"+name); err != nil {
-		return nil, &diag.Error{Cause: diag.Quote(name) + " is not a valid name for a branch", Cure: "give one such as branch:perf-history"}
+	// A branch called refs/heads/main would make the name of main ambiguous for everybody.
+	first, _, _ := strings.Cut(name, "/")
+	if _, err := r.git.text(ctx, "check-ref-format", "refs/heads/"+name); err != nil || slices.Contains([]string{"refs", "heads", "origin", "HEAD"}, first) {
+		return nil, &diag.Error{Cause: diag.Quote(name) + " is not a valid name for the history's branch", Cure: "give only the branch's own name, as in branch:perf-history"}
 	}
 	return &Branch{repo: r, name: name}, nil
 }
@@ -39,8 +41,29 @@ func (b *Branch) ref() string { return "refs/heads/" + b.name }
 
 // List returns the paths of the branch's files as they are now, without fetching their content.
 func (b *Branch) List(ctx context.Context) (paths []string, err error) {
-	err = b.repo.withCache(ctx, func(cache git) error { return b.refresh(ctx, cache) })
-	return slices.Collect(maps.Keys(b.blobs)), b.explain(err, "read")
+	err = b.use(ctx, "read", func(cache git) error { return b.refresh(ctx, cache) })
+	return slices.Collect(maps.Keys(b.blobs)), err
+}
+
+// use calls do with the cache. If git fails, it tries once more with a new cache, in case that was damaged.
+func (b *Branch) use(ctx context.Context, verb string, do func(cache git) error) error {
+	err := b.repo.withCache(ctx, do)
+	if err != nil && !isExplained(err) {
+		err = b.repo.withCache(ctx, func(cache git) error {
+			if err := b.refresh(ctx, cache); err != nil {
+				return err
+			}
+			return do(cache)
+		})
+	}
+	if err == nil || isExplained(err) {
+		return err
+	}
+	cure := "check that the remote origin exists and can be reached, and that the checkout keeps its credentials"
+	if verb == "written" {
+		cure += "; the job needs `contents: write`, and the branch's rules must allow unsigned commits from it"
+	}
+	return &diag.Error{Cause: fmt.Sprintf("the branch %s of origin cannot be %s: %v", diag.Quote(b.name), verb, err), Cure: cure, Err: err}
 }
 
 func (b *Branch) refresh(ctx context.Context, cache git) (err error) {
@@ -70,11 +93,11 @@ func (b *Branch) refresh(ctx context.Context, cache git) (err error) {
 
 // Read returns the content of listed files.
 func (b *Branch) Read(ctx context.Context, paths []string) (contents [][]byte, err error) {
-	err = b.repo.withCache(ctx, func(cache git) error {
+	err = b.use(ctx, "read", func(cache git) error {
 		contents, err = b.read(ctx, cache, paths)
 		return err
 	})
-	return contents, b.explain(err, "read")
+	return contents, err
 }
 
 func (b *Branch) read(ctx context.Context, cache git, paths []string) ([][]byte, error) {
@@ -121,7 +144,7 @@ func (g git) blobs(ctx context.Context, ids []string) ([][]byte, error) {
 // many tries as there are jobs.
 const (
 	maxPushes    = 100
-	maxRefusals  = 3 // failures although nobody else has pushed
+	maxRefusals  = 2 // failures although nobody else has pushed
 	firstPause   = 100 * time.Millisecond
 	longestPause = 3 * time.Second
 )
@@ -129,7 +152,7 @@ const (
 // Add commits the files that plan returns, and pushes them. If another job has pushed first, it waits for a
 // random time and starts again. plan gets the paths on the branch, and a way to read them.
 func (b *Branch) Add(ctx context.Context, message string, plan func(paths []string, read func([]string) ([][]byte, error)) (map[string][]byte, error)) error {
-	return b.explain(b.repo.withCache(ctx, func(cache git) error {
+	return b.use(ctx, "written", func(cache git) error {
 		var pushErr error
 		for pushes, refusals, pause := 0, 0, firstPause; ; pushes, pause = pushes+1, min(2*pause, longestPause) {
 			earlier := b.tip
@@ -154,7 +177,7 @@ func (b *Branch) Add(ctx context.Context, message string, plan func(paths []stri
 			}
 			time.Sleep(rand.N(pause))
 		}
-	}), "written")
+	})
 }
 
 // draftRef holds the commit that is being pushed.
@@ -181,20 +204,12 @@ func (b *Branch) commit(ctx context.Context, cache git, message string, files ma
 func (b *Branch) push(ctx context.Context, cache git) error {
 	report, err := cache.text(ctx, "push", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--no-thin", "origin", draftRef+":"+b.ref())
 	for line := range strings.Lines(report) {
-		if fields := strings.Split(line, "\t"); fields[0] == "!" || fields[0] == "=" { // = if a re-run has pushed the very same commit
-			return errors.New("git push: " + strings.TrimSpace(fields[len(fields)-1]))
+		switch fields := strings.Split(line, "\t"); fields[0] {
+		case "=":
+			return errors.New("a re-run has pushed the very same commit")
+		case "!":
+			return fmt.Errorf("%w %s", err, strings.TrimSpace(fields[len(fields)-1]))
 		}
 	}
 	return err
-}
-
-func (b *Branch) explain(err error, verb string) error {
-	if _, explained := errors.AsType[*diag.Error](err); err == nil || explained {
-		return err
-	}
-	cure := "check that origin can be reached, and that the checkout keeps its credentials"
-	if verb == "written" {
-		cure += "; the job needs `contents: write`, and the branch must accept its pushes"
-	}
-	return &diag.Error{Cause: fmt.Sprintf("the branch %s of origin cannot be %s: %v", diag.Quote(b.name), verb, err), Cure: cure, Err: err}
 }

@@ -2,6 +2,7 @@ package gitref
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
 // The cache is a bare repository of our own inside .git. The history's branch, and the commits that a
@@ -34,16 +36,24 @@ func (r *Repo) withCache(ctx context.Context, use func(cache git) error) error {
 	if err := r.prepareCache(ctx, cache, dir); err != nil {
 		return err
 	}
-	// The marker outlives a killed process, whose git commands may have left locks and half-made files.
+	// The marker outlives a killed process or a failure, after which there may be locks and broken files.
 	marker := filepath.Join(dir, inUse)
 	if err := os.WriteFile(marker, nil, 0o666); err != nil {
 		return err
 	}
-	defer os.Remove(marker)
-	return use(cache)
+	if err = use(cache); err == nil || isExplained(err) {
+		_ = os.Remove(marker) // otherwise the cache is only made anew
+	}
+	return err
 }
 
 const inUse = "in-use"
+
+// isExplained tells an error of ours from a failure of git.
+func isExplained(err error) bool {
+	_, explained := errors.AsType[*diag.Error](err)
+	return explained
+}
 
 // prepareCache makes the cache anew unless the last use left it in order.
 func (r *Repo) prepareCache(ctx context.Context, cache git, dir string) error {
@@ -65,7 +75,7 @@ func (r *Repo) prepareCache(ctx context.Context, cache git, dir string) error {
 // not written to disk, since a job's token must end with the job.
 func (r *Repo) connection(ctx context.Context) (env []string) {
 	listed, _ := r.git.text(ctx, "config", "--local", "--includes", "-z", "--get-regexp", connectionKeys) // fails if no key matches
-	ours := []string{"gc.autoDetach\nfalse", "maintenance.autoDetach\nfalse", "core.longpaths\ntrue"}
+	ours := []string{"protocol.version\n2", "gc.autoDetach\nfalse", "maintenance.autoDetach\nfalse", "core.longpaths\ntrue"}
 	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, setting := range slices.Concat(strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), ours) {
 		key, value, hasValue := strings.Cut(setting, "\n")

@@ -3,9 +3,11 @@ package gitref
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
@@ -16,19 +18,28 @@ type Directory struct {
 	blobs    map[string]string // by the path from the directory
 }
 
-// History returns the commit's version of the directory that holds a history. It returns nil if neither the
-// commit nor the checkout tracks anything there, so that the disk is to be used.
-func (r *Revision) History(name string) *Directory {
+// History returns the commit's version of the directory that holds a history. It returns nil if the commit tracks no
+// file of a history there, so that the disk is to be used. That is an error if the checkout has put some there itself.
+func (r *Revision) History(name string, isRecord func(path string) bool) (*Directory, error) {
 	target, inside := r.locate(name)
 	if !inside {
-		return nil
+		return nil, nil
 	}
-	base, head := r.base.lookup(target), r.head.lookup(target)
-	changed := !sameFiles(base, head)
-	if !changed && !anyReadable(base) {
-		return nil
+	relevant := func(f file) bool { // a link or a submodule could lead to records
+		path, _ := within(f.path, target)
+		return isRecord(path) || !f.readable()
 	}
-	if changed {
+	base, head := slice.Where(r.base.lookup(target), relevant), slice.Where(r.head.lookup(target), relevant)
+	switch changed := !sameFiles(base, head); {
+	case !changed && !anyReadable(base):
+		return nil, nil
+	case !anyReadable(base):
+		return nil, &diag.Error{
+			File:  name,
+			Cause: fmt.Sprintf("this %s adds to the history or moves it, and so cannot be judged by it", r.checkoutName),
+			Cure:  "leave the history to the default branch",
+		}
+	case changed:
 		r.note("The history %s differs in this %s. The gate used the one in %s.", result.Code(name), r.checkoutName, r.name())
 	}
 	d := &Directory{r, map[string]string{}}
@@ -36,7 +47,7 @@ func (r *Revision) History(name string) *Directory {
 		path, _ := within(f.path, target)
 		d.blobs[path] = f.id
 	}
-	return d
+	return d, nil
 }
 
 // Commit returns the hash of the revision.

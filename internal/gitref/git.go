@@ -24,7 +24,7 @@ const gitTimeout = 5 * time.Minute
 // git runs git in a directory.
 type git struct {
 	dir string
-	env []string // added to the environment
+	env []string // added to the environment; only the cache has any
 }
 
 func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
@@ -34,6 +34,11 @@ func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ..
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
 	cmd.Env = slices.Concat(cmd.Environ(), []string{"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never"}, g.env)
+	if g.env != nil { // the cache is bare, whatever a hook's environment says of the checkout
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool {
+			return strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
+		})
+	}
 	cmd.WaitDelay = time.Second
 	if err := cmd.Run(); errors.Is(err, exec.ErrNotFound) {
 		return errors.New("git is not on PATH")
@@ -74,7 +79,11 @@ func findCheckout(ctx context.Context) (root git, prefix string, err error) {
 // inRepository reports whether the working directory is in a checkout. It does not use git, so it
 // also works when git is missing or refuses to read the checkout.
 func inRepository() bool {
-	for dir, _ := os.Getwd(); ; dir = filepath.Dir(dir) {
+	dir, _ := os.Getwd()
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for ; ; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return true
 		}

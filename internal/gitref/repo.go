@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,13 +31,12 @@ func FindRepo(ctx context.Context) (*Repo, error) {
 	if !inRepository() {
 		return nil, nil
 	}
-	text, err := git{}.text(ctx, "rev-parse", "--show-toplevel", "--git-common-dir", "--is-shallow-repository", "--show-object-format")
+	text, err := git{}.text(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--is-shallow-repository", "--show-object-format")
 	lines := strings.Split(text, "\n")
 	if err != nil || len(lines) != 4 {
 		return nil, &diag.Error{Cause: fmt.Sprintf("cannot read the repository: %v", err), Cure: "a history needs git 2.31 or later, and a checkout that it can read"}
 	}
-	commonDir, err := filepath.Abs(filepath.FromSlash(lines[1]))
-	return &Repo{git{dir: filepath.FromSlash(lines[0])}, commonDir, lines[2] == "true", lines[3]}, err
+	return &Repo{git{dir: filepath.FromSlash(lines[0])}, filepath.FromSlash(lines[1]), lines[2] == "true", lines[3]}, nil
 }
 
 // Commit describes a commit.
@@ -95,7 +96,8 @@ func (r *Repo) Commit(ctx context.Context, rev string) (c Commit, err error) {
 // abbreviated matches what is surely a hash. A shorter name, such as c100, may match one by chance.
 var abbreviated = lazy.Regexp(`^[0-9a-fA-F]{7,64}$`)
 
-// FullHashes returns the full hash for each of the names that is the hash of a commit in the checkout.
+// FullHashes returns the full hash for each of the names that is the hash of a commit in the checkout, or
+// among the ancestors that a shallow one lacks.
 func (r *Repo) FullHashes(ctx context.Context, names []string) map[string]string {
 	var asked, lines []string
 	for _, name := range names {
@@ -108,6 +110,14 @@ func (r *Repo) FullHashes(ctx context.Context, names []string) map[string]string
 	for i, answer := range strings.Split(text, "\n") {
 		if i < len(asked) && trace.IsCommitHash(answer) {
 			full[asked[i]] = answer
+		}
+	}
+	if r.shallow && len(full) < len(asked) {
+		ancestors := slices.Sorted(maps.Keys(r.Ancestry(ctx, fetchedDepth, "HEAD").Parents))
+		for _, name := range asked {
+			if i, _ := slices.BinarySearch(ancestors, strings.ToLower(name)); i < len(ancestors) && strings.HasPrefix(ancestors[i], strings.ToLower(name)) {
+				full[name] = ancestors[i]
+			}
 		}
 	}
 	return full

@@ -56,7 +56,7 @@ type newFile struct {
 	content []byte
 }
 
-// add stores the files whose commits the machine lacks, or has only a damaged file for. It returns the records
+// add stores the files whose commits the machine lacks, or has only a damaged file or imported values for. It returns the records
 // that it kept in place of the others.
 func (s *Store) add(ctx context.Context, machine, message string, files []newFile) (kept []*record, err error) {
 	for _, f := range files {
@@ -70,14 +70,20 @@ func (s *Store) add(ctx context.Context, machine, message string, files []newFil
 		if err := s.checkIsHistory(paths, len(machines)); err != nil {
 			return nil, err
 		}
-		stored, number := map[string]entry{}, 0
+		stored, latest := map[string]entry{}, entry{}
 		for _, e := range machines[strings.ToLower(machine)] {
-			stored[e.commit], number = e, max(number, e.number)
+			if stored[e.commit] = e; e.number > latest.number {
+				latest = e
+			}
 		}
+		if err := s.checkVersion(latest, read); err != nil {
+			return nil, err
+		}
+		number := latest.number
 		planned := map[string][]byte{}
 		var repeats []newFile
 		for _, f := range files {
-			if _, repeated := stored[f.commit]; repeated {
+			if e, repeated := stored[f.commit]; repeated && (!e.isImported() || f.when.IsZero()) {
 				repeats = append(repeats, f)
 			} else {
 				number++
@@ -106,10 +112,26 @@ func (s *Store) add(ctx context.Context, machine, message string, files []newFil
 	return kept, err
 }
 
+// checkVersion refuses to add to a machine whose latest file has a newer format. The entry is zero for a new machine.
+func (s *Store) checkVersion(latest entry, read func([]string) ([][]byte, error)) error {
+	if latest.path == "" {
+		return nil
+	}
+	contents, err := read([]string{latest.path})
+	if err == nil {
+		_, err = s.decode(latest, contents[0])
+	}
+	if errors.Is(err, errDamaged) {
+		return nil
+	}
+	return err
+}
+
 // checkIsHistory refuses to start a history on a branch that holds something else, such as the project itself.
 func (s *Store) checkIsHistory(paths []string, machines int) error {
 	foreign := slice.Where(paths, func(name string) bool {
-		return !strings.HasPrefix(name, ".") && !strings.HasPrefix(strings.ToLower(path.Base(name)), "readme")
+		isMain := s.Name == branchPrefix+"main" || s.Name == branchPrefix+"master"
+		return isMain || !strings.HasPrefix(name, ".") && !strings.HasPrefix(strings.ToLower(path.Base(name)), "readme")
 	})
 	if !IsBranch(s.Name) || machines > 0 || len(foreign) == 0 {
 		return nil

@@ -61,6 +61,12 @@ func parseEntry(path string) (e entry, ok bool) {
 	return e, ok && commit != "" && !strings.Contains(commit, "/") && errs == [3]error{}
 }
 
+// IsRecord reports whether a path within a store is that of a commit's file.
+func IsRecord(path string) bool {
+	_, ok := parseEntry(path)
+	return ok
+}
+
 func (e entry) isImported() bool { return e.when == "" }
 
 // compareEntries puts the imported past first, and the rest in the order of their commits' times.

@@ -53,9 +53,11 @@ func summarizeValues(values []importer.Value) (summaries []*summary, err error) 
 	return summaries, nil
 }
 
+const importedFormat = "imported"
+
 // importedRun returns an imported record as one run of benchmarks.
 func (r *record) importedRun(suites []*summary) *trace.Run {
-	run := &trace.Run{Format: "imported", Source: r.name, Saved: true, Warm: true, Independent: true}
+	run := &trace.Run{Format: importedFormat, Source: r.name, Saved: true, Warm: true, Independent: true}
 	for _, s := range suites {
 		for i, row := range s.rows {
 			value := trace.Series{Summary: &trace.Summary{Mean: s.Values[i]}}

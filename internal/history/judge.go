@@ -1,11 +1,13 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -38,7 +40,14 @@ func (b *Baseline) Compare(current []*trace.Run, policy compare.Policy, fails fu
 		return res, err
 	}
 	level, before := b.level, b.before
-	if res, err = judge(level, policy); err != nil {
+	if res, err = judge(level, policy); errors.Is(err, compare.ErrNothingInCommon) && level[0].runs[0].Format == importedFormat && !current[0].Independent {
+		return nil, &diag.Error{
+			File:  level[len(level)-1].runs[0].Source,
+			Cause: "the history ends with imported values, and they are not this model's operators",
+			Cure:  "add a commit's traces with optrace-gate history add",
+			Err:   ErrEmpty,
+		}
+	} else if err != nil {
 		return nil, err
 	}
 	// A comparison sees more than the series do, such as spread and percentiles. If the newest commit would itself

@@ -35,6 +35,41 @@ func inOrder[T any](items []T, commitOf func(T) string, parents map[string][]str
 	return ordered
 }
 
+// sideCommits finds the stored commits that were made on a branch beside the main line, and so lack a stored commit that
+// comes before them. As a part of the series they would seem to undo that commit. The main line is that of the tip.
+func sideCommits(entries []entry, tip string, parents map[string][]string) (side map[string]bool) {
+	stored := map[string]bool{}
+	for _, e := range entries {
+		stored[e.commit] = true
+	}
+	side, kept := map[string]bool{}, 0
+	includes := map[string]int{} // for a commit, how many of the kept ones lead to it
+	var visit func(commit string) int
+	visit = func(commit string) int {
+		own, listed := parents[commit]
+		if !listed {
+			return kept // it may have them all
+		}
+		if n, visited := includes[commit]; visited {
+			return n
+		}
+		includes[commit] = 0
+		for _, parent := range own {
+			includes[commit] = max(includes[commit], visit(parent))
+		}
+		if side[commit] = stored[commit] && includes[commit] < kept; stored[commit] && !side[commit] {
+			kept++
+			includes[commit] = kept
+		}
+		return includes[commit]
+	}
+	visit(tip)
+	for _, e := range entries {
+		visit(e.commit)
+	}
+	return side
+}
+
 // upTo keeps the entries that lead to the tip of an ancestry, and puts them in order. The graph cannot place a
 // name that is no hash, an imported commit that the repository never had, or one from before its horizon. Those
 // are kept if they come before the entries that it can place.
@@ -47,9 +82,10 @@ func (s *Store) upTo(ctx context.Context, entries []entry, ancestry *gitref.Ance
 	}
 	horizon := ancestry.Horizon.UTC().Format(timeLayout)
 	var kept []entry
+	side := sideCommits(entries, ancestry.Tip, ancestry.Parents)
 	for i, e := range entries {
 		isOlder := e.isImported() && !importsAreElsewhere || !e.isImported() && e.when <= horizon
-		if ancestry.Has(e.commit) || !trace.IsCommitHash(e.commit) || i < firstPlaced && isOlder {
+		if ancestry.Has(e.commit) && !side[e.commit] || !trace.IsCommitHash(e.commit) || i < firstPlaced && isOlder {
 			kept = append(kept, e)
 		}
 	}

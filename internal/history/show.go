@@ -3,11 +3,13 @@ package history
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -20,20 +22,28 @@ func (s *Store) Show(ctx context.Context, machine string, threshold float64, web
 	if err != nil {
 		return nil, err
 	}
-	graph := s.graphOf(ctx, slices.Concat(slices.Collect(maps.Values(machines))...))
+	graph, head := s.graphOf(ctx, slices.Concat(slices.Collect(maps.Values(machines))...))
 	h := &result.History{Threshold: threshold}
 	for _, name := range slices.Sorted(maps.Keys(machines)) {
-		records, err := s.read(ctx, machines[name], false)
+		side := sideCommits(machines[name], head, graph)
+		entries := slice.Where(machines[name], func(e entry) bool { return !side[e.commit] })
+		if left := len(machines[name]) - len(entries); left > 0 {
+			s.warnings = append(s.warnings, fmt.Sprintf("on the machine %s, the history leaves out %s from other branches", result.Code(name), number.Count(left, "commit")))
+		}
+		records, err := s.read(ctx, entries, false)
 		if err != nil {
 			return nil, err
 		}
+		parents := maps.Clone(graph)
 		for _, r := range records {
-			if len(graph[r.ID]) == 0 {
-				graph[r.ID] = r.Parents
+			if len(parents[r.ID]) == 0 {
+				parents[r.ID] = r.Parents
 			}
 		}
 		if len(records) > 0 {
-			h.Machines = append(h.Machines, describe(inOrder(records, func(r *record) string { return r.ID }, graph), threshold, webURL))
+			m := describe(inOrder(records, func(r *record) string { return r.ID }, parents), threshold, webURL)
+			countUnmeasured(m.Commits, parents)
+			h.Machines = append(h.Machines, m)
 		}
 	}
 	if h.Warnings = s.warnings; len(h.Machines) == 0 {
@@ -46,14 +56,28 @@ func (s *Store) allDamaged() error {
 	return &diag.Error{File: s.Name, Cause: "no file of the history can be read: " + s.warnings[len(s.warnings)-1]}
 }
 
-// graphOf returns the parents of the commits around the entries, as far as the repository knows them.
-func (s *Store) graphOf(ctx context.Context, entries []entry) map[string][]string {
+// graphOf returns the parents of the commits around the entries, as far as the repository knows them, and HEAD.
+func (s *Store) graphOf(ctx context.Context, entries []entry) (parents map[string][]string, head string) {
 	const maxCommits = 200_000
 	hashes := slice.Where(slice.Map(entries, func(e entry) string { return e.commit }), trace.IsCommitHash)
 	if s.Repo == nil || len(hashes) == 0 {
-		return map[string][]string{}
+		return map[string][]string{}, ""
 	}
-	return s.ancestry(ctx, maxCommits, append([]string{"HEAD"}, hashes...)...).Parents
+	commit, _ := s.Repo.Commit(ctx, "HEAD") // there may be none yet
+	return s.ancestry(ctx, maxCommits, append([]string{"HEAD"}, hashes...)...).Parents, commit.ID
+}
+
+// countUnmeasured counts the commits on the main line between each commit and the one before it, where the graph leads there.
+func countUnmeasured(commits []result.Commit, parents map[string][]string) {
+	const most = 1000
+	for i := 1; i < len(commits); i++ {
+		for between, next := 0, parents[commits[i].ID]; len(next) > 0 && between < most; between, next = between+1, parents[next[0]] {
+			if next[0] == commits[i-1].ID {
+				commits[i].Unmeasured = between
+				break
+			}
+		}
+	}
 }
 
 // describe analyses the records of one machine, which are in order.

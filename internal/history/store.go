@@ -57,7 +57,7 @@ func Open(ctx context.Context, name string) (*Store, error) {
 var ErrEmpty = errors.New("no history")
 
 // byMachine returns the entries of each machine, in the order of their names. Stores that were copied together
-// may have two files for a commit, and then the first counts.
+// may have two files for a commit, and then the first counts. Measured runs count before imported values.
 func byMachine(paths []string) map[string][]entry {
 	machines := map[string][]entry{}
 	for _, path := range paths {
@@ -67,12 +67,13 @@ func byMachine(paths []string) map[string][]entry {
 	}
 	for name, entries := range machines {
 		slices.SortFunc(entries, compareEntries)
-		seen := make(map[string]bool, len(entries))
-		machines[name] = slices.DeleteFunc(entries, func(e entry) bool {
-			repeated := seen[e.commit]
-			seen[e.commit] = true
-			return repeated
-		})
+		chosen := make(map[string]entry, len(entries))
+		for _, e := range entries {
+			if first, seen := chosen[e.commit]; !seen || first.isImported() && !e.isImported() {
+				chosen[e.commit] = e
+			}
+		}
+		machines[name] = slices.DeleteFunc(entries, func(e entry) bool { return chosen[e.commit].path != e.path })
 	}
 	return machines
 }

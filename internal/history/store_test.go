@@ -115,7 +115,7 @@ func TestADamagedFileIsNamedAndLeftOut(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	s := filled(t, 3, unchanged)
-	path := fileOf(s, "c1")
+	path := fileOf(s, "c2")
 	text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(path)))))))
 	text = bytes.Replace(text, []byte(`"schema_version":1,`), []byte(`"schema_version":2,"cases":7,`), 1)
 	if err := os.WriteFile(path, must(pack(bytes.Replace(text, []byte(`,"cases":[`), []byte(`,"new":[`), 1))), 0o666); err != nil {
@@ -123,7 +123,8 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 	_, showErr := s.Show(t.Context(), "", 0.1, "")
 	_, judgeErr := judge(t, s, start, nil)
-	for _, err := range []error{showErr, judgeErr} {
+	_, addErr := s.Add(t.Context(), "npu", Commit{ID: "c3"}, synthetic(rand.New(rand.NewPCG(3, 3)), nil), start)
+	for _, err := range []error{showErr, judgeErr, addErr} {
 		if err == nil || errors.Is(err, ErrEmpty) || !strings.Contains(err.Error(), "format version 2") || !strings.Contains(err.Error(), "upgrade") {
 			t.Errorf("the error is %v", err)
 		}

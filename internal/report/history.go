@@ -62,7 +62,8 @@ func eventLine(m *result.MachineHistory, e result.Event) Phrase {
 		return concat(plainf("Creep "), commitRange(from.ID, to.ID), plainf(": "), EventSentence(e))
 	}
 	where := join(" ", commitName(to.ID), ifElse(to.Subject == "", nil, code(to.Subject, maxDetailLength)))
-	return concat(where, plainf(" (%safter ", ifElse(to.Time.IsZero(), "", dateOf(to)+", ")), commitName(from.ID), plainf("): "), EventSentence(e))
+	return concat(where, plainf(" (%safter ", ifElse(to.Time.IsZero(), "", dateOf(to)+", ")), commitName(from.ID),
+		plainf("%s): ", ifElse(to.Unmeasured == 0, "", " and "+number.Count(to.Unmeasured, "unmeasured commit"))), EventSentence(e))
 }
 
 func commitName(id string) Phrase { return code(result.ShortCommit(id), maxDetailLength) }

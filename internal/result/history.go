@@ -27,6 +27,8 @@ type Commit struct {
 	Subject string    // the first line of its message; may be empty
 	Time    time.Time // zero if unknown
 	URL     string    // its web page; empty, or begins with http:// or https://
+	// Unmeasured is how many commits lie between it and the measured one before it, or 0 if that is unknown.
+	Unmeasured int
 }
 
 // ShortCommit abbreviates a full hash, and leaves any other name as it is.
