@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/cases"
@@ -61,6 +62,7 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 		return nil, err
 	}
 	records, err := s.read(ctx, sample(entries, max(recentCommits, q.Window)), true)
+	go unpackAhead(slices.Clone(records), q.Window)
 	for err == nil && len(records) > 0 {
 		tracks := tracksOf(records)
 		fitTracks(tracks, len(records), true)
@@ -84,19 +86,32 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 	return nil, s.allDamaged()
 }
 
+// unpackAhead reads the runs that are most likely to be needed, while the series are being fitted.
+func unpackAhead(records []*record, window int) {
+	for _, r := range slices.Backward(records) {
+		if window <= 0 || r.isImported() {
+			return
+		}
+		_, _ = r.runs() // the outcome is kept
+		window -= r.Cases[0].Runs
+	}
+}
+
 // candidates returns the machine's entries up to the base, in order. The ancestry is nil outside a repository.
 func (s *Store) candidates(ctx context.Context, q Query) (entries []entry, ancestry *gitref.Ancestry, err error) {
+	tip := cmp.Or(q.Base, "HEAD")
+	var graph sync.WaitGroup
+	if s.Repo != nil {
+		graph.Go(func() { ancestry = s.ancestry(ctx, graphCommits, tip) })
+	}
 	machines, err := s.list(ctx, q.Machine)
-	if err != nil {
+	if graph.Wait(); err != nil {
 		return nil, nil, err
 	}
 	for _, own := range machines {
 		entries = own
 	}
-	stored, tip := len(entries), cmp.Or(q.Base, "HEAD")
-	if s.Repo != nil {
-		ancestry = s.ancestry(ctx, graphCommits, tip)
-	}
+	stored := len(entries)
 	switch {
 	case ancestry != nil && ancestry.Tip != "":
 		entries = s.upTo(ctx, entries, ancestry)

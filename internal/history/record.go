@@ -55,8 +55,9 @@ type record struct {
 	RunsCRC uint32     `json:"runs_crc32,omitzero"`
 	Cases   []*summary `json:"cases"`
 
-	name   string // of its file, for messages
-	packed []byte // the second member
+	name   string                       // of its file, for messages
+	packed []byte                       // the second member
+	runs   func() ([]*trace.Run, error) // unpack, done only once
 }
 
 // The compressors are reused, since making one costs more than a small file does.
@@ -139,6 +140,7 @@ func decode(name string, file []byte, layouts *layouts) (*record, error) {
 			return nil, damaged(name, "its summary has "+fault)
 		}
 	}
+	r.runs = sync.OnceValues(r.unpack)
 	return r, nil
 }
 
@@ -160,8 +162,8 @@ func firstLine(file *bytes.Reader) (line []byte, alone bool, err error) {
 
 func (r *record) isImported() bool { return len(r.packed) == 0 }
 
-// runs unpacks the runs of a record that is not imported.
-func (r *record) runs() ([]*trace.Run, error) {
+// unpack reads the runs of a record that is not imported.
+func (r *record) unpack() ([]*trace.Run, error) {
 	text, err := gzip.NewReader(bytes.NewReader(r.packed))
 	if err != nil {
 		return nil, damaged(r.name, err.Error())

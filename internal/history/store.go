@@ -127,7 +127,7 @@ func (s *Store) read(ctx context.Context, entries []entry, keepRuns bool) (recor
 			}
 			if o.record != nil {
 				if records = append(records, o.record); !keepRuns {
-					o.packed = nil
+					o.packed, o.runs = nil, nil
 				}
 			}
 		}

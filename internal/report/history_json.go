@@ -65,6 +65,9 @@ func HistoryJSON(w io.Writer, h *result.History) error {
 			})
 		}
 	}
+	if buffer, ok := w.(*bytes.Buffer); ok { // growing by doubling would take three times the memory
+		buffer.Grow(sizeOfPoints(h))
+	}
 	text, err := json.MarshalIndent(head, "", "  ")
 	write := func(pieces ...[]byte) {
 		for _, piece := range pieces {
@@ -85,6 +88,16 @@ func HistoryJSON(w io.Writer, h *result.History) error {
 	}
 	write([]byte("\n  ]\n}\n"))
 	return err
+}
+
+// sizeOfPoints is a little more than the series take as JSON.
+func sizeOfPoints(h *result.History) (size int) {
+	for _, m := range h.Machines {
+		for _, s := range m.Series {
+			size += 1024 + 2*len(s.Name) + len(s.At)*(len(`{"commit":"","value":1234.5678},`)+len(m.Commits[s.At[0]].ID))
+		}
+	}
+	return size
 }
 
 func describeMove(m *result.MachineHistory, move result.Move) moveJSON {
