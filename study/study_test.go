@@ -25,6 +25,7 @@ var setups = []Setup{
 	{Name: "5, stored", Baseline: 5, Current: 5},
 	{Name: "3, stored", Baseline: 3, Current: 3},
 	{Name: "10 stored, 1 current", Baseline: 10, Current: 1},
+	{Name: "10 in a history, 1 current", Baseline: 10, Current: 1, History: true},
 	{Name: "1", Baseline: 1, Current: 1},
 }
 
@@ -104,6 +105,19 @@ func TestRecordings(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// The figures in docs/reference/history.md come from -v.
+func TestStepsInRecordings(t *testing.T) {
+	for _, recording := range recordings {
+		t.Run(recording.name, func(t *testing.T) {
+			t.Parallel()
+			got, err := MeasureSteps(load(t, recording.dirs...))
+			if t.Logf("false steps / steps found: %.0f / %.0f", 100*got.False, 100*got.Found); err != nil || got.False > 0.2 || got.Found < 0.6 {
+				t.Errorf("too many false steps, or too few true ones (%v)", err)
+			}
+		})
 	}
 }
 

@@ -35,7 +35,9 @@ func findCreep(c *comparison, _ []outcome) []finding {
 			continue
 		}
 		floor, _ := r.floor()
-		if creep := r.past.Creep(r.rule.threshold); creep != nil && creep.Change > 0 && math.Abs(creep.After-creep.Before) > floor*r.scale() {
+		creep := r.past.Creep(r.rule.threshold)
+		// A change that takes back half of the creep is not told about it.
+		if creep != nil && creep.Change > 0 && math.Abs(creep.After-creep.Before) > floor*r.scale() && r.estimate.Steadiest.Shift > -math.Log1p(creep.Change)/2 {
 			creeps[r] = creep
 		}
 	}

@@ -125,3 +125,39 @@ func TestARevertedRegressionCannotReturn(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVerdictAfterAnEventfulPast(t *testing.T) {
+	steady := func(n int, factor float64) []float64 { return slices.Repeat([]float64{factor}, n) }
+	for name, c := range map[string]struct {
+		prefix  string
+		past    []float64
+		current float64
+		want    result.Verdict
+	}{
+		"an early gain is undone":         {"/b0/op1", slices.Concat(steady(2, 1), steady(10, 0.5)), 1, result.Failed},
+		"an early step is no creep":       {"/b0/op1", slices.Concat(steady(2, 1), steady(4, 1.3)), 1.3, result.Passed},
+		"a partial fix is undone":         {"/b0/op1", append(steady(12, 1), 2, 1.3), 2, result.Failed},
+		"an older partial fix is undone":  {"/b0/op1", append(steady(12, 1), 2, 2, 1.3, 1.3, 1.3), 2, result.Failed},
+		"a gain after a loss is undone":   {"/", append(steady(12, 1), 2, 0.7), 1, result.Failed},
+		"a reverted total is no noise":    {"/", append(steady(12, 1), 2, 1, 1), 1.25, result.Failed},
+		"a spike that recurs":             {"/b0/op1", append(steady(12, 1), 1.5, 1, 1, 1, 1.5, 1, 1, 1), 1.5, result.Warned},
+		"beyond a spike that recurs":      {"/b0/op1", append(steady(12, 1), 1.5, 1, 1, 1, 1.5, 1, 1, 1), 1.8, result.Failed},
+		"frequent spikes are noise":       {"/b0/op1", slices.Repeat([]float64{1, 1.3, 1, 1}, 5), 1.3, result.Passed},
+		"two steps are no creep":          {"/b0/op1", slices.Concat(steady(12, 1), steady(6, 1.3), steady(6, 1.65)), 1.65, result.Passed},
+		"two small steps are creep":       {"/b0/op1", slices.Concat(steady(8, 1), steady(6, 1.07), steady(6, 1.14)), 1.14, result.Warned},
+		"the change that fixes the creep": {"/b0/op1", slices.Concat(steady(8, 1), steady(6, 1.07), steady(6, 1.14)), 1, result.Passed},
+	} {
+		s := filled(t, len(c.past), func(commit int) map[string]float64 { return map[string]float64{c.prefix: c.past[commit]} })
+		if res := must(judge(t, s, start, map[string]float64{c.prefix: c.current})); res.Verdict != c.want {
+			t.Errorf("%s: %s against %v, with %+v", name, res.Verdict, res.History.Commits, res.Findings)
+		}
+	}
+}
+
+func TestASpikeBesideAStepLeavesItsSize(t *testing.T) {
+	past := append(slices.Repeat([]float64{1}, 12), 2, 0.7)
+	s := filled(t, len(past), func(commit int) map[string]float64 { return map[string]float64{"/": past[commit]} })
+	if events := must(s.Show(t.Context(), "", 0.1, "")).Machines[0].Events; len(events) != 1 || math.Abs(events[0].Change+0.3) > 0.015 {
+		t.Errorf("the events are %+v", events)
+	}
+}

@@ -9,13 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/parallel"
 	"github.com/optrace-gate/optrace-gate/internal/result"
-	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -66,6 +64,9 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 	for err == nil && len(records) > 0 {
 		tracks := tracksOf(records)
 		fitTracks(tracks, len(records), true)
+		for _, t := range tracks {
+			t.learnNoise()
+		}
 		b := &Baseline{past: pastOf(tracks, records), busy: slices.ContainsFunc(tracks, (*track).isBusy)}
 		level, before := sinceLastChange(tracks, records, q)
 		if !b.busy || len(level) >= youngLevel {
@@ -74,7 +75,7 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 		var unreadable *record
 		if b.level, unreadable, err = unpack(slices.Concat(before, level), q.Current); unreadable == nil {
 			b.before, b.level = b.level[:len(before)], b.level[len(before):]
-			b.absent = absentModels(tracks, records, runsOf(b.level), q.Current)
+			b.absent = absentRuns(tracks, records, runsOf(b.level), q.Current)
 			b.place(records[len(records)-1], ancestry, q)
 			return b, nil
 		}
@@ -156,46 +157,14 @@ func sample(entries []entry, recent int) []entry {
 func unpack(records []*record, current []*trace.Run) (commits []measured, unreadable *record, err error) {
 	errs := make([]error, len(records))
 	commits = parallel.Each(len(records), func(i int) measured {
-		r := records[i]
-		if r.isImported() {
-			return measured{r.ID, []*trace.Run{r.importedRun(r.suitesOf(current))}}
-		}
-		m := measured{commit: r.ID}
-		m.runs, errs[i] = r.runs()
+		m := measured{commit: records[i].ID}
+		m.runs, errs[i] = records[i].runsFor(current)
 		return m
 	})
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return nil, records[i], errs[i]
 	}
 	return commits, nil, nil
-}
-
-// absentModels finds earlier runs for the current models that the level lacks, as when their job failed on the
-// newest commit. Such a model would otherwise pass as a new one.
-func absentModels(tracks []*track, records []*record, level, current []*trace.Run) (found []*trace.Run) {
-	commits := slice.Distinct(slice.Map(tracks, func(t *track) int { return t.last }))
-	for _, commit := range slices.Backward(commits) {
-		if commit == len(records)-1 || commit < len(records)-recentCommits || records[commit].isImported() {
-			continue
-		}
-		earlier, err := records[commit].runs()
-		known := slices.Concat(level, found)
-		if err != nil || cases.AnyUnsplit(slices.Concat(earlier, known, current)) {
-			continue
-		}
-		isNew := map[string]bool{} // by the file of a current run
-		for _, pair := range cases.Pairs(known, current) {
-			if pair.Sides[0] == nil && pair.Unpaired == cases.OtherModel {
-				isNew[pair.Sides[1][0].Source] = true
-			}
-		}
-		for _, pair := range cases.Pairs(earlier, current) {
-			if pair.Unpaired == cases.Paired && isNew[pair.Sides[1][0].Source] {
-				found = append(found, pair.Sides[0]...)
-			}
-		}
-	}
-	return found
 }
 
 // place finds how far the newest record is behind the present and the tip.

@@ -35,7 +35,7 @@ func (s *series) rank() int {
 }
 
 // events groups the steps and the creep of a case by their cause. Rows that moved the same way at one commit have
-// one cause, and so do all that crept the same way.
+// one cause, and so do those that crept together.
 func (t *track) events() (events []result.Event) {
 	ofModel := t.series[0].Kind == trace.Total
 	var steps, creeps []moved
@@ -55,10 +55,45 @@ func (t *track) events() (events []result.Event) {
 	for _, group := range groupSteps(steps) {
 		events = append(events, t.explain(group, false))
 	}
-	for _, group := range slice.GroupBy(creeps, func(m moved) bool { return m.Change > 0 }) {
+	for _, group := range groupCreeps(creeps) {
 		events = append(events, t.explain(group, true))
 	}
 	return events
+}
+
+// groupCreeps puts each creep with a more important one that goes the same way. Unless that is a total's, both must
+// also begin at about the same commit.
+func groupCreeps(creeps []moved) (groups [][]moved) {
+	for _, m := range creeps {
+		i := slices.IndexFunc(groups, func(group []moved) bool {
+			lead := group[0]
+			return lead.Change > 0 == (m.Change > 0) && (lead.isTotal() || m.Block == lead.Name || 3*max(m.From-lead.From, lead.From-m.From) <= lead.To-lead.From)
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], m)
+	}
+	return groups
+}
+
+// acrossCases makes one event of those that name the same cause at one commit in several cases. The first one stays.
+func acrossCases(events []result.Event) []result.Event {
+	type cause struct {
+		commit       int
+		creep, worse bool
+		name         string
+	}
+	return slice.Map(slice.GroupBy(events, func(e result.Event) cause {
+		named := e.Series
+		if len(e.Behind) > 0 && (named.Kind == trace.Total || named.IsDeviceTotal()) {
+			named = e.Behind[0]
+		}
+		return cause{e.To, e.Creep, e.Change > 0, named.Name}
+	}), func(same []result.Event) result.Event {
+		same[0].AlsoIn = slice.Map(same[1:], func(e result.Event) string { return e.Series.Case })
+		return same[0]
+	})
 }
 
 // groupSteps puts each step with a more important one at the same commit. Noise can shift a step by a commit or two,
@@ -84,7 +119,7 @@ func groupSteps(steps []moved) (groups [][]moved) {
 	return groups
 }
 
-// couldBeAt reports whether the points between a step and another commit could also be at the other level.
+// couldBeAt reports whether half of the points between a step and another commit could also be at the other level.
 func (m moved) couldBeAt(commit int) bool {
 	const deviations = 3
 	found, _ := m.pointAt(m.To)
@@ -94,7 +129,8 @@ func (m moved) couldBeAt(commit int) bool {
 		otherLevel = m.Before
 	}
 	limit := deviations * level.Noise(m.own)
-	return !slices.ContainsFunc(m.own[min(found, other):max(found, other)], func(v float64) bool { return math.Abs(v-m.sign()*math.Log(otherLevel)) > limit })
+	between := m.own[min(found, other):max(found, other)]
+	return 2*len(slice.Where(between, func(v float64) bool { return math.Abs(v-m.sign()*math.Log(otherLevel)) <= limit })) >= len(between)
 }
 
 // explain makes an event of moves that have one cause, the most important first.
@@ -194,7 +230,7 @@ func (s *series) levelNear(commit, direction int) float64 {
 	if !has {
 		return 0
 	}
-	in := s.fit[slices.IndexFunc(s.fit, func(segment level.Segment) bool { return point < segment.End })]
+	in := s.fit.SegmentAt(point)
 	if direction == 0 || in.Slope != 0 {
 		return math.Exp(s.sign() * in.At(point))
 	}

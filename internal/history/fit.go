@@ -23,9 +23,9 @@ func fitTracks(tracks []*track, commits int, assumeNoise bool) {
 		}
 		t.jitter = t.usualJitter()
 		f := fitter{t, alpha / float64(len(tracks)), assumeNoise}
-		speed := t.machineSpeed(commits, f)
+		speed, cuts := t.machineSpeed(commits, f)
 		for _, s := range t.series {
-			s.removeSpeed(speed)
+			s.removeSpeed(speed, cuts)
 		}
 		for _, family := range slice.GroupBy(t.series, (*series).isTotal) {
 			f.fit(family)
@@ -146,11 +146,27 @@ func (s *series) steps(threshold float64) (steps []result.Move) {
 	return steps
 }
 
-// creep returns the drift since the last step, or nil if that is within the threshold.
-func (s *series) creep(threshold float64) *result.Move {
+// hasStep reports whether a part of the model has a step at a commit.
+func (t *track) hasStep(commit int, threshold float64) bool {
+	if t.stepped[threshold] == nil {
+		t.stepped[threshold] = map[int]bool{}
+		for _, s := range slice.Where(t.series, func(s *series) bool { return s.Kind.IsPart() }) {
+			for _, step := range s.steps(threshold) {
+				t.stepped[threshold][step.To] = true
+			}
+		}
+	}
+	return t.stepped[threshold][commit]
+}
+
+// creep returns a series' drift since its last step, or nil if that is within the threshold. For a sum, a jump that comes
+// from an operator's step counts as a step too, since that has been reported.
+func (t *track) creep(s *series, threshold float64) *result.Move {
 	since := len(s.fit) - 1
 	for ; since > 0; since-- {
-		if a, b := s.fit[since-1], s.fit[since]; b.Sudden && exceeds(s.move(0, 0, a.Last(), b.First), threshold) {
+		a, b := s.fit[since-1], s.fit[since]
+		jump := s.move(a.End-1, b.Start, a.Last(), b.First)
+		if b.Sudden && (exceeds(jump, threshold) || (s.isTotal() || s.Kind.IsSum()) && t.hasStep(jump.To, threshold)) {
 			break
 		}
 	}

@@ -55,6 +55,14 @@ func summarizeValues(values []importer.Value) (summaries []*summary, err error) 
 
 const importedFormat = "imported"
 
+// runsFor returns the record's runs, for a comparison with the current ones.
+func (r *record) runsFor(current []*trace.Run) ([]*trace.Run, error) {
+	if r.isImported() {
+		return []*trace.Run{r.importedRun(r.suitesOf(current))}, nil
+	}
+	return r.runs()
+}
+
 // importedRun returns an imported record as one run of benchmarks.
 func (r *record) importedRun(suites []*summary) *trace.Run {
 	run := &trace.Run{Format: importedFormat, Source: r.name, Saved: true, Warm: true, Independent: true}

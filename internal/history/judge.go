@@ -61,14 +61,22 @@ func (b *Baseline) Compare(current []*trace.Run, policy compare.Policy, fails fu
 	// A level that differs from the one before only in the total may be a slow spell of a busy machine, and would
 	// hide a slower operator. So the operators are also held to the level before.
 	if res.Verdict != result.Failed && b.busy && len(level) < youngLevel && len(before) >= youngLevel && res.Total() != nil {
-		policy.Rules = append(slices.Clip(policy.Rules), compare.Rule{Kind: trace.Total, Ignore: new(true), Reason: "it passed against the newest commits, which were slower as a whole"})
-		if change := step(before, level, policy); change.Error == nil && !fails(change) {
+		policy.Rules = append(slices.Clip(policy.Rules), compare.Rule{Kind: trace.Total, Level: result.Note})
+		if change := step(before, level, policy); !fails(change) && isSlowSpell(change.Total()) {
 			if second, err := judge(before, policy); err == nil && second.Verdict == result.Failed {
+				second.Notices = append(second.Notices, "The history's newest commits were slower as a whole, perhaps because of the machine. "+
+					"The total passed against them, and the operators were compared with the commits before.")
 				return second, nil
 			}
 		}
 	}
 	return res, nil
+}
+
+// isSlowSpell reports whether a total, which may be nil, grew by as much as a slow spell adds.
+func isSlowSpell(total *result.Row) bool {
+	const least = 1.2
+	return total != nil && total.Baseline != nil && total.Current != nil && total.Current.Mean > least*total.Baseline.Mean
 }
 
 // step returns the verdict that some commits would have had against those before them, for what they changed.

@@ -16,10 +16,12 @@ type series struct {
 	whole  bool      // as in rowName
 	means  []float64 // as in summary
 
-	raw  []float64 // the logarithm of each value's cost
-	own  []float64 // the same, without the noise that the model's operators share
-	fit  level.Fit // of own
-	peer bool      // it is among the heaviest operators of some commit
+	raw    []float64 // the logarithm of each value's cost
+	own    []float64 // the same, without the noise that the model's operators share
+	fit    level.Fit // of own
+	spikes []int     // the points that learnNoise left out
+	noise  trace.RunNoise
+	peer   bool // it is among the heaviest operators of some commit
 }
 
 // track is one case over the commits that measured it.
@@ -28,9 +30,10 @@ type track struct {
 	series  []*series
 	byKey   map[seriesKey]*series
 	latest  *summary
-	current []*series // the series of each row of latest
-	jitter  float64   // see usualJitter
-	last    int       // the commit of latest
+	current []*series                // the series of each row of latest
+	jitter  float64                  // see usualJitter
+	stepped map[float64]map[int]bool // by the threshold: the commits at which a part has a step
+	last    int                      // the commit of latest
 }
 
 // seriesKey has the unit too, because figures in two units cannot be compared.
@@ -62,7 +65,7 @@ func tracksOf(records []*record) (tracks []*track) {
 		}
 		for i, s := range r.Cases {
 			if chosen[i] == nil {
-				chosen[i] = &track{byKey: map[seriesKey]*series{}}
+				chosen[i] = &track{byKey: map[seriesKey]*series{}, stepped: map[float64]map[int]bool{}}
 				tracks = append(tracks, chosen[i])
 			}
 			chosen[i].add(commit, s)

@@ -77,15 +77,15 @@ func (s *series) less(factor float64, ofCommits []float64) []float64 {
 }
 
 // machineSpeed returns how much slower than its level the median peer is at each commit, or nil if that is unknown.
-// A lasting change of all peers is a new level, since a commit may have caused it.
-func (t *track) machineSpeed(commits int, f fitter) []float64 {
+// A lasting change of all peers is a new level, since a commit may have caused it. cuts has the commits that begin one.
+func (t *track) machineSpeed(commits int, f fitter) (speed []float64, cuts map[int32]bool) {
 	peers := slice.Where(t.series, func(s *series) bool { return s.peer })
 	pace := atEachCommit(peers, commits, func(s *series) []float64 {
 		usual := stat.Median(s.raw)
 		return slice.Map(s.raw, func(v float64) float64 { return v - usual })
 	})
 	if len(pace.At) <= level.ShortSeries {
-		return nil
+		return nil, nil
 	}
 	// Peers that changed disturb that first estimate. What is left around their own levels corrects it.
 	first := byCommit(pace.At, pace.Logs, commits)
@@ -101,7 +101,11 @@ func (t *track) machineSpeed(commits int, f fitter) []float64 {
 	if t.isBusy() {
 		pace.Accept = func(a, b level.Segment) bool { return neverAsFast(pace.Logs, fastEnd.Logs, a, b) }
 	}
-	return byCommit(pace.At, level.Find([]level.Series{pace}, f.alpha)[0].Residuals(pace.Logs), commits)
+	fit, cuts := level.Find([]level.Series{pace}, f.alpha)[0], map[int32]bool{}
+	for _, segment := range fit {
+		cuts[pace.At[segment.Start]] = true
+	}
+	return byCommit(pace.At, fit.Residuals(pace.Logs), commits), cuts
 }
 
 // fastEnd returns how far below each value the 10th percentile is, as a logarithm.
@@ -134,14 +138,14 @@ func neverAsFast(logs, fastEnd []float64, a, b level.Segment) bool {
 
 // removeSpeed makes own the series without the machine's speed, if that makes it steadier. Operators suffer from load
 // to different degrees, so each one's sensitivity is estimated from how it and the speed change between commits.
-func (s *series) removeSpeed(speed []float64) {
+func (s *series) removeSpeed(speed []float64, cuts map[int32]bool) {
 	const helps, mostSensitive = 0.8, 2.5
 	if s.own = s.raw; speed == nil {
 		return
 	}
 	var ratios, weights []float64
 	for i := 1; i < len(s.raw); i++ {
-		if change := speed[s.At[i]] - speed[s.At[i-1]]; change != 0 {
+		if change := speed[s.At[i]] - speed[s.At[i-1]]; change != 0 && !cuts[s.At[i]] {
 			ratios, weights = append(ratios, (s.raw[i]-s.raw[i-1])/change), append(weights, math.Abs(change))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -94,12 +95,15 @@ func describe(records []*record, threshold float64, webURL string) *result.Machi
 	fitTracks(tracks, len(records), false)
 	for _, t := range tracks {
 		for _, s := range t.series {
-			s.Steps, s.Creep = s.steps(threshold), s.creep(threshold)
+			s.Steps, s.Creep = s.steps(threshold), t.creep(s, threshold)
 			m.Series = append(m.Series, &s.Series)
 		}
 		m.Events = append(m.Events, t.events()...)
 	}
-	slices.SortStableFunc(m.Events, func(a, b result.Event) int { return cmp.Or(b.To-a.To, cmp.Compare(b.Change, a.Change)) })
+	slices.SortStableFunc(m.Events, func(a, b result.Event) int {
+		return cmp.Or(b.To-a.To, cmp.Compare(math.Abs(b.Change), math.Abs(a.Change)))
+	})
+	m.Events = acrossCases(m.Events)
 	return m
 }
 

@@ -22,9 +22,8 @@ func sinceLastChange(tracks []*track, records []*record, q Query) (level, before
 		}
 		for _, s := range judged {
 			first = max(first, s.levelSince(math.Log1p(tolerance)))
-			residuals := s.fit.Residuals(s.raw)
-			for _, point := range t.spikes(residuals, s.fit.Residuals(s.own)) {
-				if math.Abs(residuals[point]) > math.Log1p(q.Threshold) {
+			for _, point := range s.spikes {
+				if math.Abs(s.raw[point]-s.fit.At(point)) > math.Log1p(q.Threshold) {
 					odd[int(s.At[point])] = true
 				}
 			}
@@ -75,39 +74,6 @@ func (s *series) levelSince(tolerance float64) int {
 	return 0
 }
 
-// loneSpike returns the one or two adjacent points that are far from their level while no others are. They may be a
-// regression that was reverted, and taking that for noise would let the same regression through. Spikes that recur are noise.
-func loneSpike(residuals []float64) (points []int) {
-	const fewestOthers, deviations = 3, 6
-	largest := 0
-	for i, r := range residuals {
-		if math.Abs(r) > math.Abs(residuals[largest]) {
-			largest = i
-		}
-	}
-	squares := 0.0
-	for i, r := range residuals {
-		if max(i-largest, largest-i) <= 1 && r/residuals[largest] > 0.5 {
-			points = append(points, i)
-		} else {
-			squares += r * r
-		}
-	}
-	others := len(residuals) - len(points)
-	if others < fewestOthers || math.Abs(residuals[largest]) <= deviations*math.Sqrt(squares/float64(others-1)) {
-		return nil
-	}
-	return points
-}
-
-// spikes returns the lone spikes of a series on a quiet machine, with and without the speed that its peers share.
-func (t *track) spikes(raw, own []float64) []int {
-	if t.isBusy() {
-		return nil
-	}
-	return slice.Distinct(slices.Concat(loneSpike(raw), loneSpike(own)))
-}
-
 // pastOf returns what a comparison can learn about each row of the newest commit.
 func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Past {
 	const trendCommits = 20
@@ -116,10 +82,10 @@ func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Pas
 		rows := make(map[string]*trace.Past, len(t.current))
 		for _, s := range t.current {
 			rows[s.ID] = &trace.Past{
-				Noise:  s.runNoise(t),
+				Noise:  s.noise,
 				Recent: s.Values[max(0, len(s.Values)-trendCommits):],
 				Creep: func(threshold float64) *trace.Creep {
-					m := s.creep(threshold)
+					m := t.creep(s, threshold)
 					if m == nil {
 						return nil
 					}
@@ -130,33 +96,4 @@ func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Pas
 		past[t.latest.Name] = rows
 	}
 	return past
-}
-
-// runNoise is how much the recent commits vary around their levels. What a commit's runs share does not average out,
-// so it is scaled to a single run as if it did.
-func (s *series) runNoise(t *track) (noise trace.RunNoise) {
-	const fewest = 3
-	from := max(0, len(s.own)-recentCommits)
-	raw, own := s.fit.Residuals(s.raw)[from:], s.fit.Residuals(s.own)[from:]
-	noise.Freedom = len(own)
-	for _, segment := range s.fit {
-		if segment.End > from {
-			noise.Freedom--
-		}
-	}
-	for _, spike := range t.spikes(raw, own) {
-		raw[spike], own[spike] = 0, 0
-		noise.Freedom--
-	}
-	if noise.Freedom < fewest {
-		return trace.RunNoise{}
-	}
-	deviation := func(residuals []float64) (squares float64) {
-		for _, r := range residuals {
-			squares += r * r
-		}
-		return math.Sqrt(squares / float64(noise.Freedom) * float64(t.latest.Runs))
-	}
-	noise.Raw, noise.Own, noise.OfJobs = deviation(raw), deviation(own), t.latest.Runs > 1
-	return noise
 }

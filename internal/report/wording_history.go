@@ -1,6 +1,7 @@
 package report
 
 import (
+	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -15,7 +16,7 @@ func EventSentence(e result.Event) Phrase {
 		subject = concat(plainf("in "), code(s.Case, maxTitleLength), plainf(", "), subject)
 	}
 	moved := plainf(" %s %s (%s)", ifElse(e.Creep, "gradually got", "got"), sizeOfMove(e.Move, s.Unit), number.Pair(e.Before, "→", e.After, shortUnit(s.Unit)))
-	return concat(subject.capitalised(), join("; ", concat(moved, eventCause(e)), seriesList("new: ", e.Added, 0), seriesList("gone: ", e.Removed, 0)), plainf("."))
+	return concat(subject.capitalised(), join("; ", concat(moved, eventCause(e)), seriesList("new: ", e.Added, 0), seriesList("gone: ", e.Removed, 0), otherCases(e.AlsoIn)), plainf("."))
 }
 
 // sizeOfMove is "12% slower" or, for a time that at least doubled or halved, "3.5× as slow".
@@ -38,6 +39,11 @@ func eventCause(e result.Event) Phrase {
 		return seriesList(", because of ", e.Behind, e.Others)
 	}
 	return seriesList(ifElse(e.Series.Kind == trace.Block, ", with ", ", and so did "), e.Behind, e.Others)
+}
+
+func otherCases(names []string) Phrase {
+	const maxListed = 3
+	return ifElse(len(names) == 0, nil, sentence("likewise in "+clip.List(slice.Map(names, result.Code), ", ", maxListed)))
 }
 
 // seriesList names the first few series after a lead-in, and counts the rest together with others.

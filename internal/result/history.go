@@ -74,4 +74,5 @@ type Event struct {
 	Widespread bool
 	// Added and Removed list the operators that came and went at a step, the largest first.
 	Added, Removed []*Series
+	AlsoIn         []string // the other cases in which the same happened
 }

@@ -13,20 +13,27 @@ func learnSums(stats []*rowStats) {
 		if m.Kind != Sum || m.Known.Freedom > 0 {
 			continue
 		}
-		var size, shared, squares float64
+		var size, shared, squares, spikes float64
 		var known trace.RunNoise
 		for _, i := range m.Members {
 			if part := stats[i]; part.Known.Freedom > 0 && part.onBothSides() {
 				weight := part.size(false)
-				size, known = size+weight, part.Known
+				size, spikes, known = size+weight, spikes+weight*math.Expm1(part.Known.Spike), part.Known
 				shared, squares = shared+weight*math.Sqrt(max(0, square(part.Known.Raw)-square(part.Known.Own))), squares+square(weight*part.Known.Own)
 			}
 		}
 		if size > 0 {
 			known.Raw, known.Own = math.Sqrt(square(shared)+squares)/size, math.Sqrt(squares)/size
+			known.Spike = math.Log1p(spikes / size)
 			m.Known = known
 		}
 	}
+}
+
+// withinSpikes reports whether the history has shown a shift as large as this one in several spikes.
+func (vm viewMaker) withinSpikes(shift float64) bool {
+	const margin = 1.2
+	return vm.Known.Spike > 0 && shift <= margin*vm.Known.Spike
 }
 
 // knownVariance is the variance between runs that the history has shown, or 0. On a busy machine a history's

@@ -139,6 +139,9 @@ func (vm viewMaker) test(sides logFigures, prior stat.Prior) View {
 		v.test = stat.Unpaired(sides[before], sides[after], stat.Prior{Floor: known})
 		v.df = max(v.test.DF, float64(vm.Known.Freedom)) + priorDF*expected/known
 	}
+	if vm.withinSpikes(v.Shift) {
+		v.Weight = CanWarn
+	}
 	return v
 }
 

@@ -43,6 +43,7 @@ func (d *draft) fit(leastError float64) Fit {
 		}
 		fit[i] = Segment{Start: start, End: end, First: stat.Median(d.Logs[start:end])}
 		if end-start < minSloping {
+			fit[i].First = stat.Median(d.smooth[start:end]) // too few points to outvote a spike
 			continue
 		}
 		near := nearLine(d.Logs[start:end], minExcursion*d.noise)

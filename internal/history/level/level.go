@@ -56,6 +56,14 @@ func Apart(a, b Segment) (before, after float64) {
 // Fit is the segments that cover a series, in order.
 type Fit []Segment
 
+// At returns the level at a point.
+func (f Fit) At(point int) float64 { return f.SegmentAt(point).At(point) }
+
+// SegmentAt returns the segment that holds a point.
+func (f Fit) SegmentAt(point int) Segment {
+	return f[slices.IndexFunc(f, func(s Segment) bool { return point < s.End })]
+}
+
 // Residuals returns how far each point is above its level.
 func (f Fit) Residuals(logs []float64) []float64 {
 	residuals := make([]float64, len(logs))
