@@ -5,15 +5,19 @@ import (
 	"errors"
 	"flag"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // TestMain seeds the property tests, and keeps them quick. -rapid.seed=0 explores further.
@@ -159,5 +163,32 @@ func TestASpikeBesideAStepLeavesItsSize(t *testing.T) {
 	s := filled(t, len(past), func(commit int) map[string]float64 { return map[string]float64{"/": past[commit]} })
 	if events := must(s.Show(t.Context(), "", 0.1, "")).Machines[0].Events; len(events) != 1 || math.Abs(events[0].Change+0.3) > 0.015 {
 		t.Errorf("the events are %+v", events)
+	}
+}
+
+func TestASlowSpellHidesNoOperator(t *testing.T) {
+	s, random := &Store{Files: Directory(t.TempDir())}, rand.New(rand.NewPCG(1, 1))
+	busy := func(slower map[string]float64) []*trace.Run {
+		runs := synthetic(random, slower)
+		for k := range runs[0].Inferences { // load slows every row of an inference
+			load := 1 + 0.3*random.Float64()
+			for _, row := range runs[0].Rows {
+				row.Value.Samples[k] *= load
+			}
+		}
+		return runs
+	}
+	for i := range 10 {
+		must(s.Add(t.Context(), "npu", Commit{ID: strconv.Itoa(i)}, busy(from(9, map[string]float64{"/": 1.8})(i)), start))
+	}
+	for name, c := range map[string]struct {
+		slower map[string]float64
+		fails  bool
+	}{"the spell lasts": {map[string]float64{"/": 1.8}, false}, "it is over": {nil, false}, "it is over, and an operator is slower": {map[string]float64{"/b0/op1": 1.4}, true}} {
+		current := busy(c.slower)
+		b := must(s.Baseline(t.Context(), Query{Machine: "npu", Window: 10, Threshold: 0.1, Now: start, Current: current}))
+		if res := must(b.Compare(current, compare.DefaultPolicy(), isFailed)); isFailed(res) != c.fails {
+			t.Errorf("%s: %s against %v", name, res.Verdict, res.History.Commits)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
@@ -58,14 +59,14 @@ func (b *Baseline) Compare(current []*trace.Run, policy compare.Policy, fails fu
 			return nil, err
 		}
 	}
-	// A level that differs from the one before only in the total may be a slow spell of a busy machine, and would
-	// hide a slower operator. So the operators are also held to the level before.
+	// A young level on a busy machine may be a slow spell, and would hide a slower operator. So the rows that it did
+	// not change are also held to the level before.
 	if res.Verdict != result.Failed && b.busy && len(level) < youngLevel && len(before) >= youngLevel && res.Total() != nil {
-		policy.Rules = append(slices.Clip(policy.Rules), compare.Rule{Kind: trace.Total, Level: result.Note})
-		if change := step(before, level, policy); !fails(change) && isSlowSpell(change.Total()) {
-			if second, err := judge(before, policy); err == nil && second.Verdict == result.Failed {
-				second.Notices = append(second.Notices, "The history's newest commits were slower as a whole, perhaps because of the machine. "+
-					"The total passed against them, and the operators were compared with the commits before.")
+		if change := step(before, level, policy); change.Error == nil {
+			policy.Rules = slices.Concat(policy.Rules, onlyNoting(change))
+			if second, err := judge(before, policy); err == nil && slices.ContainsFunc(second.Rows, failsAsPart) {
+				second.Notices = append(second.Notices, "The history's newest commits may have been measured in a slow spell of the machine. "+
+					"The build passed against them, so the rows that they did not change were compared with the commits before.")
 				return second, nil
 			}
 		}
@@ -73,10 +74,21 @@ func (b *Baseline) Compare(current []*trace.Run, policy compare.Policy, fails fu
 	return res, nil
 }
 
-// isSlowSpell reports whether a total, which may be nil, grew by as much as a slow spell adds.
-func isSlowSpell(total *result.Row) bool {
-	const least = 1.2
-	return total != nil && total.Baseline != nil && total.Current != nil && total.Current.Mean > least*total.Baseline.Mean
+func failsAsPart(row *result.Row) bool { return row.Kind.IsPart() && row.Level == result.Fail }
+
+// onlyNoting returns rules under which the totals, and the rows that a step may have made worse, are only noted.
+func onlyNoting(step *result.Result) []compare.Rule {
+	rules := []compare.Rule{{Kind: trace.Total, Level: result.Note}}
+	const spell = 1.1 // from this factor on the total, a row's figures mostly show the machine, and only its status counts
+	total := step.Total()
+	inSpell := total != nil && total.Baseline != nil && total.Current != nil && total.Current.Mean > spell*total.Baseline.Mean
+	for _, row := range step.Rows {
+		rose := !inSpell && row.Change != nil && row.Threshold != nil && *row.Change > *row.Threshold/2
+		if rose || row.Kind == trace.Metric || row.Status == result.Regressed || row.Status == result.Unsure {
+			rules = append(rules, compare.Rule{Kind: row.Kind, Names: []*regexp.Regexp{regexp.MustCompile("^" + regexp.QuoteMeta(row.Name) + "$")}, Level: result.Note})
+		}
+	}
+	return rules
 }
 
 // step returns the verdict that some commits would have had against those before them, for what they changed.

@@ -69,8 +69,10 @@ func judge(t *testing.T, s *Store, now time.Time, slower map[string]float64) (*r
 	if err != nil {
 		return nil, err
 	}
-	return b.Compare(current, compare.DefaultPolicy(), func(res *result.Result) bool { return res.Verdict == result.Failed })
+	return b.Compare(current, compare.DefaultPolicy(), isFailed)
 }
+
+func isFailed(res *result.Result) bool { return res.Verdict == result.Failed }
 
 func must[T any](value T, err error) T {
 	if err != nil {
