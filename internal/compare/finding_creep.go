@@ -68,7 +68,7 @@ func findCreep(c *comparison, _ []outcome) []finding {
 	title := fmt.Sprintf("%s crept by %s in earlier commits", lead, number.RoughPercent(creep.Change))
 	f := newFinding(usual, rows, "From commit %s to %s, %s gradually got %s worse (%s).%s This creep is not from the change being judged: look at those commits with `optrace-gate history show`.",
 		result.Code(result.ShortCommit(creep.From)), result.Code(result.ShortCommit(creep.To)), lead, number.RoughPercent(creep.Change),
-		number.Pair(creep.Before, "→", creep.After, rows[0].described.Unit), others)
+		number.Pair(creep.Before, "→", creep.After, result.Plain(rows[0].described.Unit)), others)
 	f.title = title
 	return []finding{f}
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -172,6 +173,7 @@ func TestASlowSpellHidesNoOperator(t *testing.T) {
 		runs := synthetic(random, slower)
 		for k := range runs[0].Inferences { // load slows every row of an inference
 			load := 1 + 0.3*random.Float64()
+			runs[0].Rows[0].Value.Samples[k] += 40 * cmp.Or(slower["/"], 1) // the time between operators shows the machine's speed
 			for _, row := range runs[0].Rows {
 				row.Value.Samples[k] *= load
 			}

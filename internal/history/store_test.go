@@ -154,7 +154,7 @@ func TestAnyNameSurvivesItsPath(t *testing.T) {
 	for _, name := range []string{"npu", "a/b", "..", "con", "nul.x", "Snapdragon X", "µ", "50%", "a\nb", `c:\x`, "x.", "-1-2"} {
 		for _, when := range []time.Time{{}, start} {
 			want := newEntry(name, name, when, 7)
-			if got, ok := parseEntry(want.path); !ok || got != want || !filepath.IsLocal(want.path) || strings.Count(want.path, "/") != 2 || reserved().MatchString(want.path[:strings.Index(want.path, "/")]) {
+			if got, ok := parseEntry(want.path); !ok || got != want || !filepath.IsLocal(want.path) || strings.Count(want.path, "/") != 2 || reserved().MatchString(strings.Split(want.path, "/")[0]) {
 				t.Errorf("%q has the path %q, which reads as %+v", name, want.path, got)
 			}
 		}

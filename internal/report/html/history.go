@@ -50,6 +50,7 @@ type eventLine struct {
 	Sentence report.Phrase
 	Series   string // the indices of the series to show, separated by spaces
 	At       int    // the index of To
+	Between  int    // how many unmeasured commits lie before To
 }
 
 // tally counts events.
@@ -114,7 +115,7 @@ func newMachineCard(m *result.MachineHistory) machineCard {
 	card.count(m.Events)
 	for i, e := range m.Events[:min(len(m.Events), listedEvents)] {
 		line := eventLine{
-			From: newCommit(m.Commits[e.From]), To: newCommit(m.Commits[e.To]), At: e.To,
+			From: newCommit(m.Commits[e.From]), To: newCommit(m.Commits[e.To]), At: e.To, Between: m.Commits[e.To].Unmeasured,
 			Creep: e.Creep, Worse: e.Change > 0, Sentence: report.EventSentence(e), Series: eventSeries(m, e),
 		}
 		if i < openEvents {
