@@ -111,10 +111,11 @@ func errorBlocks(err *diag.Error) []block {
 }
 
 // findings lists either the findings that affect the verdict or those that do not, apart from the
-// cause and its symptoms. A changed bound goes with the first.
+// cause and its symptoms. A changed bound goes with the first, and creep that did not decide the verdict with the second.
 func (g *groupedResult) findings(affectVerdict bool) list {
 	return findingList(slice.Where(g.listed, func(f result.Finding) bool {
-		return (f.Level.Counts() || f.Kind == result.OtherBound) == affectVerdict && !g.isCause(f) && !g.isSymptom(f)
+		leads := f.Level.Counts() && (f.Kind != result.Creep || f.Level == g.level()) || f.Kind == result.OtherBound
+		return leads == affectVerdict && !g.isCause(f) && !g.isSymptom(f)
 	}))
 }
 
