@@ -19,12 +19,10 @@ var creepCheck = check{
 
 // pastOf returns what the history knows of a case's rows. A case that was alone had no name.
 func (p Policy) pastOf(pair cases.Pair, paired int) map[string]*trace.Past {
-	for name, rows := range p.Past {
-		if len(p.Past) == 1 && paired == 1 || name == pair.Name {
-			return rows
-		}
+	if rows := p.Past[pair.Name]; rows != nil || paired > 1 {
+		return rows
 	}
-	return nil
+	return p.Past[""]
 }
 
 // findCreep reports the rows that have drifted beyond their thresholds in the history, the total first.

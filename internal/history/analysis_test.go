@@ -139,18 +139,20 @@ func TestTheVerdictAfterAnEventfulPast(t *testing.T) {
 		current float64
 		want    result.Verdict
 	}{
-		"an early gain is undone":         {"/b0/op1", slices.Concat(steady(2, 1), steady(10, 0.5)), 1, result.Failed},
-		"an early step is no creep":       {"/b0/op1", slices.Concat(steady(2, 1), steady(4, 1.3)), 1.3, result.Passed},
-		"a partial fix is undone":         {"/b0/op1", append(steady(12, 1), 2, 1.3), 2, result.Failed},
-		"an older partial fix is undone":  {"/b0/op1", append(steady(12, 1), 2, 2, 1.3, 1.3, 1.3), 2, result.Failed},
-		"a gain after a loss is undone":   {"/", append(steady(12, 1), 2, 0.7), 1, result.Failed},
-		"a reverted total is no noise":    {"/", append(steady(12, 1), 2, 1, 1), 1.25, result.Failed},
-		"a spike that recurs":             {"/b0/op1", append(steady(12, 1), 1.5, 1, 1, 1, 1.5, 1, 1, 1), 1.5, result.Warned},
-		"beyond a spike that recurs":      {"/b0/op1", append(steady(12, 1), 1.5, 1, 1, 1, 1.5, 1, 1, 1), 1.8, result.Failed},
-		"frequent spikes are noise":       {"/b0/op1", slices.Repeat([]float64{1, 1.3, 1, 1}, 5), 1.3, result.Passed},
-		"two steps are no creep":          {"/b0/op1", slices.Concat(steady(12, 1), steady(6, 1.3), steady(6, 1.65)), 1.65, result.Passed},
-		"two small steps are creep":       {"/b0/op1", slices.Concat(steady(8, 1), steady(6, 1.07), steady(6, 1.14)), 1.14, result.Warned},
-		"the change that fixes the creep": {"/b0/op1", slices.Concat(steady(8, 1), steady(6, 1.07), steady(6, 1.14)), 1, result.Passed},
+		"an early gain is undone":            {"/b0/op1", slices.Concat(steady(2, 1), steady(10, 0.5)), 1, result.Failed},
+		"an early step is no creep":          {"/b0/op1", slices.Concat(steady(2, 1), steady(4, 1.3)), 1.3, result.Passed},
+		"a partial fix is undone":            {"/b0/op1", append(steady(12, 1), 2, 1.3), 2, result.Failed},
+		"an older partial fix is undone":     {"/b0/op1", append(steady(12, 1), 2, 2, 1.3, 1.3, 1.3), 2, result.Failed},
+		"a gain after a loss is undone":      {"/", append(steady(12, 1), 2, 0.7), 1, result.Failed},
+		"a reverted total is no noise":       {"/", append(steady(12, 1), 2, 1, 1), 1.25, result.Failed},
+		"a spike that recurs":                {"/b0/op1", append(steady(12, 1), 1.5, 1, 1, 1, 1.5, 1, 1, 1), 1.5, result.Warned},
+		"beyond a spike that recurs":         {"/b0/op1", append(steady(12, 1), 1.5, 1, 1, 1, 1.5, 1, 1, 1), 1.8, result.Failed},
+		"a blip does not make a spike recur": {"/b0/op1", append(steady(12, 1), 1.06, 1, 1, 1, 1.5, 1, 1, 1), 1.5, result.Failed},
+		"spikes that became the level":       {"/b0/op1", slices.Concat(steady(8, 1), []float64{1.3, 1, 1, 1, 1.3, 1, 1, 1}, steady(5, 1.3)), 1.69, result.Failed},
+		"frequent spikes are noise":          {"/b0/op1", slices.Repeat([]float64{1, 1.3, 1, 1}, 5), 1.3, result.Passed},
+		"two steps are no creep":             {"/b0/op1", slices.Concat(steady(12, 1), steady(6, 1.3), steady(6, 1.65)), 1.65, result.Passed},
+		"two small steps are creep":          {"/b0/op1", slices.Concat(steady(8, 1), steady(6, 1.07), steady(6, 1.14)), 1.14, result.Warned},
+		"the change that fixes the creep":    {"/b0/op1", slices.Concat(steady(8, 1), steady(6, 1.07), steady(6, 1.14)), 1, result.Passed},
 	} {
 		s := filled(t, len(c.past), func(commit int) map[string]float64 { return map[string]float64{c.prefix: c.past[commit]} })
 		if res := must(judge(t, s, start, map[string]float64{c.prefix: c.current})); res.Verdict != c.want {

@@ -60,6 +60,9 @@ func (s *Store) Baseline(ctx context.Context, q Query) (*Baseline, error) {
 		return nil, err
 	}
 	records, err := s.read(ctx, sample(entries, max(recentCommits, q.Window)), true)
+	if ancestry == nil {
+		records = byParents(records, nil)
+	}
 	go unpackAhead(slices.Clone(records), q.Window)
 	for err == nil && len(records) > 0 {
 		tracks := tracksOf(records)

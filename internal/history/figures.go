@@ -19,6 +19,7 @@ const minMeanSamples = 5
 type figures struct {
 	typical, low, high []float64
 	means              []float64 // without the slowest inference; the typical figure if there are too few
+	hasMeans           bool      // some run has enough samples for them
 	whole              bool      // every sample is a whole number
 }
 
@@ -74,7 +75,7 @@ func figuresOf(row *result.InspectedRow, paces [][]float64) figures {
 		f.typical, f.low, f.high = append(f.typical, typical), append(f.low, min(typical, stat.Quantile(sorted, 0.1))), append(f.high, max(typical, stat.Quantile(sorted, 0.9)))
 		f.whole = f.whole && !slices.ContainsFunc(sorted, func(v float64) bool { return v != math.Round(v) })
 		if f.means = append(f.means, typical); len(sorted) >= minMeanSamples {
-			f.means[len(f.means)-1] = stat.Mean(sorted[:len(sorted)-1])
+			f.means[len(f.means)-1], f.hasMeans = stat.Mean(sorted[:len(sorted)-1]), true
 		}
 	}
 	return f

@@ -19,7 +19,7 @@ const alpha = 0.01
 func fitTracks(tracks []*track, commits int, assumeNoise bool) {
 	for _, t := range tracks {
 		for _, s := range t.series {
-			s.raw = s.logs()
+			s.takeLogs()
 		}
 		t.jitter = t.usualJitter()
 		f := fitter{t, alpha / float64(len(tracks)), assumeNoise}
@@ -86,15 +86,15 @@ func (s *series) removed(in level.Segment) float64 {
 	return stat.Median(s.raw[in.Start:in.End]) - stat.Median(s.own[in.Start:in.End])
 }
 
-// logs returns the logarithms of the costs. A rate is inverted, so that more is always worse.
-func (s *series) logs() []float64 {
-	least := 1.0 // replaces 0
+// takeLogs sets raw to the logarithms of the costs. A rate is inverted, so that more is always worse.
+func (s *series) takeLogs() {
+	s.least = 0.5
 	for _, v := range s.Values {
 		if v > 0 {
-			least = min(least, v)
+			s.least = min(s.least, v/2)
 		}
 	}
-	return slice.Map(s.Values, func(v float64) float64 { return s.sign() * math.Log(max(v, least/2)) })
+	s.raw = slice.Map(s.Values, func(v float64) float64 { return s.sign() * math.Log(max(v, s.least)) })
 }
 
 func (s *series) sign() float64 {
@@ -116,6 +116,11 @@ func (s *series) resolution() float64 {
 func (s *series) move(from, to int, before, after float64) result.Move {
 	m := result.Move{From: int(s.At[from]), To: int(s.At[to]), Before: math.Exp(s.sign() * before), After: math.Exp(s.sign() * after)}
 	m.Change = s.sign() * (m.After/m.Before - 1)
+	for _, value := range []*float64{&m.Before, &m.After} {
+		if *value < 1.01*s.least {
+			*value = 0
+		}
+	}
 	return m
 }
 

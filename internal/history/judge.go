@@ -79,7 +79,7 @@ func failsAsPart(row *result.Row) bool { return row.Kind.IsPart() && row.Level =
 // onlyNoting returns rules under which the totals, and the rows that a step may have made worse, are only noted.
 func onlyNoting(step *result.Result) []compare.Rule {
 	rules := []compare.Rule{{Kind: trace.Total, Level: result.Note}}
-	const spell = 1.1 // from this factor on the total, a row's figures mostly show the machine, and only its status counts
+	const spell = 1.3 // from this factor on the total, a row's figures mostly show the machine, and only its status counts
 	total := step.Total()
 	inSpell := total != nil && total.Baseline != nil && total.Current != nil && total.Current.Mean > spell*total.Baseline.Mean
 	for _, row := range step.Rows {

@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// learnNoise finds how much the recent commits of each current row vary around their levels.
+// learnNoise finds how much the recent commits of each row vary around their levels.
 //
 // On a quiet machine a rare spike may be a regression that was reverted, and taking it for noise would let the same
-// regression through. So such spikes are left out. If there were several, the row may also just do that now and then,
-// and a build that is no slower than they were can only warn.
+// regression through. So such spikes are left out. If two were as high, the row may also just do that now and then,
+// and a build that is no slower can only warn.
 func (t *track) learnNoise() {
 	const fewest = 3
-	for _, s := range t.current {
+	for _, s := range t.recent() {
 		from := max(0, len(s.own)-recentCommits)
 		raw, own := s.fit.Residuals(s.raw)[from:], s.fit.Residuals(s.own)[from:]
 		noise := trace.RunNoise{Freedom: len(own), OfJobs: t.latest.Runs > 1}
@@ -27,11 +28,14 @@ func (t *track) learnNoise() {
 		}
 		if !t.isBusy() {
 			spikes := slice.Distinct(slices.Concat(rareSpikes(raw), rareSpikes(own)))
-			recurring := countRuns(slice.Where(spikes, func(point int) bool { return raw[point] > 0 })) > 1
+			now := s.fit.At(len(s.own) - 1)
+			heights := stat.Sorted(slice.Map(stretches(spikes), func(stretch []int) float64 {
+				return slices.Max(slice.Map(stretch, func(point int) float64 { return min(raw[point], s.raw[from+point]-now) }))
+			}))
+			if len(heights) > 1 {
+				noise.Spike = max(0, heights[len(heights)-2])
+			}
 			for _, point := range spikes {
-				if recurring {
-					noise.Spike = max(noise.Spike, raw[point])
-				}
 				s.spikes, raw[point], own[point] = append(s.spikes, from+point), 0, 0
 			}
 			noise.Freedom -= len(spikes)
@@ -56,6 +60,7 @@ func sumOfSquares(values []float64) (sum float64) {
 // are frequent, since they are then the series' noise.
 func rareSpikes(residuals []float64) (spikes []int) {
 	const deviations, fewestOthers, commitsPerSpike = 6, 3, 8
+	rare := max(1, min(2, len(residuals)/4), len(residuals)/commitsPerSpike)
 	bySize := make([]int, len(residuals))
 	for i := range bySize {
 		bySize[i] = i
@@ -65,7 +70,7 @@ func rareSpikes(residuals []float64) (spikes []int) {
 	for others, point := range bySize {
 		square := residuals[point] * residuals[point]
 		if others >= max(fewestOthers, len(residuals)*2/3) && square*float64(others-1) > deviations*deviations*squares {
-			if spikes = slices.Sorted(slices.Values(bySize[others:])); countRuns(spikes) <= max(1, len(residuals)/commitsPerSpike) {
+			if spikes = slices.Sorted(slices.Values(bySize[others:])); len(stretches(spikes)) <= rare {
 				return spikes
 			}
 		}
@@ -74,12 +79,13 @@ func rareSpikes(residuals []float64) (spikes []int) {
 	return nil
 }
 
-// countRuns counts the stretches of adjacent points.
-func countRuns(sorted []int) (runs int) {
+// stretches groups adjacent points.
+func stretches(sorted []int) (all [][]int) {
 	for i, point := range sorted {
 		if i == 0 || point > sorted[i-1]+1 {
-			runs++
+			all = append(all, nil)
 		}
+		all[len(all)-1] = append(all[len(all)-1], point)
 	}
-	return runs
+	return all
 }

@@ -3,9 +3,13 @@ package history
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/gitref"
+	"github.com/optrace-gate/optrace-gate/internal/number"
+	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -33,6 +37,27 @@ func inOrder[T any](items []T, commitOf func(T) string, parents map[string][]str
 		visit(commitOf(item))
 	}
 	return ordered
+}
+
+// byParents puts records in the order of a graph, which may be nil, and of the parents that they name themselves.
+func byParents(records []*record, graph map[string][]string) []*record {
+	parents := make(map[string][]string, len(graph)+len(records))
+	for _, r := range records {
+		parents[r.ID] = r.Parents
+	}
+	maps.Copy(parents, graph)
+	return inOrder(records, func(r *record) string { return r.ID }, parents)
+}
+
+// onMainLine drops a machine's entries that are from other branches, with a warning.
+func (s *Store) onMainLine(entries []entry, tip string, parents map[string][]string) []entry {
+	side := sideCommits(entries, tip, parents)
+	kept := slice.Where(entries, func(e entry) bool { return !side[e.commit] })
+	if left := len(entries) - len(kept); left > 0 {
+		s.warnings = append(s.warnings, fmt.Sprintf("on the machine %s, the history leaves out %s from other branches; add only the commits of one branch",
+			result.Code(entries[0].machine), number.Count(left, "commit")))
+	}
+	return kept
 }
 
 // sideCommits finds the stored commits that were made on a branch beside the main line, and so lack a stored commit that
@@ -82,14 +107,13 @@ func (s *Store) upTo(ctx context.Context, entries []entry, ancestry *gitref.Ance
 	}
 	horizon := ancestry.Horizon.UTC().Format(timeLayout)
 	var kept []entry
-	side := sideCommits(entries, ancestry.Tip, ancestry.Parents)
 	for i, e := range entries {
 		isOlder := e.isImported() && !importsAreElsewhere || !e.isImported() && e.when <= horizon
-		if ancestry.Has(e.commit) && !side[e.commit] || !trace.IsCommitHash(e.commit) || i < firstPlaced && isOlder {
+		if ancestry.Has(e.commit) || !trace.IsCommitHash(e.commit) || i < firstPlaced && isOlder {
 			kept = append(kept, e)
 		}
 	}
-	return inOrder(kept, func(e entry) string { return e.commit }, ancestry.Parents)
+	return inOrder(s.onMainLine(kept, ancestry.Tip, ancestry.Parents), func(e entry) string { return e.commit }, ancestry.Parents)
 }
 
 // ancestry returns the commits that lead to the tips, and warns if a shallow checkout hides them.

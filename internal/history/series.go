@@ -6,6 +6,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/history/level"
 	"github.com/optrace-gate/optrace-gate/internal/result"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -16,6 +17,7 @@ type series struct {
 	whole  bool      // as in rowName
 	means  []float64 // as in summary
 
+	least  float64   // stands in for 0 under a logarithm
 	raw    []float64 // the logarithm of each value's cost
 	own    []float64 // the same, without the noise that the model's operators share
 	fit    level.Fit // of own
@@ -135,6 +137,11 @@ func (t *track) follow(s *summary) {
 	for _, row := range parts[:min(len(parts), maxPeers)] {
 		t.current[row].peer = true
 	}
+}
+
+// recent returns the series that one of the case's recent commits has.
+func (t *track) recent() []*series {
+	return slice.Where(t.series, func(s *series) bool { return int(s.At[len(s.At)-1]) > t.last-recentCommits })
 }
 
 // isTotal reports whether the series describes the whole model.

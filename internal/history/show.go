@@ -3,14 +3,12 @@ package history
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
-	"github.com/optrace-gate/optrace-gate/internal/number"
 	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -26,24 +24,13 @@ func (s *Store) Show(ctx context.Context, machine string, threshold float64, web
 	graph, head := s.graphOf(ctx, slices.Concat(slices.Collect(maps.Values(machines))...))
 	h := &result.History{Threshold: threshold}
 	for _, name := range slices.Sorted(maps.Keys(machines)) {
-		side := sideCommits(machines[name], head, graph)
-		entries := slice.Where(machines[name], func(e entry) bool { return !side[e.commit] })
-		if left := len(machines[name]) - len(entries); left > 0 {
-			s.warnings = append(s.warnings, fmt.Sprintf("on the machine %s, the history leaves out %s from other branches", result.Code(name), number.Count(left, "commit")))
-		}
-		records, err := s.read(ctx, entries, false)
+		records, err := s.read(ctx, s.onMainLine(machines[name], head, graph), false)
 		if err != nil {
 			return nil, err
 		}
-		parents := maps.Clone(graph)
-		for _, r := range records {
-			if len(parents[r.ID]) == 0 {
-				parents[r.ID] = r.Parents
-			}
-		}
 		if len(records) > 0 {
-			m := describe(inOrder(records, func(r *record) string { return r.ID }, parents), threshold, webURL)
-			countUnmeasured(m.Commits, parents)
+			m := describe(byParents(records, graph), threshold, webURL)
+			countUnmeasured(m.Commits, graph)
 			h.Machines = append(h.Machines, m)
 		}
 	}

@@ -174,3 +174,14 @@ func TestOrderFollowsTheGraph(t *testing.T) {
 		t.Errorf("the order is %v, want %v", got, want)
 	}
 }
+
+func TestStoredParentsGiveTheOrderOutsideARepository(t *testing.T) {
+	s, random := &Store{Files: Directory(t.TempDir())}, rand.New(rand.NewPCG(1, 1))
+	for _, i := range []int{5, 1, 4, 0, 3, 2} {
+		commit := Commit{ID: strconv.Itoa(i), Parents: []string{strconv.Itoa(i - 1)}, Time: start}
+		must(s.Add(t.Context(), "npu", commit, synthetic(random, from(4, map[string]float64{"/b0": 1.4})(i)), start))
+	}
+	if res := must(judge(t, s, start, map[string]float64{"/b0": 1.4})); !slices.Equal(res.History.Commits, []string{"4", "5"}) || res.Verdict != result.Passed {
+		t.Errorf("the verdict is %s, against %v", res.Verdict, res.History.Commits)
+	}
+}

@@ -81,7 +81,7 @@ func (s *summary) add(row *result.InspectedRow, f figures) {
 		s.Means = append(s.Means, overRuns(f.means))
 	}
 	add(rowName{row.Kind, row.Name, row.Short, row.Block, row.Unit, row.Better, row.Column.Gating, row.OnDevice, f.whole}, f.typical, f.low, f.high)
-	if row.Kind == trace.Total && !slices.Equal(f.means, f.typical) {
+	if row.Kind == trace.Total && f.hasMeans {
 		add(rowName{Kind: trace.Metric, Name: meanName, Unit: row.Unit, Better: row.Better}, f.means, f.means, f.means)
 	}
 }

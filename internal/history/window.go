@@ -1,6 +1,7 @@
 package history
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -74,13 +75,15 @@ func (s *series) levelSince(tolerance float64) int {
 	return 0
 }
 
-// pastOf returns what a comparison can learn about each row of the newest commit.
+// pastOf returns what a comparison can learn about each recent row. The empty name stands for the newest commit's
+// only case, or for all of its imported suites.
 func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Past {
 	const trendCommits = 20
 	past := map[string]map[string]*trace.Past{}
-	for _, t := range slice.Where(tracks, func(t *track) bool { return t.last == len(records)-1 }) {
+	unnamed, newest := map[string]*trace.Past{}, records[len(records)-1]
+	for _, t := range tracks {
 		rows := make(map[string]*trace.Past, len(t.current))
-		for _, s := range t.current {
+		for _, s := range slices.Concat(t.recent(), t.current) { // of two units, the current one counts
 			rows[s.ID] = &trace.Past{
 				Noise:  s.noise,
 				Recent: s.Values[max(0, len(s.Values)-trendCommits):],
@@ -93,7 +96,10 @@ func pastOf(tracks []*track, records []*record) map[string]map[string]*trace.Pas
 				},
 			}
 		}
-		past[t.latest.Name] = rows
+		if past[t.name] = rows; t.last == len(records)-1 && (len(newest.Cases) == 1 || newest.isImported()) {
+			maps.Copy(unnamed, rows)
+		}
 	}
+	past[""] = unnamed
 	return past
 }

@@ -23,6 +23,8 @@ func EventSentence(e result.Event) Phrase {
 func sizeOfMove(m result.Move, unit string) string {
 	worse, factor := m.Change > 0, max(m.After/m.Before, m.Before/m.After)
 	switch {
+	case min(m.Before, m.After) == 0:
+		return ifElse(worse, "worse", "better")
 	case unit != trace.Microseconds && unit != trace.Cycles:
 		return number.RoughPercent(m.Change) + ifElse(worse, " worse", " better")
 	case factor >= 2:

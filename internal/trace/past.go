@@ -17,8 +17,8 @@ type RunNoise struct {
 	Raw     float64
 	Own     float64 // without the variation that all of a model's operators share
 	Freedom int     // the degrees of freedom behind both
-	// Spike is the logarithm of how much slower the row has been in rare spikes, which Raw and Own leave out. It is 0
-	// unless there were several.
+	// Spike is the logarithm of how much slower the row has been in two rare spikes, which Raw and Own leave out. It is 0
+	// if there were fewer.
 	Spike float64
 	// OfJobs means that each commit had several runs. They share their job's conditions, and so cannot show this noise.
 	OfJobs bool

@@ -116,18 +116,14 @@ func Noise(logs []float64) float64 {
 
 // withoutSpikes replaces each point with the median of the five around it. That removes one or two odd
 // points, and leaves steps and ramps as they are. The window narrows at the ends, so that a step on the
-// newest point survives.
+// second or the newest point survives.
 func withoutSpikes(logs []float64) []float64 {
 	const reach = 2
 	smooth := make([]float64, len(logs))
 	var window [2*reach + 1]float64
 	for i := range logs {
-		centre := i
-		if len(logs) > ShortSeries {
-			centre = max(i, 1)
-		}
-		half := min(reach, centre, len(logs)-1-centre)
-		around := window[:copy(window[:], logs[centre-half:centre+half+1])]
+		half := min(reach, i, len(logs)-1-i)
+		around := window[:copy(window[:], logs[i-half:i+half+1])]
 		slices.Sort(around)
 		smooth[i] = stat.Quantile(around, 0.5)
 	}

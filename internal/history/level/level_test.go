@@ -56,7 +56,7 @@ func TestFindsSteps(t *testing.T) {
 		"on successive points":   {30, stairs(20, 21), []int{20, 21}},
 		"reverted later":         {40, stairs(10, -25), []int{10, 25}},
 		"a spike is none":        {30, stairs(12, -13), nil},
-		"a first point is none":  {30, stairs(-1), nil},
+		"on the second point":    {30, stairs(-1), []int{1}},
 		"beside a spike":         {30, stairs(12, -13, 15), []int{15}},
 		"a ramp is none":         {40, func(i int) float64 { return 0.02 * float64(i) }, nil},
 		"on top of a ramp":       {40, func(i int) float64 { return 0.01*float64(i) + stairs(22)(i) }, []int{22}},
