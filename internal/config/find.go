@@ -16,7 +16,7 @@ import (
 func Find(name string, read func(path string) ([]byte, error)) (*File, error) {
 	path := cmp.Or(name, DefaultFile)
 	data, err := read(path)
-	if _, explained := errors.AsType[*diag.Error](err); explained {
+	if diag.Explained(err) {
 		return nil, err
 	}
 	switch {

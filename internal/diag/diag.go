@@ -51,6 +51,12 @@ func AsError(err error) *Error {
 	return &Error{Cause: err.Error(), Err: err}
 }
 
+// Explained reports whether err is or wraps an Error, and so needs no further words.
+func Explained(err error) bool {
+	_, explained := errors.AsType[*Error](err)
+	return explained
+}
+
 // Quote returns a short, escaped piece of input for a message.
 func Quote[T string | []byte](text T) string {
 	const most = 60

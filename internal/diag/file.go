@@ -16,3 +16,8 @@ func Reason(err error) string {
 	}
 	return err.Error()
 }
+
+// WriteError says that the file or directory at path cannot be written.
+func WriteError(path string, err error) error {
+	return &Error{File: path, Cause: "cannot be written: " + Reason(err), Cure: "check the path, its permissions and the free space", Err: err}
+}

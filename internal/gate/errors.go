@@ -40,7 +40,3 @@ func catchPanic(step func() (output.Outcome, error)) (_ output.Outcome, err erro
 	}()
 	return step()
 }
-
-func writeError(path string, err error) error {
-	return &diag.Error{File: path, Cause: "cannot be written: " + diag.Reason(err), Cure: "check the path, its permissions and the free space", Err: err}
-}

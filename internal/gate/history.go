@@ -114,8 +114,16 @@ func findCommit(ctx context.Context, store *history.Store, rev, webURL string) (
 	if err != nil {
 		return history.Commit{}, &diag.Error{Cause: fmt.Sprintf("cannot find the commit %s: %v", diag.Quote(rev), err), Cure: "give --commit a branch, a tag or a hash"}
 	}
-	url := history.CommitURL(cmp.Or(webURL, store.Repo.WebURL(ctx)), commit.ID)
+	url := history.CommitURL(repositoryPage(ctx, store, webURL), commit.ID)
 	return history.Commit{ID: commit.ID, Parents: commit.Parents, Subject: commit.Subject, Time: commit.Time, URL: url}, nil
+}
+
+// repositoryPage returns the page that the job names or, outside a job, that of origin. It may be empty.
+func repositoryPage(ctx context.Context, store *history.Store, ofJob string) string {
+	if ofJob != "" || store.Repo == nil {
+		return ofJob
+	}
+	return store.Repo.WebURL(ctx)
 }
 
 // addRuns stores a commit's runs, and returns a sentence that says what became of them.
@@ -151,10 +159,7 @@ func (j *job) showHistory(input) (output.Outcome, error) {
 	if err != nil {
 		return output.Outcome{}, err
 	}
-	webURL := openWorkflow(j.con).job.WebURL()
-	if webURL == "" && store.Repo != nil {
-		webURL = store.Repo.WebURL(ctx)
-	}
+	webURL := repositoryPage(ctx, store, openWorkflow(j.con).job.WebURL())
 	h, err := store.Show(ctx, j.settings.Machine, j.settings.Policy.Threshold, webURL)
 	if err != nil {
 		return output.Outcome{}, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/atomicfile"
 	"github.com/optrace-gate/optrace-gate/internal/console"
+	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/output"
 	"github.com/optrace-gate/optrace-gate/internal/report"
 )
@@ -94,7 +95,7 @@ func (r *reports) checkWritable() error {
 	r.files = slices.DeleteFunc(r.files, func(file reportFile) bool {
 		err := atomicfile.Check(file.path)
 		if err != nil {
-			errs = append(errs, writeError(file.path, err))
+			errs = append(errs, diag.WriteError(file.path, err))
 		}
 		return err != nil
 	})
@@ -112,7 +113,7 @@ func (r *reports) write(outcome output.Outcome, skipText bool) error {
 			err = atomicfile.Write(file.path, data)
 		}
 		if err != nil {
-			errs = append(errs, writeError(file.path, err))
+			errs = append(errs, diag.WriteError(file.path, err))
 		}
 		return err != nil || isSpecialFile(file.path)
 	})

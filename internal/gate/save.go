@@ -152,8 +152,8 @@ func writeBaseline(con *console.Console, path string, choose func() ([]*trace.Ru
 		if errors.Is(err, errNothingNew) {
 			return nil
 		}
-		if _, explained := errors.AsType[*diag.Error](err); err != nil && !explained {
-			return writeError(path, err)
+		if err != nil && !diag.Explained(err) {
+			return diag.WriteError(path, err)
 		}
 		return err
 	}

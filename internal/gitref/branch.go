@@ -48,7 +48,7 @@ func (b *Branch) List(ctx context.Context) (paths []string, err error) {
 // use calls do with the cache. If git fails, it tries once more with a new cache, in case that was damaged.
 func (b *Branch) use(ctx context.Context, verb string, do func(cache git) error) error {
 	err := b.repo.withCache(ctx, do)
-	if err != nil && !isExplained(err) {
+	if err != nil && !diag.Explained(err) {
 		err = b.repo.withCache(ctx, func(cache git) error {
 			if err := b.refresh(ctx, cache); err != nil {
 				return err
@@ -56,7 +56,7 @@ func (b *Branch) use(ctx context.Context, verb string, do func(cache git) error)
 			return do(cache)
 		})
 	}
-	if err == nil || isExplained(err) {
+	if err == nil || diag.Explained(err) {
 		return err
 	}
 	cure := "check that the remote origin exists and can be reached, and that the checkout keeps its credentials"

@@ -2,7 +2,6 @@ package gitref
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -41,19 +40,13 @@ func (r *Repo) withCache(ctx context.Context, use func(cache git) error) error {
 	if err := os.WriteFile(marker, nil, 0o666); err != nil {
 		return err
 	}
-	if err = use(cache); err == nil || isExplained(err) {
+	if err = use(cache); err == nil || diag.Explained(err) {
 		_ = os.Remove(marker) // otherwise the cache is only made anew
 	}
 	return err
 }
 
 const inUse = "in-use"
-
-// isExplained tells an error of ours from a failure of git.
-func isExplained(err error) bool {
-	_, explained := errors.AsType[*diag.Error](err)
-	return explained
-}
 
 // prepareCache makes the cache anew unless the last use left it in order.
 func (r *Repo) prepareCache(ctx context.Context, cache git, dir string) error {

@@ -105,13 +105,19 @@ var (
 	fetchable = lazy.Regexp(`^\w[\w./+-]*$`)
 )
 
-// resolve returns the commit that rev names. If the checkout lacks it, it is fetched from origin.
-func (g git) resolve(ctx context.Context, rev string) (string, error) {
+// nameFirstParent replaces HEAD^ with its hash, which a shallow checkout cannot resolve. Any other rev stays as it is.
+func (g git) nameFirstParent(ctx context.Context, rev string) string {
 	if firstParent().MatchString(rev) {
 		if parents := g.parents(ctx); len(parents) > 0 {
-			rev = parents[0]
+			return parents[0]
 		}
 	}
+	return rev
+}
+
+// resolve returns the commit that rev names. If the checkout lacks it, it is fetched from origin.
+func (g git) resolve(ctx context.Context, rev string) (string, error) {
+	rev = g.nameFirstParent(ctx, rev)
 	if commit, err := g.commit(ctx, rev); err == nil {
 		return commit, nil
 	}

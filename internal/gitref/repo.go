@@ -74,9 +74,7 @@ func (r *Repo) Commit(ctx context.Context, rev string) (c Commit, err error) {
 	if strings.HasPrefix(rev, "-") {
 		return c, errors.New("it looks like an option")
 	}
-	if parents := r.git.parents(ctx); firstParent().MatchString(rev) && len(parents) > 0 {
-		rev = parents[0]
-	}
+	rev = r.git.nameFirstParent(ctx, rev)
 	if id, err := r.git.commit(ctx, rev); err == nil {
 		return r.git.describe(ctx, id)
 	}

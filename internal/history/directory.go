@@ -56,8 +56,8 @@ func (d Directory) join(path string) string {
 // Add writes the files that plan returns, each whole or not at all. Jobs that share the directory take turns.
 func (d Directory) Add(ctx context.Context, _ string, plan Plan) error {
 	err := d.add(ctx, plan)
-	if _, explained := errors.AsType[*diag.Error](err); err != nil && !explained {
-		return &diag.Error{File: string(d), Cause: "cannot be written: " + diag.Reason(err), Cure: "check the path, its permissions and the free space", Err: err}
+	if err != nil && !diag.Explained(err) {
+		return diag.WriteError(string(d), err)
 	}
 	return err
 }

@@ -99,12 +99,8 @@ func (s *Store) list(ctx context.Context, machine string) (map[string][]entry, e
 		File:  s.Name,
 		Cause: fmt.Sprintf("the history has no machine %s; it has %s", diag.Quote(machine), names),
 		Cure:  "times from another machine prove nothing, so add runs from this one, or give --machine if it is one of those",
-		Err:   ErrOtherMachine,
 	}
 }
-
-// ErrOtherMachine marks a store that has only the runs of other machines.
-var ErrOtherMachine = errors.New("other machine")
 
 // read returns the records of the entries, without the damaged ones. keepRuns keeps their packed runs in memory.
 func (s *Store) read(ctx context.Context, entries []entry, keepRuns bool) (records []*record, err error) {

@@ -80,13 +80,18 @@ func StepDeviation(values []float64) float64 {
 	if len(values) < 2 {
 		return 0
 	}
+	const lowerThirdOfNormalSteps = 0.6091
+	return Quantile(SortedSteps(values), 1.0/3) / lowerThirdOfNormalSteps
+}
+
+// SortedSteps returns the sizes of the steps between successive values, of which there is at least one, in ascending order.
+func SortedSteps(values []float64) []float64 {
 	steps := make([]float64, len(values)-1)
 	for i := range steps {
 		steps[i] = math.Abs(values[i+1] - values[i])
 	}
 	slices.Sort(steps)
-	const lowerThirdOfNormalSteps = 0.6091
-	return Quantile(steps, 1.0/3) / lowerThirdOfNormalSteps
+	return steps
 }
 
 // TrimmedDeviation is the standard deviation of four or more sorted values. So that no single value

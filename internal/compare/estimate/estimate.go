@@ -57,7 +57,7 @@ type Row struct {
 	// KnownJitter is the Machine.Jitter that other cases have shown, or 0. It decides along with the
 	// row's own whether the machine is busy, and replaces that of a run with few inferences.
 	KnownJitter float64
-	// Known is the noise between runs that a history has shown. No test assumes less.
+	// Known is the noise between runs that a history has shown. knownVariance says when it counts.
 	Known trace.RunNoise
 }
 

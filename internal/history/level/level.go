@@ -106,11 +106,7 @@ func Noise(logs []float64) float64 {
 	if len(logs) < 2 {
 		return 0
 	}
-	sizes := make([]float64, len(logs)-1)
-	for i := range sizes {
-		sizes[i] = math.Abs(logs[i+1] - logs[i])
-	}
-	slices.Sort(sizes)
+	sizes := stat.SortedSteps(logs)
 	return sizes[(len(sizes)-1)/2] / medianDifference
 }
 
