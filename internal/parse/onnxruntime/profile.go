@@ -4,7 +4,7 @@
 // profile.go sorts the events by category, node.go describes each node once, args.go and signature.go
 // find the tensors of each execution, and session.go assigns it to an inference. run.go builds the run,
 // with the shapes and sizes from work.go and the model's inputs from inputs.go. bars.go keeps each call
-// for the timeline.
+// for the timeline, and setup.go reads what our own recorder adds.
 package onnxruntime
 
 import (
@@ -91,6 +91,8 @@ func (r *reader) readEvent() (err error) {
 		err = r.readSession()
 	case isSpan && string(r.Cat) == "Kernel":
 		err = r.readKernel()
+	case string(r.Name) == SetupEvent:
+		err = r.readSetup()
 	case string(r.Cat) != "Api" && (string(r.Name) == runEvent || bytes.HasSuffix(r.Name, []byte(nodeSuffix))):
 		// Skipping the event would silently lose its time.
 		err = r.Fail(fmt.Sprintf("event %s has the category %s and the phase %s", diag.Quote(r.Name), diag.Quote(r.Cat), diag.Quote(r.Phase)), source.CheckFile)

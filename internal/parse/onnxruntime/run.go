@@ -34,6 +34,7 @@ func (s *session) buildRun(cut bool) *trace.Run {
 		warn("%d sessions share this profile and their inferences cannot be told apart; give each its own file", len(s.inits))
 	}
 	s.addRows(run, runs)
+	s.setup.describe(run)
 	return run
 }
 

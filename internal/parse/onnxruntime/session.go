@@ -28,6 +28,7 @@ type session struct {
 	runs         []events.Span // model_run events in file order, each labelled with its index
 	hasNodes     []bool        // for each of runs, whether any node ran in it
 	loads, inits []float64
+	setup        Setup
 
 	templateBytes    int // in the args of all nodes
 	eventCount       int
