@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/github/githubtest"
+	"github.com/optrace-gate/optrace-gate/internal/record/recordtest"
+	"github.com/optrace-gate/optrace-gate/internal/starter"
 )
 
 // TestUnderAct runs testdata/workflow.yml on a pull request that gets several commits, one at a time. The
@@ -39,25 +41,16 @@ func TestUnderActWithAHistory(t *testing.T) {
 	p.check(os.Chmod(p.path("origin/profile.sh"), 0o755))
 	workflow := strings.ReplaceAll(readmeWorkflow(t), "optrace-gate/optrace-gate@main", "./gate")
 	p.create(map[string]string{"current.csv": traceWith(100), ".github/workflows/gate.yml": workflow})
-	record := func(commits string) {
-		t.Helper()
-		p.git("checkout", "-q", "main")
-		p.base = p.git("rev-parse", "HEAD")
-		log, err := p.runWorkflow("push", fmt.Sprintf(`{"ref": "refs/heads/main", "after": %q, "deleted": false, "repository": {"default_branch": "main"}}`, p.base))
-		if err != nil || p.git("rev-list", "--count", "perf-history") != commits {
-			t.Fatalf("want %s commits in the history; got %v:\n%s", commits, err, log)
-		}
-	}
 
 	p.push(map[string]string{"current.csv": traceWith(101)})
 	p.act(true, "", "verdict=warn", "no history here yet")
-	record("1")
+	p.pushMain("1")
 	p.push(map[string]string{"current.csv": traceWith(150)})
 	p.act(false, "", "verdict=fail", "`conv`", "Compared with 1 commit of the machine `ci`")
 
 	p.git("checkout", "-q", "main")
 	p.git("merge", "-q", "--ff-only", "pull")
-	record("2")
+	p.pushMain("2")
 	p.push(map[string]string{"current.csv": traceWith(151)})
 	p.act(true, "", "verdict=pass", "Trend of the total over 2 commits")
 	if p.git("rev-list", "--count", "perf-history") != "2" {
@@ -65,11 +58,47 @@ func TestUnderActWithAHistory(t *testing.T) {
 	}
 }
 
+// TestUnderActFromAModel goes from a model to a red comment with what `init` writes, and a real ONNX Runtime.
+// Only the Action's address is changed.
+func TestUnderActFromAModel(t *testing.T) {
+	python, err := recordtest.Python()
+	if err != nil {
+		t.Fatal(err)
+	} else if python == "" {
+		t.Skip("needs a Python with onnxruntime and onnx; the variable PYTHON names one")
+	}
+	p := &project{job: newJob(t), api: githubtest.NewServer(), programs: filepath.Dir(python)}
+	defer p.api.Close()
+	run := func(dir, program string, args ...string) {
+		t.Helper()
+		cmd := exec.Command(program, args...)
+		cmd.Dir = dir
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", program, err, out)
+		}
+	}
+	makeModel := func(args ...string) {
+		run("../examples/onnxruntime", python, append([]string{"make_model.py", p.path("origin/model.onnx")}, args...)...)
+	}
+	p.write("origin/.gitignore", "")
+	makeModel()
+	run("..", "go", "build", "-o", p.path("optrace-gate"), "./cmd/optrace-gate")
+	run(p.path("origin"), p.path("optrace-gate"), "init", "model.onnx")
+	workflow := readFile(t, p.path("origin/"+starter.WorkflowFile))
+	p.create(map[string]string{starter.WorkflowFile: strings.ReplaceAll(workflow, "optrace-gate/optrace-gate@main", "./gate")})
+	p.pushMain("1")
+
+	makeModel("--widen", "block3", "--factor", "8")
+	p.push(nil)
+	p.act(false, "", "verdict=fail", "`/block3", "add the label `perf-accepted`")
+}
+
 // project is a user's repository with one pull request.
 type project struct {
 	*job
 	api        *githubtest.Server
 	base, head string
+	programs   string // a directory to put first on the runner's PATH
 }
 
 func traceWith(conv int) string {
@@ -122,16 +151,35 @@ func (p *project) push(files map[string]string) {
 	p.git("merge", "-q", "--no-ff", "--no-edit", "pull")
 }
 
-// runWorkflow runs act on an event, in a shallow clone of what the repository has checked out.
+// pushMain runs the workflow for main's commit, after which the history must have that many commits.
+func (p *project) pushMain(commits string) {
+	p.Helper()
+	p.git("checkout", "-q", "main")
+	p.base = p.git("rev-parse", "HEAD")
+	log, err := p.runWorkflow("push", fmt.Sprintf(`{"ref": "refs/heads/main", "after": %q, "deleted": false, "repository": {"default_branch": "main"}}`, p.base))
+	if err != nil || p.git("rev-list", "--count", "perf-history") != commits {
+		p.Fatalf("want %s commits in the history; got %v:\n%s", commits, err, log)
+	}
+}
+
+// runWorkflow runs act on an event, in a shallow clone of what the repository has checked out. act's own
+// checkout step only copies that clone, so its depth is chosen here.
 func (p *project) runWorkflow(name, event string) (log []byte, err error) {
 	checkout := filepath.Join(p.TempDir(), "models")
-	p.git("clone", "-q", "--depth=1", "file://"+p.path("origin"), checkout)
+	depth := "--depth=1"
+	if workflow, _ := os.ReadFile(p.path("origin/" + starter.WorkflowFile)); name == "pull_request" && strings.Contains(string(workflow), "fetch-depth: 2") {
+		depth = "--depth=2"
+	}
+	p.git("clone", "-q", depth, "file://"+p.path("origin"), checkout)
 	p.write("event.json", event)
 	cmd := exec.Command("act", name, "-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server",
 		"--action-cache-path", p.path("act"), "--eventpath", p.path("event.json"), "--secret", "GITHUB_TOKEN="+githubtest.Token,
 		"--env", "GITHUB_API_URL="+p.api.URL, "--env", "GITHUB_REPOSITORY="+githubtest.Repository)
 	cmd.Dir = checkout
 	cmd.Env = append(cmd.Environ(), "ACT_DISABLE_VERSION_CHECK=1")
+	if p.programs != "" {
+		cmd.Env = append(cmd.Env, "PATH="+p.programs+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	}
 	return cmd.CombinedOutput()
 }
 

@@ -41,6 +41,23 @@ function run(program, args, options) {
   });
 }
 
+/**
+ * Makes `optrace-gate record` in a profiling command mean this binary, whatever else the runner has installed.
+ * The binary's own directory cannot go first, since it may hold other programs, such as another Python.
+ * @param {string} binary
+ * @param {string} temp
+ * @param {NodeJS.ProcessEnv} env
+ */
+function putFirstOnPath(binary, temp, env) {
+  const directory = path.join(temp, "bin");
+  fs.mkdirSync(directory);
+  // On Windows, a symbolic link needs privileges.
+  if (process.platform === "win32") fs.copyFileSync(binary, path.join(directory, "optrace-gate.exe"));
+  else fs.symlinkSync(binary, path.join(directory, "optrace-gate"));
+  const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
+  env[name] = [directory, env[name]].filter(Boolean).join(path.delimiter);
+}
+
 /** @returns {Promise<number>} the step's exit status */
 async function main() {
   const cwd = path.resolve(input("working-directory"));
@@ -52,6 +69,7 @@ async function main() {
   setOutput("binary", binary);
   // OPTRACE_GATE_ACTION turns on the Action's defaults. Passed as flags, they would override the config.
   const env = { ...withoutInputs(), GITHUB_TOKEN: input("token") || process.env.GITHUB_TOKEN, OPTRACE_GATE_ACTION: temp };
+  if (args[0] === "run") putFirstOnPath(binary, temp, env);
   const status = await run(binary, args, { cwd, env });
   if (status !== 0) reportUnjudged();
   return status;

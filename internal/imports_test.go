@@ -43,18 +43,23 @@ var mayImport = []struct{ name, imports string }{
 	{"baseline", "validate cases atomicfile parse/classify"},
 	{"history/importer", "parse/source parse/textscan parse/units parse/jsonscan parse/table"},
 	{"load", "validate cases pathspec progress parse baseline"},
-	{"measure", "validate cases progress"},
+	{"tail", ""},
+	{"measure", "validate cases progress tail"},
+	{"machine", ""},
+	{"record/feed", ""},
+	{"record", "progress atomicfile tail machine parse parse/onnxruntime record/feed"},
+	{"record/recordtest", ""},
+	{"starter", ""},
 	{"report", "result"},
 	{"report/html", "result report"},
 	{"output", "result report report/html"},
-	{"config", "parse parse/units result compare output"}, // the settings follow from the lists of formats, findings and reports
+	{"config", "parse parse/units result compare output record/feed"}, // the settings follow from the lists of formats, findings and reports
 	{"gitref", "pathspec atomicfile result"},
-	{"machine", ""},
 	{"history/level", ""},
 	{"history", "cases result compare compare/match baseline atomicfile parse/classify gitref history/"},
 	{"github", "pathspec result report gitref"},
 	{"github/githubtest", ""},
-	{"gate", "pathspec progress atomicfile console parse cases result compare calibrate baseline load measure report output config gitref github machine history history/importer"},
+	{"gate", "pathspec progress atomicfile console parse cases result compare calibrate baseline load measure report output config gitref github machine history history/importer record record/feed starter"},
 	{"../cmd/optrace-gate", "gctune console config gate"},
 }
 

@@ -36,6 +36,9 @@ func (a *app) rootCommand() *cobra.Command {
   optrace-gate baseline --out baseline.json traces/
   optrace-gate --baseline baseline.json --current 'new/*.csv' --html report.html
 
+  # Start from a model instead: write a GitHub workflow that gates it.
+  optrace-gate init model.onnx
+
   # Check a build against the latest commits in a history.
   optrace-gate --history branch:perf-history --current traces/`,
 		Long: pathHelp + `
@@ -50,7 +53,7 @@ single operators too. A flag overrides the config.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	})
-	root.AddCommand(a.baselineCommand(), a.historyCommand(), a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
+	root.AddCommand(a.initCommand(), a.recordCommand(), a.baselineCommand(), a.historyCommand(), a.inspectCommand(), a.runCommand(), a.calibrateCommand(), a.commentCommand())
 	root.SetVersionTemplate("optrace-gate {{.Version}}\n")
 	return root
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/optrace-gate/optrace-gate/internal/record/recordtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts and docs")
@@ -21,9 +23,18 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, neg bool, args [
 
 func TestMain(m *testing.M) { testscript.Main(m, scriptPrograms) }
 
-// TestScripts runs testdata/script. In a script, $REPO is the repository and $TRACES its traces.
+// TestScripts runs testdata/script. In a script, $REPO is the repository, $TRACES its traces, $MODELS its
+// models and $GATE the program's path. If the condition onnxruntime holds, $PYTHON in $PYTHON_DIR has it.
 func TestScripts(t *testing.T) {
 	repo, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	gate, err := exec.LookPath("optrace-gate") // TestMain put it on PATH
+	if err != nil {
+		t.Fatal(err)
+	}
+	python, err := recordtest.Python()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,9 +42,19 @@ func TestScripts(t *testing.T) {
 		Dir:           filepath.Join(repo, "testdata", "script"),
 		UpdateScripts: *update,
 		Cmds:          scriptCommands,
+		Condition: func(name string) (bool, error) {
+			if name != "onnxruntime" {
+				return false, errors.New("unknown condition")
+			}
+			return python != "", nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("TRACES", filepath.Join(repo, "testdata", "traces"))
+			env.Setenv("MODELS", filepath.Join(repo, "testdata", "models"))
+			env.Setenv("GATE", gate)
+			env.Setenv("PYTHON", python)
+			env.Setenv("PYTHON_DIR", filepath.Dir(python))
 			return nil
 		},
 	})

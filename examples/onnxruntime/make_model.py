@@ -35,13 +35,13 @@ class Graph:
         return self.node(scope, "Conv", [x, kernel], pads=[1, 1, 1, 1], strides=[stride, stride])
 
 
-def build(widened: str | None) -> onnx.ModelProto:
-    """Returns the model, with 25% more channels inside the block `widened`."""
+def build(widened: str | None, factor: float) -> onnx.ModelProto:
+    """Returns the model, with `factor` times the channels inside the block `widened`."""
     g = Graph()
     x = g.node("stem", "Relu", [g.conv("stem", "image", 3, CHANNELS, stride=2)])
     x = g.node("stem", "MaxPool", [x], kernel_shape=[2, 2], strides=[2, 2])
     for block in BLOCKS:
-        inner = CHANNELS * 5 // 4 if block == widened else CHANNELS
+        inner = round(CHANNELS * factor) if block == widened else CHANNELS
         y = g.node(f"{block}/conv1", "Relu", [g.conv(f"{block}/conv1", x, CHANNELS, inner)])
         y = g.conv(f"{block}/conv2", y, inner, CHANNELS)
         x = g.node(block, "Relu", [g.node(block, "Add", [x, y])])
@@ -58,9 +58,10 @@ def build(widened: str | None) -> onnx.ModelProto:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", help="the .onnx file to write")
-    parser.add_argument("--widen", choices=BLOCKS, help="make this block 25%% wider: a real regression")
+    parser.add_argument("--widen", choices=BLOCKS, help="make this block wider: a real regression")
+    parser.add_argument("--factor", type=float, default=1.25, help="how many times as wide")
     args = parser.parse_args()
-    onnx.save(build(args.widen), args.out)
+    onnx.save(build(args.widen, args.factor), args.out)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ func docsRows() string {
 	var rows strings.Builder
 	for _, commands := range order {
 		var names []string
-		for i, name := range []string{"judge", "run", "inspect", "baseline", "calibrate", "comment", "history add", "history import", "history show"} {
+		for i, name := range []string{"judge", "run", "inspect", "baseline", "calibrate", "comment", "history add", "history import", "history show", "record", "init"} {
 			if commands&(1<<i) != 0 {
 				names = append(names, name)
 			}

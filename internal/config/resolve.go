@@ -48,7 +48,7 @@ func Resolve(command Command, flags Flags, file *File) (*Settings, error) {
 			}
 		}
 	}
-	if !slices.ContainsFunc(mistakes, func(err error) bool { return err != nil }) {
+	if command&recordCommands == 0 && !slices.ContainsFunc(mistakes, func(err error) bool { return err != nil }) {
 		mistakes = s.checkCombinations()
 	}
 	return s, errors.Join(mistakes...)

@@ -14,10 +14,13 @@ const (
 	HistoryAdd
 	HistoryImport
 	HistoryShow
+	Record
+	Init
 
 	verdictCommands   = Judge | Run
 	comparingCommands = verdictCommands | Save | Calibrate       // Save compares new runs with the stored ones
 	traceCommands     = comparingCommands | Inspect | HistoryAdd // these read traces
+	recordCommands    = Record | Init                            // Init passes its flags on to the workflow's Record
 	historyCommands   = HistoryAdd | HistoryImport | HistoryShow
 )
 

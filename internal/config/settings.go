@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
+	"github.com/optrace-gate/optrace-gate/internal/record/feed"
 )
 
 // DefaultFile is the config that applies, if it exists, without --config.
@@ -25,7 +26,7 @@ type Settings struct {
 	Config            string // empty for DefaultFile
 
 	Warmup      int // or trace.AutoWarmup
-	Iterations  int // 0 if unchecked
+	Iterations  int // 0 if unchecked; for Record, how many to run
 	InputFormat string
 	Columns     string
 	Independent bool
@@ -46,6 +47,12 @@ type Settings struct {
 	TimeBudget, Cooldown, Timeout time.Duration // 0 for none
 	Keep                          string
 
+	Threads         int
+	Provider        string
+	ProviderOptions map[string]string
+	Shapes          []feed.Shape
+	Python          string // empty to search PATH
+
 	Out    string
 	Append bool
 	Window int
@@ -54,7 +61,7 @@ type Settings struct {
 }
 
 func newSettings() *Settings {
-	return &Settings{ReportFiles: map[string]string{}, given: map[string]place{}}
+	return &Settings{ReportFiles: map[string]string{}, ProviderOptions: map[string]string{}, given: map[string]place{}}
 }
 
 // place is where a setting was given: a line of the config or, if file is empty, the command line.

@@ -9,7 +9,7 @@ import (
 )
 
 // Table lists every setting. A name appears more than once if its meaning differs between commands.
-var Table = slices.Concat(mainSettings, reportSettings(), githubSettings)
+var Table = slices.Concat(mainSettings, reportSettings(), githubSettings, recordSettings)
 
 var mainSettings = []Setting{
 	// What to compare.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/compare"
 	"github.com/optrace-gate/optrace-gate/internal/config"
+	"github.com/optrace-gate/optrace-gate/internal/console"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/measure"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
@@ -134,13 +135,18 @@ func (j *job) withProfiler(stored []*trace.Run, rounds func(context.Context, *me
 		Progress: progress.Display{Out: j.con.Stderr, Width: j.con.ProgressWidth()},
 		Load:     func(dir string) ([]*trace.Run, error) { return j.loader.side([]pathspec.Path{{Name: ".", Root: dir}}) },
 		ShowOutput: func(side measure.Side, lines []string) {
-			fmt.Fprintf(j.con.Stderr, "the end of the %s command's output:\n  | %s\n", side, strings.Join(lines, "\n  | "))
+			showOutput(j.con, fmt.Sprintf("the %s command's", side), lines)
 		},
 	})
 	if err := store.Close(); err != nil {
 		j.con.Logf("the temporary traces could not be removed: %v", err)
 	}
 	return err
+}
+
+// showOutput prints the last lines of another program's output, which must be inert already.
+func showOutput(con *console.Console, whose string, lines []string) {
+	fmt.Fprintf(con.Stderr, "the end of %s output:\n  | %s\n", whose, strings.Join(lines, "\n  | "))
 }
 
 // stopSignals returns the signals that end the measuring. SIGHUP is one of them, unless nohup

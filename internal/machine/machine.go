@@ -13,14 +13,17 @@ import (
 )
 
 // Name returns a name such as linux-amd64-amd-epyc-7763-4cpu-nvidia-h100. It describes this computer, unless
-// the runs name their own processor, and ends with the devices that they name. It holds no host name, which
+// the runs name their own processor and perhaps system, and ends with the devices that they name. It holds no host name, which
 // differs between equal runners, and no version, since an upgrade is a change to be judged.
 func Name(runs []*trace.Run) string {
 	fact := func(key string) string {
 		return strings.TrimSpace(strings.Join(slice.Distinct(slice.Map(trace.PartsOf(runs), func(run *trace.Run) string { return run.Facts[key] })), " "))
 	}
-	here := fmt.Sprintf("%s %s %s %dcpu", runtime.GOOS, runtime.GOARCH, processor(), runtime.NumCPU())
-	return slug(cmp.Or(fact(trace.FactProcessor), here) + " " + fact(trace.FactDevice))
+	here := fmt.Sprintf("%s %s %s %dcpu", runtime.GOOS, runtime.GOARCH, Processor(), runtime.NumCPU())
+	if processor := fact(trace.FactProcessor); processor != "" {
+		here = fact(trace.FactSystem) + " " + processor
+	}
+	return slug(here + " " + fact(trace.FactDevice))
 }
 
 var (

@@ -2,8 +2,8 @@ package machine
 
 import "golang.org/x/sys/unix"
 
-// processor returns the processor's model, or "".
-func processor() string {
+// Processor returns the processor's model, or "".
+func Processor() string {
 	name, _ := unix.Sysctl("machdep.cpu.brand_string")
 	return name
 }

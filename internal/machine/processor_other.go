@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// processor returns the model of the first processor, or "". On Arm, Linux gives only the numbers of its maker
+// Processor returns the model of the first processor, or "". On Arm, Linux gives only the numbers of its maker
 // and its part.
-func processor() string {
+func Processor() string {
 	file, err := os.Open("/proc/cpuinfo")
 	if err != nil {
 		return ""

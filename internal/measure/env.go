@@ -1,12 +1,26 @@
 package measure
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// outVariable names the directory into which a command writes its trace.
-const outVariable = "OPTRACE_OUT"
+// OutVariable names the directory into which a command writes its trace.
+const OutVariable = "OPTRACE_OUT"
+
+// withOwnDirectory adds this program's directory to PATH, so that a command can be `optrace-gate record`.
+// The directory goes last, since it may hold other programs, such as another Python.
+func withOwnDirectory(environ []string) []string {
+	self, err := os.Executable()
+	for i, entry := range environ {
+		if name, _, _ := strings.Cut(entry, "="); err == nil && strings.EqualFold(name, "PATH") {
+			environ[i] += string(filepath.ListSeparator) + filepath.Dir(self)
+		}
+	}
+	return environ
+}
 
 // withoutTokens removes a workflow's tokens from the environment, and every variable whose value
 // contains one. The current command runs a pull request's code, which must not get them.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/progress"
+	"github.com/optrace-gate/optrace-gate/internal/tail"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -55,11 +56,16 @@ func (p *Profiler) Take(ctx context.Context, step Step) ([]*trace.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	var output tail
-	if err := p.execute(ctx, step, dir, &output); ctx.Err() != nil && err != nil {
+	var output tail.Writer
+	err = p.execute(ctx, step, dir, &output)
+	switch left := takeError(dir); {
+	case ctx.Err() != nil && err != nil:
 		_ = discard(dir) // the interruption is the error to report
 		return nil, p.interrupted(step)
-	} else if err != nil {
+	case err != nil && left != nil && !errors.Is(err, errTimeout):
+		cause := (&diag.Error{File: left.File, Cause: left.Cause}).Error()
+		return nil, p.failed(step, &diag.Error{Cause: step.command() + " failed: " + cause, Cure: left.Cure}, &output)
+	case err != nil:
 		return nil, p.failed(step, p.explain(step, err), &output)
 	}
 	runs, err := p.read(step, dir)
@@ -80,7 +86,7 @@ func (p *Profiler) coolDown(ctx context.Context, step Step) {
 	p.started = true
 }
 
-func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *tail) error {
+func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *tail.Writer) error {
 	dir, err := filepath.Abs(dir) // the command may change directory
 	if err != nil {
 		return err
@@ -91,7 +97,7 @@ func (p *Profiler) execute(ctx context.Context, step Step, dir string, output *t
 		ctx, cancel = context.WithTimeoutCause(ctx, p.Timeout, errTimeout)
 		defer cancel()
 	}
-	environ := append(withoutTokens(p.Environ), outVariable+"="+dir)
+	environ := append(withOwnDirectory(withoutTokens(p.Environ)), OutVariable+"="+dir, errorVariable+"="+errorFile(dir))
 	return runShell(ctx, strings.TrimSpace(p.Commands[step.Side]), environ, output)
 }
 
@@ -132,7 +138,7 @@ func (s Step) command() string { return fmt.Sprintf("in round %d the %s command"
 func (p *Profiler) explain(step Step, err error) *diag.Error {
 	what, cure := "could not be started: "+err.Error(), "check that the system's shell works"
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		what, cure = "failed with "+exit.Error(), "see the end of its output on standard error, and try it alone with "+outVariable+" set to an empty directory"
+		what, cure = "failed with "+exit.Error(), "see the end of its output on standard error, and try it alone with "+OutVariable+" set to an empty directory"
 	} else if errors.Is(err, errTimeout) {
 		what, cure = fmt.Sprintf("timed out after %s and was stopped", p.Timeout), "raise --timeout, or see the end of its output on standard error for where it hangs"
 	}
@@ -141,11 +147,11 @@ func (p *Profiler) explain(step Step, err error) *diag.Error {
 
 // failed moves the step's files away from the finished runs, updates the path in the error, and
 // shows the end of the command's output.
-func (p *Profiler) failed(step Step, err *diag.Error, output *tail) error {
+func (p *Profiler) failed(step Step, err *diag.Error, output *tail.Writer) error {
 	if dir := p.Store.moveToFailed(step); err.File != "" {
 		err.File = filepath.Join(dir, err.File)
 	}
-	if lines := output.lines(); len(lines) > 0 {
+	if lines := output.Lines(); len(lines) > 0 {
 		p.ShowOutput(step.Side, lines)
 	}
 	return err

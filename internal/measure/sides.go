@@ -64,6 +64,6 @@ func checkPairing(round int, baseline, current []*trace.Run) error {
 	}
 	return &diag.Error{
 		Cause: fmt.Sprintf("the runs of round %d cannot be paired: the baseline command left %d and the current command %d", round, len(baseline), len(current)),
-		Cure:  "make each command write one trace of each model into " + outVariable,
+		Cure:  "make each command write one trace of each model into " + OutVariable,
 	}
 }

@@ -11,6 +11,7 @@ import "slices"
 const (
 	FactDevice    = "device"
 	FactProcessor = "processor"
+	FactSystem    = "system" // the operating system and the architecture, without a version
 	FactSDK       = "SDK"
 	FactLevel     = "profiling level"
 	FactModel     = "model"          // what a list of benchmarks ran; lists of two models are two cases

@@ -1,4 +1,4 @@
-package measure
+package tail
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 )
 
 func TestTailLines(t *testing.T) {
-	long := strings.Repeat("é", tailLineRunes/2)
+	long := strings.Repeat("é", maxLineRunes/2)
 	tests := []struct {
 		name, output string
 		want         []string
@@ -21,21 +21,21 @@ func TestTailLines(t *testing.T) {
 		{"a long line", long + "middle" + long, []string{long + "…" + long}},
 	}
 	for _, test := range tests {
-		var output tail
+		var output Writer
 		fmt.Fprint(&output, test.output)
-		if got := output.lines(); !slices.Equal(got, test.want) {
+		if got := output.Lines(); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
 }
 
 func TestTailIsBounded(t *testing.T) {
-	var output tail
+	var output Writer
 	for i := range 10000 {
 		fmt.Fprintln(&output, "line", i)
 	}
-	lines := output.lines()
-	if len(output.text) > tailBytes || len(lines) != tailLines || lines[tailLines-1] != "line 9999" {
+	lines := output.Lines()
+	if len(output.text) > maxBytes || len(lines) != maxLines || lines[maxLines-1] != "line 9999" {
 		t.Errorf("kept %d bytes, and the lines %q", len(output.text), lines)
 	}
 }
