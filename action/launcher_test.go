@@ -16,8 +16,12 @@ import (
 	"testing"
 )
 
-// TestMain lets the test binary act as a fake optrace-gate, which prints how it was started.
+// TestMain lets the test binary act as a fake optrace-gate, which prints how it was started,
+// or as a fake go.
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == goProgram() {
+		os.Exit(actAsGo())
+	}
 	if os.Getenv("OPTRACE_GATE_ACTION") == "" {
 		os.Exit(m.Run())
 	}
@@ -152,6 +156,10 @@ func TestAMismatchIsFatal(t *testing.T) {
 func TestBuildsFromSource(t *testing.T) {
 	j := newJob(t)
 	j.launch(0, "built from source", "GOOS=plan9", "GOFLAGS=-mod=vendor")
+
+	// The job's settings are for another Go and another machine, in the environment and from `go env -w`.
+	j.write("go.env", "GOOS=plan9\nGOARCH=386\nGOFLAGS=-unknown\nGO111MODULE=off\n")
+	j.launch(0, "built from source", "GOENV="+j.path("go.env"), "GOROOT="+j.path("workspace"), "GOFLAGS=-race", "GOEXPERIMENT=unknown")
 
 	j.release(http.NotFound)
 	if log := j.launch(0, "built from source"); !strings.Contains(log, "::warning title=optrace-gate::cannot download") {
