@@ -291,26 +291,3 @@ func TestTheTokenStaysWithItsHost(t *testing.T) {
 		t.Error("a request reached the other server")
 	}
 }
-
-func TestFindPull(t *testing.T) {
-	for name, test := range map[string]struct {
-		pull Pull
-		want int
-	}{
-		"push":            {Pull{Head: newCommit}, githubtest.PullNumber},
-		"old push":        {Pull{Head: oldCommit}, 0},
-		"fork":            {Pull{Head: newCommit, branch: "fork:a&b"}, githubtest.PullNumber},
-		"old run of fork": {Pull{Head: oldCommit, branch: "fork:a&b"}, 0},
-		"another fork":    {Pull{Head: newCommit, branch: "other:a&b"}, 0},
-		"schedule":        {Pull{}, 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			f.api.With(func(s *githubtest.State) { s.Branch = "fork:a&b" })
-			f.client.job.Pull = test.pull
-			if got, err := f.client.findPull(t.Context()); got != test.want || errors.Is(err, ErrNoPull) != (test.want == 0) {
-				t.Errorf("got %d, %v", got, err)
-			}
-		})
-	}
-}

@@ -17,7 +17,9 @@ func GitJob(job *Job, client *Client) gitref.Job {
 	return described
 }
 
-func (p Pull) forGit() gitref.Pull { return gitref.Pull{Number: p.Number, Base: p.Base, Head: p.Head} }
+func (p Pull) forGit() gitref.Pull {
+	return gitref.Pull{Number: p.Number, Base: p.Base, Head: p.Head, Ambiguous: p.ambiguous}
+}
 
 // gitAPI implements gitref.API.
 type gitAPI struct{ client *Client }
@@ -27,6 +29,8 @@ func (a gitAPI) Pull(ctx context.Context) (gitref.Pull, error) {
 	switch {
 	case errors.Is(err, ErrNoPull):
 		return gitref.Pull{}, nil
+	case errors.Is(err, ErrSeveralPulls):
+		return gitref.Pull{Ambiguous: err}, nil
 	case err != nil:
 		return gitref.Pull{Number: a.client.job.Pull.Number}, err // findPull may have set it
 	}

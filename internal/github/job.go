@@ -13,8 +13,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	"github.com/optrace-gate/optrace-gate/internal/lazy"
 )
 
 // Job describes the workflow run that the program is a step of. Outside one, it is nearly empty.
@@ -40,7 +38,8 @@ type Pull struct {
 	Base   string
 	Labels []string
 
-	branch string // owner:branch, by which a pull request is found when the event has no number
+	origin    origin // finds the pull request when the event has no number
+	ambiguous error  // set in place of Number if several pull requests fit
 }
 
 // ReadJob reads the environment and the event's payload. After an error the Job is still usable,
@@ -69,15 +68,15 @@ func ReadJob(getenv func(string) string) (*Job, error) {
 	if err != nil {
 		return job, fmt.Errorf("cannot read the workflow's event: %w", err)
 	}
-	job.Pull = payload.pull()
-	job.ForPull = job.ForPull || job.Pull.Number != 0
+	job.Pull = payload.pull(job.Repository)
+	job.ForPull = job.ForPull || job.Pull.Number != 0 || job.Pull.ambiguous != nil
 	onDefault := cmp.Or(getenv("GITHUB_REF"), payload.Ref) == "refs/heads/"+payload.Repository.DefaultBranch
 	job.OnDefaultBranch = name == "schedule" || onDefault && (name == "push" || name == "workflow_dispatch")
 	if run := payload.WorkflowRun; run != nil {
 		job.RunID, job.ForPull = run.ID, job.ForPull || isPullEvent(run.Event)
 	}
 	if name == "push" && payload.Ref != "refs/heads/"+payload.Repository.DefaultBranch {
-		job.Pull.Head = cmp.Or(job.Commit, payload.After)
+		job.Pull = payload.pushed(job.Repository, cmp.Or(job.Commit, payload.After), cmp.Or(getenv("GITHUB_REF"), payload.Ref))
 	}
 	return job, nil
 }
@@ -100,90 +99,4 @@ func (j *Job) runURL() string {
 		return ""
 	}
 	return fmt.Sprintf("%s/actions/runs/%d", j.WebURL(), j.RunID)
-}
-
-// event holds the parts of every kind of payload that can name a pull request.
-type event struct {
-	After      string `json:"after"`
-	Ref        string `json:"ref"`
-	Repository struct {
-		DefaultBranch string `json:"default_branch"`
-	} `json:"repository"`
-	PullRequest *pullJSON `json:"pull_request"`
-	Issue       *struct {
-		pullJSON
-		PullRequest *struct{} `json:"pull_request"` // absent on a plain issue
-	} `json:"issue"`
-	MergeGroup *struct {
-		HeadRef string `json:"head_ref"`
-		BaseSHA string `json:"base_sha"`
-	} `json:"merge_group"`
-	WorkflowRun *workflowRun `json:"workflow_run"`
-}
-
-type workflowRun struct {
-	ID             int64      `json:"id"`
-	Event          string     `json:"event"`
-	HeadSHA        string     `json:"head_sha"`
-	HeadBranch     string     `json:"head_branch"`
-	PullRequests   []pullJSON `json:"pull_requests"` // empty for forks
-	HeadRepository struct {
-		FullName string  `json:"full_name"`
-		Owner    account `json:"owner"`
-	} `json:"head_repository"`
-}
-
-type pullJSON struct {
-	Number int                     `json:"number"`
-	State  string                  `json:"state"`
-	Head   struct{ SHA string }    `json:"head"`
-	Base   struct{ SHA string }    `json:"base"`
-	Labels []struct{ Name string } `json:"labels"`
-}
-
-type account struct {
-	Login string `json:"login"`
-	Type  string `json:"type"`
-}
-
-// queueBranch finds the pull request's number in the name of a merge queue's branch.
-var queueBranch = lazy.Regexp(`/pr-(\d+)-[0-9a-f]+$`)
-
-func (e *event) pull() Pull {
-	switch {
-	case e.PullRequest != nil:
-		return e.PullRequest.pull()
-	case e.Issue != nil && e.Issue.PullRequest != nil:
-		return e.Issue.pull()
-	case e.WorkflowRun != nil:
-		return e.WorkflowRun.pull()
-	case e.MergeGroup != nil:
-		pull := Pull{Base: e.MergeGroup.BaseSHA}
-		if match := queueBranch().FindStringSubmatch(e.MergeGroup.HeadRef); match != nil {
-			pull.Number, _ = strconv.Atoi(match[1])
-		}
-		return pull
-	}
-	return Pull{}
-}
-
-func (r *workflowRun) pull() Pull {
-	owner, _, _ := strings.Cut(r.HeadRepository.FullName, "/")
-	pull := Pull{Head: r.HeadSHA, branch: cmp.Or(r.HeadRepository.Owner.Login, owner) + ":" + r.HeadBranch}
-	for _, listed := range r.PullRequests {
-		// GitHub fills the list by branch, so it can hold pull requests that this run did not measure.
-		if listed.Head.SHA == r.HeadSHA || listed.Head.SHA == "" {
-			pull.Number, pull.Base = listed.Number, listed.Base.SHA
-			break
-		}
-	}
-	return pull
-}
-
-func (p *pullJSON) pull() Pull {
-	pull := Pull{Number: p.Number, Head: p.Head.SHA, Base: p.Base.SHA}
-	for _, label := range p.Labels {
-		pull.Labels = append(pull.Labels, label.Name)
-	}
-	return pull
 }

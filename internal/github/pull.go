@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -17,29 +18,24 @@ func (j *Job) MayHavePull() bool {
 }
 
 // findPull returns the number of the job's pull request, asking the API where the event has none.
+// If several fit, the error is ErrSeveralPulls.
 func (c *Client) findPull(ctx context.Context) (int, error) {
 	pull := &c.job.Pull
-	if pull.Number != 0 {
-		return pull.Number, nil
-	}
-	if pull.Head == "" {
-		return 0, ErrNoPull
-	}
-	address, filter := c.repo("/commits/%s/pulls", url.PathEscape(pull.Head)), url.Values{}
-	if pull.branch != "" { // the look-up by commit finds nothing for a fork
-		address, filter = c.repo("/pulls"), url.Values{"state": {"open"}, "head": {pull.branch}}
-	}
-	candidates, err := list[pullJSON](ctx, c, address, filter)
-	if err != nil {
-		return 0, err
-	}
-	for _, candidate := range candidates {
-		if candidate.State != "closed" && candidate.Head.SHA == pull.Head {
-			pull.Number = candidate.Number
-			return pull.Number, nil
+	if pull.Number == 0 && pull.ambiguous == nil && pull.Head != "" {
+		address, filter := c.repo("/commits/%s/pulls", url.PathEscape(pull.Head)), url.Values{}
+		if from := pull.origin; from.owner != "" && from.branch != "" { // the look-up by commit finds nothing for a fork
+			address, filter = c.repo("/pulls"), url.Values{"state": {"open"}, "head": {from.owner + ":" + from.branch}}
 		}
+		candidates, err := list[pullJSON](ctx, c, address, filter)
+		if err != nil {
+			return 0, err
+		}
+		pull.choose(candidates)
 	}
-	return 0, ErrNoPull
+	if pull.Number == 0 {
+		return 0, cmp.Or(pull.ambiguous, ErrNoPull)
+	}
+	return pull.Number, nil
 }
 
 // CurrentPull returns the job's pull request as it is now. The event shows it as it was when the

@@ -14,6 +14,7 @@ type Job struct {
 type Pull struct {
 	Number     int
 	Base, Head string // commit ids
+	Ambiguous  error  // set if the job could be for any of several pull requests
 }
 
 // API is a hosting service's API for the job's repository. Each call limits its own time.

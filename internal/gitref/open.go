@@ -101,8 +101,8 @@ func unreadable(rev string, err error, noCheckout bool) *diag.Error {
 // comment's has, or only a commit, as a push's has.
 func completePull(ctx context.Context, job Job) (Pull, error) {
 	pull := job.Pull
-	if pull.Base != "" || (pull.Number == 0) == (pull.Head == "") || job.API == nil {
-		return pull, nil
+	if pull.Base != "" || (pull.Number == 0) == (pull.Head == "") || job.API == nil || pull.Ambiguous != nil {
+		return pull, checkUnambiguous(pull)
 	}
 	pull, err := job.API.Pull(ctx)
 	if err != nil {
@@ -112,7 +112,16 @@ func completePull(ctx context.Context, job Job) (Pull, error) {
 		}
 		return pull, failure
 	}
-	return pull, nil
+	return pull, checkUnambiguous(pull)
+}
+
+// checkUnambiguous fails if several pull requests fit the job. It does not return ErrNoBase: with the
+// files on disk, opening a second pull request would let the first one loosen its own gate.
+func checkUnambiguous(pull Pull) error {
+	if pull.Ambiguous == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot choose a base commit: %w", pull.Ambiguous)
 }
 
 // baseOf returns the commit that a pull request is tested against. If the checkout is the test merge,

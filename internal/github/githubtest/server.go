@@ -48,6 +48,7 @@ type State struct {
 	Branch   string // owner:branch
 	Labels   []string
 	Comments []Comment
+	Listed   []any          // if set, the answer to every search for pull requests
 	Objects  map[string]any // answers under git/, by path: "trees/ID" and "blobs/ID"
 
 	// Intercept, if set, sees each request first. It may answer itself, call serve, or both.
@@ -168,6 +169,10 @@ func (s *State) pull() map[string]any {
 }
 
 func (s *State) findPulls(w http.ResponseWriter, r *http.Request) {
+	if s.Listed != nil {
+		replyPage(w, r, s.Listed)
+		return
+	}
 	pulls := []any{}
 	if r.PathValue("sha") != "" || r.FormValue("head") == s.Branch {
 		pulls = append(pulls, s.pull())
@@ -175,14 +180,16 @@ func (s *State) findPulls(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, pulls)
 }
 
-func (s *State) listComments(w http.ResponseWriter, r *http.Request) {
+func (s *State) listComments(w http.ResponseWriter, r *http.Request) { replyPage(w, r, s.Comments) }
+
+func replyPage[T any](w http.ResponseWriter, r *http.Request, items []T) {
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	page = max(page, 1)
-	start, end := min((page-1)*pageSize, len(s.Comments)), min(page*pageSize, len(s.Comments))
-	if end < len(s.Comments) {
+	start, end := min((page-1)*pageSize, len(items)), min(page*pageSize, len(items))
+	if end < len(items) {
 		w.Header().Add("Link", fmt.Sprintf(`<http://%s%s?page=%d>; rel="next"`, r.Host, r.URL.Path, page+1))
 	}
-	reply(w, http.StatusOK, append([]Comment{}, s.Comments[start:end]...))
+	reply(w, http.StatusOK, append([]T{}, items[start:end]...))
 }
 
 func (s *State) writeComment(w http.ResponseWriter, r *http.Request) {
