@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -17,7 +18,7 @@ func init() { scriptCommands["github"] = githubCommand }
 //
 //	github start          set up the environment of a job, and a git repository
 //	github commit [base]  commit everything; make it the event's head or base, and the pull request's head
-//	github set head SHA | label [NAME] | event-label NAME | read-only
+//	github set head SHA | label [NAME] | event-label NAME | read-only | unavailable
 //	github comments N     check how many comments there are, and print them
 func githubCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if args[0] == "start" {
@@ -49,6 +50,11 @@ func githubCommand(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.WriteFile(ts.Getenv("GITHUB_EVENT_PATH"), []byte(event), 0o600))
 			case "read-only":
 				s.ReadOnly = true
+			case "unavailable": // the wait that it asks for is too long for a retry
+				s.Intercept = func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+					w.Header().Set("Retry-After", "3600")
+					githubtest.Refuse(w, http.StatusServiceUnavailable, "Service Unavailable")
+				}
 			default:
 				ts.Fatalf("cannot set %s", args[1])
 			}

@@ -40,18 +40,39 @@ func (w *workflow) warnIf(err error, consequence string) {
 	}
 }
 
-// hasLabel reports whether the pull request has a label. The event is not enough: the label may have
-// been added since, or removed before a re-run. So it asks the API too.
-func (w *workflow) hasLabel(name string) bool {
-	inEvent := w.job.Pull.HasLabel(name)
-	if inEvent && !w.job.Rerun || w.api == nil {
-		return inEvent
+// hasLabel reports whether the pull request has a label. With an error, that is unknown.
+//
+// A label in the event counts only in a run's first attempt. A re-run, which may be weeks later, gets
+// the same event, so only the API can say that the label is still there. The API also knows of a label
+// that was added after the event.
+func (w *workflow) hasLabel(name string) (bool, error) {
+	switch {
+	case !w.job.MayHavePull():
+		return false, nil
+	case !w.job.Rerun && w.job.Pull.HasLabel(name):
+		return true, nil
+	case w.api == nil && w.job.Rerun:
+		return false, w.apiErr
+	case w.api == nil:
+		return false, nil
 	}
 	pull, err := w.api.CurrentPull(context.Background())
-	if !errors.Is(err, github.ErrNoPull) {
-		w.warnIf(err, "the pull request's labels are unknown")
+	if errors.Is(err, github.ErrNoPull) {
+		return false, nil
 	}
-	return pull.HasLabel(name) || err != nil && inEvent
+	return err == nil && pull.HasLabel(name), err
+}
+
+// whyLabelsAreUnknown explains an error from hasLabel to a reviewer. The error's own text goes only to the log.
+func (w *workflow) whyLabelsAreUnknown(err error) string {
+	const unread = "the pull request's current labels could not be read. "
+	switch {
+	case errors.Is(err, github.ErrSeveralPulls):
+		return "this run could be for any of several pull requests. Run the gate on the `pull_request` event."
+	case w.api == nil:
+		return unread + "A re-run needs `GITHUB_TOKEN` for that."
+	}
+	return unread + "If it has the label, re-run the job once GitHub's API answers; the log has the error."
 }
 
 func (w *workflow) postComment(comment github.Comment) (url string, err error) {

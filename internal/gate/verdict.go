@@ -28,10 +28,16 @@ func (j *job) reviewPullRequest(res *result.Result, err error) {
 		return
 	}
 	label := result.Code(s.AcceptLabel)
-	res.Accepted = s.AcceptLabel != "" && j.github.hasLabel(s.AcceptLabel)
+	var labelErr error
+	if s.AcceptLabel != "" {
+		res.Accepted, labelErr = j.github.hasLabel(s.AcceptLabel)
+		j.github.warnIf(labelErr, "the pull request's labels are unknown, so "+s.AcceptLabel+" counts as absent")
+	}
 	switch {
 	case res.Accepted:
 		res.Notices = append(res.Notices, "The label "+label+" accepts this change, so the check passes.")
+	case labelErr != nil && failsStep(res, s.FailOn):
+		res.Notices = append(res.Notices, "The label "+label+" counts as absent, because "+j.github.whyLabelsAreUnknown(labelErr))
 	case j.github.job.Pull.Number == 0 || !failsStep(res, s.FailOn):
 	case s.AcceptLabel != "":
 		res.Advice = append(res.Advice, "If the change is intended, add the label "+label+" to the pull request.")
