@@ -1,4 +1,5 @@
 # BUILDER is any image with Go in /usr/local/go and CA certificates in Debian's place for them.
+# This tag follows the latest patch of go.mod's Go. Build with --pull, or an older local copy is used.
 ARG BUILDER=golang:1.26
 
 FROM ${BUILDER} AS build

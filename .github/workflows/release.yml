@@ -22,16 +22,22 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+      # The binaries contain Go's standard library, so they need its latest fixes. go-version-file
+      # would install the first patch, which go.mod names as the least that users need.
       - uses: actions/setup-go@v7
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
       - run: go test ./...
 
       - name: Tag locally, for the version in the binaries
         run: |
           [[ $VERSION =~ ^v[0-9]+\.[0-9]+\.[0-9]+$ ]] || { echo "the version must look like v1.2.0"; exit 1; }
           git tag "$VERSION"
-      - uses: goreleaser/goreleaser-action@v6
+      - uses: goreleaser/goreleaser-action@v7
         with:
           version: "~> v2"
           args: release --clean
