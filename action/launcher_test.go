@@ -2,6 +2,7 @@
 package action_test
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -27,6 +28,12 @@ func TestMain(m *testing.M) {
 	}
 	dir, _ := os.Getwd()
 	fmt.Printf("args=%q dir=%s token=%s input=%q\n", os.Args[1:], filepath.Base(dir), os.Getenv("GITHUB_TOKEN"), os.Getenv("INPUT_TOKEN"))
+	if name := os.Getenv("FAKE_LOOK_UP"); name != "" {
+		path, _ := exec.LookPath(name)
+		found, _ := os.ReadFile(path)
+		self, _ := os.ReadFile(os.Args[0])
+		fmt.Printf("%s is this program: %v\n", name, bytes.Equal(found, self))
+	}
 	status, _ := strconv.Atoi(os.Getenv("FAKE_STATUS"))
 	os.Exit(status)
 }
@@ -101,6 +108,15 @@ func (j *job) release(serve http.HandlerFunc) {
 	pinned, err := exec.Command(j.node, "pin.mjs", "v1.2.3", server.URL+"/v1.2.3", j.path("checksums.txt")).Output()
 	j.check(err)
 	j.write("the action/action/release.json", string(pinned))
+}
+
+func TestAProfilingCommandFindsTheActionsBinary(t *testing.T) {
+	j := newJob(t)
+	for _, name := range []string{"old/optrace-gate", "old/optrace-gate.exe"} {
+		j.write(name, "an older release")
+		j.check(os.Chmod(j.path(name), 0o755))
+	}
+	j.launch(0, "optrace-gate is this program: true", "INPUT_BINARY="+j.self, "INPUT_CURRENT-CMD=c", "FAKE_LOOK_UP=optrace-gate", "PATH="+j.path("old"))
 }
 
 func TestInputsBecomeFlags(t *testing.T) {
