@@ -130,7 +130,7 @@ func (p *project) nextSteps(model string, written ...string) (lines []string) {
 		lines = append(lines, fmt.Sprintf("Git does not track %s. Commit it, or add steps to the workflow that build it in both checkouts.", model))
 	}
 	if p.SelfHosted() {
-		lines = append(lines, fmt.Sprintf("The workflow needs a runner with the labels %s, whose Python has ONNX Runtime with that provider.", strings.Join(p.Runner, ", ")))
+		lines = append(lines, fmt.Sprintf("The workflow needs a runner with the labels %s. It must have Go, and a Python whose ONNX Runtime has the provider.", strings.Join(p.Runner, ", ")))
 	}
 	return append(lines,
 		fmt.Sprintf("Next, push this to %s. Each later pull request then gets a comment, and fails if the model is slower:", strings.Join(p.Branches, " or ")),

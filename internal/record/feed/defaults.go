@@ -29,7 +29,7 @@ var (
 func (s *sizes) guess(d dimension) int {
 	// Exporters often give each input's dimensions names of their own, even where they must be equal.
 	for _, shape := range s.given {
-		if d.axis == 0 && len(shape.Sizes) > 0 && !lengthDim().MatchString(d.name()) || len(shape.Sizes) == len(d.Dims) {
+		if d.axis == 0 && len(shape.Sizes) > 0 && !lengthDim().MatchString(d.name()) || len(shape.Sizes) == len(d.Dims) && !caches().MatchString(shape.Name) {
 			return shape.Sizes[d.axis]
 		}
 	}
