@@ -27,12 +27,19 @@ type matcher [2][]*node
 // than their name.
 func pairColumns(sides [2][]*trace.Column, rename map[string]string, model bool) []*Pair {
 	var pairs []*Pair
+	var added counter
 	for _, scope := range []trace.Scope{trace.Total, trace.Operator, trace.Launched, trace.Kernel, trace.Metric} {
 		var m matcher
 		for side, columns := range sides {
 			for i, column := range ofScope(columns, scope) {
 				m[side] = append(m[side], &node{Column: column, name: column.Identity(), index: i})
 			}
+		}
+		if model && scope == trace.Operator {
+			added = m.findCounter()
+		}
+		if scope == trace.Operator || scope == trace.Metric {
+			m.trimCounter(added)
 		}
 		m.applyRenames(rename)
 		byName := func(n *node) string { return n.name }

@@ -24,5 +24,14 @@ func TrimTokenCounter(name string) string {
 	return name
 }
 
+// EndsInToken reports whether a name ends in what TrimTokenCounter removes, and whether that includes the "_M".
+func EndsInToken(name string) (ends, counted bool) {
+	at := strings.LastIndex(name, "_token_")
+	if at < 0 || tokenCounter().FindString(name[at:]) != name[at:] {
+		return false, false
+	}
+	return true, strings.Contains(name[at+len("_token_"):], "_")
+}
+
 // TrimVAIPCounter removes the "_vaip_N" with which AMD's compiler numbers its tensors.
 func TrimVAIPCounter(name string) string { return vaipCounter().ReplaceAllLiteralString(name, "") }

@@ -50,8 +50,11 @@ func operatorRow(label string) *trace.Row {
 }
 
 // operatorName removes the id, the unit and the compiler's counters from a label. A plain "_3" at the end
-// stays, since it may be the only difference between two of the user's operators.
-func operatorName(label string) string {
+// stays, since only a whole run shows whether it is a counter: see counterVote.
+func operatorName(label string) string { return opname.TrimTokenCounter(withoutID(label)) }
+
+// withoutID removes the id and the unit from a label.
+func withoutID(label string) string {
 	if at := strings.LastIndex(label, "OpId_"); at >= 0 && opIDSuffix().MatchString(label[at:]) {
 		if label = label[:at]; strings.HasSuffix(label, ":") || strings.HasSuffix(label, " ") {
 			label = label[:len(label)-1]
@@ -59,7 +62,7 @@ func operatorName(label string) string {
 	} else {
 		label = strings.TrimSuffix(strings.TrimSuffix(label, " (cycles)"), " (us)")
 	}
-	return opname.TrimTokenCounter(label)
+	return label
 }
 
 // operatorType returns the type that a name ends in, as in "/stem/Conv_2", or "". QNN records no

@@ -105,6 +105,7 @@ func (r *optraceReader) finish() (*trace.Run, error) {
 	run := &trace.Run{Inferences: 1, Warm: true, AcceleratorOnly: true, Basis: trace.ColdInference}
 	byLabel := map[string]*trace.Row{}
 	var first, last int64
+	var counter counterVote
 	unnamed := 0
 	for _, p := range processes {
 		label, ok := p.operator()
@@ -121,6 +122,7 @@ func (r *optraceReader) finish() (*trace.Run, error) {
 		row := byLabel[label] // several cores may share an operator
 		if row == nil {
 			row = operatorRow(label)
+			counter.add(row, label)
 			row.Type, row.Cycles, row.Starts = cmp.Or(p.opType, row.Type), summary.Samples(0), []float64{float64(p.start-first) / 1000}
 			byLabel[label], run.Rows = row, append(run.Rows, row)
 		}
@@ -132,6 +134,7 @@ func (r *optraceReader) finish() (*trace.Run, error) {
 	if unnamed > 0 {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("the kernels of %d processes have no operator name and were left out", unnamed))
 	}
+	counter.trim()
 	timeline := last - first
 	if r.inference != nil {
 		timeline = r.inference.Dur

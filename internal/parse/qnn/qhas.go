@@ -75,15 +75,22 @@ func readQHAS(in *source.Input) ([]*trace.Run, error) {
 	slices.SortStableFunc(operators, func(a, b qhasOperator) int {
 		return cmp.Or(strings.Compare(operatorName(a.Label), operatorName(b.Label)), len(a.Label)-len(b.Label), strings.Compare(a.Label, b.Label))
 	})
-	for _, op := range operators {
+	var counter counterVote
+	rows := make([]*trace.Row, len(operators))
+	for i, op := range operators {
 		if op.Cycles == nil {
 			return nil, in.MissingField("operator "+diag.Quote(op.Label), "cycles")
 		}
 		if op.Label == "" {
 			return nil, in.MissingField("an operator", "qnn_op")
 		}
-		run.Rows = append(run.Rows, op.rows()...)
+		rows[i] = operatorRow(op.Label)
+		counter.add(rows[i], op.Label)
 		percent += op.Percent
+	}
+	counter.trim()
+	for i, op := range operators {
+		run.Rows = append(run.Rows, op.describe(rows[i])...)
 	}
 	run.Rows = append(mergeSystemServices(run.Rows), &trace.Row{Scope: trace.Total, Name: qhasTotal, Cycles: summary.Samples(float64(timeline))})
 	summary.AddInfo(run, "time with start-up", time, trace.Microseconds)
@@ -92,9 +99,8 @@ func readQHAS(in *source.Input) ([]*trace.Run, error) {
 	return []*trace.Run{run}, nil
 }
 
-// rows returns the operator and the metrics that explain it.
-func (op *qhasOperator) rows() []*trace.Row {
-	row := operatorRow(op.Label)
+// describe gives the operator's row its figures, and returns it with the metrics that explain it.
+func (op *qhasOperator) describe(row *trace.Row) []*trace.Row {
 	row.Type, row.Cycles = cmp.Or(op.Type, row.Type), summary.Samples(*op.Cycles)
 	rows := []*trace.Row{row}
 	if strings.HasPrefix(row.Name, systemService) {

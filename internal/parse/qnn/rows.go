@@ -20,6 +20,7 @@ type rowBuilder struct {
 	metrics    []*trace.Row
 	metricRows map[[2]string]*trace.Row // by name and unit, with time and cycles sharing a row
 	rows       int
+	counter    counterVote
 }
 
 // partition holds the rows of one graph.
@@ -70,6 +71,7 @@ func (r *pendingRun) build(in *source.Input) (*trace.Run, error) {
 			return nil, in.Fail(r.sequences[i].line, "the execution that begins here has no "+b.describeTotal(), source.RecordAgain)
 		}
 	}
+	b.counter.trim()
 	b.fill(plans)
 	return b.assembleRun(graphs), nil
 }
@@ -155,6 +157,7 @@ func (b *rowBuilder) planOperators(seq *sequence, p *plan) error {
 		if rows[n] = p.partition.byLabel[key]; rows[n] == nil {
 			rows[n] = operatorRow(e.label)
 			rows[n].Attrs = seq.attrs(i)
+			b.counter.add(rows[n], e.label)
 			p.partition.operators, p.partition.byLabel[key] = append(p.partition.operators, rows[n]), rows[n]
 			b.rows++
 		}

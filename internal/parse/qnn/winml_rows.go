@@ -56,6 +56,9 @@ func (t *winmlTrace) addOperators(in *source.Input, run *trace.Run) error {
 	if sum == 0 {
 		return in.Fail(0, "every operator's time is 0, as happens when QNN reports no accelerator time", "give the profiling CSV that winml-cli wrote, which has the cycles")
 	}
+	if t.isQNN() {
+		trimCounterWithoutTokens(run.Rows)
+	}
 	summary.WarnIfIncomplete(run, percent)
 	return nil
 }
