@@ -21,7 +21,7 @@ import (
 var formats = []source.Format{
 	plain.NamedColumns, // first, since the user has said which columns to read
 
-	onnxruntime.Profile,
+	onnxruntime.Profile(qnn.NewEmbeddedReader),
 	qnn.ViewerCSV,
 	qnn.ProviderCSV,
 	qnn.BinaryLog,

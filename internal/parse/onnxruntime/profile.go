@@ -19,8 +19,14 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// Profile is the JSON that ONNX Runtime writes when profiling is enabled.
-var Profile = source.Format{Name: "onnxruntime", Sniff: sniff, Read: read}
+// Profile returns the format of the JSON that ONNX Runtime writes when profiling is enabled. Its Kernel events are
+// first offered to a reader that newProvider makes.
+func Profile(newProvider NewProviderReader) source.Format {
+	return source.Format{Name: "onnxruntime", Sniff: sniff, Read: func(in *source.Input) ([]*trace.Run, error) { return read(in, newProvider) }}
+}
+
+// NewProviderReader makes the reader of the events that a provider has added to one session.
+type NewProviderReader func(*source.Input, *events.Budget) events.ProviderReader
 
 const (
 	runEvent   = "model_run"
@@ -44,6 +50,8 @@ type reader struct {
 	last    *node // of the last Node event
 	scratch []byte
 
+	newProvider NewProviderReader
+
 	// parent is the last Node or Session event. In the file, kernels follow the event that launched them.
 	parent struct {
 		thread *thread
@@ -53,9 +61,9 @@ type reader struct {
 }
 
 // read returns a run for each session, as profiles may have been joined into one file.
-func read(in *source.Input) ([]*trace.Run, error) {
-	r := &reader{File: events.Open(in), budget: events.NewBudget(in), last: &node{}}
-	r.session = newSession(r.budget)
+func read(in *source.Input, newProvider NewProviderReader) ([]*trace.Run, error) {
+	r := &reader{File: events.Open(in), budget: events.NewBudget(in), newProvider: newProvider}
+	r.beginSession()
 	for more := true; more; more = in.Err == nil && r.Ending == events.Complete && !r.AtEnd() {
 		if err := r.ReadDocument(r.readEvent); err != nil {
 			return nil, err
@@ -73,14 +81,22 @@ func read(in *source.Input) ([]*trace.Run, error) {
 	return r.runs, nil
 }
 
+func (r *reader) beginSession() {
+	r.session, r.parent.thread, r.last = newSession(r.budget, r.newProvider(r.In, r.budget)), nil, &node{}
+}
+
+// endSession keeps an error in the input, which then stops.
 func (r *reader) endSession() {
 	r.budget.AddName(0) // the session's total counts as a row
-	if run := r.session.buildRun(r.Ending >= events.CutBetweenEvents); run != nil {
+	switch run, err := r.session.buildRun(r.Ending >= events.CutBetweenEvents); {
+	case err != nil:
+		_ = r.In.Stop(err)
+	case run != nil:
 		r.runs = append(r.runs, run)
-	} else if r.session.eventCount > 0 {
+	case r.session.eventCount > 0:
 		r.In.Warn("a session in the file finished no inference and was left out")
 	}
-	r.session, r.parent.thread, r.last = newSession(r.budget), nil, &node{}
+	r.beginSession()
 }
 
 func (r *reader) readEvent() (err error) {
@@ -190,6 +206,10 @@ var kernelKeys = [...]string{"op_name", "parent_name", "op_type", "stream"}
 func (r *reader) readKernel() error {
 	s, err := r.Span()
 	if err != nil {
+		return err
+	}
+	if taken, err := r.session.provider.Read(r.File); taken || err != nil {
+		r.session.noteProviderEvent(s)
 		return err
 	}
 	var args [len(kernelKeys)][]byte

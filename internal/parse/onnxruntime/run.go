@@ -10,7 +10,7 @@ import (
 )
 
 // buildRun returns the session's run, or nil if it completed no inference.
-func (s *session) buildRun(cut bool) *trace.Run {
+func (s *session) buildRun(cut bool) (*trace.Run, error) {
 	run := &trace.Run{}
 	warn := func(format string, args ...any) { run.Warnings = append(run.Warnings, fmt.Sprintf(format, args...)) }
 	slices.SortStableFunc(s.runs, events.ParentsFirst)
@@ -19,7 +19,7 @@ func (s *session) buildRun(cut bool) *trace.Run {
 	}
 	runs := slices.DeleteFunc(s.runs, func(r events.Span) bool { return cut && s.eventsFollowRun && r.End() > s.lastStart })
 	if len(runs) == 0 {
-		return nil
+		return nil, nil
 	}
 	switch {
 	case s.eventCount == eventLimit:
@@ -34,8 +34,13 @@ func (s *session) buildRun(cut bool) *trace.Run {
 		warn("%d sessions share this profile and their inferences cannot be told apart; give each its own file", len(s.inits))
 	}
 	s.addRows(run, runs)
+	if err := s.provider.AddRows(run, runs, cut || s.nodesOutsideRuns > 0); err != nil {
+		return nil, err
+	}
+	describeDevices(run)
+	s.addLoadTimes(run)
 	s.setup.describe(run)
-	return run
+	return run, nil
 }
 
 // sumRemaining sums the events that the threads still hold. A thread with model_run events is a caller,
@@ -90,7 +95,7 @@ func (s *session) dropEmptyRuns(runs []events.Span, warn func(string, ...any)) [
 	return runs
 }
 
-// addRows fills in the run: its total, its operators and kernels, its inputs and sizes, and the times of loading.
+// addRows fills in the run: its total, its operators and kernels, and its inputs and sizes.
 func (s *session) addRows(run *trace.Run, runs []events.Span) {
 	order := make([]int, len(runs))
 	for i, r := range runs {
@@ -113,6 +118,10 @@ func (s *session) addRows(run *trace.Run, runs []events.Span) {
 		}
 	}
 	run.Inputs, run.Rows = s.modelInputs(operators, order), append(run.Rows, s.sizeRows(operators, order)...)
+}
+
+// describeDevices counts the partitions, and says what the profile does not show of their work.
+func describeDevices(run *trace.Run) {
 	kernels := slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return row.Scope == trace.Kernel })
 	launchesOnly := false
 	for _, row := range run.Rows {
@@ -125,6 +134,9 @@ func (s *session) addRows(run *trace.Run, runs []events.Span) {
 	if launchesOnly {
 		run.Warnings = append(run.Warnings, "the profile has no GPU kernels, so an operator's time may cover only its launch; rely on the total")
 	}
+}
+
+func (s *session) addLoadTimes(run *trace.Run) {
 	for i, samples := range [][]float64{s.loads, s.inits} {
 		if len(samples) > 0 {
 			run.Rows = append(run.Rows, summary.InfoRow([]string{loadEvent, initEvent}[i], summary.Samples(samples...)))

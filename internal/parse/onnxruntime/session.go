@@ -29,6 +29,7 @@ type session struct {
 	hasNodes     []bool        // for each of runs, whether any node ran in it
 	loads, inits []float64
 	setup        Setup
+	provider     events.ProviderReader
 
 	templateBytes    int // in the args of all nodes
 	eventCount       int
@@ -54,9 +55,9 @@ type unnamedKey struct {
 	order  int
 }
 
-func newSession(budget *events.Budget) *session {
+func newSession(budget *events.Budget, provider events.ProviderReader) *session {
 	return &session{
-		Tally: events.Tally{Budget: budget}, signatures: newSignatures(budget),
+		Tally: events.Tally{Budget: budget}, signatures: newSignatures(budget), provider: provider,
 		nodesByName: map[string]*node{}, kernelsByName: map[string]*node{}, unnamed: map[unnamedKey]*events.Row{},
 		bars: barNotes{streamLabels: map[kernelStream]int32{}, lanes: map[int32]string{}},
 	}
@@ -79,6 +80,14 @@ func (s *session) hold(thread *thread, node *node, event events.Span) {
 	s.lastStart = event.Start
 	thread.held.Add(event)
 	s.Budget.HoldEvents(1)
+}
+
+// noteProviderEvent records how far the provider's events have got, in case the file is cut short among them.
+func (s *session) noteProviderEvent(event events.Span) {
+	if n := len(s.runs); n > 0 && event.Start < s.runs[n-1].End() {
+		s.eventsFollowRun = true
+	}
+	s.lastStart = event.Start
 }
 
 // addRun records an inference. To keep memory small, it also sums the thread's earlier events in batches.

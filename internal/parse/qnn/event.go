@@ -36,7 +36,7 @@ type event struct {
 	name  string // of its row; an operator's is made later from the label
 	unit  string
 	scale float64           // converts the unit as written to unit
-	graph string            // such as "Graph 0", if the event is an opener that names one
+	graph string            // such as "Graph 0", if the event names one
 	attrs map[string]string // of an operator
 
 	// For readPredicted: the text of this event's CSV row before and after its value, and the event that

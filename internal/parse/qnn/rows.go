@@ -53,6 +53,10 @@ func (r *pendingRun) build(in *source.Input) (*trace.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.buildRows(in, graphs, inferences)
+}
+
+func (r *pendingRun) buildRows(in *source.Input, graphs []*graph, inferences int) (_ *trace.Run, err error) {
 	b := &rowBuilder{
 		pendingRun: r, in: in, inferences: inferences, total: &trace.Row{Scope: trace.Total, Name: r.totalName()},
 		partitions: map[*graph]*partition{}, metricRows: map[[2]string]*trace.Row{},
@@ -68,7 +72,7 @@ func (r *pendingRun) build(in *source.Input) (*trace.Run, error) {
 	}
 	for i, plan := range plans {
 		if b.total.Name == "" || plan.time < 0 && (plan.cycles < 0 || !b.total.Value.Empty()) {
-			return nil, in.Fail(r.sequences[i].line, "the execution that begins here has no "+b.describeTotal(), source.RecordAgain)
+			return nil, in.Fail(r.sequences[i].line, r.sequences[i].describe()+" has no "+b.describeTotal(), source.RecordAgain)
 		}
 	}
 	b.counter.trim()
@@ -116,7 +120,7 @@ func (b *rowBuilder) plan(seq *sequence) (plan, error) {
 				index = &p.cycles
 			}
 			if *index >= 0 {
-				return p, b.in.Fail(seq.line, fmt.Sprintf("%s comes twice in the execution that begins here, so the EXECUTE row between two executions is missing", b.describeTotal()), source.RecordAgain)
+				return p, b.in.Fail(seq.line, fmt.Sprintf("%s comes twice in %s, so the EXECUTE row between two executions is missing", b.describeTotal(), seq.describe()), source.RecordAgain)
 			}
 			*index, p.samples[i] = i, b.samplesIn(b.total, e.unit, b.inferences)
 		default:
@@ -197,9 +201,13 @@ func (s *sequence) attrs(operator int) map[string]string {
 // fill adds each execution to the samples of its inference.
 func (b *rowBuilder) fill(plans []plan) {
 	faults, first, threadsVary := 0, "", false
+	placed := b.inferenceOf
 	for seq, values := range b.replay {
 		p := &plans[seq.index]
 		inference := p.partition.filled / seq.graph.calls
+		if len(placed) > 0 {
+			inference, placed = placed[0], placed[1:]
+		}
 		if p.partition.filled++; inference >= b.inferences {
 			continue
 		}

@@ -1,6 +1,7 @@
 package qnn
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ type pendingRun struct {
 	loading                    bool // the latest event was outside the executions
 
 	executionLog
+	inferenceOf []int // for each execution, if the file says; otherwise their order decides
 
 	once     []*trace.Row
 	onceRows map[[2]string]*trace.Row // by name and unit
@@ -42,13 +44,21 @@ func newExecutionLog() executionLog { return executionLog{sequenceByHash: map[ui
 type sequence struct {
 	events    []*event
 	index     int
-	line      int   // where the first such execution began
+	line      int   // where the first such execution began; 0 if unknown
 	operators []int // indices in events
 	cycles    int   // index of the HTP's total cycles, which the operators' cycles add up to; or -1
 	linting   bool
 	damaged   bool // the cycles of the first such execution do not add up
 	count     int  // of executions
 	graph     *graph
+}
+
+// describe names the sequence's first execution in an error that gives its line.
+func (s *sequence) describe() string {
+	if s.line == 0 {
+		return "one of QNN's executions"
+	}
+	return "the execution that begins here"
 }
 
 func (r *pendingRun) warn(warning string) { r.warnings = source.AppendWarning(r.warnings, warning) }
@@ -163,8 +173,8 @@ func (s *sequence) operatorCycles(values []float64) (sum float64) {
 	return sum
 }
 
-// cyclesAddUp reports whether the operators' cycles add up to the total. On the HTP they always do,
-// exactly, so a mismatch shows a file that is cut short or damaged.
+// cyclesAddUp reports whether the operators' cycles add up to the total. On the HTP they always do, so
+// a mismatch shows a file that is cut short or damaged. A tool that rewrote the file may have rounded each figure.
 func (s *sequence) cyclesAddUp(values []float64) bool {
-	return s.cycles < 0 || s.linting || s.operatorCycles(values) == values[s.cycles]
+	return s.cycles < 0 || s.linting || math.Abs(s.operatorCycles(values)-values[s.cycles]) <= min(float64(len(s.operators)), values[s.cycles]/1e4)
 }

@@ -83,8 +83,12 @@ func (b *rowBuilder) checkOperators() {
 		if known, met := first[seq.graph]; !met {
 			first[seq.graph] = operators
 		} else if known != operators {
-			b.warn(fmt.Sprintf("the execution at line %d has %d operators and an earlier one %d, and a missing one counts as 0; "+
-				"check that the file is complete and holds one build", seq.line, operators, known))
+			which := seq.describe()
+			if seq.line > 0 {
+				which = "the execution at line " + strconv.Itoa(seq.line)
+			}
+			b.warn(fmt.Sprintf("%s has %d operators and an earlier one %d, and a missing one counts as 0; "+
+				"check that the file is complete and holds one build", which, operators, known))
 			return
 		}
 	}

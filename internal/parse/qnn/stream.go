@@ -5,8 +5,9 @@
 // graph and those into runs (stream.go, run.go). At the end of a run, graphs.go works out which
 // executions form an inference, and rows.go and setup.go build the rows.
 //
-// Optrace, QHAS and winml have a reader each. All formats name operators by names.go, so that two
-// formats of one model can be compared.
+// The same events can be inside an ONNX Runtime profile (embedded.go, embedded_rows.go). Optrace, QHAS and
+// winml have a reader each. All formats name operators by names.go and counter.go, so that two formats of
+// one model can be compared.
 package qnn
 
 import (

@@ -1,0 +1,91 @@
+package qnn
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse/events"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
+)
+
+// AddRows builds the rows that the CSV would give, and puts them below the runtime's own.
+func (r *embeddedReader) AddRows(run *trace.Run, inferences []events.Span, incomplete bool) error {
+	r.endExecution()
+	kept := r.within(r.placeExecutions(inferences, incomplete))
+	if lost := r.executions - kept.executions; lost > 0 && !incomplete {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%d of QNN's %d executions lie in no inference and were left out", lost, r.executions))
+	}
+	if kept.executions == 0 {
+		run.Rows = append(run.Rows, r.once...)
+		return nil
+	}
+	if idle := len(inferences) - len(slice.Distinct(kept.inferenceOf)); idle > 0 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%d of %d inferences have no events of QNN, so its operators count as 0 in them", idle, len(inferences)))
+	}
+	graphs := kept.findGraphs()
+	for _, g := range graphs {
+		g.calls = max(1, g.executions/len(inferences))
+	}
+	own, err := kept.buildRows(r.in, graphs, len(inferences))
+	if err != nil {
+		return err
+	}
+	for _, row := range own.Rows {
+		embed(row)
+	}
+	for key, value := range own.Facts {
+		run.SetFact(key, value)
+	}
+	run.Rows, run.Warnings = slices.Concat(run.Rows, own.Rows, r.once), append(run.Warnings, own.Warnings...)
+	return nil
+}
+
+// placeExecutions returns the inference of each execution, or -1. That is the one in which it began. Where the
+// times cannot tell, and every graph ran once for each inference, it goes by their order as the CSV does.
+func (r *embeddedReader) placeExecutions(inferences []events.Span, incomplete bool) []int {
+	places := slice.Map(r.starts, func(start int64) int { return events.SpanAt(inferences, start, events.ClockTick) })
+	if incomplete || !slices.Contains(places, -1) && !events.AnyOverlap(inferences) {
+		return places
+	}
+	counts, inOrder := map[string]int{}, make([]int, 0, r.executions)
+	for seq := range r.replay {
+		inOrder = append(inOrder, counts[seq.events[0].graph])
+		counts[seq.events[0].graph]++
+	}
+	for _, count := range counts {
+		if count != len(inferences) {
+			return places
+		}
+	}
+	return inOrder
+}
+
+// within returns the executions that have a place.
+func (r *embeddedReader) within(places []int) *pendingRun {
+	kept, i := newPendingRun(), 0
+	for seq, values := range r.replay {
+		if places[i] >= 0 {
+			kept.recordEvents(seq.events, values)
+			kept.inferenceOf = append(kept.inferenceOf, places[i])
+		}
+		i++
+	}
+	return kept
+}
+
+// embed fits a row of QNN's into a run that has a total and operators of its own, one of which is the whole graph.
+func embed(row *trace.Row) {
+	row.SetRole(trace.HostCall, false)
+	switch row.Scope {
+	case trace.Operator:
+		row.Scope = trace.Kernel
+	case trace.Total:
+		if row.Scope = trace.Metric; !row.Value.Empty() {
+			row.Cycles = trace.Series{} // a total is judged in time, and a metric would be in cycles
+		}
+		if (&event{name: row.Name, unit: trace.Microseconds}).totalRank() < backendTotalRank {
+			row.Gating = trace.Informative // it includes set-up, and the partition's own row has the same time
+		}
+	}
+}
