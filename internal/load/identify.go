@@ -27,10 +27,10 @@ const (
 // Identify reads a whole file to find out what kind of data it holds.
 func Identify(options parse.Options, name string) Content {
 	l := &loader{Options: Options{Parse: options}}
-	switch _, saved, err := l.read(pathspec.Entry{Path: pathspec.Path{Name: name}}); {
+	switch c, err := l.read(pathspec.Entry{Path: pathspec.Path{Name: name}}); {
 	case err != nil:
 		return Other
-	case saved:
+	case c.saved:
 		return Saved
 	}
 	return Trace
@@ -53,11 +53,11 @@ func IsOtherThanBaseline(name string) (other bool) {
 
 // Baseline returns the runs in a file that must be a saved baseline, exactly as they were saved.
 func Baseline(name string) ([]*trace.Run, error) {
-	runs, saved, err := new(loader).read(pathspec.Entry{Path: pathspec.Path{Name: name}})
-	if err == nil && !saved || errors.Is(err, parse.ErrNotATrace) {
+	c, err := new(loader).read(pathspec.Entry{Path: pathspec.Path{Name: name}})
+	if err == nil && !c.saved || errors.Is(err, parse.ErrNotATrace) {
 		return nil, &diag.Error{File: name, Cause: "this is not a saved baseline", Cure: "check the path, or save without --append to replace the file"}
 	}
-	return runs, err
+	return c.runs, err
 }
 
 // Reads reports whether target is one of the inputs that loading the paths could use. A companion
@@ -90,7 +90,7 @@ func (l *loader) includes(entries []pathspec.Entry, target fs.FileInfo, depth in
 		case !e.Listed:
 			return true
 		}
-		_, _, err := l.read(e)
+		_, err := l.read(e)
 		return !isCompanion(e, err)
 	})
 }

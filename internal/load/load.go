@@ -2,7 +2,8 @@
 //
 // Sides expands the paths of each side (the baseline or the current one) and reads the files in
 // parallel, each as a trace or a saved baseline. It skips companion files, which lie beside the
-// traces but are not traces themselves. Then it finds each run's cases, and drops their warmup.
+// traces but are not traces themselves, and joins files that hold one inference each. Then it finds
+// each run's cases, and drops their warmup.
 package load
 
 import (

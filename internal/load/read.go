@@ -17,24 +17,42 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/validate"
 )
 
-// read returns the warm, thinned runs of one file, and whether it is a saved baseline.
-func (l *loader) read(e pathspec.Entry) (runs []*trace.Run, saved bool, err error) {
-	defer func() { // read runs in its own goroutine, so no caller could recover or name the file
-		if fault := recover(); fault != nil {
-			err = &diag.Error{File: e.Name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
-		}
-	}()
-	runs, saved, err = l.decode(e, l.Parse)
+// content is what a file holds.
+type content struct {
+	runs  []*trace.Run // warm and thinned
+	saved bool         // it is a saved baseline
+	piece *parse.Piece // if it is one inference of a longer run; it then has no runs until that is read
+}
+
+// read returns what one file holds.
+func (l *loader) read(e pathspec.Entry) (c content, err error) {
+	defer recoverAsError(e.Name, &err)
+	options := l.Parse
+	if e.Info != nil && e.Info.Mode().IsRegular() { // nothing else can be read again
+		options.OnPiece = func(piece parse.Piece) { c.piece = &piece }
+	}
+	c.runs, c.saved, err = l.decode(e, options)
 	if err != nil && e.Listed && (l.Parse.Format != "" || l.Parse.Columns != "") {
 		// A forced format makes every companion look like a broken trace, so try without it.
 		if _, _, unforced := l.decode(e, parse.Options{}); errors.Is(unforced, parse.ErrNotATrace) {
 			err = markAmbiguous(err)
 		}
 	}
-	for i := 0; err == nil && i < len(runs); i++ {
-		err = l.prepare(runs[i], saved)
+	if c.piece != nil {
+		c.runs = nil
 	}
-	return runs, saved, err
+	for i := 0; err == nil && i < len(c.runs); i++ {
+		err = l.prepare(c.runs[i], c.saved)
+	}
+	return c, err
+}
+
+// recoverAsError is deferred by what reads a file. That runs in its own goroutine, so no caller could recover or
+// name the file.
+func recoverAsError(name string, err *error) {
+	if fault := recover(); fault != nil {
+		*err = &diag.Error{File: name, Cause: fmt.Sprintf("internal error: %v", fault), Cure: "report this bug in optrace-gate, with the file"}
+	}
 }
 
 // decode opens a file and parses it as a saved baseline or, if it is not one, as a trace.

@@ -20,8 +20,7 @@ import (
 // file is the outcome of reading one file. A file with several names is read only once.
 type file struct {
 	pathspec.Entry
-	runs  []*trace.Run
-	saved bool // it is a saved baseline
+	content
 	err   error
 	added bool // it is already in the side's used or skippedFiles
 }
@@ -78,6 +77,12 @@ func (s *side) load() error {
 			return s.noTrace(s.paths[i])
 		}
 	}
+	if err := s.joinPieces(); err != nil {
+		return err
+	}
+	for _, f := range s.used {
+		s.runs = append(s.runs, f.runs...)
+	}
 	if s.OneWorkload {
 		return cases.CheckWholeRepeats(s.runs)
 	}
@@ -116,7 +121,7 @@ func (s *side) readAll(entries []pathspec.Entry) {
 		}
 		group.Go(func() error {
 			defer func() { <-s.slots }()
-			if f.runs, f.saved, f.err = s.read(f.Entry); isCompanion(f.Entry, f.err) {
+			if f.content, f.err = s.read(f.Entry); isCompanion(f.Entry, f.err) {
 				return nil
 			}
 			return f.err
@@ -178,7 +183,7 @@ func (s *side) addFiles(entries []pathspec.Entry) (found bool, err error) {
 		if f.added = true; f.err != nil {
 			s.skippedFiles = append(s.skippedFiles, e.Name)
 		} else {
-			s.used, s.runs = append(s.used, f), append(s.runs, f.runs...)
+			s.used = append(s.used, f)
 		}
 	}
 	if saved != "" && raw != "" { // the baseline's runs would count twice, or be mixed with the current runs

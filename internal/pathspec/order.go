@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// naturalOrder compares numbers within names by value, so that run-2 comes before run-10.
+// NaturalOrder compares numbers within names by value, so that run-2 comes before run-10.
 // The order is the same on every platform.
-func naturalOrder(a, b string) int {
+func NaturalOrder(a, b string) int {
 	x, y := filepath.ToSlash(a), filepath.ToSlash(b)
 	for x != "" && y != "" {
 		m, n := leadingDigits(x), leadingDigits(y)

@@ -119,7 +119,7 @@ func (p Path) List() ([]Entry, error) {
 // sortedEntries turns the names that p selects into entries, in natural order. It leaves out pipes
 // and devices, because reading one could block for ever.
 func (p Path) sortedEntries(names []string) ([]Entry, error) {
-	slices.SortFunc(names, naturalOrder)
+	slices.SortFunc(names, NaturalOrder)
 	var entries []Entry
 	for _, name := range names {
 		child := Path{Name: name, Root: p.Root}

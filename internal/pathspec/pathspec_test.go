@@ -27,8 +27,8 @@ func TestNaturalOrder(t *testing.T) {
 	want := []string{"1", "a", "a-1/z", "a-02/a", "a-2/a", "a-2/b", "a-10/a", "a-99999999999999999999998", "a-99999999999999999999999", "a-b", "b"}
 	for i, a := range want {
 		for j, b := range want {
-			if got := naturalOrder(a, b); (got < 0) != (i < j) || (got == 0) != (i == j) {
-				t.Errorf("naturalOrder(%q, %q) = %d", a, b, got)
+			if got := NaturalOrder(a, b); (got < 0) != (i < j) || (got == 0) != (i == j) {
+				t.Errorf("NaturalOrder(%q, %q) = %d", a, b, got)
 			}
 		}
 	}

@@ -35,6 +35,8 @@ type File struct {
 	// LikelyArgs, if set, is the template that the next event's args probably fit. Match says if they did.
 	LikelyArgs *Template
 	Match      Match
+	// Origin is added to every start, in nanoseconds. It lets a document follow another whose clock began anew.
+	Origin int64
 
 	Wrapped    bool // the events are in an object
 	Ending     Ending
@@ -238,7 +240,7 @@ func (f *File) Start() (int64, error) {
 	if !ok {
 		return 0, f.badTime("ts", f.ts)
 	}
-	return start, nil
+	return f.Origin + start, nil
 }
 
 func (f *File) badTime(field string, text []byte) error {

@@ -4,7 +4,8 @@
 // profile.go sorts the events by category, node.go describes each node once, args.go and signature.go
 // find the tensors of each execution, and session.go assigns it to an inference. run.go builds the run,
 // with the shapes and sizes from work.go and the model's inputs from inputs.go. bars.go keeps each call
-// for the timeline, and setup.go reads what our own recorder adds.
+// for the timeline, setup.go reads what our own recorder adds, and series.go joins the files of
+// run-level profiling.
 package onnxruntime
 
 import (
@@ -68,7 +69,16 @@ func read(in *source.Input, newProvider NewProviderReader) ([]*trace.Run, error)
 		if err := r.ReadDocument(r.readEvent); err != nil {
 			return nil, err
 		}
+		if r.continueSeries() {
+			continue
+		}
+		last := r.session
 		r.endSession()
+		if in.Options.OnPiece != nil && len(r.runs) == 1 && r.Ending == events.Complete && r.AtEnd() {
+			if piece, ok := last.describePiece(); ok {
+				in.Options.OnPiece(piece)
+			}
+		}
 	}
 	switch {
 	case len(r.runs) == 0 && r.Ending != events.Complete:
@@ -187,7 +197,9 @@ func (r *reader) readSession() error {
 	thread := r.session.threads.Of(&r.Event, r.budget)
 	switch {
 	case string(r.Name) == runEvent:
-		r.session.addRun(thread, s)
+		if r.session.addRun(thread, s); len(r.session.runs) == 1 {
+			r.session.process = string(r.PID)
+		}
 	case loading:
 		r.session.loads = append(r.session.loads, float64(s.Dur)/1000)
 		r.budget.HoldEvents(1)

@@ -29,6 +29,7 @@ type session struct {
 	hasNodes     []bool        // for each of runs, whether any node ran in it
 	loads, inits []float64
 	setup        Setup
+	process      string // the id in the first model_run
 	provider     events.ProviderReader
 
 	templateBytes    int // in the args of all nodes

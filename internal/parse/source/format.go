@@ -16,6 +16,16 @@ type Options struct {
 	// Saved is offered the unpacked, decoded text before any format, even a forced one. If the head is
 	// that of a saved baseline, it reads the runs. Otherwise it reads nothing, and ok is false.
 	Saved func(path string, head []byte, text io.Reader) (runs []*trace.Run, ok bool, err error)
+	// OnPiece, if not nil, is called when the file turns out to hold one inference of a longer run.
+	OnPiece func(Piece)
+	// Series means that the input is several such files, one after another, which are to be read as one run.
+	Series bool
+}
+
+// Piece describes a file that holds one inference of a longer run. The files of one run have equal Pieces.
+type Piece struct {
+	Process string // its id
+	Model   uint64 // a hash of the graph; 0 if the file has no operators
 }
 
 // Format is one kind of file. Each is an exported value in its family's package, and is listed in parse.
