@@ -95,7 +95,7 @@ func trimCounterWithoutTokens(rows []*trace.Row) {
 	}
 	var vote counterVote
 	for _, row := range rows {
-		if stem, _ := cutCounter(row.Name); !names[stem] || !slices.Contains(layoutTypes, operatorType(row.Name)) {
+		if stem, number := cutCounter(row.Name); number > 0 && !names[stem] || !slices.Contains(layoutTypes, operatorType(row.Name)) {
 			vote.add(row, row.Name)
 		}
 	}
