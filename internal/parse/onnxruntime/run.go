@@ -113,6 +113,9 @@ func (s *session) addRows(run *trace.Run, runs []events.Span) {
 		if row.Value.Empty() { // it ran in none of these inferences
 			continue
 		}
+		if len(runs) < len(s.hasNodes) {
+			row.Calls = callsIn(row, order)
+		}
 		if s.describeWork(row, order); row.Scope == trace.Operator {
 			operators = append(operators, row)
 		}

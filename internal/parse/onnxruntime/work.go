@@ -31,6 +31,15 @@ func (s *session) describeWork(row *events.Row, inferences []int) {
 	}
 }
 
+// callsIn returns a row's mean number of calls without those in the inferences that were left out.
+func callsIn(row *events.Row, inferences []int) float64 {
+	calls := 0.0
+	for _, inference := range inferences {
+		calls += float64(row.WorkAt(inference).Calls)
+	}
+	return calls / float64(len(inferences))
+}
+
 // sizeRows returns the metrics that add up the sizes of the nodes' inputs, or nil if the profile has none.
 func (s *session) sizeRows(operators []*events.Row, inferences []int) []*trace.Row {
 	weights, activations := make([]float64, len(inferences)), make([]float64, len(inferences))
