@@ -16,10 +16,13 @@ import (
 )
 
 // isCompanion reports whether a file that could not be read is a companion: it was found in a
-// directory or by a glob, and it is not a trace.
+// directory or by a glob and is not a trace, or another file of the side holds its run.
 func isCompanion(e pathspec.Entry, err error) bool {
-	return e.Listed && errors.Is(err, parse.ErrNotATrace)
+	return e.Listed && errors.Is(err, parse.ErrNotATrace) || errors.Is(err, errRedundant)
 }
+
+// errRedundant marks a file whose run is read from another.
+var errRedundant = fmt.Errorf("redundant: %w", parse.ErrCompanion)
 
 // errAmbiguous marks a listed file that could be either a companion or a broken trace, going by its
 // content. There are two cases. The file is empty, undecodable or a placeholder such as a Git LFS
@@ -47,18 +50,19 @@ func (s *side) namedLikeATrace(e pathspec.Entry, beside []pathspec.Entry) bool {
 		slices.ContainsFunc(beside, func(other pathspec.Entry) bool { return extension(other) == extension(e) && s.find(other).err == nil })
 }
 
-// skipRedundant marks as companions the listed files whose run another listed file holds, such as a
+// skipRedundant marks as companions the files whose run another of them holds, such as a
 // profiler's list of launches beside its summary of them. It returns the files that are still to be read.
 func skipRedundant(files []*file) []*file {
 	directory := func(f *file) string { return filepath.Dir(f.OnDisk()) }
 	baseName := func(f *file) string { return filepath.Base(f.OnDisk()) }
-	for _, beside := range slice.GroupBy(slice.Where(files, func(f *file) bool { return f.Listed }), directory) {
+	isOnDisk := func(f *file) bool { return f.Info != nil && f.Info.Mode().IsRegular() } // a pipe can be read only once
+	for _, beside := range slice.GroupBy(slice.Where(files, isOnDisk), directory) {
 		better := parse.Redundant(slice.Map(beside, baseName), func(name string) (io.ReadCloser, error) {
 			return os.Open(filepath.Join(directory(beside[0]), name))
 		})
 		for _, f := range beside {
 			if name, ok := better[baseName(f)]; ok {
-				f.err = &diag.Error{File: f.Name, Cause: "its run is read from " + name, Cure: "give only one of the two", Err: parse.ErrNotATrace}
+				f.err = &diag.Error{File: f.Name, Cause: "its run is read from " + name, Cure: "give only one of the two", Err: errRedundant}
 			}
 		}
 	}

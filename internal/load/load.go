@@ -71,6 +71,7 @@ func Sides(options Options, paths ...[]pathspec.Path) ([][]*trace.Run, error) {
 	runs := make([][]*trace.Run, len(sides))
 	for i, s := range sides {
 		s.note("skipped what is not a trace of its own: %s", s.skippedFiles)
+		s.note("another file holds the same run as %s, so the run counts once", s.repeats)
 		s.note("did not look into %s; end the path in /** to read subdirectories too", s.skippedDirs)
 		if runs[i] = s.runs; i > 0 {
 			s.noteShared(sides[0])

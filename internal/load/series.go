@@ -35,7 +35,7 @@ type piece struct {
 
 func newPiece(f *file) *piece {
 	directory, name := filepath.Split(f.OnDisk())
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	name = parse.UnpackedName(name)
 	time := timeInName().FindString(name)
 	return &piece{file: f, Piece: *f.piece, directory: filepath.Clean(directory), time: time, prefix: strings.Replace(name, time, "", 1)}
 }

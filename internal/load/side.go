@@ -13,6 +13,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/cases"
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -22,7 +23,7 @@ type file struct {
 	pathspec.Entry
 	content
 	err   error
-	added bool // it is already in the side's used or skippedFiles
+	added bool // the side has already used or skipped it
 }
 
 // side collects the runs of one side.
@@ -34,7 +35,8 @@ type side struct {
 
 	used         []*file
 	runs         []*trace.Run
-	skippedFiles []string // companion files
+	skippedFiles []string // companion files that no profiler is known to write
+	repeats      []string // files that the user named, and whose run another holds
 	skippedDirs  []string // directories that were not entered
 
 	firstSkip *diag.Error // why the current path's first companion file is not a trace
@@ -73,7 +75,7 @@ func (s *side) load() error {
 		if err != nil {
 			return err
 		}
-		if !found {
+		if !found && !slices.ContainsFunc(entries, s.isRedundant) {
 			return s.noTrace(s.paths[i])
 		}
 	}
@@ -87,6 +89,10 @@ func (s *side) load() error {
 		return cases.CheckWholeRepeats(s.runs)
 	}
 	return nil
+}
+
+func (s *side) isRedundant(e pathspec.Entry) bool {
+	return !e.IsDir() && errors.Is(s.find(e).err, errRedundant)
 }
 
 // find returns the file that e refers to, under this or another name, or nil if it is new.
@@ -180,10 +186,13 @@ func (s *side) addFiles(entries []pathspec.Entry) (found bool, err error) {
 		if f.added {
 			continue
 		}
-		if f.added = true; f.err != nil {
-			s.skippedFiles = append(s.skippedFiles, e.Name)
-		} else {
+		switch f.added = true; {
+		case f.err == nil:
 			s.used = append(s.used, f)
+		case !e.Listed:
+			s.repeats = append(s.repeats, e.Name)
+		case !parse.IsExpected(e.Name, f.err):
+			s.skippedFiles = append(s.skippedFiles, e.Name)
 		}
 	}
 	if saved != "" && raw != "" { // the baseline's runs would count twice, or be mixed with the current runs

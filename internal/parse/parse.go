@@ -38,6 +38,9 @@ var ErrEncoding = errors.New("unreadable encoding")
 // Companions lists the base names of the files that any format may open with Options.Beside.
 var Companions = slices.Concat(slice.Map(formats, func(f source.Format) []string { return f.Companions })...)
 
+// UnpackedName returns a file's name without the extension of an archive.
+func UnpackedName(name string) string { return source.UnpackedName(name) }
+
 // Names lists the values of --input-format.
 func Names() []string {
 	var names []string

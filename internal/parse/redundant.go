@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/parse/source"
@@ -17,11 +18,11 @@ func Redundant(names []string, open func(name string) (io.ReadCloser, error)) ma
 		name, run string
 		rank      int
 	}
-	better := map[string]string{}
+	better, opener := map[string]string{}, openerOf(open)
 	for _, format := range slice.Where(formats, func(f source.Format) bool { return f.Rank != nil }) {
 		var files []file
 		for _, name := range names {
-			if run, rank := format.Rank(name); rank > 0 {
+			if run, rank := format.Rank(source.UnpackedName(name)); rank > 0 {
 				files = append(files, file{name, run, rank})
 			}
 		}
@@ -29,7 +30,7 @@ func Redundant(names []string, open func(name string) (io.ReadCloser, error)) ma
 		for _, run := range slice.GroupBy(files, func(f file) string { return f.run }) {
 			best := run[0]
 			worse := slices.IndexFunc(run, func(f file) bool { return f.rank > best.rank })
-			if worse < 0 || !isInFormat(format, best.name, open) {
+			if worse < 0 || !isInFormat(format, best.name, opener) {
 				continue
 			}
 			for _, f := range run[worse:] {
@@ -37,14 +38,24 @@ func Redundant(names []string, open func(name string) (io.ReadCloser, error)) ma
 			}
 		}
 	}
+	for _, format := range slice.Where(formats, func(f source.Format) bool { return f.Repeats != nil }) {
+		maps.Copy(better, format.Repeats(names, opener))
+	}
 	return better
 }
 
-func isInFormat(format source.Format, name string, open func(name string) (io.ReadCloser, error)) bool {
-	opened, err := open(name)
-	if err != nil {
-		return false // reading the file will report it
+func openerOf(open func(name string) (io.ReadCloser, error)) source.Opener {
+	return func(name string, use func(*source.Input)) {
+		opened, err := open(name)
+		if err != nil {
+			return // reading the file will report it
+		}
+		defer opened.Close()
+		use(source.Open(name, opened, source.Options{}))
 	}
-	defer opened.Close()
-	return format.Sniff(source.Open(name, opened, source.Options{}))
+}
+
+func isInFormat(format source.Format, name string, open source.Opener) (is bool) {
+	open(name, func(in *source.Input) { is = format.Sniff(in) })
+	return is
 }

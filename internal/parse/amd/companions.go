@@ -53,6 +53,6 @@ func findCompanion(in *source.Input) int {
 func sniffCompanion(in *source.Input) bool { return findCompanion(in) >= 0 }
 
 func explainCompanion(in *source.Input) ([]*trace.Run, error) {
-	return nil, in.NotATrace("this is "+companions[findCompanion(in)].what,
+	return nil, in.Companion("this is "+companions[findCompanion(in)].what,
 		"give the record_timer_ts.json or the onnxruntime_profile_*.json of the same run")
 }

@@ -41,7 +41,7 @@ func readRocprof(in *source.Input) ([]*trace.Run, error) {
 }
 
 func readRocprofStats(t capture.Table) ([]*trace.Run, error) {
-	notKernels := t.In.NotATrace("these statistics of rocprof are of host calls, copies or whole domains, and not of kernels", rocprofCure)
+	notKernels := t.In.Companion("these statistics of rocprof are of host calls, copies or whole domains, and not of kernels", rocprofCure)
 	if isNamedAsOtherStats(t.In.Path) {
 		return nil, notKernels
 	}

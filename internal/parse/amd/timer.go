@@ -76,7 +76,7 @@ func readTimer(in *source.Input) ([]*trace.Run, error) {
 func (f *timerFile) stamps(in *source.Input) (stamps []timestamp, wrapped bool, err error) {
 	switch {
 	case len(f.Records) == 0:
-		return nil, false, in.NotATrace("the timer holds no timestamps, so nothing ran in its hardware context", "check that the model ran on the NPU with profiling on")
+		return nil, false, in.Companion("the timer holds no timestamps, so nothing ran in its hardware context", "check that the model ran on the NPU with profiling on")
 	case f.Header.Segments > 1:
 		return nil, false, in.Fail(0, fmt.Sprintf("the timer mixes the timestamps of %d controllers, which cannot be told apart", f.Header.Segments.Int()),
 			"export the table from AI Analyzer, or give ONNX Runtime's profile")

@@ -39,7 +39,7 @@ func explainBinaryLog(in *source.Input) ([]*trace.Run, error) {
 	if !pathWithoutQuotes().MatchString(path) {
 		path = `"` + strings.ReplaceAll(path, `"`, `\"`) + `"`
 	}
-	return nil, in.NotATrace("this is a binary QNN profiling log, which only Qualcomm's viewer can read",
+	return nil, in.Companion("this is a binary QNN profiling log, which only Qualcomm's viewer can read",
 		"run `qnn-profile-viewer --input_log "+path+" --output profile.csv` and give profile.csv "+
 			"(for the LPAI backend add `--reader libQnnLpaiProfilingReader.so`)")
 }

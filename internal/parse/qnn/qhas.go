@@ -13,7 +13,7 @@ import (
 )
 
 // QHAS is the QNN HTP Analysis Summary, in JSON.
-var QHAS = source.Format{Name: "qhas", Sniff: sniffQHAS, Read: readQHAS}
+var QHAS = source.Format{Name: "qhas", Sniff: sniffQHAS, Read: readQHAS, Rank: rankQHASFile}
 
 // qhasTotal names the elapsed length of a traced inference. Operators overlap on several threads, so
 // their cycles add up to more than this.
@@ -49,6 +49,17 @@ type qhasOperator struct {
 
 func sniffQHAS(in *source.Input) bool {
 	return jsonscan.HasValue(in, "artifact_type", "QHAS") || jsonscan.HasKey(in, "htp_overall_summary")
+}
+
+// rankQHASFile prefers the summary to the optrace that the viewer writes with it, and names it after.
+func rankQHASFile(name string) (run string, rank int) {
+	if stem, found := strings.CutSuffix(name, "_qnn_htp_analysis_summary.json"); found {
+		return stem, 1
+	}
+	if stem, found := strings.CutSuffix(name, ".json"); found {
+		return stem, 2
+	}
+	return "", 0
 }
 
 // readQHAS does not convert cycles to time. The file's time_us can be mostly start-up, so it gives no

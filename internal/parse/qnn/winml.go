@@ -11,7 +11,7 @@ import (
 )
 
 // WinML is the op trace that `winml perf` writes, mostly from QNN's figures.
-var WinML = source.Format{Name: "winml", Sniff: sniffWinML, Read: readWinML}
+var WinML = source.Format{Name: "winml", Sniff: sniffWinML, Read: readWinML, Repeats: findWinMLRepeats}
 
 // winmlFile is an op trace, or the main report, which has held the op trace since August 2026.
 type winmlFile struct {
@@ -39,6 +39,7 @@ type winmlTrace struct {
 		Timeline  jsonscan.Optional `json:"timeline_cycles"`
 	} `json:"summary"`
 	Operators []winmlOperator `json:"operators"`
+	Artifacts map[string]any  `json:"artifacts"`
 	Status    string          `json:"status"`
 	Error     string          `json:"error"`
 	Fallback  string          `json:"fallback_reason"`
@@ -55,10 +56,7 @@ func readWinML(in *source.Input) ([]*trace.Run, error) {
 	if err := jsonscan.Decode(in, &file); err != nil {
 		return nil, err
 	}
-	t := &file.winmlTrace
-	if t.Metadata.Level == "" && t.Operators == nil {
-		t = &file.Monitor.Proof
-	}
+	t := file.opTrace()
 	if err := t.checkUsable(in); err != nil {
 		return nil, err
 	}
@@ -80,12 +78,21 @@ func readWinML(in *source.Input) ([]*trace.Run, error) {
 	return []*trace.Run{run}, nil
 }
 
+func (f *winmlFile) opTrace() *winmlTrace {
+	if f.isAbsent() {
+		return &f.Monitor.Proof
+	}
+	return &f.winmlTrace
+}
+
+func (t *winmlTrace) isAbsent() bool { return t.Metadata.Level == "" && t.Operators == nil }
+
 func (t *winmlTrace) checkUsable(in *source.Input) error {
 	const cure = "run `winml perf --op-tracing basic` again, and check what it prints"
 	switch {
-	case t.Status != "" && t.Status != "ok" && t.Status != "basic_fallback" && (t.Metadata.Level != "" || t.Operators != nil):
+	case t.Status != "" && t.Status != "ok" && t.Status != "basic_fallback" && !t.isAbsent():
 		return in.Fail(0, "winml-cli gives the op trace the status "+diag.Quote(t.Status)+winmlReason(t.Error), cure)
-	case t.Metadata.Level == "" && t.Operators == nil:
+	case t.isAbsent():
 		return in.NotATrace("this winml-cli report holds no op trace", "add --op-tracing basic to `winml perf`; earlier versions write the trace to NAME_op_trace.json")
 	case len(t.Operators) == 0:
 		return in.Fail(0, "the op trace has no operators, so tracing failed", cure)

@@ -2,6 +2,7 @@ package source
 
 import (
 	"io"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
@@ -42,4 +43,15 @@ type Format struct {
 	// says from a base name which run a file belongs to, and ranks it: 1 is the best file to read, and 0 means
 	// that the profiler does not use the name.
 	Rank func(name string) (run string, rank int)
+	// Repeats replaces Rank where names cannot tell. Given the base names in one directory, it maps each file whose
+	// run a better file holds to that file.
+	Repeats func(names []string, open Opener) map[string]string
+}
+
+// Opener calls use with the file of a base name, unless that cannot be opened.
+type Opener func(name string, use func(*Input))
+
+// UnpackedName returns a file's name without the extension of an archive.
+func UnpackedName(name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
 }

@@ -19,9 +19,12 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 )
 
-// ErrNotATrace marks a file that holds no timings, such as a profiler's companion file. The reader of a
-// directory skips such a file with a note. Any other error means a broken trace.
+// ErrNotATrace marks a file that holds no timings. The reader of a directory skips such a file with a
+// note. Any other error means a broken trace.
 var ErrNotATrace = errors.New("not a trace")
+
+// ErrCompanion is ErrNotATrace for a file that a profiler writes beside its trace, which needs no note.
+var ErrCompanion = fmt.Errorf("a companion: %w", ErrNotATrace)
 
 // Detection sees the first HeadSize bytes of a file. Text that no format claims is offered again with
 // LongHeadSize bytes, since what identifies its format may follow a long JSON member or a program's output.
@@ -86,6 +89,11 @@ func (in *Input) Fail(line int, cause, cure string) error {
 // NotATrace returns an error that wraps ErrNotATrace.
 func (in *Input) NotATrace(cause, cure string) error {
 	return &diag.Error{File: in.Path, Cause: cause, Cure: cure, Err: ErrNotATrace}
+}
+
+// Companion returns an error that wraps ErrCompanion.
+func (in *Input) Companion(cause, cure string) error {
+	return &diag.Error{File: in.Path, Cause: cause, Cure: cure, Err: ErrCompanion}
 }
 
 // Warn adds a warning to every run of the file.
