@@ -53,3 +53,20 @@ func TestBarsKeepWholeInferences(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryInferenceOfALongProfileHasStarts(t *testing.T) {
+	const rows, inferences = 300, 1500
+	tally := Tally{Budget: &Budget{}}
+	for range rows {
+		tally.NewRow(trace.Row{})
+	}
+	for inference := range inferences {
+		for _, row := range tally.Rows {
+			tally.Add(row, inference, 0, 500)
+			tally.NoteStart(row, inference, 1000)
+		}
+	}
+	if got := len(tally.Finish(trace.SpreadOver(inferences, inferences))[0].Starts); got != inferences {
+		t.Errorf("%d of %d inferences have start times", got, inferences)
+	}
+}

@@ -8,9 +8,10 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
-// maxStarts bounds the start times that a run keeps. They are only used to draw a timeline, so those of
-// the first inferences are enough.
-const maxStarts = 250_000
+// maxStarts bounds the start times that a run keeps. Any inference may turn out to be the median one,
+// which the timeline opens on, so the limit is as high as ONNX Runtime's own on events. Beyond it, only
+// the first inferences keep theirs.
+const maxStarts = 1_000_000
 
 // Tally sums the events of one run into a sample for each row and inference.
 type Tally struct {
