@@ -16,13 +16,17 @@ type storedBars struct {
 	Lanes  map[string]numbers `json:"lanes"` // each call's start and then its duration
 }
 
-// keepTypicalBars leaves the run the calls of its median inference, out of those that are not too many.
+// keepTypicalBars leaves the run the calls of its median inference or, if those are missing or too
+// many, of the one closest to it.
 func keepTypicalBars(run *trace.Run) {
 	samples := slices.DeleteFunc(run.SamplesWithBars(), func(sample int) bool { return run.CountBars(sample) > maxBars })
+	typical := 0
+	if len(samples) > 0 {
+		typical = trace.ClosestToMedian(run.InferenceTotals(), samples)
+	}
 	for _, row := range run.Rows {
 		var kept [][]trace.Bar
 		if len(samples) > 0 {
-			typical := samples[(len(samples)-1)/2]
 			kept = onlyAt(typical, row.BarsAt(typical))
 		}
 		row.Bars = kept

@@ -30,6 +30,8 @@ func TestBarsOfOneInferenceAreStored(t *testing.T) {
 	}{
 		{[]int{2, 2, 2, 2, 2}, []int{2}},
 		{[]int{0, 2, 0, 0, 0, 2, 2}, []int{5}},
+		{[]int{0, 0, 0, 2, 0, 2, 2}, []int{3}},
+		{[]int{2, 2, 2, 0, 0, 0, 0}, []int{2}},
 		{[]int{2, maxBars, maxBars}, []int{0}},
 		{[]int{maxBars, maxBars}, nil},
 	} {

@@ -105,7 +105,7 @@ func filledRun(t *testing.T, next *int) *trace.Run {
 	row := run.Rows[0]
 	row.Scope, row.Device, row.Better, row.Gating = trace.Operator, trace.NPU, trace.Higher, trace.Advisory
 	row.Type, row.Measure, row.Scaling.Kind = "ConvInteger", trace.Rate, trace.RateOver
-	row.Role = 0
+	row.Role, row.StartsFrom = 0, 3
 	for role := trace.Role(1); role.String() != ""; role <<= 1 {
 		row.Role |= role
 	}

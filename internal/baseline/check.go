@@ -36,6 +36,8 @@ func (s *storedRun) fault() string {
 		return `a "dropped" that does not fit its warmup`
 	case len(s.Kept) > 0 && (!slices.IsSorted(s.Kept) || s.Kept[0] < 0 || s.Kept[len(s.Kept)-1] >= s.Inferences):
 		return `a "kept" that does not fit its inferences`
+	case s.Version2 != nil && (s.Version2.StartsFrom < 0 || s.Version2.StartsFrom >= MaxSamples):
+		return `a "starts_from" that is out of range`
 	case s.Version2 != nil:
 		return cmp.Or(s.casesFault(), barsFault(s.Rows))
 	}

@@ -63,14 +63,15 @@ func (e *encoder) run(run *trace.Run) {
 	e.WriteByte('}')
 }
 
-// toStore returns a copy of the run with at most MaxSamples samples a row, and the calls of one
-// inference. A session with cases loses its own samples, since the cases hold the same inferences.
+// toStore returns a copy of the run with at most MaxSamples samples a row, and what the timeline needs of
+// its median inference. A session with cases loses its own samples, since the cases hold the same inferences.
 func toStore(run *trace.Run) *trace.Run {
 	stored := run.Copy()
 	if len(run.Cases) > 0 {
 		stored.Rows, stored.Inputs, stored.Dropped, stored.Kept = nil, nil, nil, nil
 	}
 	stored.Thin(MaxSamples)
+	keepTypicalStarts(stored)
 	keepTypicalBars(stored)
 	return stored
 }

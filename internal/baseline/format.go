@@ -21,13 +21,9 @@ const Version = 2
 // signature is the value of the file's "format" member.
 const signature = "optrace-gate baseline"
 
-// The bounds on what is stored of a run or a case, however long it was.
-const (
-	// MaxSamples is for each row. Its mean, standard deviation and extremes cover all there were.
-	MaxSamples = 256
-	// maxStarts is how many inferences keep their start times, which only the timeline shows.
-	maxStarts = 4
-)
+// MaxSamples bounds the samples that are stored for each row of a run or a case, however long it was.
+// The row's mean, standard deviation and extremes cover all there were.
+const MaxSamples = 256
 
 // storedRun is a session, or one of its cases. It has either cases or rows.
 type storedRun struct {
@@ -49,14 +45,15 @@ type storedRun struct {
 
 // runVersion2 holds the members of a run that format 2 added.
 type runVersion2 struct {
-	Model   string        `json:"model,omitzero"`
-	Phase   trace.Phase   `json:"phase,omitzero"`
-	Input   string        `json:"input,omitzero"`
-	Unsplit bool          `json:"unsplit,omitzero"`
-	Capture bool          `json:"capture,omitzero"`
-	Partial bool          `json:"partial,omitzero"`
-	Inputs  *storedInputs `json:"inputs,omitzero"`
-	Cases   []*trace.Run  `json:"cases,omitzero"` // each as a storedRun
+	Model      string        `json:"model,omitzero"`
+	Phase      trace.Phase   `json:"phase,omitzero"`
+	Input      string        `json:"input,omitzero"`
+	Unsplit    bool          `json:"unsplit,omitzero"`
+	Capture    bool          `json:"capture,omitzero"`
+	Partial    bool          `json:"partial,omitzero"`
+	StartsFrom int           `json:"starts_from,omitzero"` // the sample that the rows' starts begin at
+	Inputs     *storedInputs `json:"inputs,omitzero"`
+	Cases      []*trace.Run  `json:"cases,omitzero"` // each as a storedRun
 }
 
 // storedInputs holds the inputs' shapes for each sample.
@@ -69,8 +66,11 @@ type storedInputs struct {
 // storeRun leaves out the inputs, the cases and the rows, which go on lines of their own.
 func storeRun(r *trace.Run) storedRun {
 	return storedRun{
-		Version2: &runVersion2{Model: r.Case.Model, Phase: r.Case.Phase, Input: r.Case.Input, Unsplit: r.Unsplit, Capture: r.Capture, Partial: r.Partial},
-		Format:   r.Format, Inferences: r.Inferences, Warmup: r.Warmup, Independent: r.Independent,
+		Version2: &runVersion2{
+			Model: r.Case.Model, Phase: r.Case.Phase, Input: r.Case.Input, Unsplit: r.Unsplit, Capture: r.Capture, Partial: r.Partial,
+			StartsFrom: startsFrom(r),
+		},
+		Format: r.Format, Inferences: r.Inferences, Warmup: r.Warmup, Independent: r.Independent,
 		AcceleratorOnly: r.AcceleratorOnly, Basis: r.Basis, Partitions: r.Partitions, ClockHz: r.ClockHz,
 		Facts: r.Facts, Warnings: r.Warnings, Dropped: first(r.Dropped, MaxSamples), Kept: r.Kept,
 	}
@@ -79,6 +79,7 @@ func storeRun(r *trace.Run) storedRun {
 // run converts a run that has no fault.
 func (s *storedRun) run(source string) trace.Run {
 	added := cmp.Or(s.Version2, &runVersion2{})
+	setStartsFrom(s.Rows, added.StartsFrom)
 	return trace.Run{
 		Source: source, Warm: true, Rows: s.Rows,
 		Case:  trace.Case{Model: added.Model, Phase: added.Phase, Input: added.Input},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/cases"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -15,12 +16,12 @@ type Skipped struct {
 	Stored        bool // the original is in the baseline, and not among the new runs
 }
 
-// SkipIdentical returns the added runs that would not be stored exactly like a stored run or an earlier
-// added one, whatever their files are called.
+// SkipIdentical returns the added runs whose measurements would not be stored exactly like those of a
+// stored run or an earlier added one, whatever their files are called.
 func SkipIdentical(stored, added []*trace.Run) (fresh []*trace.Run, skipped []Skipped, err error) {
 	originals := map[[sha256.Size]byte]*trace.Run{}
 	for i, run := range slices.Concat(stored, added) {
-		data, err := Encode([]*trace.Run{withModel(run, "")})
+		data, err := Encode([]*trace.Run{withoutTimeline(withModel(run, ""))})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -41,6 +42,19 @@ func SkipIdentical(stored, added []*trace.Run) (fresh []*trace.Run, skipped []Sk
 		}
 	}
 	return fresh, skipped, nil
+}
+
+// withoutTimeline returns a copy of the run without start times and calls. Two files that were saved from
+// one trace may have those of different inferences.
+func withoutTimeline(run *trace.Run) *trace.Run {
+	bare := run.Copy()
+	for _, row := range bare.Rows {
+		row.Starts, row.Bars = nil, nil
+	}
+	if run.Cases != nil {
+		bare.Cases = slice.Map(run.Cases, withoutTimeline)
+	}
+	return bare
 }
 
 // sameAsOneWorkload compares two runs of which one has no cases. Their stored forms can differ although they

@@ -40,5 +40,6 @@ func (r *Row) Keep(indices []int) {
 
 // keepDetails keeps what the row knows about each sample besides its value, for the ascending indices.
 func (r *Row) keepDetails(indices []int) {
-	r.Starts, r.Bars, r.Excluded = at(r.Starts, indices), at(r.Bars, indices), at(r.Excluded, indices)
+	r.Starts, r.StartsFrom = r.StartsAt(indices)
+	r.Bars, r.Excluded = at(r.Bars, indices), at(r.Excluded, indices)
 }

@@ -22,9 +22,10 @@ type Row struct {
 	Cycles  Series
 	Derived bool // Value was computed from Cycles rather than measured
 	// Starts holds, for each sample, when it began within its inference: in microseconds, or in
-	// cycles for a row without Value. It is nil where the trace does not say, and may be shorter
-	// than the samples, covering the first inferences only.
+	// cycles for a row without Value. It is nil where the trace does not say, and may end early.
 	Starts []float64
+	// StartsFrom is the sample that Starts begins at. It is 0 except in a saved run.
+	StartsFrom int
 	// Bars holds, for each sample, the row's separate calls. Like Starts, it may be nil or end early.
 	Bars [][]Bar
 	// Excluded holds, for each sample, the part of Value that is not judged, because it is not the row's own
