@@ -29,8 +29,8 @@ func BenchmarkOpen(b *testing.B) {
 				wall, busy = append(wall, evaluate[float64](tab, "performance.now()")), append(busy, 1000*tab.threadSeconds())
 				tab.do(chromedp.Navigate("about:blank"))
 			}
-			b.ReportMetric(wall[medianIndex(wall)], "wall-ms")
-			b.ReportMetric(busy[medianIndex(busy)], "cpu-ms")
+			b.ReportMetric(wall[trace.MedianIndex(wall)], "wall-ms")
+			b.ReportMetric(busy[trace.MedianIndex(busy)], "cpu-ms")
 			b.ReportMetric(float64(len(page))/1e6, "MB")
 		})
 	}

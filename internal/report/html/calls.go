@@ -29,8 +29,8 @@ type callLane struct {
 }
 
 // chooseCalls returns, for each of the chosen runs, the samples whose calls go into the page. If not even
-// one inference of every run fits the limit, some runs get none.
-func chooseCalls(runs []*trace.Run, chosen []int, limit int) map[int][]int {
+// one inference of every run fits the limit, some runs get none, but never the opening one.
+func chooseCalls(runs []*trace.Run, chosen []int, opening, limit int) map[int][]int {
 	offered, size := map[int][]int{}, 1
 	chosen = slices.DeleteFunc(slices.Clone(chosen), func(i int) bool {
 		offered[i] = runs[i].SamplesWithBars()
@@ -42,21 +42,21 @@ func chooseCalls(runs []*trace.Run, chosen []int, limit int) map[int][]int {
 		}
 	}
 	inferences := max(1, limit/size)
-	places, picked := trace.SpreadOver(len(chosen), inferences), map[int][]int{}
+	places, picked := spreadIncluding(len(chosen), inferences, max(0, slices.Index(chosen, opening))), map[int][]int{}
 	for _, place := range places {
 		i := chosen[place]
-		picked[i] = typicalFirst(offered[i], inferences/len(places))
+		picked[i] = typicalFirst(offered[i], trace.ClosestToMedian(runs[i].InferenceTotals(), offered[i]), inferences/len(places))
 	}
 	return picked
 }
 
-// typicalFirst returns at most limit of the samples, which go from the fastest to the slowest. The median
-// comes first, and then the slowest.
-func typicalFirst(samples []int, limit int) []int {
-	median, slowest := (len(samples)-1)/2, len(samples)-1
-	picks := []int{samples[median]}
-	for _, i := range slices.Backward(chooseIndices(len(samples), limit, median, slowest)) {
-		if i != median {
+// typicalFirst returns at most limit of the samples, which go from the fastest to the slowest. The typical
+// one comes first, and then the slowest.
+func typicalFirst(samples []int, typical, limit int) []int {
+	first, slowest := slices.Index(samples, typical), len(samples)-1
+	picks := []int{typical}
+	for _, i := range slices.Backward(chooseIndices(len(samples), limit, first, slowest)) {
+		if i != first {
 			picks = append(picks, samples[i])
 		}
 	}

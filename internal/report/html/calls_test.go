@@ -163,8 +163,8 @@ func TestCallsAreBounded(t *testing.T) {
 	sets := 0
 	for _, run := range inspectionData(compare.Inspect(runs)).Cases[0].Sides[0].Series {
 		for _, set := range run.Calls {
-			if sets++; len(set.Lanes[0].Rows)+len(set.Lanes[1].Rows) != 8000 || set.Inference != run.Typical {
-				t.Errorf("want the whole typical inference, %d, got a part or inference %d", run.Typical, set.Inference)
+			if sets++; len(set.Lanes[0].Rows)+len(set.Lanes[1].Rows) != 8000 || set.Inference != run.Opening {
+				t.Errorf("want the whole typical inference, %d, got a part or inference %d", run.Opening, set.Inference)
 			}
 		}
 	}
@@ -176,7 +176,7 @@ func TestCallsAreBounded(t *testing.T) {
 func TestTypicalFirst(t *testing.T) {
 	fastestFirst := []int{7, 3, 11, 15, 19}
 	for limit, want := range map[int][]int{1: {11}, 2: {11, 19}, 9: {11, 19, 15, 3, 7}} {
-		if got := typicalFirst(fastestFirst, limit); !slices.Equal(got, want) {
+		if got := typicalFirst(fastestFirst, 11, limit); !slices.Equal(got, want) {
 			t.Errorf("limit %d: got %v, want %v", limit, got, want)
 		}
 	}

@@ -29,6 +29,9 @@ type side struct {
 	*result.Side
 	Name   string `json:"name"`
 	Series []*run `json:"series"`
+	// MedianRun and OpeningRun are indices into Series. The timeline opens on the second.
+	MedianRun  int `json:"median_run"`
+	OpeningRun int `json:"opening_run"`
 	// Summed describes the sum of the operators in an inference, for a trace without a total.
 	Summed  *result.Stats `json:"summed,omitempty"`
 	Capture bool          `json:"capture,omitempty"` // its times are sums over a whole capture

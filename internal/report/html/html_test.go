@@ -85,8 +85,8 @@ func TestKeepsAnInferenceWithStartTimes(t *testing.T) {
 		row.Starts = row.Starts[:min(1, len(row.Starts))]
 	}
 	d := inspectionData(compare.Inspect([]*trace.Run{run})).Cases[0]
-	if first, starts := d.Sides[0].Series[0].Typical, d.Rows[2].Cells[0].Runs[0].Starts; first != 0 || len(starts) != 1 {
-		t.Errorf("the timeline opens on inference %d and has the starts %v, want the one inference that has them", first, starts)
+	if first, starts := d.Sides[0].Series[0].Kept[0], d.Rows[2].Cells[0].Runs[0].Starts; first != warmup+1 || len(starts) != 1 {
+		t.Errorf("the page begins at inference %d and has the starts %v, want the one inference that has them", first, starts)
 	}
 }
 

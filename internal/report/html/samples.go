@@ -1,7 +1,6 @@
 package html
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/optrace-gate/optrace-gate/internal/trace"
@@ -25,7 +24,10 @@ type run struct {
 	// Kept lists the inferences whose samples the cells hold. All inference numbers in the page count
 	// from 1 and include the warmup.
 	Kept    []int `json:"kept"`
-	Typical int   `json:"typical"`           // the index in Kept to show first
+	Opening int   `json:"opening"`          // the index in Kept to show first
+	Median  int   `json:"median,omitempty"` // the number of the median inference, which Kept may lack
+	// Started has the numbers of the first and last inference that have start times, unless all or none do.
+	Started []int `json:"started,omitempty"`
 	Omitted bool  `json:"omitted,omitempty"` // the page holds no samples of this run
 	// Calls has the separate calls of some of the inferences in Kept, if the trace has them.
 	Calls []*callSet `json:"calls,omitempty"`
@@ -39,11 +41,12 @@ type run struct {
 
 // samples are one row's values in one run, in the order of the run's Kept.
 type samples struct {
-	Shown  []float64 `json:"shown"` // in the row's unit
-	Cycles []float64 `json:"cycles,omitempty"`
-	Starts []float64 `json:"starts,omitempty"` // in the unit of Shown; may end early
-	Loose  bool      `json:"loose,omitempty"`  // the values do not correspond to the inferences
-	Mean   bool      `json:"mean,omitempty"`   // the run has only a summary, and this is its mean
+	Shown      []float64 `json:"shown"` // in the row's unit
+	Cycles     []float64 `json:"cycles,omitempty"`
+	Starts     []float64 `json:"starts,omitempty"`      // in the unit of Shown; may end early
+	StartsFrom int       `json:"starts_from,omitempty"` // the index in Shown that Starts begins at
+	Loose      bool      `json:"loose,omitempty"`       // the values do not correspond to the inferences
+	Mean       bool      `json:"mean,omitempty"`        // the run has only a summary, and this is its mean
 }
 
 // addSamples divides the limits among the cases, in proportion to the weight of each one's place.
@@ -58,17 +61,19 @@ func (d *data) addSamples(weight func(place int) float64) {
 	for place, c := range d.Cases {
 		share := func(limit int) int { return int(float64(limit) * weight(place) / weights) }
 		for i, s := range c.Sides {
-			s.Series = sampleRuns(s.Traces, s.sampled, share(min(baseNumbers+numbersPerRow*cells[i], maxNumbers)), share(maxHistory), share(maxCalls))
+			s.sampleRuns(share(min(baseNumbers+numbersPerRow*cells[i], maxNumbers)), share(maxHistory), share(maxCalls))
 		}
 	}
 }
 
 // sampleRuns gives the cells as many samples as the limit allows, from the same inferences for every
-// cell. If not even one inference of every run fits, it leaves out whole runs, but never all.
-func sampleRuns(runs []*trace.Run, cells []*cell, numberLimit, historyLimit, callLimit int) []*run {
-	out := make([]*run, len(runs))
+// cell. If not even one inference of every run fits, it leaves out whole runs, but never the opening one.
+func (s *side) sampleRuns(numberLimit, historyLimit, callLimit int) {
+	runs, cells := s.Traces, s.sampled
+	s.MedianRun, s.OpeningRun = openingRun(runs)
+	s.Series = make([]*run, len(runs))
 	for i, from := range runs {
-		out[i] = newRun(from, max(minHistory, historyLimit/len(runs)))
+		s.Series[i] = newRun(from, max(minHistory, historyLimit/len(runs)))
 	}
 	numbers := 1
 	for _, c := range cells {
@@ -76,12 +81,11 @@ func sampleRuns(runs []*trace.Run, cells []*cell, numberLimit, historyLimit, cal
 		numbers += c.numbersPerInference()
 	}
 	inferences := max(1, numberLimit/numbers)
-	chosen := trace.SpreadOver(len(runs), inferences)
-	withCalls := chooseCalls(runs, chosen, callLimit)
+	chosen := spreadIncluding(len(runs), inferences, s.OpeningRun)
+	withCalls := chooseCalls(runs, chosen, s.OpeningRun, callLimit)
 	for _, i := range chosen {
-		keepSamples(out[i], runs[i], i, cells, inferences/len(chosen), withCalls[i])
+		keepSamples(s.Series[i], runs[i], i, cells, inferences/len(chosen), withCalls[i])
 	}
-	return out
 }
 
 // numbersPerInference is how many numbers the cell needs for one inference.
@@ -141,27 +145,34 @@ func inferenceNumber(from *trace.Run, sample int) int {
 // keepSamples copies at most limit inferences of the run with the given index into the cells. Those in
 // withCalls are preferred, and also get their calls; the timeline opens on the first of them.
 func keepSamples(to *run, from *trace.Run, index int, cells []*cell, limit int, withCalls []int) {
-	count, started := 0, 0
+	count := 0
 	for _, r := range from.Rows {
 		if series, _ := r.Shown(); !r.Once && r.Scope.IsPart() {
-			count, started = max(count, len(series.Samples)), max(started, len(r.Starts))
+			count = max(count, len(series.Samples))
 		}
 	}
 	totals := from.InferenceTotals()
 	totals = totals[:min(count, len(totals))]
-	// The timeline opens on an ordinary inference, and on one with start times if there is any.
-	typical := medianIndex(totals[:min(len(totals), cmp.Or(started, count))])
-	if len(withCalls) > 0 {
-		typical = withCalls[0]
+	started := from.SamplesWithStarts()
+	median := medianSample(totals, slices.Concat(withCalls, started))
+	if len(totals) > 0 {
+		to.Median = inferenceNumber(from, median)
 	}
-	picks := chooseIndices(count, limit, append([]int{typical, slowestIndex(totals)}, withCalls[min(1, len(withCalls)):]...)...)
+	wanted := []int{median, slowestIndex(totals)}
+	if len(withCalls) > 0 {
+		wanted = slices.Insert(slices.Clone(withCalls), 1, slowestIndex(totals))
+	} else if len(started) > 0 && len(started) < count {
+		to.Started = []int{inferenceNumber(from, started[0]), inferenceNumber(from, started[len(started)-1])}
+		wanted = append(wanted, trace.ClosestToMedian(totals, started))
+	}
+	picks := chooseIndices(count, limit, wanted...)
 	for place, i := range picks {
 		if to.Kept = append(to.Kept, inferenceNumber(from, i)); slices.Contains(withCalls, i) {
 			set := newCallSet(from, index, cells, i)
 			set.Inference, to.Calls = place, append(to.Calls, set)
 		}
 	}
-	to.Typical, to.Omitted = max(0, slices.Index(picks, typical)), false
+	to.Opening, to.Omitted = max(0, slices.Index(picks, wanted[0])), false
 	for _, c := range cells {
 		if r := c.inRun(index); r != nil {
 			c.Runs[index] = c.sample(r, count, picks, limit)
@@ -186,7 +197,7 @@ func (c *cell) sample(r *trace.Row, count int, picks []int, limit int) *samples 
 	case out.Loose:
 		picks = trace.SpreadOver(len(shown.Samples), limit)
 	case c.inCycles == r.Value.Empty():
-		out.Starts = valuesAt(r.Starts, picks)
+		out.Starts, out.StartsFrom = r.StartsAt(picks)
 	}
 	out.Shown = valuesAt(shown.Samples, picks)
 	if c.Cycles != nil {
@@ -218,18 +229,19 @@ func chooseIndices(n, limit int, wanted ...int) []int {
 	return slices.Compact(picks)
 }
 
+// spreadIncluding is trace.SpreadOver with one of its picks replaced by the wanted index.
+func spreadIncluding(n, limit, wanted int) []int {
+	picks := trace.SpreadOver(n, limit)
+	if place, _ := slices.BinarySearch(picks, wanted); len(picks) > 0 {
+		picks[min(place, len(picks)-1)] = wanted
+	}
+	return picks
+}
+
 // slowestIndex returns the index of the largest value, or 0 if there is none.
 func slowestIndex(values []float64) int {
 	if len(values) == 0 {
 		return 0
 	}
 	return slices.Index(values, slices.Max(values))
-}
-
-// medianIndex returns the index of the middle value, or 0 if there is none.
-func medianIndex(values []float64) int {
-	if len(values) == 0 {
-		return 0
-	}
-	return slices.Index(values, slices.Sorted(slices.Values(values))[(len(values)-1)/2])
 }

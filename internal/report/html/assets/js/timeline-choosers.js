@@ -22,21 +22,15 @@ const offeredRuns = (side) => sides[side].series.filter((run) => (hasCalls(side)
 const offeredInferences = (run) => run.calls?.map((set) => set.inference) ?? run.kept.map((_, i) => i);
 
 /**
- * Returns the run with the median time for its typical inference, so that the timeline does not open on
- * one that the machine disturbed.
- * @param {Run[]} series
+ * Lists a run's inferences. Only the median inference of the median run is called typical.
+ * @param {number} side
+ * @param {number} index AVERAGE for the average of all runs.
  */
-function typicalRun(series) {
-  const time = (/** @type {Run} */ run) => run.history.find(([number]) => number === run.kept[run.typical])?.[1] ?? 0;
-  return series.toSorted((a, b) => time(a) - time(b))[Math.floor((series.length - 1) / 2)];
-}
-
-/** @param {Run | undefined} run Undefined for the average of all. */
-function inferenceOptions(run) {
+function inferenceOptions(side, index) {
+  const run = sides[side].series[index];
   if (!run?.kept.length) return [el("option", { value: 0 }, "average")];
-  const offered = offeredInferences(run);
-  const typical = offered.length > 2 ? run.typical : -1;
-  return offered.map((i) => el("option", { value: i, selected: i === run.typical }, `${run.kept[i]}${i === typical ? " (typical)" : ""}`));
+  const mark = run.inferences < 3 ? "" : index === sides[side].median_run ? " (typical)" : " (median)";
+  return offeredInferences(run).map((i) => el("option", { value: i, selected: i === run.opening }, `${run.kept[i]}${run.kept[i] === run.median ? mark : ""}`));
 }
 
 /**
@@ -44,15 +38,15 @@ function inferenceOptions(run) {
  * @param {() => void} changed
  */
 function sideChooser(side, changed) {
-  const { series } = sides[side];
+  const { series, median_run: median, opening_run: opening } = sides[side];
   const name = sideClasses[side];
   const offered = offeredRuns(side);
-  const initial = typicalRun(offered);
-  const runs = series.flatMap((run, i) => (!offered.includes(run) ? [] : [el("option", { value: i, title: run.source, selected: run === initial }, String(i + 1))]));
+  const runName = (/** @type {number} */ i) => `${i + 1}${i === median && series.length > 2 ? " (median)" : ""}`;
+  const runs = series.flatMap((run, i) => (!offered.includes(run) ? [] : [el("option", { value: i, title: run.source, selected: i === opening }, runName(i))]));
   const run = el("select", { id: `${name}-run` }, runs, el("option", { value: AVERAGE }, "average"));
   const inference = el("select", { id: `${name}-inference` });
   const listInferences = () => {
-    fill(inference, inferenceOptions(series[Number(run.value)]));
+    fill(inference, inferenceOptions(side, Number(run.value)));
     inference.disabled = inference.length < 2;
   };
   listInferences();
@@ -92,6 +86,24 @@ export function setUpChoosers(changed, partitionChanged) {
 }
 
 /**
+ * Says so if the calls of the median inference, or the start times of the chosen one, were not kept.
+ * @param {import("./timeline-layout.js").Choice} choice
+ * @param {number} side
+ */
+function detailOmission(choice, side) {
+  const { series, median_run: median, opening_run: opening } = sides[side];
+  const run = series[choice.run];
+  const where = `${sideNames[side]}, run ${choice.run + 1}`;
+  if (choice.run === opening && opening !== median) return `${where}: the calls of the median run, ${median + 1}, were not kept, and this is the closest run that has some.`;
+  if (run.calls && run.median && run.kept[run.opening] !== run.median) {
+    return `${where}: the calls of the median inference, ${run.median}, were not kept, and ${run.kept[run.opening]} is the closest that has them.`;
+  }
+  const [first, last] = run.started ?? [0, Infinity];
+  const number = run.kept[choice.inference];
+  return (number < first || number > last) && `${where}: start times were kept only for ${first === last ? `inference ${first}` : `inferences ${first}–${last}`}.`;
+}
+
+/**
  * Says what a side shows and, if the page holds only some of its inferences, which.
  * @param {import("./timeline-layout.js").Choice} choice
  * @param {number} side
@@ -109,5 +121,6 @@ export function describeChoice(choice, side) {
     const listed = numbers.length <= 30 ? ranges(numbers) : "those in the list";
     omissions.push(`${name}, run ${choice.run + 1}: this page holds ${numbers.length} of ${countText(run.inferences, "inference")} (${listed}).`);
   }
+  omissions.push(detailOmission(choice, side));
   return { shown: `${name}: run ${choice.run + 1}, ${which}.`, omissions };
 }

@@ -59,7 +59,8 @@ function sampleOf(row, side, { run, inference }) {
   if (!figures || !samples) return { length: 0 };
   const values = figures.values(samples);
   if (samples.loose) return { length: sum(values) / values.length };
-  return { length: values[inference], start: samples.starts?.[inference], factor: values[inference] / samples.shown[inference] };
+  const start = samples.starts?.[inference - (samples.starts_from ?? 0)];
+  return { length: values[inference], start, factor: values[inference] / samples.shown[inference] };
 }
 
 /**

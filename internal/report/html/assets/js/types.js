@@ -19,6 +19,7 @@
  * @property {number[]} shown
  * @property {number[]} [cycles]
  * @property {number[]} [starts]
+ * @property {number} [starts_from]
  * @property {boolean} [loose]
  * @property {boolean} [mean]
  */
@@ -89,7 +90,9 @@
  * @property {number} inferences
  * @property {number} warmup
  * @property {number[]} kept
- * @property {number} typical
+ * @property {number} opening
+ * @property {number} [median]
+ * @property {[number, number]} [started]
  * @property {boolean} [omitted]
  * @property {{inference: number, end?: number, lanes: CallLane[]}[]} [calls]
  * @property {[number, number][]} history
@@ -110,6 +113,8 @@
  * @property {"host" | "device" | "both"} [bound]
  * @property {Record<string, string>} [facts]
  * @property {Run[]} series
+ * @property {number} median_run
+ * @property {number} opening_run
  * @property {Stats} [summed]
  */
 
