@@ -3,6 +3,7 @@
 import { byId, el, fill } from "../js/dom.js";
 import { countText } from "../js/format.js";
 import { readPayload } from "../js/payload.js";
+import { rememberChoices } from "../js/remember.js";
 import { setUpTheme } from "../js/theme.js";
 import { addressWith, readView } from "./address.js";
 import { showChosen, showResults, showTotals } from "./sections.js";
@@ -53,8 +54,8 @@ function showView() {
  */
 function go(changes, replace) {
   const address = addressWith({ machine: machines.length > 1 ? machine.name : "", ...changes });
-  if (replace || address === location.hash) history.replaceState(null, "", address);
-  else history.pushState(null, "", address);
+  if (replace || address === location.hash) history.replaceState(history.state, "", address);
+  else history.pushState(history.state, "", address);
   showView();
 }
 
@@ -96,6 +97,7 @@ addEventListener("popstate", showView);
 byId("waiting").remove();
 byId("choosers").hidden = byId("charts").hidden = false;
 setUpTheme();
+rememberChoices(["#theme"]);
 showView();
 if (readView().series.length) revealChosen();
 else if (readView().q) byId("all").scrollIntoView();

@@ -33,7 +33,6 @@ export function setUpUnits() {
     Object.assign(state, read()); // no event is needed, because every part of the page is about to be drawn
   };
 
-  clock.value = ""; // a browser may restore what was typed before a reload
   clock.title = "Converts cycles to time. Leave it empty to use the clock in the trace.";
   time.checked = true;
   offer();

@@ -46,7 +46,8 @@ function withAttributes(node, attributes) {
  * @param {(Child | Child[])[]} children
  */
 export function el(tag, attributes = {}, ...children) {
-  return fill(withAttributes(document.createElement(tag), attributes), ...children);
+  const own = tag === "input" || tag === "select" ? { autocomplete: "off", ...attributes } : attributes; // see remember.js
+  return fill(withAttributes(document.createElement(tag), own), ...children);
 }
 
 /**

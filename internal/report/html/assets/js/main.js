@@ -5,6 +5,7 @@ import { setUpCases } from "./cases.js";
 import { setUpUnits } from "./controls.js";
 import { setUpDetail } from "./detail.js";
 import { byId } from "./dom.js";
+import { rememberChoices } from "./remember.js";
 import { setUpSummary } from "./summary.js";
 import { setUpTable } from "./table.js";
 import { setUpTheme } from "./theme.js";
@@ -20,4 +21,9 @@ setUpBlocks();
 setUpTable();
 setUpDetail();
 setUpTimeline();
+rememberChoices([
+  "#theme", "#case", "#clock", "#unit-cycles",
+  "#choosers select", "#partition",
+  "#search", "#status", "#kind", "#column-list input",
+]);
 document.body.dataset.ready = "true";

@@ -47,6 +47,8 @@ export function setUpSummary() {
     const index = eventRow(event);
     if (index === undefined) return;
     event.preventDefault();
+    // Back then returns to where the reader clicked. A link would add no step if the address already ended in #table.
+    history.pushState(history.state, "", new URL("#table", location.href));
     select(rows[index]);
     byId("table").scrollIntoView();
     byId("rows").querySelector(/** @type {"button"} */ ("[aria-current] button"))?.focus({ preventScroll: true });
