@@ -106,7 +106,7 @@ func newRun(from *trace.Run, limit int) *run {
 	if timed == nil || from.Independent {
 		return to
 	}
-	if _, to.Unit = timed.Shown(); timed.Derived {
+	if _, to.Unit = timed.Shown(); isDerived(from, timed) {
 		to.ClockHz = from.ClockHz
 	}
 	for _, i := range trace.SpreadOver(len(from.Dropped), limit/2) {
@@ -117,6 +117,14 @@ func newRun(from *trace.Run, limit int) *run {
 		to.History = append(to.History, [2]float64{float64(inferenceNumber(from, i)), totals[i]})
 	}
 	return to
+}
+
+// isDerived reports whether all of an inference's time was computed from cycles. timed is the run's rowForUnit.
+func isDerived(from *trace.Run, timed *trace.Row) bool {
+	if timed.Scope == trace.Total && !timed.Is(trace.Summed) {
+		return timed.Derived
+	}
+	return timed.Derived && !slices.ContainsFunc(from.Operators(), func(r *trace.Row) bool { return !r.Derived })
 }
 
 // rowForUnit returns a row that has the same unit as the run's InferenceTotals, or nil if there is

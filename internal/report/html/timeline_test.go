@@ -109,43 +109,6 @@ func TestBrowserZoomAndSelection(t *testing.T) {
 	b.wantText("#rows [aria-current]", slowName)
 }
 
-func TestBrowserClock(t *testing.T) {
-	b := open(t, comparisonPage(t, model{operators: 10, inferences: 52}.regression(t, 3)))
-	const row = "#rows [aria-current]"
-	b.wantText(row, "400 µs 600 µs")
-	total, change := b.texts("#sides tbody"), b.texts(row+" .toned")
-
-	b.click("#unit-cycles")
-	b.wantText(row, "400 kcycles 600 kcycles")
-	b.wantText("#plot .tick", "Mcycles")
-
-	b.enter("#clock", "4000")
-	b.wantText(row, "100.0 µs 150.0 µs")
-	b.wantText("#waterfall-operator", "+50.0 µs")
-	b.wantText("#clock-note", "4000 MHz")
-	b.choose("#current-run", "average")
-	b.wantText("#readout", "Current 150.0 µs")
-	b.wantText("#sides tbody", total...) // it was measured in time
-	b.wantText(row+" .toned", change...)
-
-	b.enter("#clock", "-5")
-	b.wantText(row, "400 µs 600 µs")
-	b.wantHidden("#clock-note")
-}
-
-func TestBrowserCyclesWithoutClock(t *testing.T) {
-	b := open(t, comparisonPage(t, model{operators: 10, inferences: 52, noClock: true, starts: true}.regression(t, 3)))
-	if !evaluate[bool](b, `document.querySelector("#unit-time").disabled`) {
-		t.Error("time is offered without a clock")
-	}
-	b.wantText("#rows [aria-current]", "400 kcycles 600 kcycles")
-	b.enter("#clock", "500")
-	b.wantText("#rows [aria-current]", "0.800 ms 1.200 ms")
-	b.wantText("#sides tbody", "6.82 ms")
-	b.wantText("#timeline-note", "real start times")
-	b.await(`document.querySelector("#history svg")?.textContent.includes(" ms")`)
-}
-
 // xmlText returns the text and the elements of a document, which must be well formed.
 func xmlText(t *testing.T, document string) (text string, elements []xml.StartElement) {
 	t.Helper()

@@ -7,6 +7,7 @@ import { countText, percent, shorten } from "./format.js";
 import { sideTexts } from "./metrics.js";
 import { chooseLine, listenToLines, markSelection } from "./row-list.js";
 import { on, state } from "./state.js";
+import { shareOf } from "./units.js";
 import { badges, bar, changeText, sideLabel, track } from "./widgets.js";
 
 /** @import { Branch } from "./block-tree.js" */
@@ -20,7 +21,7 @@ const MAX_INDENT = 10;
 
 /** @param {Row} row */
 function shareCell(row) {
-  const share = (row.cells[lastSide] ?? row.cells[0])?.stats.share;
+  const share = shareOf(row, row.cells[lastSide] ? lastSide : 0);
   return [track(share !== undefined && bar(row.cells[lastSide] ? "current" : "baseline", 0, Math.min(share, 1))), percent(share)];
 }
 

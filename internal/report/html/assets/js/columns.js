@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { amount, countText, percent, shorten, signedAmount, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading } from "./metrics.js";
 import { figureText } from "./statistics.js";
-import { deltaOf, figuresOf, judgedFigure, latestFigures, unitOf } from "./units.js";
+import { deltaOf, figuresOf, judgedFigure, latestFigures, shareOf, unitOf } from "./units.js";
 import { badges, changeText, mainStatus, nameButton, SIGNS, statusWords, withStatus } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -18,6 +18,7 @@ import { badges, changeText, mainStatus, nameButton, SIGNS, statusWords, withSta
  * @property {string} [side] The side's name, for a column that each side has.
  * @property {(row: Row) => string | number | undefined} value What is exported and, without `rank`, sorted by.
  * @property {(row: Row) => string | number | undefined} [rank]
+ * @property {(row: Row) => unknown} [has] Replaces `value` in deciding whether a case has the column.
  * @property {(row: Row) => Child | Child[]} [show] Without it, the value as text.
  * @property {boolean} [numeric]
  * @property {boolean} [percentage] The value is in percent.
@@ -97,9 +98,10 @@ const possibleColumns = () => [
   ...figureColumns("Average", "mean"),
   ...perSide((side) => ({
     title: "Share",
+    has: (row) => row.cells[side]?.stats.share,
     percentage: true,
-    value: (row) => inPercent(row.cells[side]?.stats.share),
-    show: (row) => percent(row.cells[side]?.stats.share),
+    value: (row) => inPercent(shareOf(row, side)),
+    show: (row) => percent(shareOf(row, side)),
   })),
   ...figureColumns("Std dev", "stddev"),
   ...figureColumns("Min", "min"),
@@ -119,7 +121,7 @@ const possibleColumns = () => [
 ];
 
 /** Returns the columns that some row of the case has a value for. The first is the name. */
-export const caseColumns = () => possibleColumns().filter((column) => rows.some((row) => column.value(row) !== undefined));
+export const caseColumns = () => possibleColumns().filter((column) => rows.some((row) => (column.has ?? column.value)(row) !== undefined));
 
 /** @param {Column} column */
 export const fullTitle = (column) => (column.side ? `${column.title}, ${column.side}` : column.title);

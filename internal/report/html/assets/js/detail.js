@@ -4,11 +4,11 @@ import { intervalText } from "./columns.js";
 import { capture, compared, deviceTotal, layerMetrics, propertiesOf, sides, signedChange } from "./data.js";
 import { distribution } from "./distribution.js";
 import { byId, el, fill, sentence } from "./dom.js";
-import { amount, countText, percent, signedPercent, UNKNOWN } from "./format.js";
+import { amount, AT_CLOCK, countText, percent, signedPercent, UNKNOWN } from "./format.js";
 import { metricHeading, metricText } from "./metrics.js";
 import { on, state } from "./state.js";
 import { figureLines, linesWithValues } from "./statistics.js";
-import { figuresOf, judgedFigure, unitOf } from "./units.js";
+import { budgetText, figuresOf, judgedFigure, shareOf, unitOf } from "./units.js";
 import { badges, beforeAndAfter, entryPairs, sideLabel, smallTable } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
@@ -40,7 +40,7 @@ function judgement(row) {
     ["Judged figures", row.judged && [0, 1].map((side) => amount(judgedFigure(row, side), unitOf(row))).join(" → ")],
     ["Threshold", row.threshold !== undefined && percent(row.threshold)],
     ["Spread", row.spread_change !== undefined && `${amount(row.spread_change, "")} times the baseline's`],
-    ["Budget", row.budget && amount(row.budget.limit, row.budget.unit || row.unit)],
+    ["Budget", budgetText(row)],
     ["Effect", EFFECTS.get(row.level ?? "") ?? (row.contributes && "contributes to the slower total")],
   ];
 }
@@ -86,7 +86,7 @@ function figureTable(row) {
   const line = (title, write) => [title, ...row.cells.map((cell) => (cell ? write(cell.stats) : UNKNOWN))];
   const lines = linesWithValues([
     ...figureLines(sides.map((_, side) => figuresOf(row, side))),
-    line("Share", (stats) => percent(stats.share)),
+    ["Share", ...sides.map((_, side) => percent(shareOf(row, side)))],
     line("Samples", (stats) => (stats.n ? countText(stats.n) : UNKNOWN)),
     line(capture ? "Calls" : "Calls per inference", (stats) => amount(stats.calls, "")),
   ]);
@@ -98,7 +98,7 @@ function drawDetail() {
   fill(
     byId("detail"),
     el("h3", {}, el("code", {}, row.label), " ", badges(row)),
-    row.why && el("p", { id: "why" }, sentence(row.why)),
+    row.why && el("p", { id: "why" }, unitOf(row) === AT_CLOCK && el("b", {}, "As judged, without the typed clock: "), sentence(row.why)),
     pairList(judgement(row)),
     distribution(row),
     figureTable(row),

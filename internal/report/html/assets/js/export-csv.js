@@ -2,6 +2,8 @@
 
 import { fullTitle } from "./columns.js";
 import { inert } from "./dom.js";
+import { AT_CLOCK } from "./format.js";
+import { state } from "./state.js";
 import { unitOf } from "./units.js";
 
 /** @import { Column } from "./columns.js" */
@@ -14,7 +16,7 @@ const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g;
 /** @type {Column[]} These are always exported. The page shows them within other cells. */
 const EXTRA_COLUMNS = [
   { title: "Kind", value: (row) => row.kind },
-  { title: "Unit", value: unitOf },
+  { title: "Unit", value: (row) => (unitOf(row) === AT_CLOCK ? `us at ${state.clock} MHz` : unitOf(row)) },
 ];
 
 /** @param {string | number | undefined} value */

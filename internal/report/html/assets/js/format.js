@@ -5,9 +5,16 @@ import { clamp, highest } from "./arithmetic.js";
 /** The placeholder for a figure that is not known. */
 export const UNKNOWN = "–";
 
+/**
+ * The unit of microseconds at the clock that the reader typed. As a unit of its own it shares no axis or
+ * sum with recorded times, and every figure in it is marked with an asterisk.
+ */
+export const AT_CLOCK = "us at the typed clock";
+
 /** @type {Map<string, [number, string][]>} */
 const MULTIPLES = new Map([
   ["us", [[1e6, " s"], [1e3, " ms"], [1, " µs"], [1e-3, " ns"]]],
+  [AT_CLOCK, [[1e6, " s*"], [1e3, " ms*"], [1, " µs*"], [1e-3, " ns*"]]],
   ["cycles", [[1e9, " Gcycles"], [1e6, " Mcycles"], [1e3, " kcycles"], [1, " cycles"]]],
   ["bytes", [[2 ** 30, " GiB"], [2 ** 20, " MiB"], [2 ** 10, " KiB"], [1, " bytes"]]],
 ]);
@@ -69,7 +76,7 @@ export function amount(value, unit, reference) {
 export function differenceAmount(value, unit, mean) {
   if (value === undefined) return UNKNOWN;
   if (value === 0) return "0";
-  if (unit === "us" && Math.abs(value) < 1 && (mean ?? 0) >= 1) return `${fixed(value, 2)} µs`;
+  if ((unit === "us" || unit === AT_CLOCK) && Math.abs(value) < 1 && (mean ?? 0) >= 1) return fixed(value, 2) + multiple(unit, 1)[1];
   const [divisor, suffix] = multiple(unit, value);
   return fixed(value / divisor, Number.isInteger(value) && divisor === 1 ? 0 : decimals(value / divisor, 3)) + suffix;
 }

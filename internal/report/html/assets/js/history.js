@@ -3,7 +3,7 @@
 import { highest, lowest, sum, ticks } from "./arithmetic.js";
 import { compared, sideClasses, sideNames, sides } from "./data.js";
 import { el, fillToWidth, svg } from "./dom.js";
-import { amount, tickLabels } from "./format.js";
+import { amount, AT_CLOCK, tickLabels } from "./format.js";
 import { state } from "./state.js";
 import { hint, panel } from "./widgets.js";
 
@@ -22,7 +22,7 @@ const HISTORY = { height: 270, left: 84, top: 24, bottom: 22, sideGap: 16 };
 export function historyScale(run) {
   const cyclesPerUnit = run.unit === "cycles" ? 1 : (run.clock_hz ?? 0) / 1e6;
   if (cyclesPerUnit && state.cycles) return { unit: "cycles", factor: cyclesPerUnit };
-  if (cyclesPerUnit && state.clock) return { unit: "us", factor: cyclesPerUnit / state.clock };
+  if (cyclesPerUnit && state.clock) return { unit: AT_CLOCK, factor: cyclesPerUnit / state.clock };
   return { unit: run.unit, factor: 1 };
 }
 
@@ -128,7 +128,7 @@ export function historyPanel() {
       runs.some(({ run }) => run.history[0][0] <= run.warmup) && "Shaded: the dropped warmup. Its inferences are marked ×, or △ if they are above the scale.",
       runs.some(({ run }) => run.history[0][0] > run.warmup && run.warmup > 0) && "The times of the shaded warmup were not saved.",
       runs.some(({ run, points }) => points.length < run.inferences) && "A long run shows an evenly spread sample of its inferences.",
-      missing.length > 0 && `${missing[0]} has no times of individual inferences to draw.`,
+      missing.length > 0 && `${missing[0]} has no times of individual inferences to draw${runs.length < all.length ? " in this unit" : ""}.`,
     ),
   );
 }

@@ -90,7 +90,7 @@ function layOutLane(list, side, choice) {
     .map((row) => ({ row, order: row.cells[side]?.order ?? 0, ...sampleOf(row, side, choice) }))
     .filter((item) => item.length > 0)
     .sort((a, b) => a.order - b.order);
-  // Start times cannot be used if the reader's clock has rescaled some bars and not others.
+  // Start times cannot be used if the bars were converted by different factors.
   const factors = items.map((item) => item.factor ?? 1);
   const factor = lowest(factors);
   const real = items.length > 0 && items.every((item) => item.start !== undefined) && highest(factors) < 1.02 * factor;

@@ -4,13 +4,14 @@ import { clamp, groupBy, highest, lowest, sum } from "./arithmetic.js";
 import { compared, independent, isWithin, rowsOf, sideNames } from "./data.js";
 import { byId, download, el, fill } from "./dom.js";
 import { standaloneSvg } from "./export-svg.js";
-import { amount, countText, shorten } from "./format.js";
+import { amount, AT_CLOCK, countText, shorten } from "./format.js";
 import { on, select, state } from "./state.js";
 import { coveredLength } from "./timeline-calls.js";
 import { describeChoice, setUpChoosers } from "./timeline-choosers.js";
 import { assignColours } from "./timeline-colours.js";
 import { drawPicture, LABEL_WIDTH } from "./timeline-drawing.js";
 import { layOut } from "./timeline-layout.js";
+import { clockFootnote } from "./units.js";
 import { badges, changeText } from "./widgets.js";
 
 /** @import { Layout, Span } from "./timeline-layout.js" */
@@ -265,7 +266,7 @@ class Timeline {
     const { choices, partition } = this.readChoosers();
     const shown = choices.map((choice, side) => describeChoice(choice, side).shown);
     if (partition !== undefined) shown.push(`Partition: ${shorten(partition, 60)}.`);
-    if (state.clock && !state.cycles) shown.push(`Clock: ${state.clock} MHz.`);
+    if (this.layout.unit === AT_CLOCK) shown.push(clockFootnote());
     const picture = /** @type {SVGSVGElement} */ (this.plot.firstElementChild);
     download("optrace-timeline.svg", "image/svg+xml", standaloneSvg(picture, [shown.join(" "), this.layout.note]));
   }

@@ -3,8 +3,8 @@
 import { groupBy, highest, lowest, sum } from "./arithmetic.js";
 import { deviceTotal, lastSide, rowsOf, sideClasses, sideNames, total } from "./data.js";
 import { el } from "./dom.js";
-import { amount, countText, percent, signedAmount } from "./format.js";
-import { deltaOf, judgedFigure, leftOutNote, meanOf, rowsInOneUnit, unitOf } from "./units.js";
+import { amount, AT_CLOCK, countText, percent, signedAmount } from "./format.js";
+import { deltaOf, judgedFigure, leftOutNote, meanOf, rowsInOneUnit, shareOf, unitOf } from "./units.js";
 import { bar, changeWithStatus, hint, nameButton, panel, smallTable, toneOf, track } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
@@ -107,6 +107,7 @@ export function waterfallPanel(all, kind) {
     smallTable("chart", [], [endLine(0, start), ...stepLines, endLine(1, end, whole)]),
     hint(
       "Steps and percentages compare the figures that were judged.",
+      unit === AT_CLOCK && !whole && wholeOf(kind) && "The total does not follow the typed clock, so the chart shows the sum of its rows.",
       origin > 0 && `The axis starts at ${amount(origin, unit)}.`,
       leftOutNote(all, picked),
     ),
@@ -125,7 +126,7 @@ export function slowestPanel(all, kind, name) {
   const ranked = picked.rows.map((row) => ({ row, mean: meanOf(row, lastSide) })).sort((a, b) => b.mean - a.mean);
   const shown = ranked.slice(0, MAX_STEPS + 4);
   const lines = shown.map(({ row, mean }) => {
-    const share = row.cells[lastSide]?.stats.share;
+    const share = shareOf(row, lastSide);
     return [nameButton(row), track(bar("current", 0, mean / (shown[0].mean || 1))), amount(mean, picked.unit), share !== undefined && percent(share)];
   });
   return panel(
