@@ -82,7 +82,7 @@ func TestBrowserShapesOfData(t *testing.T) {
 				}
 				return run(20), run(15)
 			},
-			map[string]string{"#tiles": "token-generation-rate 15 toks/sec from 20 ▲ regressed judged change −25.0%", "#metrics": "time-to-first-token 80.0 ms 80.0 ms"},
+			map[string]string{"#tiles": "token-generation-rate 15 toks/sec from 20 ▼ regressed judged change −25.0%", "#metrics": "time-to-first-token 80.0 ms 80.0 ms"},
 			"#plot, #history",
 		},
 		"sizes": {

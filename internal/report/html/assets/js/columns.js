@@ -20,6 +20,7 @@ import { badges, changeText, mainStatus, nameButton, SIGNS, statusWords, withSta
  * @property {(row: Row) => string | number | undefined} [rank]
  * @property {(row: Row) => unknown} [has] Replaces `value` in deciding whether a case has the column.
  * @property {(row: Row) => Child | Child[]} [show] Without it, the value as text.
+ * @property {boolean} [bySeverity] Its `rank` is highest for the worst row, which need not have the highest figure.
  * @property {boolean} [numeric]
  * @property {boolean} [percentage] The value is in percent.
  * @property {boolean} [optional] Hidden at first.
@@ -51,8 +52,8 @@ function figureColumns(title, figure, optional) {
 /** @returns {Column[]} */
 function changeColumns() {
   return [
-    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(signedChange(row)), rank: (row) => row.change, show: changeText },
-    { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] },
+    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(signedChange(row)), rank: (row) => row.change, bySeverity: true, show: changeText },
+    { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0], bySeverity: true },
     { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latestFigures(row)?.mean) },
     ...perSide((side) => ({
       title: "Judged",
@@ -93,7 +94,7 @@ function metricColumns() {
 /** @returns {Column[]} */
 const possibleColumns = () => [
   { title: "Name", value: (row) => row.fullLabel, rank: (row) => row.label, show: nameCell },
-  { title: "Status", value: (row) => statusWords(row).join(", ") || undefined, rank: (row) => [...SIGNS.keys()].indexOf(mainStatus(row)), show: badges },
+  { title: "Status", value: (row) => statusWords(row).join(", ") || undefined, rank: (row) => -[...SIGNS.keys()].indexOf(mainStatus(row)), bySeverity: true, show: badges },
   ...(compared ? changeColumns() : []),
   ...figureColumns("Average", "mean"),
   ...perSide((side) => ({

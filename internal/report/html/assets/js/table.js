@@ -1,7 +1,7 @@
 // The table of all rows. It draws a page at a time, which keeps any number of rows quick.
 
 import { cellContent, fullTitle } from "./columns.js";
-import { rows } from "./data.js";
+import { compared, rows, total } from "./data.js";
 import { byId, download, el, fill, scrollWithin } from "./dom.js";
 import { csvText } from "./export-csv.js";
 import { setUpColumnMenu, setUpFilters } from "./filters.js";
@@ -84,7 +84,8 @@ class RowTable {
     const paged = this.listed.length > PAGE_ROWS;
     const range = paged ? `${countText(first + 1)}–${countText(first + shown.length)} of ` : "";
     const filtered = this.listed.length < rows.length ? `, filtered from ${countText(rows.length)}` : "";
-    fill(byId("count"), range + countText(this.listed.length, "row") + filtered);
+    const order = compared && !this.sorting && this.listed.length > 1 ? `, ${total && this.listed[0] === total ? "the total and then " : ""}worst first` : "";
+    fill(byId("count"), range + countText(this.listed.length, "row") + filtered + order);
     byId("pager").hidden = !paged;
     byId("previous", "button").disabled = first === 0;
     byId("next", "button").disabled = first + PAGE_ROWS >= this.listed.length;
@@ -92,8 +93,11 @@ class RowTable {
 
   /** @param {Column} column */
   heading(column) {
-    const order = this.sorting?.column === column && (this.sorting.descending ? "descending" : "ascending");
-    const button = el("button", { type: "button", name: fullTitle(column) }, el("span", {}, column.title), column.side && el("small", {}, ` ${column.side}`));
+    const sorting = this.sorting?.column === column ? this.sorting : undefined;
+    // The figures of a column that is sorted by severity neither rise nor fall, so it gets words instead of an arrow.
+    const order = sorting && (column.bySeverity ? "other" : sorting.descending ? "descending" : "ascending");
+    const remark = order === "other" ? `worst ${sorting?.descending ? "first" : "last"}` : column.side;
+    const button = el("button", { type: "button", name: fullTitle(column) }, el("span", {}, column.title), remark && el("small", {}, ` ${remark}`));
     button.addEventListener("click", () => this.sortBy(column));
     return el("th", { scope: "col", class: column.numeric && "number", "aria-sort": order }, button);
   }
@@ -103,7 +107,7 @@ class RowTable {
    * @param {Column} column
    */
   sortBy(column) {
-    const descendingFirst = Boolean(column.numeric);
+    const descendingFirst = Boolean(column.numeric || column.bySeverity);
     if (this.sorting?.column !== column) this.sorting = { column, descending: descendingFirst };
     else this.sorting = this.sorting.descending === descendingFirst ? { column, descending: !descendingFirst } : undefined;
     this.list(0);

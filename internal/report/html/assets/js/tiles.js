@@ -38,7 +38,7 @@ function countTile(list, title) {
   const byStatus = groupBy(list, mainStatus);
   const counts = [...SIGNS.keys()].flatMap((status) => {
     const same = byStatus.get(status);
-    return same ? [el("span", { class: `badge ${same.every(isOnlyNoted) ? "note" : status}` }, withSign(status, `${countText(same.length)} ${status}`))] : [];
+    return same ? [el("span", { class: `badge ${same.every(isOnlyNoted) ? "note" : status}` }, withSign(status, `${countText(same.length)} ${status}`, same))] : [];
   });
   const [before, now] = [0, lastSide].map((side) => list.filter((row) => row.cells[side]).length);
   const figure = el("p", { class: "figure" }, countText(now), " ", before !== now && el("span", { class: "hint" }, `from ${countText(before)}`));

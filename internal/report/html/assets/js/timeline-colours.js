@@ -69,11 +69,11 @@ export function texturedBox(className, box, row) {
 
 /**
  * Returns the bar classes that are in use, each with its meaning.
- * @param {Set<string>} used
+ * @param {Map<string, Row[]>} used The rows of each class.
  */
 export function legendEntries(used) {
   const entries = compared
-    ? [...SIGNS.keys()].map((status) => [status, withSign(status, status)]).toSpliced(1, 0, ["noted", "regressed, only noted"])
+    ? [...SIGNS.keys()].map((status) => [status, withSign(status, status, used.get(status) ?? [])]).toSpliced(1, 0, ["noted", "regressed, only noted"])
     : [...colouredTypes.map((type, place) => [`type-${place}`, shorten(type, 24)]), ["ok", "other types"]];
   return entries.filter(([className]) => used.has(className));
 }

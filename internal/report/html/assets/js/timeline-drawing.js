@@ -68,7 +68,7 @@ function barLabel({ label, type, kind }, room) {
 function drawBox({ span: { row }, x, y, width, height }) {
   const className = barClass(row);
   const room = Math.floor((width - 8) / PICTURE.character) - (isHighlighted(row) ? 2 : 0);
-  const label = withSign(className, barLabel(row, Math.min(room, 200)));
+  const label = withSign(className, barLabel(row, Math.min(room, 200)), [row]);
   return [
     ...texturedBox(className, { x, y, width: Math.max(width - 1, 2), height }, row),
     width >= 15 && label && svg("text", { class: `label ${className}`, x: x + 4, y: y + (height > 30 ? 19 : 12) }, label),
@@ -198,7 +198,7 @@ function drawRibbons(above, below) {
  */
 function drawLegend({ lanes }, top, width) {
   let [x, y] = [LABEL_WIDTH, top];
-  const used = new Set(lanes.flatMap((lane) => lane.spans.map((span) => barClass(span.row))));
+  const used = groupBy([...new Set(lanes.flatMap((lane) => lane.spans.map((span) => span.row)))], barClass);
   const nodes = legendEntries(used).flatMap(([className, text]) => {
     const length = 40 + 6 * text.length;
     if (x > LABEL_WIDTH && x + length > width) [x, y] = [LABEL_WIDTH, y + 18];

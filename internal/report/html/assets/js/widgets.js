@@ -7,7 +7,7 @@ import { shorten, signedPercent, UNKNOWN } from "./format.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
 
-/** Each status with the sign that marks it besides its colour, in the order of urgency. */
+/** Each status with the sign that marks it besides its colour, in the order of urgency. The arrows are those of a time. */
 export const SIGNS = new Map([
   ["regressed", "▲"],
   ["unsure", "?"],
@@ -20,11 +20,28 @@ export const SIGNS = new Map([
 ]);
 
 /**
- * Puts a status's sign before a text.
+ * Returns the sign of a status for one row. An arrow shows which way the figure moved, and the word
+ * and the colour say whether that is bad.
+ * @param {Row} row
+ * @param {string} status
+ */
+function signOf(row, status) {
+  if (status !== "regressed" && status !== "improved") return SIGNS.get(status) ?? "";
+  // A figure that was 0 has no change.
+  const moved = signedChange(row) || signedChange(row, status === "regressed" ? 1 : -1);
+  return Number(moved) > 0 ? "▲" : "▼";
+}
+
+/**
+ * Puts a status's sign before a text. Rows that moved both ways get no arrow.
  * @param {string} status
  * @param {string} text
+ * @param {Row[]} described The rows that the text is about.
  */
-export const withSign = (status, text) => `${SIGNS.get(status) ?? ""} ${text}`.trim();
+export function withSign(status, text, described) {
+  const signs = new Set(described.map((row) => signOf(row, status)));
+  return `${signs.size === 1 ? [...signs][0] : ""} ${text}`.trim();
+}
 
 /**
  * Returns a row's status or, where that is "ok" and its spread grew, "noisier".
@@ -51,7 +68,7 @@ export function badges(row) {
     .filter((word) => word !== "ok" || words.length === 1)
     .map((word) => {
       const tone = word === "over budget" ? "fail" : word === "regressed" ? toneOf(row) : word;
-      return el("span", { class: `badge ${tone}` }, withSign(word, word));
+      return el("span", { class: `badge ${tone}` }, withSign(word, word, [row]));
     });
 }
 
@@ -82,7 +99,7 @@ export function changeText(row) {
  */
 export function withStatus(row, text) {
   if (!compared) return text;
-  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, row.cells.every(Boolean) ? withSign(row.status, text) : text);
+  return el("span", { class: `toned ${toneOf(row)}`, title: row.status }, row.cells.every(Boolean) ? withSign(row.status, text, [row]) : text);
 }
 
 /** @param {Row} row */
