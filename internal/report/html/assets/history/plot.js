@@ -1,7 +1,7 @@
 // One chart with its caption, and the read-out that follows the pointer and the arrow keys.
 
 import { clamp } from "../js/arithmetic.js";
-import { el, fill, fillToWidth, svg } from "../js/dom.js";
+import { breakable, el, fill, fillToWidth, svg } from "../js/dom.js";
 import { amount, countText, shorten } from "../js/format.js";
 import { addressWith } from "./address.js";
 import { drawPlot, moveText, moveTone, plotFrame } from "./drawing.js";
@@ -13,15 +13,18 @@ import { seriesKey, seriesTitle, unpack } from "./series.js";
 /** How many points each key moves the read-out by. */
 const KEY_MOVES = new Map([["ArrowLeft", -1], ["ArrowRight", 1], ["PageUp", -25], ["PageDown", 25], ["Home", -Infinity], ["End", Infinity]]);
 
-/** @param {Series} series */
-function caption(series) {
+/**
+ * @param {Series} series
+ * @param {boolean} large Only a large chart has room for the whole name. A tap on a small one's makes it large.
+ */
+function caption(series, large) {
   const creep = series.moves.find((move) => move.creep);
   const steps = series.moves.length - (creep ? 1 : 0);
   const facts = [series.case, !series.total && series.kind, series.type, series.unit.length > 8 && series.unit, series.better === "higher" && "higher is better", steps && countText(steps, "step")];
   return el(
     "figcaption",
     {},
-    el("a", { href: addressWith({ series: [seriesKey(series)], commit: "" }), title: series.name }, shorten(seriesTitle(series), 120)),
+    el("a", { href: addressWith({ series: [seriesKey(series)], commit: "" }), title: series.name }, breakable(large && series.kind !== "total" ? series.name : shorten(seriesTitle(series), 120))),
     " ",
     el("span", { class: "hint" }, facts.filter(Boolean).join(" · "), " ", creep && el("b", { class: `toned ${moveTone(creep)}` }, moveText(creep, series.unit))),
   );
@@ -63,7 +66,7 @@ const nearest = (points, offset) => points.reduce((best, { at }, i) => (Math.abs
  */
 export function plot(series, span, large, opening = span.commits.length) {
   const points = unpack(series, span.first);
-  const figure = el("figure", { class: large ? "plot large" : "plot" }, caption(series));
+  const figure = el("figure", { class: large ? "plot large" : "plot" }, caption(series, large));
   if (!points.length) {
     figure.append(el("p", { class: "drawing hint" }, "Not measured in these commits."));
     return figure;

@@ -2,13 +2,13 @@
 
 import { BlockTree } from "./block-tree.js";
 import { compared, deviceTotal, lastSide, rows, rowsOf, sides } from "./data.js";
-import { byId, el, eventRow, fill, scrollWithin } from "./dom.js";
+import { breakable, byId, el, eventRow, fill, scrollWithin } from "./dom.js";
 import { countText, percent, shorten } from "./format.js";
 import { sideTexts } from "./metrics.js";
 import { chooseLine, listenToLines, markSelection } from "./row-list.js";
 import { on, state } from "./state.js";
 import { shareOf } from "./units.js";
-import { badges, bar, changeText, sideLabel, track } from "./widgets.js";
+import { badges, bar, changeText, MAX_WRAPPED_NAME, sideLabel, track } from "./widgets.js";
 
 /** @import { Branch } from "./block-tree.js" */
 /** @import { Child } from "./dom.js" */
@@ -97,7 +97,7 @@ class BlockTable {
     const toggle = expanded && el("button", { type: "button", class: "toggle", tabindex: -1, "aria-label": open ? "Close" : "Open" });
     // The click goes on to the line, which selects the block.
     if (toggle) toggle.addEventListener("click", () => this.setOpen(branch, !open));
-    const name = el("button", { type: "button", class: "name", title: row.fullLabel }, shorten(nameWithinBlock(row), 46));
+    const name = el("button", { type: "button", class: "name", title: row.fullLabel }, breakable(shorten(nameWithinBlock(row), MAX_WRAPPED_NAME)));
     return el(
       "tr",
       { "data-row": row.index, class: expanded && "block", "aria-level": depth, "aria-expanded": expanded },

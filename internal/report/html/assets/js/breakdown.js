@@ -2,10 +2,9 @@
 
 import { highest, sum } from "./arithmetic.js";
 import { compared, deviceTotal, propertiesOf, rowsOf, sideClasses, sides } from "./data.js";
-import { el } from "./dom.js";
-import { amount, countText, percent, shorten, signedAmount } from "./format.js";
+import { amount, countText, percent, signedAmount } from "./format.js";
 import { figuresOf, leftOutNote, rowsInOneUnit } from "./units.js";
-import { bar, hint, panel, sideLabel, smallTable, track, withStatus } from "./widgets.js";
+import { bar, cellText, hint, panel, sideLabel, smallTable, track, withStatus } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -62,7 +61,7 @@ export function breakdownPanel(property) {
   const most = highest(groups.flatMap((group) => group.sums)) || 1;
   const whole = sum(groups.map((group) => group.sums[0])) || 1;
   const lines = groups.map(({ name, sums }) => [
-    el("span", { title: name }, shorten(name, 26) || "(not given)"),
+    cellText(name || "(not given)"),
     sums.map((value, side) => track(bar(sideClasses[side], 0, value / most))),
     ...sums.map((value) => amount(value, picked.unit, highest(sums))),
     compared ? groupDelta(sums, picked.unit, rowsOf("type").find((row) => property === "type" && row.name === name)) : percent(sums[0] / whole),

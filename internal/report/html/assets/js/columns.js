@@ -6,7 +6,7 @@ import { amount, countText, percent, shorten, signedAmount, signedPercent, UNKNO
 import { metricHeading } from "./metrics.js";
 import { figureText } from "./statistics.js";
 import { deltaOf, figuresOf, judgedFigure, latestFigures, shareOf, unitOf } from "./units.js";
-import { badges, changeText, mainStatus, nameButton, SIGNS, statusWords, withStatus } from "./widgets.js";
+import { badges, cellText, changeText, mainStatus, MAX_WRAPPED_NAME, nameButton, SIGNS, statusWords, withStatus } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
@@ -113,7 +113,7 @@ const possibleColumns = () => [
   ...perSide((side) => ({ title: "Calls", optional: true, value: (row) => row.cells[side]?.stats.calls })),
   ...metricColumns(),
   { title: "Type", value: (row) => row.type },
-  { title: "Block", optional: true, value: (row) => row.block, show: (row) => shorten(row.parent?.label ?? UNKNOWN, 40) },
+  { title: "Block", optional: true, value: (row) => row.block, show: (row) => cellText(shorten(row.parent?.label ?? UNKNOWN, MAX_WRAPPED_NAME)) },
   { title: "Provider", optional: true, value: (row) => row.provider },
   { title: "Partition", optional: true, value: (row) => row.partition },
   { title: "Shape", optional: true, value: (row) => row.shape },
@@ -135,5 +135,5 @@ export function cellContent(column, row) {
   if (column.show) return column.show(row);
   const value = column.value(row);
   if (typeof value === "number") return Number.isInteger(value) ? countText(value) : amount(value, "");
-  return value === undefined ? UNKNOWN : shorten(value, 40);
+  return value === undefined ? UNKNOWN : cellText(shorten(value, MAX_WRAPPED_NAME));
 }

@@ -97,7 +97,7 @@ function drawDistributions(distributions, unit, width) {
   const marks = ticks(from, to, width / 70);
   const axis = tickLabels(marks, unit).flatMap((label, i) => [
     svg("line", { class: "grid", x1: x(marks[i]), x2: x(marks[i]), y1: bottom - 4, y2: bottom + 2 }),
-    svg("text", { x: clamp(x(marks[i]), 3 * label.length, width - 3 * label.length), y: bottom + 13, "text-anchor": "middle" }, label),
+    svg("text", { x: clamp(x(marks[i]), 3.5 * label.length, width - 3.5 * label.length), y: bottom + 13, "text-anchor": "middle" }, label),
   ]);
   const baseLine = svg("line", { class: "grid", x1: 0, x2: width, y1: bottom - 2, y2: bottom - 2 });
   return svg("svg", { width, height: bottom + HISTOGRAM.axis, role: "img", "aria-label": "The distribution of the samples" }, baseLine, axis, groups);

@@ -90,6 +90,14 @@ export function sentence(text) {
 }
 
 /**
+ * Returns the nodes of a name that wraps between its parts, and within one only if it must.
+ * @param {string} name
+ */
+export function breakable(name) {
+  return name.split(/(?<=[^/_:][/_]|::)(?=[^/_:])/).flatMap((part, i) => (i ? [el("wbr"), part] : [part]));
+}
+
+/**
  * Fills a node with a drawing of the node's width, and redraws it whenever that width changes.
  * @param {HTMLElement} node
  * @param {(width: number) => Element} draw

@@ -5,9 +5,27 @@ import { svg } from "./dom.js";
 const SHAPE_STYLES = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray"];
 const TEXT_STYLES = ["fill", "font-family", "font-size", "font-weight"];
 
+/** About how many pixels a letter of a caption takes. */
+const CAPTION_LETTER = 6;
+
+/**
+ * Breaks a text between words.
+ * @param {string} text
+ * @param {number} most Characters in a line.
+ */
+function wrapLines(text, most) {
+  const lines = [""];
+  for (const word of text.split(" ")) {
+    const joined = `${lines.at(-1)} ${word}`.trim();
+    if (joined.length > most && joined !== word) lines.push(word);
+    else lines[lines.length - 1] = joined;
+  }
+  return lines;
+}
+
 /**
  * @param {SVGSVGElement} picture It must be in the page, so that its styles can be computed.
- * @param {string[]} captions Lines to write under it.
+ * @param {string[]} captions Paragraphs to write under it.
  */
 export function standaloneSvg(picture, captions) {
   const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
@@ -22,7 +40,8 @@ export function standaloneSvg(picture, captions) {
   const margin = 16;
   const below = picture.height.baseVal.value + 18;
   const width = picture.width.baseVal.value + 2 * margin;
-  const height = below + 16 * captions.length + margin;
+  const lines = captions.flatMap((caption) => wrapLines(caption, picture.width.baseVal.value / CAPTION_LETTER));
+  const height = below + 16 * lines.length + margin;
   const { backgroundColor, color, fontFamily } = getComputedStyle(picture.closest(".card") ?? document.body);
   const file = svg(
     "svg",
@@ -30,7 +49,7 @@ export function standaloneSvg(picture, captions) {
     svg("title", {}, "optrace-gate timeline"),
     svg("rect", { x: -margin, y: -margin, width, height, fill: backgroundColor }),
     [...copy.childNodes],
-    captions.map((caption, i) => svg("text", { x: 0, y: below + 16 * i, fill: color }, caption)),
+    lines.map((line, i) => svg("text", { x: 0, y: below + 16 * i, fill: color }, line)),
   );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${new XMLSerializer().serializeToString(file)}\n`;
 }

@@ -2,7 +2,7 @@
 
 import { highest, lowest, sum, ticks } from "./arithmetic.js";
 import { compared, sideClasses, sideNames, sides } from "./data.js";
-import { el, fillToWidth, svg } from "./dom.js";
+import { el, fill, fillToWidth, svg } from "./dom.js";
 import { amount, AT_CLOCK, tickLabels } from "./format.js";
 import { state } from "./state.js";
 import { hint, panel } from "./widgets.js";
@@ -11,8 +11,9 @@ import { hint, panel } from "./widgets.js";
 
 /** @typedef {{number: number, value: number, dropped: boolean}} Point */
 /** @typedef {{side: number, index: number, run: Run, points: Point[], length: number}} RunSeries */
+/** @typedef {{x: number, y: number, describe: () => string}} Spot */
 
-const HISTORY = { height: 270, left: 84, top: 24, bottom: 22, sideGap: 16 };
+const HISTORY = { height: 270, left: 84, top: 24, bottom: 22, sideGap: 16, reach: 24 };
 
 /**
  * Returns the unit in which a run's inference times are shown, and the factor that converts them.
@@ -54,14 +55,16 @@ function historyRange(points) {
 
 /**
  * @param {RunSeries} series
- * @param {{left: number, width: number, y: (value: number) => number, high: number, unit: string}} frame
+ * @param {{left: number, width: number, y: (value: number) => number, high: number, unit: string, spots: Spot[]}} frame
  */
-function drawRunSeries({ side, index, run, points, length }, { left, width, y, high, unit }) {
+function drawRunSeries({ side, index, run, points, length }, { left, width, y, high, unit, spots }) {
   const { height, top, bottom } = HISTORY;
   const x = (/** @type {number} */ number) => left + ((number - 0.5) / length) * width;
   const judged = points.filter((point) => !point.dropped);
-  const title = (/** @type {Point} */ point) =>
-    svg("title", {}, `Run ${index + 1}, inference ${point.number}${point.dropped ? " (warmup)" : ""}: ${amount(point.value, unit)}`);
+  const describe = (/** @type {Point} */ point) =>
+    `${compared ? `${sideNames[side]}, run` : "Run"} ${index + 1}, inference ${point.number}${point.dropped ? " (warmup)" : ""}: ${amount(point.value, unit)}`;
+  const title = (/** @type {Point} */ point) => svg("title", {}, describe(point));
+  for (const point of points) spots.push({ x: x(point.number), y: Math.max(top, y(point.value)), describe: () => describe(point) });
   const warmup = points.filter((point) => point.dropped).map((point) => {
     const shape = point.value > high ? `M${x(point.number)} ${top + 1}l4 7h-8z` : `M${x(point.number) - 3} ${y(point.value) - 3}l6 6m0 -6l-6 6`;
     return svg("path", { class: "warmup-point", d: shape }, title(point));
@@ -83,8 +86,9 @@ function drawRunSeries({ side, index, run, points, length }, { left, width, y, h
  * @param {RunSeries[]} runs
  * @param {string} unit
  * @param {number} width
+ * @param {Spot[]} spots It gets the place of every point.
  */
-function drawHistory(runs, unit, width) {
+function drawHistory(runs, unit, width, spots) {
   const { height, left, top, bottom, sideGap } = HISTORY;
   const { low, high } = historyRange(runs.flatMap((series) => series.points));
   const y = (/** @type {number} */ value) => top + ((high - value) / (high - low)) * (height - top - bottom);
@@ -106,11 +110,30 @@ function drawHistory(runs, unit, width) {
     let x = left + place * (sideWidth + sideGap);
     if (compared) picture.append(svg("text", { class: "strong", x, y: 14 }, sideNames[side]));
     for (const series of own) {
-      picture.append(drawRunSeries(series, { left: x, width: step * series.length, y, high, unit }));
+      picture.append(drawRunSeries(series, { left: x, width: step * series.length, y, high, unit, spots }));
       x += step * series.length;
     }
   });
   return picture;
+}
+
+/**
+ * Returns the chart with a line that reads out the point nearest to a tap, since a touch screen shows no tooltips.
+ * @param {RunSeries[]} runs
+ * @param {string} unit
+ */
+function historyChart(runs, unit) {
+  /** @type {Spot[]} */
+  let spots = [];
+  const chart = fillToWidth(el("div", { class: "history" }), (width) => drawHistory(runs, unit, width, (spots = [])));
+  const readout = el("p", { id: "history-readout", role: "status" });
+  chart.addEventListener("click", ({ clientX, clientY }) => {
+    const frame = chart.getBoundingClientRect();
+    const distances = spots.map(({ x, y }) => Math.hypot(frame.x + x - clientX, frame.y + y - clientY));
+    const least = lowest(distances);
+    fill(readout, least <= HISTORY.reach && spots[distances.indexOf(least)].describe());
+  });
+  return [chart, readout];
 }
 
 /** Returns nothing where no side has more than one inference to show. */
@@ -123,7 +146,7 @@ export function historyPanel() {
   return panel(
     "history",
     "Inference time, in order",
-    fillToWidth(el("div", { class: "history" }), (width) => drawHistory(runs, unit, width)),
+    historyChart(runs, unit),
     hint(
       runs.some(({ run }) => run.history[0][0] <= run.warmup) && "Shaded: the dropped warmup. Its inferences are marked ×, or △ if they are above the scale.",
       runs.some(({ run }) => run.history[0][0] > run.warmup && run.warmup > 0) && "The times of the shaded warmup were not saved.",

@@ -3,7 +3,7 @@
 import { clamp, highest } from "./arithmetic.js";
 import { compared, lastSide, layerMetrics, orderOf, rowsOf, sides, signedChange, signedInterval } from "./data.js";
 import { el } from "./dom.js";
-import { amount, countText, shorten, signedPercent, UNKNOWN } from "./format.js";
+import { amount, countText, signedPercent, UNKNOWN } from "./format.js";
 import { figuresOf, judgedFigure, latestFigures, meanOf } from "./units.js";
 import { badges, bar, beforeAndAfter, changeText, changeWithStatus, hint, nameButton, panel, sideLabel, SIGNS, smallTable, toneOf, track, wide, withStatus } from "./widgets.js";
 
@@ -114,7 +114,7 @@ export function layerMetricsPanel() {
     "Work, efficiency and throughput",
     smallTable(
       "work",
-      ["", compared ? "Time" : "Average", ...titles.map((title) => shorten(metricHeading(title), 60))],
+      ["", compared ? "Time" : "Average", ...titles.map(metricHeading)],
       shown.map((row) => [nameButton(row, 44), sideTexts(row).join(" → "), ...titles.map((title) => metricText(layerMetrics.get(title)?.get(row)))]),
     ),
     hint(shown.length < layers.length && `The ${shown.length} slowest of ${countText(layers.length, "layer")}; the table has the rest.`),

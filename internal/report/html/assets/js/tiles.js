@@ -24,7 +24,7 @@ function rowTile(row, role) {
   return el(
     "div",
     { class: "card tile" },
-    el("h2", { title: row.label }, el("b", { class: row.tile }, role ?? row.label), role && ` ${row.label}`),
+    el("h2", {}, el("b", { class: row.tile }, role ?? row.label), role && ` ${row.label}`),
     el("p", { class: "figure" }, amount(row.judged ? judgedFigure(row, lastSide) : now?.mean, now?.unit ?? ""), " ", el("span", { class: "hint" }, beside)),
     el("p", { class: "hint" }, badges(row), row.change !== undefined && [" judged change ", changeText(row)]),
   );

@@ -19,7 +19,7 @@ export const LABEL_WIDTH = 92;
 
 const KIND_TITLES = { operator: "Operators", kernel: "Kernels" };
 
-const PICTURE = { axis: 26, bar: 46, stackedBar: 22, nestedBar: 16, heading: 18, gap: 8, between: 28, character: 6.7, thin: 3, ribbons: 200 };
+const PICTURE = { axis: 26, bar: 46, stackedBar: 22, nestedBar: 16, heading: 18, gap: 8, between: 28, character: 6.7, letter: 6, thin: 3, ribbons: 200 };
 
 /** @param {Lane} lane */
 function barHeight({ name, levels }) {
@@ -122,9 +122,12 @@ function drawCallOutlines(boxes) {
  * Writes a thread's or stream's name above it, since it is too long for the margin.
  * @param {Band} band
  * @param {string} unit
+ * @param {number} width
  */
-function drawHeading({ lane: { name = "", spans, busy }, top }, unit) {
-  return svg("text", { class: "heading", x: LABEL_WIDTH, y: top - 5 }, `${shorten(name, 60)}: ${countText(spans.length, "call")}, busy for ${amount(busy, unit)}`);
+function drawHeading({ lane: { name = "", spans, busy }, top }, unit, width) {
+  const figures = `: ${countText(spans.length, "call")}, busy for ${amount(busy, unit)}`;
+  const text = shorten(name, clamp(Math.floor(width / PICTURE.letter) - figures.length, 8, 60)) + figures;
+  return svg("text", { class: "heading", x: LABEL_WIDTH + PICTURE.letter * text.length > width ? 0 : LABEL_WIDTH, y: top - 5 }, text);
 }
 
 /**
@@ -155,7 +158,7 @@ function drawBand(band, layout, x, width) {
     "g",
     { class: named ? "lane by-call" : "lane", "data-side": lane.side, "data-kind": lane.kind },
     svg("text", { class: "strong", x: 0, y: top + 13 }, compared ? sideNames[lane.side] : KIND_TITLES[lane.kind]),
-    named ? drawHeading(band, layout.unit) : drawCaptions(band, layout),
+    named ? drawHeading(band, layout.unit, width) : drawCaptions(band, layout),
     svg("rect", { class: "lane-background", x: LABEL_WIDTH, y: top, width: width - LABEL_WIDTH, height: bottom - top }),
     drawThinBoxes(boxes.filter((box) => box.width < PICTURE.thin)),
     boxes.filter((box) => box.width >= PICTURE.thin).flatMap(drawBox),

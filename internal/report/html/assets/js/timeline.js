@@ -12,7 +12,7 @@ import { assignColours } from "./timeline-colours.js";
 import { drawPicture, LABEL_WIDTH } from "./timeline-drawing.js";
 import { layOut } from "./timeline-layout.js";
 import { clockFootnote } from "./units.js";
-import { badges, changeText } from "./widgets.js";
+import { badges, changeText, MAX_WRAPPED_NAME } from "./widgets.js";
 
 /** @import { Layout, Span } from "./timeline-layout.js" */
 /** @import { Box } from "./timeline-drawing.js" */
@@ -182,7 +182,7 @@ class Timeline {
     const times = lengths.map(({ side, calls, length }) => `${compared ? sideNames[side] : "Takes"} ${amount(length, unit, lengths[0].length)}${calls}`);
     if (bar && this.laneOfCall(bar)) times.unshift(`This call ${amount(bar.length, unit)}, at ${amount(bar.start, unit)}`);
     const judged = row.change !== undefined && el("span", {}, "judged over all inferences: ", changeText(row));
-    fill(byId("readout"), el("code", {}, shorten(row.label, 70)), row.type && row.type !== row.name && el("span", {}, row.type), times.map((text) => el("span", {}, text)), judged, badges(row));
+    fill(byId("readout"), el("code", {}, shorten(row.label, MAX_WRAPPED_NAME)), row.type && row.type !== row.name && el("span", {}, row.type), times.map((text) => el("span", {}, text)), judged, badges(row));
   }
 
   /**

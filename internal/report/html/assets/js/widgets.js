@@ -1,7 +1,7 @@
 // Small elements that several parts of the page share.
 
 import { compared, sideClasses, sideNames, signedChange } from "./data.js";
-import { el } from "./dom.js";
+import { breakable, el } from "./dom.js";
 import { shorten, signedPercent, UNKNOWN } from "./format.js";
 
 /** @import { Child } from "./dom.js" */
@@ -105,19 +105,24 @@ export function withStatus(row, text) {
 /** @param {Row} row */
 export const changeWithStatus = (row) => withStatus(row, row.change === undefined ? row.status : signedPercent(signedChange(row)));
 
-const MAX_WRAPPED_NAME = 120;
+/** A longer name is cut even where it can wrap. The row's details have all of it. */
+export const MAX_WRAPPED_NAME = 120;
 
 /**
  * Returns a row's name as a button that selects it.
  * @param {Row} row
- * @param {number} [most] Characters.
+ * @param {number} [most] The characters that fit on one line. A longer name wraps.
  */
 export function nameButton(row, most = 40) {
-  // A short name has only the parts that tell it from others, so it wraps instead of being cut again.
-  const wraps = row.label.length > most && (row.short_name || row.kind === "kernel" || (row.kind === "block" && row.of));
-  const text = shorten(row.label, wraps ? MAX_WRAPPED_NAME : most);
-  return el("button", { type: "button", class: wraps ? "name wrapped" : "name", "data-row": row.index, title: row.fullLabel }, text);
+  const classes = row.label.length > most ? "name wrapped" : "name";
+  return el("button", { type: "button", class: classes, "data-row": row.index, title: row.fullLabel }, breakable(shorten(row.label, MAX_WRAPPED_NAME)));
 }
+
+/**
+ * Returns a text for a table's cell, in which a long one wraps.
+ * @param {string} text
+ */
+export const cellText = (text) => (text.length > 22 ? el("span", { class: "wrapped" }, breakable(text)) : text);
 
 /**
  * Writes the sides' values, or one if they agree. Returns "" if none has one.
@@ -199,5 +204,6 @@ export function smallTable(classes, head, lines) {
     el("tr", {}, el("th", { scope: "row" }, name), figures.map((content) => el("td", { class: "number" }, content))),
   );
   const table = el("table", { class: classes }, head.length > 0 && el("thead", {}, el("tr", {}, heads)), el("tbody", {}, body));
+  table.style.setProperty("--figures", String((lines[0]?.length ?? 0) - 2)); // for a chart on a narrow screen
   return el("div", { class: "overflow" }, table);
 }
