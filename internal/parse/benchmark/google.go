@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/lazy"
 	"github.com/optrace-gate/optrace-gate/internal/parse/jsonscan"
@@ -27,16 +29,29 @@ type googleFile struct {
 
 // googleItem is one repetition of a benchmark, or one statistic of its repetitions.
 type googleItem struct {
-	Name        string            `json:"name"`
-	RunName     string            `json:"run_name"`
-	RunType     string            `json:"run_type"`
-	Aggregate   string            `json:"aggregate_name"`
-	Family      jsonscan.Optional `json:"family_index"`
-	Repetitions jsonscan.Optional `json:"repetitions"`
-	Time        any               `json:"real_time"` // may be NaN in a statistic that is not used
-	Unit        string            `json:"time_unit"`
-	Failed      bool              `json:"error_occurred"`
-	Skipped     bool              `json:"skipped"`
+	Name, RunName, RunType, Aggregate, Unit string
+	Family, Repetitions                     jsonscan.Optional
+	Time                                    any // may be NaN in a statistic that is not used
+	Failed, Skipped                         bool
+}
+
+// UnmarshalJSON reads the library's own members. The user's counters follow them in the same object. A counter
+// is a number and may have any name, even "real_time" or "skipped". So a name must match exactly, only its
+// first member counts, and a number where the library writes text or a flag is left out.
+func (item *googleItem) UnmarshalJSON(text []byte) error {
+	fields := map[string]any{
+		"name": &item.Name, "run_name": &item.RunName, "run_type": &item.RunType, "aggregate_name": &item.Aggregate,
+		"family_index": &item.Family, "repetitions": &item.Repetitions, "real_time": &item.Time, "time_unit": &item.Unit,
+		"error_occurred": &item.Failed, "skipped": &item.Skipped,
+	}
+	c := jsonscan.NewCursor(text)
+	for c.Open('{'); c.Next(); {
+		key, value := string(c.Key()), c.Value()
+		if field := fields[key]; field != nil && json.Unmarshal(value, field) == nil {
+			delete(fields, key)
+		}
+	}
+	return nil // readGoogle names any member that is missing
 }
 
 // googleOldAggregate matches the name of a statistic in versions that have no run_type.
