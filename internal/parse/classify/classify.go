@@ -25,7 +25,11 @@ func Run(run *trace.Run) {
 		if row.Scope == trace.Operator || row.Scope == trace.Kernel {
 			var variant trace.Role
 			row.Family, variant = familyOf(row.Type)
-			row.Role |= variant | rolesOf(row)
+			if isReformat(row.Name) {
+				row.Role &^= trace.Fusion
+			}
+			// Only this package finds conversions, so a role that an older release saved does not count.
+			row.Role = row.Role&^trace.Conversion | variant | rolesOf(row)
 		}
 	}
 }
@@ -57,11 +61,9 @@ func measureOf(run *trace.Run, row *trace.Row) trace.Measure {
 }
 
 var (
-	boundaryNames   = []string{"Input", "Output"} // QNN's pseudo-operators
-	quantizeWords   = []string{"quantiz", "dequantiz", "requantiz", "dynamicquantiz"}
-	conversionWords = append([]string{"transpose", "permute", "cast", "convert", "reformat", "reorder", "memcpy"}, quantizeWords...)
-	fusionMarks     = []string{"Fused", "fused", "Fusion", "fusion", " + "} // TensorRT joins layers' names with " + "
-	syncSuffixes    = []string{                                             // CUDA's, HIP's and Level Zero's calls
+	boundaryNames = []string{"Input", "Output"}                           // QNN's pseudo-operators
+	fusionMarks   = []string{"Fused", "fused", "Fusion", "fusion", " + "} // TensorRT joins layers' names with " + "
+	syncSuffixes  = []string{                                             // CUDA's, HIP's and Level Zero's calls
 		"DeviceSynchronize", "StreamSynchronize", "EventSynchronize", "CtxSynchronize", "HostSynchronize", "cudaMemcpy", "hipMemcpy", "hipMemcpyWithStream",
 	}
 	toHostMarks = []string{"emcpy DtoH", "emcpy Device-to-Host", "emcpy D2H", "DEVICE_TO_HOST"} // Kineto's, Nsight's and rocprof's names
@@ -71,10 +73,11 @@ func rolesOf(row *trace.Row) (roles trace.Role) {
 	if slices.Contains(boundaryNames, row.Name) {
 		roles |= trace.Boundary
 	}
-	if hasWord(cmp.Or(row.Family, row.Name), conversionWords) {
+	if isConversion(cmp.Or(row.Family, row.Name)) {
 		roles |= trace.Conversion
 	}
-	if slices.ContainsFunc(fusionMarks, func(mark string) bool { return strings.Contains(row.Type, mark) || strings.Contains(row.Name, mark) }) {
+	isMarked := func(mark string) bool { return strings.Contains(row.Type, mark) || strings.Contains(row.Name, mark) }
+	if slices.ContainsFunc(fusionMarks, isMarked) && !isReformat(row.Name) {
 		roles |= trace.Fusion
 	}
 	if row.Scope == trace.Operator && IsSync(row.Name) {
@@ -94,16 +97,4 @@ func IsSync(call string) bool {
 // IsCopyToHost reports whether device work of this name copies to the host's memory.
 func IsCopyToHost(name string) bool {
 	return slices.ContainsFunc(toHostMarks, func(mark string) bool { return strings.Contains(name, mark) })
-}
-
-// hasWord looks for one of the starts at the start of a word in the last step of a path. So
-// "/attn/Transpose_1" is a conversion, and neither "ConvTranspose" nor "/cast_block/MatMul" is.
-func hasWord(name string, starts []string) bool {
-	step := strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
-	for word := range strings.FieldsFuncSeq(step, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(word, start) }) {
-			return true
-		}
-	}
-	return false
 }

@@ -29,6 +29,21 @@ func TestRolesFollowFromNamesAndTypes(t *testing.T) {
 		{"Broadcast", "", 0},
 		{"n2", "FusedConv", trace.Fusion},
 		{"conv1 + relu1", "", trace.Fusion},
+		{"stem.weight + QuantizeLinear_3 + Conv_5", "", trace.Fusion},
+		{"/stem/Conv + /pool/_input_quantizer/QuantizeLinear", "", trace.Fusion},
+		{"/a/Transpose + /a/QuantizeLinear", "", trace.Fusion | trace.Conversion},
+		{"Conv_1 || Cast_2", "", 0},
+		{"PWN(Cast_1, PWN(Mul_2))", "", 0},
+		{"PWN(Cast_1)", "", trace.Conversion},
+		{"{ForeignNode[/a/Cast.../b/Transpose]}", "", 0},
+		{"__myl_CastMulAdd_myl0_3", "", 0},
+		{"__myl_ReshTranCast_myl0_4", "", trace.Conversion},
+		{"Reformatting CopyNode for Input Tensor 0 to /stem/Conv + /stem/Relu", "", trace.Conversion},
+		{"conv1 + relu1 input reformatter 0", "", trace.Conversion},
+		{"quantized::linear", "", 0},
+		{"quantized_decomposed::quantize_per_tensor", "", trace.Conversion},
+		{"aten::conv_transpose2d", "", 0},
+		{"up", "TRANSPOSE_CONV", 0},
 		{"cudaStreamSynchronize", "", trace.Wait | trace.Sync},
 		{"hipDeviceSynchronize", "", trace.Wait | trace.Sync},
 	} {
@@ -38,6 +53,15 @@ func TestRolesFollowFromNamesAndTypes(t *testing.T) {
 		if row.Role != c.want {
 			t.Errorf("%q of type %q has the roles %q, want %q", c.name, c.typ, row.Role, c.want)
 		}
+	}
+}
+
+func TestRolesFromAnOlderBaselineAreCorrected(t *testing.T) {
+	conv, reformat := timed(trace.Operator, "w + QuantizeLinear_3 + Conv_5", 1), timed(trace.Operator, "Reformatting CopyNode for Input Tensor 0 to a + b", 1)
+	conv.Role, reformat.Role = trace.Conversion|trace.Fusion, trace.Conversion|trace.Fusion
+	Run(&trace.Run{Rows: []*trace.Row{conv, reformat}})
+	if conv.Role != trace.Fusion || reformat.Role != trace.Conversion {
+		t.Errorf("the convolution has the roles %q, and the copy %q", conv.Role, reformat.Role)
 	}
 }
 
