@@ -70,6 +70,14 @@ func TestGraphChanges(t *testing.T) {
 	}
 }
 
+func TestNewConversionsAreAShareOfTheCurrentModel(t *testing.T) {
+	random, m := seeded(1), uniform(10, 100)
+	res := mustCompare(t, quiet.runs(random, m, 1), quiet.runs(random, m.with(5, newOp("t", "Transpose", 3000)), 1), DefaultPolicy())
+	if text := explain(res); !strings.Contains(text, "take 75% of the model") {
+		t.Error(text)
+	}
+}
+
 func TestAFindingHasTheLevelThatThePolicyGivesIt(t *testing.T) {
 	random := seeded(1)
 	baseline, current := quiet.runs(random, mixed(), 1), quiet.runs(random, mixed().with(3, newOp("new", "Gelu", 300)), 1)

@@ -19,7 +19,7 @@ const before, after = 0, 1
 type Change struct {
 	Kind   result.FindingKind
 	Rows   []*match.Pair
-	Share  float64                   // of vanished operators and new conversions
+	Share  float64                   // of vanished operators or new conversions, in the summed time of their own side
 	Values map[*match.Pair][2]string // of a property, on each side
 }
 
@@ -129,9 +129,14 @@ func (g *graph) share(side int, pairs ...*match.Pair) float64 {
 		return 0
 	}
 	if g.size == 0 {
-		g.size = g.time(before, slice.Where(g.all, func(p *match.Pair) bool { return p.FusedIn == nil }))
+		g.size = g.summedTime(before)
 	}
 	return g.time(side, pairs) / max(g.size, 1e-9)
+}
+
+// summedTime is the time of all rows on one side.
+func (g *graph) summedTime(side int) float64 {
+	return g.time(side, slice.Where(g.all, func(p *match.Pair) bool { return p.FusedIn == nil }))
 }
 
 // time sums the usual times of some rows.

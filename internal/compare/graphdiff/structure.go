@@ -58,8 +58,8 @@ func converts(p *match.Pair) bool { return p.Is(trace.Conversion) }
 
 func (g *graph) conversions() Change {
 	added, removed := slice.Where(g.added, converts), slice.Where(g.removed, converts)
-	if share := g.share(after, added...); len(added) > len(removed) && share > g.share(before, removed...) {
-		return Change{Kind: result.NewConversions, Rows: added, Share: share}
+	if time := g.time(after, added); len(added) > len(removed) && time > g.time(before, removed) {
+		return Change{Kind: result.NewConversions, Rows: added, Share: time / g.summedTime(after)}
 	}
 	return Change{}
 }
