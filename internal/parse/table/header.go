@@ -111,23 +111,50 @@ func (t *Table) TryHeader(wanted func(Header) bool) bool {
 		return false
 	}
 	var best Header
-	separator := t.Separator
+	separator, moreLines := t.Separator, 0
 	for _, t.Separator = range t.candidateSeparators() {
-		if bytes.IndexByte(t.Line, t.Separator) < 0 || t.Separator == alignedColumns && best.Names != nil {
+		if bytes.IndexByte(t.Line, t.Separator) < 0 && bytes.Count(t.Line, []byte{'"'})%2 == 0 || t.Separator == alignedColumns && best.Names != nil {
 			continue
 		}
-		if t.Split(t.Line); t.isPastHeader() {
+		more := t.splitHeader()
+		if t.isPastHeader() {
 			continue
 		}
 		if h := NewHeader(t.Texts()); len(h.Names) > max(1, len(best.Names)) && wanted(h) {
-			best, separator = h, t.Separator
+			best, separator, moreLines = h, t.Separator, more
 		}
 	}
 	if t.Separator = separator; best.Names == nil {
 		return false
 	}
+	for range moreLines {
+		t.Scan()
+	}
 	t.SetHeader(best)
 	return true
+}
+
+// splitHeader splits the current line. If a quoted name holds line breaks, it adds the lines up to the closing
+// quote, and returns their number. It does not move past them, since the line may be a title with a stray quote.
+func (t *Table) splitHeader() (moreLines int) {
+	const mostLines = 20
+	if open := t.Split(t.Line); !open || t.SingleLineRows {
+		return 0
+	}
+	rest := t.Buffered()
+	ahead := textscan.ScannerOver(t.In, rest[:min(len(rest), maxHeaderLine)])
+	for t.joined = append(t.joined[:0], t.Line...); ahead.LineNumber < mostLines && ahead.Scan(); {
+		t.joined = append(append(t.joined, '\n'), ahead.Line...)
+		if open := t.Split(t.joined); open {
+			continue
+		}
+		if !slices.ContainsFunc(t.Cells, func(c Cell) bool { return bytes.HasPrefix(c.Text, []byte{'"'}) }) {
+			return ahead.LineNumber
+		}
+		break // the quote that closed it opens a cell of another row
+	}
+	t.Split(t.Line)
+	return 0
 }
 
 // isPastHeader ends the search for a header early, so that each format does not study all the first rows
