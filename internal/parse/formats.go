@@ -34,6 +34,7 @@ var formats = []source.Format{
 	benchmark.OpbenchJSON,
 	nvidia.Trtexec,
 	aihub.Profile,
+	openvino.JSON,
 	benchmark.Pytest, // before Google's, which has the same list under the same key
 	benchmark.Google,
 	benchmark.LlamaJSON,
@@ -43,6 +44,7 @@ var formats = []source.Format{
 	benchmark.MusaCSV,
 	benchmark.OpbenchCSV,
 	openvino.Counters,
+	openvino.Console,
 	benchmark.OpbenchConsole,
 	tflite.BenchmarkLog,
 	nvidia.Nsys,
