@@ -18,6 +18,7 @@ func TestCutSummaries(t *testing.T) {
 		"opbench-csv/synthetic-cases.csv", "opbench-json/synthetic-cases.json", "opbench-console/synthetic-cases.txt",
 		"trtexec/synthetic-layers.json", "tflite/synthetic-console.txt", "tflite/synthetic-csv.csv",
 		"openvino/synthetic-average.csv", "aihub/synthetic-times.json", "google-benchmark/synthetic-old.json",
+		"openvino/synthetic-sorted.csv", "openvino-json/synthetic-average.json", "openvino-console/synthetic-durations.txt", "tflite/synthetic-litert.txt",
 	} {
 		t.Run(name, func(t *testing.T) {
 			path, data := parsetest.LoadFixture(t, name)
