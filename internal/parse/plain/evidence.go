@@ -56,6 +56,9 @@ func (lines figureLines) misfit(a, b func(figures) float64) float64 {
 	return lines.sum(func(l figures) float64 { return math.Abs(a(l)/sumA - b(l)/sumB) }) / 2
 }
 
+// nearlyAll is 100%, less what rounding can take away.
+const nearlyAll = 99
+
 // tolerance is the misfit that rounding can explain.
 const tolerance = 0.02
 
@@ -83,6 +86,9 @@ func (p *reader) noteEvidence(value float64, m units.Unit, calls float64) {
 		_, own, _ := p.readOther(p.Time, m)
 		line.rounding = line.rounding*calls + own
 		line.share = table.ParseNumber(bytes.TrimRight(p.t.Cell(p.Share), " %")).Value()
+		if line.share >= nearlyAll && table.MayBeTotalName(p.t.Cell(p.Name)) {
+			line = figures{} // a sum of the others is no sign that they overlap; see dropSumRow
+		}
 		e.lines = append(e.lines, line)
 	}
 	if !p.MayNest {
@@ -272,7 +278,7 @@ func (p *reader) sumOfShares() float64 {
 
 // markIfPartial marks a table of calls whose percentages show that it was cut to its top rows.
 func (p *reader) markIfPartial(run *trace.Run) {
-	const fractions, nearlyAll = 1.1, 99 // a sum of about 1 is of fractions, whatever the header says
+	const fractions = 1.1 // a sum of about 1 is of fractions, whatever the header says
 	rounding := 0.05 * float64(p.evidence.lineCount)
 	if sum := p.sumOfShares(); sum > fractions && sum+rounding < nearlyAll {
 		run.Partial = true

@@ -34,6 +34,7 @@ type reader struct {
 	summaries      map[*trace.Row][]trace.Summary // of each line, where the table has statistics
 	unitCache      map[string]units.Unit          // by their spelling in cells
 	headerRepeated bool                           // the header came again just before this row
+	totalName      string                         // of the first total row
 
 	someHaveUnit, someLackUnit bool // whether any row gave a unit, and whether any did not
 }
@@ -52,15 +53,16 @@ func newReader(t *table.Table, choice table.Choice) (*reader, error) {
 // add records the table's current row.
 func (p *reader) add() error {
 	name := p.t.Cell(p.Name)
+	isTotal := p.isTotal(name)
 	p.checkPlaced()
 	switch {
-	case len(name) == 0 && table.IsTotalName(p.t.Cell(0)):
+	case len(name) == 0 && p.isTotal(p.t.Cell(0)), p.isSumOfColumn(name):
 		return nil
 	case len(name) == 0:
 		return p.t.Fail("the row has no name in column "+diag.Quote(p.t.Names[p.Name]), "name the row, or remove it")
-	case table.IsTotalName(name) && (p.IgnoreTotal || table.IsMissing(p.t.Cell(p.Time.Index)) || p.Iteration >= 0 && table.IsMissing(p.t.Cell(p.Iteration))):
+	case isTotal && (p.IgnoreTotal || table.IsMissing(p.t.Cell(p.Time.Index)) || p.Iteration >= 0 && table.IsMissing(p.t.Cell(p.Iteration))):
 		return nil
-	case table.IsTotalName(name) && p.Kind == table.MeanOfCall && !p.totalHasOwnMean():
+	case isTotal && p.Kind == table.MeanOfCall && !p.totalHasOwnMean():
 		return nil
 	case p.Iteration >= 0 && len(p.t.Cell(p.Iteration)) == 0:
 		return p.t.FailCell(p.Iteration, "does not name an iteration", "fill the cell, or remove the column")
@@ -73,8 +75,10 @@ func (p *reader) add() error {
 	if err != nil {
 		return err
 	}
-	if !table.IsTotalName(name) {
+	if !isTotal {
 		p.noteEvidence(value, m, calls)
+	} else if err := p.checkOneTotal(name); err != nil {
+		return err
 	}
 	s, iteration := p.sheetFor(name), sheet.NthLine
 	if s.OneRowPerName = p.AddsUp(); p.Iteration >= 0 {
@@ -128,7 +132,7 @@ func (p *reader) sheetFor(name []byte) *sheet.Sheet {
 
 func (p *reader) describe(row *trace.Row) {
 	row.Scope, row.Name = trace.Operator, p.t.Text(p.Name)
-	if table.IsTotalName(p.t.Cell(p.Name)) {
+	if p.isTotal(p.t.Cell(p.Name)) {
 		row.Scope = trace.Total
 		return
 	}
@@ -238,6 +242,7 @@ func (p *reader) finish() ([]*trace.Run, error) {
 		if err != nil {
 			return nil, err
 		}
+		dropSumRow(run)
 		runs = append(runs, run)
 	}
 	runs[0].Warnings = append(runs[0].Warnings, p.t.Warnings...)
@@ -246,6 +251,9 @@ func (p *reader) finish() ([]*trace.Run, error) {
 
 func (p *reader) finishRun(s *sheet.Sheet) (*trace.Run, error) {
 	independent := p.t.In.Options.Independent
+	if len(s.Rows) == 1 && s.Rows[0].Scope == trace.Total && !table.IsPlainTotalName([]byte(s.Rows[0].Name)) {
+		s.Rows[0].Scope = trace.Operator // a table of "total_time" alone has nothing else to add up
+	}
 	switch {
 	case p.AddsUp():
 		run := p.sums[s].finish(independent)

@@ -28,7 +28,7 @@ func newSums(in *source.Input, base string) *sums {
 // readCalls returns the number of calls that the current row stands for, or 0 if it does not say.
 func (p *reader) readCalls() (float64, error) {
 	switch {
-	case p.Kind != table.Launch && p.Calls < 0 || p.Kind != table.MeanOfCall && table.IsTotalName(p.t.Cell(p.Name)):
+	case p.Kind != table.Launch && p.Calls < 0 || p.Kind != table.MeanOfCall && p.isTotal(p.t.Cell(p.Name)):
 		return 0, nil
 	case p.Kind == table.Launch:
 		return 1, nil
@@ -50,7 +50,7 @@ func (p *reader) addToSums(s *sheet.Sheet, value float64, m units.Unit, calls fl
 	}
 	line := capture.Line{Scope: trace.Operator, Name: p.t.Cell(p.Name), Step: p.t.Cell(p.Iteration), Time: value, Calls: calls}
 	switch {
-	case table.IsTotalName(line.Name):
+	case p.isTotal(line.Name):
 		if line.Scope, line.Calls = trace.Total, 0; p.Kind == table.MeanOfCall {
 			line.Time *= calls
 		}

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -199,10 +198,4 @@ func onlyQualifiedTime(keys []string, columnUnits []units.Unit) int {
 		found = i
 	}
 	return found
-}
-
-// IsTotalName reports whether a name is that of a total row, such as "Total:".
-func IsTotalName(name []byte) bool {
-	name = bytes.TrimSuffix(name, []byte(":"))
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "total time"}, func(word string) bool { return bytes.EqualFold(name, []byte(word)) })
 }

@@ -1,0 +1,68 @@
+package plain_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/optrace-gate/optrace-gate/internal/parse"
+	"github.com/optrace-gate/optrace-gate/internal/parse/parsetest"
+)
+
+// outline gives a table's total and the names of its operators, or its error.
+func outline(text string, options parse.Options) string {
+	runs, err := parsetest.ReadText(text, options)
+	if err != nil {
+		return err.Error()
+	}
+	words := []string{"none"}
+	if total := runs[0].Total(); total != nil {
+		words[0] = fmt.Sprint(total.Value.Mean())
+	}
+	for _, row := range runs[0].Operators() {
+		words = append(words, row.Name)
+	}
+	return strings.Join(words, " ")
+}
+
+func TestSpellingsOfATotalRow(t *testing.T) {
+	for _, name := range []string{
+		"Total_time", "TotalTime", "TOTAL (us)", "**Total**", "[total]", "Total inference time:", "total-latency", "Overall", "Model total",
+		"Sum", "SUM:", "All", "end-to-end", "Gesamt", "合计",
+	} {
+		for _, layout := range []string{
+			"name,time_us\na,30\nb,10\nNAME,40\n",
+			"name,time_us\nNAME,40\na,30\nb,10\n",
+			"name,time_us,percent\na,30,75\nb,10,25\nNAME,40,100\n",
+			"name,calls,total_us,percent\na,3,30,75\nb,1,10,25\nNAME,4,40,100\n",
+			"name,calls,total_us\na,3,30\nb,1,10\nNAME,-,40\n",
+			"name,calls,avg_us\na,3,10\nb,2,5\nNAME,5,15\n",
+			"name,iteration,time_us\na,0,29\nb,0,10\nNAME,0,39\na,1,31\nb,1,10\nNAME,1,41\n",
+			"name,iteration,time_us\na,0,29\nb,0,10\na,1,31\nb,1,10\nNAME,,80\n",
+		} {
+			text := strings.ReplaceAll(layout, "NAME", name)
+			if got := outline(text, parse.Options{}); got != "40 a b" {
+				t.Errorf("%q: got %s", text, got)
+			}
+		}
+	}
+}
+
+func TestRowsThatAreNoTotal(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,time_us\na,30\nb,10\nSum,5\n":                        "45 a b Sum",
+		"name,time_us\na,30\nSum,40\nb,10\n":                       "80 a Sum b",
+		"name,time_us\na,30\nSum,30\n":                             "60 a Sum",
+		"name,type,time_us\na,Conv,30\nb,Add,10\nSum,Sum,40\n":     "80 a b Sum",
+		"name,time_us\nmodel/total,30\ntotal_loss,10\ntotal_1,5\n": "45 model/total total_loss total_1",
+		"name,time_us\ntotal_time,30\ntotal_time,50\n":             "40 total_time",
+		"name,time_us\na,30\nTotal,30\nTotal latency,45\n":         `both "Total" and "Total latency" may be the table's total`,
+	} {
+		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+	if got := outline("name,time_us\na,30\ntotal_latency,45\n", parse.Options{Independent: true}); got != "none a total_latency" {
+		t.Errorf("separate benchmarks: got %s", got)
+	}
+}
