@@ -90,19 +90,32 @@ func findProject(ctx context.Context, model string) (*project, error) {
 	if err != nil || !filepath.IsLocal(dir) {
 		return nil, &diag.Error{File: model, Cause: "the model is outside this repository, so a workflow would not find it", Cure: "copy it into the repository, or run init in the one that has it"}
 	}
+	if target, err := relative(p.root, model); err == nil && !filepath.IsLocal(target) {
+		return nil, &diag.Error{File: model, Cause: "the model is a link to a file outside this repository, so a workflow would not find it", Cure: "replace the link with a copy"}
+	}
 	if p.Model = filepath.ToSlash(filepath.Join(dir, filepath.Base(model))); !p.inRepo {
 		return p, nil
 	}
-	p.modelInRepo, p.LFS = repo.CanTrack(ctx, p.Model), repo.UsesLFS(ctx)
-	if branch := repo.DefaultBranch(ctx); branch != "" {
-		p.Branches = []string{branch}
-	} else if repo.HasBranch(ctx, "master") { // a new repository's branch is often renamed before the first push
-		p.Branches = append(p.Branches, "master")
-	}
+	p.modelInRepo, p.LFS, p.Branches = repo.CanTrack(ctx, p.Model), repo.UsesLFS(ctx), defaultBranches(ctx, repo)
 	return p, nil
 }
 
-// relative returns the path from one directory to another, after following their links.
+// defaultBranches returns the default branch or, if the checkout does not know it, the candidates. A new
+// repository's branch is often renamed to main before the first push.
+func defaultBranches(ctx context.Context, repo *gitref.Repo) []string {
+	if branch := repo.DefaultBranch(ctx); branch != "" {
+		return []string{branch}
+	}
+	if repo.HasBranch(ctx, "master") {
+		return []string{"main", "master"}
+	}
+	if current := repo.CurrentBranch(ctx); current != "" && !repo.HasBranch(ctx, "main") {
+		return []string{"main", current}
+	}
+	return []string{"main"}
+}
+
+// relative returns the path from a directory to a file or another directory, after following their links.
 func relative(from, to string) (_ string, err error) {
 	for _, dir := range []*string{&from, &to} {
 		if *dir, err = filepath.EvalSymlinks(*dir); err == nil && !filepath.IsAbs(*dir) {
@@ -125,7 +138,7 @@ func (p *project) nextSteps(model string, written ...string) (lines []string) {
 		lines = append(lines, "This directory is not a git repository yet. Make it the top of one, with git init.")
 	}
 	if p.modelInRepo {
-		written = append(written, model)
+		written = append(append(written, model), record.WeightFiles(model)...)
 	} else {
 		lines = append(lines, fmt.Sprintf("Git does not track %s. Commit it, or add steps to the workflow that build it in both checkouts.", model))
 	}

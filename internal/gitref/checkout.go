@@ -14,11 +14,16 @@ func (r *Repo) DefaultBranch(ctx context.Context) string {
 	return strings.TrimPrefix(ref, "refs/remotes/origin/")
 }
 
+// CurrentBranch returns the branch that is checked out, or "".
+func (r *Repo) CurrentBranch(ctx context.Context) string {
+	name, _ := r.git.text(ctx, "branch", "--show-current")
+	return name
+}
+
 // HasBranch reports whether a local branch exists, or is checked out and has no commit yet.
 func (r *Repo) HasBranch(ctx context.Context, name string) bool {
-	current, _ := r.git.text(ctx, "branch", "--show-current")
 	_, err := r.git.commit(ctx, "refs/heads/"+name)
-	return current == name || err == nil
+	return err == nil || r.CurrentBranch(ctx) == name
 }
 
 // CanTrack reports whether a file, given from the root, is committed or could be. One that is ignored or

@@ -38,6 +38,10 @@ MODELS: dict[str, tuple[str, dict[str, tuple[int, ...]]]] = {
         }""",
         {},
     ),
+    # The same with a fixed input.
+    "outer-fixed": ("outer (float[40, 1] x) => (float[40, 40] y) { row = Transpose(x) y = MatMul(x, row) }", {}),
+    # Its weights are in a file of their own.
+    "external": ("external (float[1, 8] x) => (float[1, 8] y) { h = MatMul(x, a) y = MatMul(h, b) }", {"a": (8, 8), "b": (8, 8)}),
     "sequence": ("sequence (seq(float[2]) parts) => (float[n] y) { y = ConcatFromSequence<axis = 0>(parts) }", {}),
 }
 
@@ -50,7 +54,9 @@ def main() -> None:
             node.name = f"/{node.output[0]}/{node.op_type}"
         for weight, shape in weights.items():
             model.graph.initializer.append(numpy_helper.from_array(random.random(shape, dtype=np.float32), weight))
-        onnx.save(model, Path(sys.argv[1]) / f"{name}.onnx")
+        path, weights_file = Path(sys.argv[1]) / f"{name}.onnx", f"{name}.weights"
+        path.with_name(weights_file).unlink(missing_ok=True)  # onnx would append to it
+        onnx.save(model, path, save_as_external_data=name == "external", location=weights_file, size_threshold=0)
 
 
 if __name__ == "__main__":
