@@ -89,7 +89,7 @@ func prepare(sides match.Sides, policy Policy) (*comparison, error) {
 		return nil, err
 	}
 	c := newComparison(sides, policy)
-	return c, cmp.Or(c.checkRules(), c.checkBenchmarks(), c.checkDevice(), c.checkCaptures())
+	return c, cmp.Or(c.checkRules(), c.checkBenchmarks(), c.checkDevice(), c.checkCaptures(), c.checkDefaultSizes())
 }
 
 // finishAnalysis is the part of analyze that comes after the estimates.

@@ -3,6 +3,9 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -37,6 +40,11 @@ func recordModel(con *console.Console, req Request) error {
 	// `run` repeats the command itself, and pairs one run of each side. It starts a round with an empty
 	// directory, so a trace that is already there is of this round, and must stay.
 	inRound := roundDir != "" && (s.Out == "" || strings.HasPrefix(filepath.Clean(out)+string(filepath.Separator), filepath.Clean(roundDir)+string(filepath.Separator)))
+	if measure.InRound(con.Getenv) {
+		if err := checkRound(model, out, inRound); err != nil {
+			return err
+		}
+	}
 	if inRound && !s.Given("runs") {
 		s.Runs = 1
 	}
@@ -50,6 +58,21 @@ func recordModel(con *console.Console, req Request) error {
 		Note:     func(text string) { con.Logf("%s", text) },
 		Output:   func(lines []string) { showOutput(con, "ONNX Runtime's", lines) },
 	})
+}
+
+// checkRound finds the mistakes that only a command of `run` can make.
+func checkRound(model, out string, inRound bool) error {
+	if !inRound {
+		return &diag.Error{
+			Cause: fmt.Sprintf("--out %s is outside this round's directory, so the model would not be judged", diag.Quote(out)),
+			Cure:  fmt.Sprintf(`leave out --out, or write it like --out "%s/encoder"`, measure.OutReference),
+		}
+	}
+	err := record.CheckModel(model)
+	if errors.Is(err, fs.ErrNotExist) {
+		diag.AsError(err).Cure = "check the path; if the change renames the model, keep the old path in the baseline's command until it is merged, and if it adds the model, merge that first"
+	}
+	return err
 }
 
 // settingsAndModel returns the flags and the one argument of record or init. Neither reads the config, whose

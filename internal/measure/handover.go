@@ -17,6 +17,11 @@ import (
 // errorVariable names the file for a command's error.
 const errorVariable = "OPTRACE_GATE_ERROR_FILE"
 
+// InRound reports whether this process is part of a command that `run` started.
+func InRound(getenv func(string) string) bool {
+	return getenv(errorVariable) != "" && getenv(OutVariable) != ""
+}
+
 // LeaveError gives an error to the `run` that started this process, if there is one.
 func LeaveError(getenv func(string) string, e *diag.Error) {
 	if path := getenv(errorVariable); path != "" {

@@ -105,7 +105,7 @@ func (p *Profiler) read(step Step, dir string) ([]*trace.Run, error) {
 	if !hasFiles(dir) {
 		return nil, &diag.Error{
 			Cause: step.command() + " left no trace",
-			Cure:  "make it write its trace into the directory " + outReference + ", quoted so that your own shell does not expand that first",
+			Cure:  "make it write its trace into the directory " + OutReference + ", quoted so that your own shell does not expand that first",
 		}
 	}
 	runs, err := p.Load(dir)

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// outReference is how the shell spells the value of OutVariable.
-const outReference = "$" + OutVariable
+// OutReference is how the shell spells the value of OutVariable.
+const OutReference = "$" + OutVariable
 
 // graceTime is how long a command has to release its device before it is killed.
 const graceTime = 2 * time.Second

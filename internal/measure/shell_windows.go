@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// outReference is how the shell spells the value of OutVariable.
-const outReference = "%" + OutVariable + "%"
+// OutReference is how the shell spells the value of OutVariable.
+const OutReference = "%" + OutVariable + "%"
 
 // shellCommand writes the command line itself, because os/exec escapes quotes with backslashes,
 // which cmd.exe does not understand. With /s it removes the outer pair of quotes and leaves the

@@ -67,7 +67,7 @@ func (r *recording) loadingCure(message string) string {
 	case unknownOp().MatchString(message):
 		return "upgrade onnxruntime or choose another --provider; a model with custom operators needs a script of your own"
 	case externalData().MatchString(message):
-		return "put the whole file with its weights beside it; if that is in Git LFS, run git lfs pull"
+		return "put the whole file with its weights beside it, and commit both; if they are in Git LFS, run git lfs pull"
 	case r.provider.short != cpu:
 		return "check --provider-option, and whether the model loads with --provider cpu"
 	}

@@ -33,7 +33,8 @@ func (r *recording) keepProfiles(n int, profile, ownProfile string, setup onnxru
 	case elsewhere == len(operators):
 		return r.fellBack(r.provider.tookNoNode())
 	default:
-		*notes = append(*notes, fmt.Sprintf("the provider %s left %d of the %d nodes to another provider", r.provider.short, elsewhere, len(operators)))
+		setup.Warnings = []string{fmt.Sprintf("the provider %s left %d of the %d nodes to the CPU or another provider", r.provider.short, elsewhere, len(operators))}
+		*notes = append(*notes, setup.Warnings...)
 	}
 	if ownProfile != "" {
 		if _, err := r.readProfile(ownProfile, "QNN's profile"); err != nil {
@@ -87,7 +88,9 @@ func recordingOf(path string) string {
 	}
 	defer file.Close()
 	var event setupEvent
-	if lines := bufio.NewScanner(file); lines.Scan() && lines.Scan() {
+	lines := bufio.NewScanner(file)
+	lines.Scan() // the opening bracket
+	if lines.Scan() {
 		_ = json.Unmarshal(bytes.TrimSuffix(lines.Bytes(), []byte(",")), &event)
 	}
 	return event.Args.Recording

@@ -32,6 +32,7 @@ type reply struct {
 
 	Version   string   `json:"version"`
 	System    string   `json:"system"`    // what Python was built for, such as win-arm64
+	Plugin    bool     `json:"plugin"`    // the provider was loaded as a plugin
 	Providers []string `json:"providers"` // first those that are installed, then those of the session
 
 	Inputs []feed.Input `json:"inputs"`

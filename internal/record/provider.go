@@ -102,6 +102,9 @@ func describeOptions(options map[string]string) string {
 
 // missing explains that the runtime, which sent the reply, lacks the provider.
 func (p provider) missing(python string, installed reply) error {
+	if installed.Plugin {
+		return &diag.Error{Cause: fmt.Sprintf("the provider %s is installed, but found no device", p.short), Cure: "check the NPU's driver, and that this Python is for the NPU's own architecture"}
+	}
 	have := slice.Map(slice.Distinct(installed.Providers), func(name string) string { return strings.TrimSuffix(name, providerSuffix) })
 	cure := "install a build of ONNX Runtime that has it"
 	if p.pipPackage != anyPackage {
@@ -128,7 +131,8 @@ func (p provider) notStarted() *diag.Error {
 func (p provider) tookNoNode() *diag.Error {
 	cure := "check that it supports the model's operators and types, or measure the CPU with --provider cpu"
 	if p.short == qnn {
-		cure = "give the model fixed input shapes, quantize it if this NPU cannot run floats, and check the NPU's driver"
+		cure = "fix the input shapes in the model's file with python -m onnxruntime.tools.make_dynamic_shape_fixed, which --shape does not do; " +
+			"quantize the model if this NPU cannot run floats; and check the NPU's driver"
 	}
 	return &diag.Error{Cause: fmt.Sprintf("the provider %s took no node, so the model fell back to the CPU", p.short), Cure: cure}
 }

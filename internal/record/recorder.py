@@ -99,7 +99,7 @@ def main() -> None:
         plugin = load_qnn_plugin(ort) if provider == QNN and provider not in available else None
         if plugin:
             available = [*available, *(device.ep_name for device in ort.get_ep_devices())]
-        send(**runtime, providers=available)
+        send(**runtime, providers=available, plugin=bool(plugin))
         if provider not in available:
             return
 

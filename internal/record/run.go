@@ -45,7 +45,7 @@ func (r *recording) run(ctx context.Context, n int, notes *[]string) (output []s
 		for _, f := range feeds {
 			*notes = append(*notes, f.Describe())
 		}
-		setup := onnxruntime.Setup{Facts: r.facts(runtime, options), Passes: peaksOf(r.passes(feeds), result.Peaks, len(feeds))}
+		setup := onnxruntime.Setup{Facts: r.facts(runtime, options, feeds), Passes: peaksOf(r.passes(feeds), result.Peaks, len(feeds))}
 		err = r.keepProfiles(n, result.Profile, req.Options[ownProfileOption], setup, notes)
 	}
 	if errors.Is(err, errFellBack) {
@@ -98,10 +98,14 @@ func peaksOf(passes []pass, peaks []float64, feeds int) []onnxruntime.Pass {
 	return all
 }
 
-func (r *recording) facts(runtime reply, options map[string]string) map[string]string {
+func (r *recording) facts(runtime reply, options map[string]string, feeds []feed.Feed) map[string]string {
 	facts := map[string]string{
 		"runtime": "onnxruntime " + runtime.Version, "provider": r.provider.name(), "provider options": describeOptions(options),
 		"threads": strconv.Itoa(r.Threads), trace.FactProcessor: strings.Join(strings.Fields(machine.Processor()), " "), trace.FactSystem: runtime.System,
+		trace.FactDefaultSizes: feed.DefaultSizes(feeds),
+	}
+	if slices.ContainsFunc(feeds, feed.Feed.HasIDs) {
+		facts["integers below"] = strconv.Itoa(feed.IDLimits[r.idLimit])
 	}
 	maps.DeleteFunc(facts, func(_, value string) bool { return value == "" })
 	return facts

@@ -1,7 +1,8 @@
 """Gives a real ONNX Runtime a synthetic QNN provider, which runs on the CPU and writes made-up times.
 
 Python loads this file from PYTHONPATH. FAKE_QNN says how the provider behaves: works, plugin (as in
-onnxruntime-qnn 2), partly, no-start, no-node or crash. Its options are saved in options.json.
+onnxruntime-qnn 2), no-device (that plugin without an NPU), partly, no-start,
+no-node or crash. Its options are saved in options.json.
 """
 
 import json
@@ -58,14 +59,14 @@ class Session:
 
 
 ort.InferenceSession = Session
-if MODE == "plugin":
+if MODE in ("plugin", "no-device"):
     plugin: Any = SimpleNamespace(
         get_library_path=lambda: "plugin",
         get_qnn_htp_path=lambda: os.path.join("wheel", "QnnHtp.dll" if os.name == "nt" else "libQnnHtp.so"),
     )
     sys.modules["onnxruntime_qnn"] = plugin
     ort.register_execution_provider_library = lambda name, _: plugin_devices.append(SimpleNamespace(ep_name=name))
-    ort.get_ep_devices = lambda: plugin_devices
+    ort.get_ep_devices = lambda: plugin_devices if MODE == "plugin" else []
     ort.SessionOptions.add_provider_for_devices = lambda _, devices, options: plugin_options.update(options if devices else {})
 else:
     ort.get_available_providers = lambda: [QNN, CPU]

@@ -33,18 +33,20 @@ func FindInputChange(sides match.Sides, sizes match.CommonSizes) InputChange {
 // FirstDifference returns the first tensor that only one list has, with the first of as many
 // dimensions that only the other has.
 func FirstDifference(old, now []string) (from, to string, found bool) {
-	only := func(own, other []string) []string {
-		return slice.Where(own, func(a string) bool {
-			return !slices.ContainsFunc(other, func(b string) bool { return !trace.ShapesDiffer(a, b) })
-		})
-	}
-	added := only(now, old)
-	for _, from := range only(old, now) {
+	added := OnlyIn(now, old)
+	for _, from := range OnlyIn(old, now) {
 		if i := slices.IndexFunc(added, func(to string) bool { return len(trace.Dimensions(to)) == len(trace.Dimensions(from)) }); i >= 0 {
 			return from, added[i], true
 		}
 	}
 	return "", "", false
+}
+
+// OnlyIn returns the tensors of one list whose shapes the other lacks.
+func OnlyIn(own, other []string) []string {
+	return slice.Where(own, func(a string) bool {
+		return !slices.ContainsFunc(other, func(b string) bool { return !trace.ShapesDiffer(a, b) })
+	})
 }
 
 // Growth is the factor by which the largest-growing tensor of an operator grew; 1 if none did.

@@ -18,8 +18,9 @@ const SetupEvent = "optrace_gate_setup"
 type Setup struct {
 	Facts map[string]string `json:"facts"`
 	// Recording is equal in the traces of one model file, so that recording it again can replace them.
-	Recording string `json:"recording"`
-	Passes    []Pass `json:"passes"`
+	Recording string   `json:"recording"`
+	Passes    []Pass   `json:"passes"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 // Pass is a number of consecutive inferences on one input.
@@ -39,11 +40,12 @@ func (r *reader) readSetup() error {
 	return nil
 }
 
-// describe adds the facts and the peak memory to a run that still has its warmup.
+// describe adds the facts, the warnings and the peak memory to a run that still has its warmup.
 func (s Setup) describe(run *trace.Run) {
 	for key, value := range s.Facts {
 		run.SetFact(key, value)
 	}
+	run.Warnings = append(run.Warnings, s.Warnings...)
 	// The passes can be longer than the run, since a profile that is cut short lacks its last inferences.
 	var peaks []float64
 	for _, pass := range s.Passes {

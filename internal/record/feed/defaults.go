@@ -25,7 +25,7 @@ var (
 	channelDim = lazy.Regexp(`(?i)channel`)
 )
 
-// guess returns the default of a dimension that has nothing to do with a cache.
+// guess returns the size of a dimension that has nothing to do with a cache.
 func (s *sizes) guess(d dimension) int {
 	// Exporters often give each input's dimensions names of their own, even where they must be equal.
 	for _, shape := range s.given {
@@ -33,6 +33,16 @@ func (s *sizes) guess(d dimension) int {
 			return shape.Sizes[d.axis]
 		}
 	}
+	return s.useDefault(d, d.usualSize())
+}
+
+// useDefault notes that a dimension's size follows from nothing that the user or the model gave, and returns it.
+func (s *sizes) useDefault(d dimension, size int) int {
+	s.defaulted = append(s.defaulted, d.key())
+	return size
+}
+
+func (d dimension) usualSize() int {
 	name, isImage := d.name(), len(d.Dims) == 4
 	channelsLast := isImage && slices.Contains([]any{1.0, 3.0, 4.0}, d.Dims[3])
 	switch {

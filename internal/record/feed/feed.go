@@ -12,6 +12,7 @@ import (
 
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // Input is one of a model's inputs, as ONNX Runtime describes it.
@@ -30,12 +31,15 @@ type Tensor struct {
 	Fill  Fill   `json:"fill"`
 	Value int    `json:"value"` // its meaning depends on Fill
 	Seed  uint32 `json:"seed"`
+
+	isID bool // its values depend on the limit for token ids
 }
 
 // Feed is the tensors of one inference.
 type Feed struct {
-	Tensors []Tensor
-	Guessed []string // the dynamic dimensions that got a default, as in "batch=1"
+	Tensors  []Tensor
+	Guessed  []string             // the dynamic dimensions that got a default, as in "batch=1"
+	Defaults []trace.DefaultInput // the inputs that have such a dimension
 }
 
 // Plan returns a feed for each case that the shapes make, the smallest first. Token ids and other
@@ -49,7 +53,7 @@ func Plan(inputs []Input, shapes []Shape, idLimit int) ([]Feed, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := Feed{Guessed: s.guessed}
+		f := Feed{Defaults: s.defaultInputs(), Guessed: slice.Map(s.defaulted, func(key string) string { return fmt.Sprintf("%s=%d", key, s.byKey[key]) })}
 		for _, in := range inputs {
 			tensor, err := s.tensorFor(in, idLimit)
 			if err != nil {
@@ -82,7 +86,7 @@ func (f Feed) elements() (sum float64) {
 
 // HasIDs reports whether the feed depends on Plan's idLimit.
 func (f Feed) HasIDs() bool {
-	return slices.ContainsFunc(f.Tensors, func(t Tensor) bool { return t.Fill == Integers })
+	return slices.ContainsFunc(f.Tensors, func(t Tensor) bool { return t.isID })
 }
 
 // maxListed keeps the caches of a decoder's layers from filling a message.
@@ -100,6 +104,14 @@ func (f Feed) Describe() string {
 		return "inputs: " + f.Shapes()
 	}
 	return fmt.Sprintf("inputs: %s (by default %s; --shape sets others)", f.Shapes(), clip.List(f.Guessed, ", ", maxListed))
+}
+
+// DefaultSizes returns the value of trace.FactDefaultSizes. Inputs of one shape, such as the caches of a
+// decoder's layers, are listed once.
+func DefaultSizes(feeds []Feed) string {
+	all := slices.Concat(slice.Map(feeds, func(f Feed) []trace.DefaultInput { return f.Defaults })...)
+	alike := slice.GroupBy(all, func(d trace.DefaultInput) string { return fmt.Sprint(d.Sizes, d.IsDefault) })
+	return strings.Join(slice.Map(alike, func(same []trace.DefaultInput) string { return same[0].String() }), ", ")
 }
 
 func joinSizes(sizes []int) string { return strings.Join(slice.Map(sizes, strconv.Itoa), "x") }

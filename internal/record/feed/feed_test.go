@@ -95,8 +95,9 @@ func TestValues(t *testing.T) {
 		{"x float16 1,8; src_key_padding_mask bool 1,8; mask float 1,8; segment_features float 1,8", "", "fractions 0, constant 0, constant 1, fractions 0"},
 		{"image uint8 1,8,8,3; top_k int64; flag bool 1", "", "integers 256, constant 1, constant 1"},
 		{"features float batch,80,frames; length int64 batch; sr int64", "frames=300", "fractions 0, constant 300, constant 16000"},
+		{"steps int64 1; speaker int32 batch,1", "", "constant 1, constant 1"},
 		{decoder, "", "integers 100, constant 1, positions 0, fractions 0, constant 0"},
-		{decoder + "; past_seq_len int32 1", "sequence=1", "integers 100, constant 1, positions 64, fractions 0, constant 1, constant 64"},
+		{decoder + "; past_seq_len int32 1", "sequence=1", "constant 1, constant 1, positions 64, fractions 0, constant 1, constant 64"},
 	} {
 		feeds, err := planFor(t, test.inputs, test.flags)
 		if err != nil {
@@ -104,6 +105,21 @@ func TestValues(t *testing.T) {
 		}
 		if got := strings.Join(slice.Map(feeds[0].Tensors, func(t Tensor) string { return fmt.Sprint(t.Fill, " ", t.Value) }), ", "); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.inputs, got, test.want)
+		}
+	}
+}
+
+func TestDefaultSizes(t *testing.T) {
+	for _, test := range []struct{ inputs, flags, want string }{
+		{"x float 2,3", "", ""},
+		{"image float ?,3,height,width", "", "image=(1)x3x(224)x(224)"},
+		{encoder, "input_ids=1x16", ""},
+		{encoder, "sequence=16 sequence=32", "input_ids=(1)x16, input_ids=(1)x32"},
+		{"ids int64 1,128; mask int64 ?,?", "", ""}, // the mask follows the model's own size
+		{decoder, "input_ids=1x1", "past.key=1x4x(64)x8"},
+	} {
+		if feeds, err := planFor(t, test.inputs, test.flags); err != nil || DefaultSizes(feeds) != test.want {
+			t.Errorf("%s with %q: got %q, %v; want %q", test.inputs, test.flags, DefaultSizes(feeds), err, test.want)
 		}
 	}
 }
@@ -118,7 +134,7 @@ func TestAnInputKeepsItsValuesWhenAnotherIsAdded(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for _, test := range []struct{ inputs, flags, want string }{
-		{encoder, "ids=1x8", "names no input or dimension; the inputs are input_ids (batch x sequence), attention_mask"},
+		{encoder, "ids=1x8", "names no input or dimension; use this model's own names; its inputs are input_ids (batch x sequence), attention_mask"},
 		{encoder, "input_ids=8", "does not fit the input input_ids (batch x sequence); give 2 sizes"},
 		{"x float 1,n", "x=2x8", "keep its fixed sizes"},
 		{encoder, "sequence=1x8", "give it one size"},

@@ -7,15 +7,16 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/clip"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // sizes is the size of every dimension in one case.
 type sizes struct {
-	inputs  []Input
-	given   []Shape // of whole inputs
-	byKey   map[string]int
-	guessed []string
-	past    int // the length of a decoder's cache
+	inputs    []Input
+	given     []Shape // of whole inputs
+	byKey     map[string]int
+	defaulted []string // the keys that got a default
+	past      int      // the length of a decoder's cache
 }
 
 // settle gives each dynamic dimension a size: the one given for it, or else a default.
@@ -31,11 +32,11 @@ func settle(inputs []Input, given []Shape) (*sizes, error) {
 	isPast := func(d dimension) bool { return pastDim().MatchString(d.name()) && !isTotal(d) }
 	s.fill(slice.Where(all, func(d dimension) bool { return !isTotal(d) && !isPast(d) && !d.isMask() }), s.guess)
 	// A decoder reads a prompt with an empty cache, and decodes one token with a full one.
-	s.fill(slice.Where(all, isPast), func(dimension) int {
+	s.fill(slice.Where(all, isPast), func(d dimension) int {
 		if s.length() == 1 {
-			return defaultLength
+			return s.useDefault(d, defaultLength)
 		}
-		return 0
+		return s.useDefault(d, 0)
 	})
 	if i := slices.IndexFunc(all, isPast); i >= 0 {
 		s.past = s.size(all[i])
@@ -57,7 +58,7 @@ func (s *sizes) bind(shape Shape, all []dimension) error {
 			return refuse("does not fit the input "+s.inputs[i].String(), fmt.Sprintf("give %d sizes", len(dims)))
 		}
 	} else if i := slices.IndexFunc(all, func(d dimension) bool { return d.name() == shape.Name }); i < 0 {
-		return refuse("names no input or dimension", "the inputs are "+clip.List(slice.Map(s.inputs, Input.String), ", ", maxListed))
+		return refuse("names no input or dimension", "use this model's own names; its inputs are "+clip.List(slice.Map(s.inputs, Input.String), ", ", maxListed))
 	} else if dims = all[i : i+1]; len(shape.Sizes) != 1 {
 		return refuse("names a dimension", "give it one size")
 	}
@@ -73,15 +74,25 @@ func (s *sizes) bind(shape Shape, all []dimension) error {
 	return nil
 }
 
-// fill gives a default to those of the dimensions that have no size yet.
+// fill gives a size to those of the dimensions that have none yet.
 func (s *sizes) fill(dims []dimension, choose func(dimension) int) {
 	for _, d := range dims {
 		_, known := s.byKey[d.key()]
 		if _, isFixed := d.fixed(); !isFixed && !known {
 			s.byKey[d.key()] = choose(d)
-			s.guessed = append(s.guessed, fmt.Sprintf("%s=%d", d.key(), s.size(d)))
 		}
 	}
+}
+
+// defaultInputs lists the inputs that have a dimension with a default.
+func (s *sizes) defaultInputs() (inputs []trace.DefaultInput) {
+	for _, in := range s.inputs {
+		isDefault := slice.Map(in.dimensions(), func(d dimension) bool { return slices.Contains(s.defaulted, d.key()) })
+		if slices.Contains(isDefault, true) {
+			inputs = append(inputs, trace.DefaultInput{Name: in.Name, Sizes: s.shapeOf(in), IsDefault: isDefault})
+		}
+	}
+	return inputs
 }
 
 func (s *sizes) size(d dimension) int {

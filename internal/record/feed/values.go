@@ -3,6 +3,7 @@ package feed
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
@@ -53,6 +54,10 @@ func (s *sizes) tensorFor(in Input, idLimit int) (Tensor, error) {
 		}
 	}
 	t.Fill, t.Value = s.fillOf(t, idLimit)
+	// A single integer may be an id, but also the count of a loop, which chance must not choose.
+	if t.isID = t.Fill == Integers; t.isID && !slices.ContainsFunc(t.Shape, func(size int) bool { return size != 1 }) {
+		t.Fill, t.Value = Constant, min(1, idLimit-1)
+	}
 	return t, nil
 }
 
