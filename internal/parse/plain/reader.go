@@ -242,7 +242,9 @@ func (p *reader) finish() ([]*trace.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		dropSumRow(run)
+		if err := p.dropSumRow(run); err != nil {
+			return nil, err
+		}
 		runs = append(runs, run)
 	}
 	runs[0].Warnings = append(runs[0].Warnings, p.t.Warnings...)
@@ -253,6 +255,9 @@ func (p *reader) finishRun(s *sheet.Sheet) (*trace.Run, error) {
 	independent := p.t.In.Options.Independent
 	if len(s.Rows) == 1 && s.Rows[0].Scope == trace.Total && !table.IsPlainTotalName([]byte(s.Rows[0].Name)) {
 		s.Rows[0].Scope = trace.Operator // a table of "total_time" alone has nothing else to add up
+	}
+	if i := slices.IndexFunc(s.Rows, func(row *sheet.Row) bool { return isGrandTotal(row.Row) }); i > 0 {
+		s.Rows = slices.Concat(s.Rows[i:i+1], s.Rows[:i], s.Rows[i+1:]) // a sheet keeps its first total
 	}
 	switch {
 	case p.AddsUp():

@@ -94,7 +94,7 @@ func (s *sums) finish(independent bool) *trace.Run {
 	}
 	var total *trace.Row
 	for _, row := range run.Rows {
-		if row.Scope == trace.Total && (total == nil || total.Is(trace.Summed) && row.Value.Mean() > 0 && !slices.Contains(row.Value.Samples, 0)) {
+		if row.Scope == trace.Total && (total == nil || (total.Is(trace.Summed) || isGrandTotal(row)) && row.Value.Mean() > 0 && !slices.Contains(row.Value.Samples, 0)) {
 			total = row
 		}
 		if row.Calls > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
@@ -28,7 +29,7 @@ func (p *reader) isSumOfColumn(name []byte) bool {
 }
 
 // checkOneTotal refuses a second total of another name. Only one can be judged, and the other would be lost.
-// "Total" and "Grand total" repeat each other, and may both occur.
+// "Total" and "Grand total" may both occur, and the grand total then counts.
 func (p *reader) checkOneTotal(name []byte) error {
 	first := []byte(p.totalName)
 	switch {
@@ -40,38 +41,60 @@ func (p *reader) checkOneTotal(name []byte) error {
 	return nil
 }
 
+// isGrandTotal reports whether a total row is the one that counts where a table has two.
+func isGrandTotal(row *trace.Row) bool {
+	return row.Scope == trace.Total && strings.HasPrefix(textscan.Key(row.Name), "grand")
+}
+
+// A row is the sum of the others if it is within sumRounding of it, and an operator if it is beyond sumDoubt. With
+// one limit, noise could make a row a total in one build and an operator in the next, which doubles the model's time.
+const (
+	sumRounding = 0.02
+	sumDoubt    = 0.2
+)
+
 // dropSumRow removes a first or last row that has a name such as "Sum" and only adds up the others. As an
 // operator it would count their time twice.
-func dropSumRow(run *trace.Run) {
+func (p *reader) dropSumRow(run *trace.Run) error {
 	const fewest = 3 // rows; an operator may well take as long as one other
 	operators := run.Operators()
 	if len(operators) < fewest || run.Independent {
-		return
+		return nil
 	}
 	for _, i := range []int{len(operators) - 1, 0} {
 		row, others := operators[i], slices.Delete(slices.Clone(operators), i, i+1)
-		if row.Type != "" || !table.MayBeTotalName([]byte(row.Name)) || !addsUp(row, others) {
+		if row.Type != "" || !table.MayBeTotalName([]byte(row.Name)) {
 			continue
 		}
-		run.Rows = slices.DeleteFunc(run.Rows, func(r *trace.Row) bool { return r == row })
-		if total, sum := run.Total(), summary.LayerSum(others); total != nil && total.Is(trace.Summed) && sum != nil {
-			total.Value, total.Cycles = sum.Value, sum.Cycles
+		// A spreadsheet also sums a column of means.
+		if isNearSum(row, others, cost, sumRounding) || isNearSum(row, others, costOfCall, sumRounding) {
+			run.Rows = slices.DeleteFunc(run.Rows, func(r *trace.Row) bool { return r == row })
+			if total, sum := run.Total(), summary.LayerSum(others); total != nil && total.Is(trace.Summed) && sum != nil {
+				total.Value, total.Cycles = sum.Value, sum.Cycles
+			}
+			run.Warnings = append(run.Warnings, diag.Quote(row.Name)+` equals the sum of the other rows, so it was read as their total; if it is one, name it "Total"`)
+			return nil
 		}
-		run.Warnings = append(run.Warnings, diag.Quote(row.Name)+` equals the sum of the other rows, so it was read as their total; if it is one, name it "Total"`)
-		return
+		if isNearSum(row, others, cost, sumDoubt) {
+			return p.t.In.Fail(0, diag.Quote(row.Name)+" is close to the sum of the other rows, so it may be their total or an operator",
+				`name it "Total" if it is their total, or else give it another name or a type`)
+		}
 	}
+	return nil
 }
 
-// addsUp reports whether a row's cost is the sum of the others'. A spreadsheet also sums a column of means.
-func addsUp(row *trace.Row, others []*trace.Row) bool {
-	const rounding = 0.005
-	cost := func(r *trace.Row) float64 { series, _ := r.Shown(); return series.Mean() }
-	costOfCall := func(r *trace.Row) float64 { return cost(r) / max(r.Calls, 1) }
-	return slices.ContainsFunc([]func(*trace.Row) float64{cost, costOfCall}, func(figure func(*trace.Row) float64) bool {
-		sum := 0.0
-		for _, other := range others {
-			sum += figure(other)
-		}
-		return sum > 0 && math.Abs(figure(row)-sum) <= rounding*sum
-	})
+// isNearSum reports whether a row's figure is within a fraction of the sum of the others'.
+func isNearSum(row *trace.Row, others []*trace.Row, figure func(*trace.Row) float64, fraction float64) bool {
+	sum := 0.0
+	for _, other := range others {
+		sum += figure(other)
+	}
+	return sum > 0 && math.Abs(figure(row)-sum) <= fraction*sum
 }
+
+func cost(row *trace.Row) float64 {
+	series, _ := row.Shown()
+	return series.Mean()
+}
+
+func costOfCall(row *trace.Row) float64 { return cost(row) / max(row.Calls, 1) }

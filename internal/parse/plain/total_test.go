@@ -28,7 +28,7 @@ func outline(text string, options parse.Options) string {
 func TestSpellingsOfATotalRow(t *testing.T) {
 	for _, name := range []string{
 		"Total_time", "TotalTime", "TOTAL (us)", "**Total**", "[total]", "Total inference time:", "total-latency", "Overall", "Model total",
-		"Sum", "SUM:", "All", "end-to-end", "Gesamt", "合计",
+		"Sum", "SUM:", "All", "end-to-end", "Gesamt", "合计", "Total CPU time", "Total (2 ops)",
 	} {
 		for _, layout := range []string{
 			"name,time_us\na,30\nb,10\nNAME,40\n",
@@ -44,6 +44,22 @@ func TestSpellingsOfATotalRow(t *testing.T) {
 			if got := outline(text, parse.Options{}); got != "40 a b" {
 				t.Errorf("%q: got %s", text, got)
 			}
+		}
+	}
+}
+
+func TestTotalsThatDifferFromTheSum(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,time_us\na,30\nb,10\nEnd-to-end,44\n":                             "44 a b",
+		"name,time_us\nE2E latency,90\na,30\nb,10\n":                            "90 a b",
+		"name,time_ms\na,0.61\nb,0.39\nSum,1.01\n":                              "1000 a b",
+		"name,time_us\na,30\nb,10\nModel,44\n":                                  `"Model" is close to the sum of the other rows`,
+		"name,time_us\na,30\nb,10\nTotal,40\nGrand total,70\n":                  "70 a b",
+		"name,calls,total_us\na,3,30\nb,1,10\nTotal,4,40\nGrand total,4,70\n":   "70 a b",
+		"name,time_us\na,30\nb,10\nend_logits,5\nwhole_word,5\ntotal_loss,10\n": "60 a b end_logits whole_word total_loss",
+	} {
+		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }

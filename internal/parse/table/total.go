@@ -16,23 +16,27 @@ const (
 )
 
 var (
-	totalKey = lazy.Regexp(`^(?:grand|sum|time|` + wholeExpr + `)?(?:totals?|overall)(?:` + timeExpr + `)*` + unitExpr + `$`)
+	totalKey = lazy.Regexp(`^(?:(?:grand|sum|time|` + wholeExpr + `)?(?:totals?|overall)|endtoend|e2e|wholemodel)(?:` + timeExpr + `)*` + unitExpr + `$`)
 	// sumKey includes the words that spreadsheets in other languages have for a sum.
-	sumKey = lazy.Regexp(`^(?:sum(?:of(?:layers|ops|operators))?|summary|endtoend|e2e|(?:whole)?model|network|all(?:layers|ops|operators)?` +
-		`|summe|gesamt|somme|suma|totale|итого|合计|总计|合計|總計|합계)(?:` + timeExpr + `)*` + unitExpr + `$`)
+	sumKey = lazy.Regexp(`^(?:total.+|sum(?:of(?:layers|ops|operators))?|summary|model|network|all(?:layers|ops|operators)?` +
+		`|summe|gesamt|somme|suma|итого|合计|总计|合計|總計|합계)(?:` + timeExpr + `)*` + unitExpr + `$`)
 )
 
 // maxTotalName is the length of the longest name that is tried as a total's.
 const maxTotalName = 64
 
-// IsTotalName reports whether a name is that of a total row, such as "Total:", "Total_time" or
-// "Total latency (ms)". A path such as "model/total" is an operator's.
+// IsTotalName reports whether a name is that of a total row, such as "Total:", "Total latency (ms)" or
+// "End-to-end". A path such as "model/total" is an operator's.
 func IsTotalName(name []byte) bool {
 	if len(name) > maxTotalName {
 		return false
 	}
 	// This runs for every line of a table, and the pattern is slow.
-	mayBe := slices.ContainsFunc([]string{"otal", "OTAL", "verall", "VERALL"}, func(part string) bool { return bytes.Contains(name, []byte(part)) })
+	has := func(part string) bool { return bytes.Contains(name, []byte(part)) }
+	starts := func(word string) bool {
+		return len(name) >= len(word) && bytes.EqualFold(name[:len(word)], []byte(word))
+	}
+	mayBe := slices.ContainsFunc([]string{"otal", "OTAL", "verall", "VERALL"}, has) || slices.ContainsFunc([]string{"end", "e2e", "whole"}, starts)
 	return mayBe && !bytes.ContainsAny(name, "/.") && totalKey().MatchString(textscan.Key(string(name)))
 }
 
@@ -42,8 +46,8 @@ func IsPlainTotalName(name []byte) bool {
 	return slices.ContainsFunc([]string{"total", "totals", "grand total", "total time"}, func(word string) bool { return bytes.EqualFold(name, []byte(word)) })
 }
 
-// MayBeTotalName reports whether a name is one that both totals and operators have, such as "Sum" or "All".
-// Only the row's figures can tell which it is.
+// MayBeTotalName reports whether a name is one that both totals and operators have, such as "Sum", "All" or
+// "total_2". Only the row's figures can tell which it is.
 func MayBeTotalName(name []byte) bool {
 	return len(name) <= maxTotalName && !bytes.ContainsAny(name, "/.") && sumKey().MatchString(textscan.Key(string(name)))
 }
