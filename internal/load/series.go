@@ -58,9 +58,7 @@ func findSeries(pieces []*piece) (all [][]*piece) {
 	slices.SortStableFunc(pieces, func(a, b *piece) int {
 		return cmp.Or(strings.Compare(a.time, b.time), pathspec.NaturalOrder(a.prefix, b.prefix))
 	})
-	for _, process := range slice.GroupBy(pieces, func(p *piece) [3]string {
-		return [3]string{p.directory, p.Process, lastNumber().ReplaceAllString(p.prefix, "$1")}
-	}) {
+	for _, process := range groupByProcess(pieces) {
 		for i := 1; i < len(process); i++ { // a piece without nodes replays the graph before it
 			process[i].Model = cmp.Or(process[i].Model, process[i-1].Model)
 		}
@@ -71,8 +69,26 @@ func findSeries(pieces []*piece) (all [][]*piece) {
 	return all
 }
 
-// splitByNumber parts pieces whose prefixes differ at most in a number. That number counts either processes or,
-// if it changes with most files, inferences. Another process then begins where one is repeated.
+// groupByProcess groups the pieces by their directory, their process and their prefix without its last number. A prefix
+// that only one file has, such as a request's id, names an inference and does not set the file apart.
+func groupByProcess(pieces []*piece) [][]*piece {
+	type key struct{ directory, process, label string }
+	keyOf := func(p *piece) key { return key{p.directory, p.Process, lastNumber().ReplaceAllString(p.prefix, "$1")} }
+	counts := map[key]int{}
+	for _, p := range pieces {
+		counts[keyOf(p)]++
+	}
+	return slice.GroupBy(pieces, func(p *piece) key {
+		k := keyOf(p)
+		if counts[k] == 1 {
+			k.label = ""
+		}
+		return k
+	})
+}
+
+// splitByNumber parts a group whose prefixes differ. What differs counts either processes or, if it changes with most
+// files, inferences. Another process then begins where a prefix is repeated.
 func splitByNumber(pieces []*piece) (all [][]*piece) {
 	byPrefix := slice.GroupBy(pieces, func(p *piece) string { return p.prefix })
 	changes := len(slices.Compact(slice.Map(pieces, func(p *piece) string { return p.prefix }))) - 1

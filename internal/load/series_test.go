@@ -30,6 +30,8 @@ func TestFilesOfOneInferenceAreJoined(t *testing.T) {
 		{"one id in two directories", "x/p@1:1:a x/p@2:1:a y/p@3:1:a y/p@4:1:a", ".", "[[1 2] [3 4]]"},
 		{"one id and numbered processes", "p1@1:1:a p1@2:1:a p2@3:1:a p2@4:1:a p3@5:1:a p3@6:1:a", ".", "[[1 2] [3 4] [5 6]]"},
 		{"one id and numbered inferences", "p0@1:1:a p1@2:1:a p2@3:1:a p0@4:1:a p1@5:1:a p2@6:1:a", ".", "[[1 2 3] [4 5 6]]"},
+		{"a prefix for each inference", "ab@1:7:a cd@2:7:a ef@3:7:a", ".", "[[1 2 3]]"},
+		{"numbered before another number", "s0_fp32@1:7:a s1_fp32@2:7:a s0_fp32@3:8:a s1_fp32@4:8:a", ".", "[[1 2] [3 4]]"},
 		{"both numbered", "p1_0:1:a p1_1:1:a p2_0:1:a p2_1:1:a", ".", "[[1 2] [3 4]]"},
 	} {
 		root := t.TempDir()

@@ -50,6 +50,7 @@ type reader struct {
 	runs    []*trace.Run
 	last    *node // of the last Node event
 	scratch []byte
+	pieces  map[source.Piece]bool // the documents so far that hold one inference of a longer run
 
 	newProvider NewProviderReader
 
@@ -63,7 +64,7 @@ type reader struct {
 
 // read returns a run for each session, as profiles may have been joined into one file.
 func read(in *source.Input, newProvider NewProviderReader) ([]*trace.Run, error) {
-	r := &reader{File: events.Open(in), budget: events.NewBudget(in), newProvider: newProvider}
+	r := &reader{File: events.Open(in), budget: events.NewBudget(in), pieces: map[source.Piece]bool{}, newProvider: newProvider}
 	r.beginSession()
 	for more := true; more; more = in.Err == nil && r.Ending == events.Complete && !r.AtEnd() {
 		if err := r.ReadDocument(r.readEvent); err != nil {
@@ -74,10 +75,8 @@ func read(in *source.Input, newProvider NewProviderReader) ([]*trace.Run, error)
 		}
 		last := r.session
 		r.endSession()
-		if in.Options.OnPiece != nil && len(r.runs) == 1 && r.Ending == events.Complete && r.AtEnd() {
-			if piece, ok := last.describePiece(); ok {
-				in.Options.OnPiece(piece)
-			}
+		if err := r.notePiece(last); err != nil {
+			return nil, err
 		}
 	}
 	switch {

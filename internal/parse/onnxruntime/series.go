@@ -13,6 +13,24 @@ import (
 // Run-level profiling writes a file for each inference. Such a file has no event of loading, and its clock starts
 // anew. The reader reports each as a piece, and is then given all the pieces of one process as a series.
 
+// notePiece reports a file that is one piece, and refuses one in which several of a series were concatenated. As
+// separate runs they would keep their warmup, and their spread would pass for the noise between processes.
+func (r *reader) notePiece(s *session) error {
+	if r.In.Err != nil || r.Ending != events.Complete {
+		return nil
+	}
+	switch piece, ok := s.describePiece(); {
+	case !ok:
+	case r.pieces[piece]:
+		return r.In.Fail(0, "this is several files of run-level profiling joined into one", "give the files themselves, or their directory")
+	case r.In.Options.OnPiece != nil && len(r.runs) == 1 && r.AtEnd():
+		r.In.Options.OnPiece(piece)
+	default:
+		r.pieces[piece] = true
+	}
+	return nil
+}
+
 // describePiece returns what joins the file to the others of its process, and false unless it is a piece. The file
 // must have held only this session.
 func (s *session) describePiece() (source.Piece, bool) {
