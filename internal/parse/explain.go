@@ -21,18 +21,27 @@ var otherArchives = []struct {
 	offset      int
 }{
 	{"a zip", "PK\x03\x04", 0},
-	{"a tar", "ustar", 257},
+	{"a tar", "ustar\x00", 257},
+	{"a tar", "ustar  \x00", 257},
 	{"an xz", "\xfd7zXZ\x00", 0},
 	{"a 7z", "7z\xbc\xaf", 0},
 	{"a bzip2", "1AY&SY", 4},
 }
 
-// explain returns the error for a file that no format claimed, saying what it seems to be.
-func explain(in *source.Input) error {
+// otherArchive returns the name of the file's kind in otherArchives, or nothing.
+func otherArchive(in *source.Input) string {
 	for _, archive := range otherArchives {
 		if bytes.HasPrefix(in.Head[min(archive.offset, len(in.Head)):], []byte(archive.magic)) {
-			return in.NotATrace("this is "+archive.name+" archive", "unpack it first; only gzip and zstd are read as they are")
+			return archive.name
 		}
+	}
+	return ""
+}
+
+// explain returns the error for a file that no format claimed, saying what it seems to be.
+func explain(in *source.Input) error {
+	if name := otherArchive(in); name != "" {
+		return in.NotATrace("this is "+name+" archive", "unpack it first; only gzip and zstd are read as they are")
 	}
 	if isUnmarkedUTF16(in) {
 		return &diag.Error{File: in.Path, Cause: "the file is UTF-16 text without a byte-order mark", Cure: "save it as UTF-8", Err: ErrEncoding}

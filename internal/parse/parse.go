@@ -90,7 +90,8 @@ func read(in *source.Input) ([]*trace.Run, error) {
 			in.Head = in.Head[:source.HeadSize] // the readers of tables search the head once for each table
 		}
 	}
-	if f == nil || isUnmarkedUTF16(in) { // the format may have been forced
+	// The format may have been forced, or have recognised the text of a file inside an archive.
+	if f == nil || isUnmarkedUTF16(in) || otherArchive(in) != "" {
 		return nil, explain(in)
 	}
 	runs, err := f.Read(in)
