@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	startLabel    = "STARTING!"
 	wallTimeLabel = "Inference timings in us"
 	maxRuns       = source.MaxSamples
 )
@@ -28,6 +29,7 @@ var (
 // preamble is what the benchmark prints before its tables: the time of the whole call, which is longer than
 // its operators, the time of loading, and the peak memory.
 type preamble struct {
+	startLine                  int        // where a benchmark said that it starts; 0 if it did not
 	hasResults                 bool       // a benchmark has ended, so its tables must follow
 	hostCall, initTime, memory *trace.Row // nil until they are found
 	statistics                 string     // the latest line of statistics of whole calls

@@ -90,6 +90,8 @@ func (l *logReader) checkEnd() error {
 		return l.In.Fail(0, noTable+" for its last invocation", saveLiteRT)
 	case len(l.profiles) == 0 || l.preamble.hasResults:
 		return l.In.Fail(0, "the benchmark's output has no \""+reportTitle+"\"", saveWholeOutput)
+	case l.preamble.startLine > 0: // the earlier profiles may be of another build
+		return l.In.Fail(l.preamble.startLine, "the invocation that starts here has no results, so it failed or the output was cut short", saveWholeOutput)
 	}
 	for _, p := range l.profiles {
 		if len(p.graphs) == 0 {
@@ -154,6 +156,8 @@ func (l *logReader) readOutsideReport(line string) error {
 	case l.inTable && liteRTLabel().MatchString(line):
 		l.startProfile()
 		return l.readRow(line)
+	case strings.TrimPrefix(strings.TrimSpace(line), "INFO: ") == startLabel:
+		l.preamble.startLine = l.LineNumber
 	}
 	l.preamble.readLine(line)
 	return nil
