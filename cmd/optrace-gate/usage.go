@@ -39,8 +39,8 @@ func flagError(cmd *cobra.Command, command config.Command, err error) error {
 	return &diag.Error{Cause: "unknown flag " + diag.Quote(dashes+name), Cure: flagHint(cmd, command, name) + seeHelp}
 }
 
-// flagHint returns the start of a cure for an unknown flag, or "". It names the only command that
-// has the flag, or else the flag that was probably meant.
+// flagHint returns the start of a cure for an unknown flag, or "". It names the one or two commands that
+// have the flag, or else the flag that was probably meant.
 func flagHint(cmd *cobra.Command, command config.Command, name string) string {
 	var names, owners []string
 	for _, setting := range config.For(command) {
@@ -52,8 +52,8 @@ func flagHint(cmd *cobra.Command, command config.Command, name string) string {
 		}
 	}
 	switch nearest, near := config.Nearest(name, names); {
-	case len(owners) == 1 && nearest != name:
-		return "it belongs to " + owners[0] + "; "
+	case (len(owners) == 1 || len(owners) == 2 && !near) && nearest != name:
+		return "it belongs to " + strings.Join(owners, " and ") + "; "
 	case near && len(name) > 2:
 		return "did you mean --" + nearest + "? Otherwise "
 	}
