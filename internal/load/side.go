@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -15,6 +16,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/parse"
 	"github.com/optrace-gate/optrace-gate/internal/pathspec"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -35,7 +37,8 @@ type side struct {
 
 	used         []*file
 	runs         []*trace.Run
-	skippedFiles []string // companion files that no profiler is known to write
+	skippedFiles []string // companion files that are worth a note
+	expected     []string // those that a profiler is known to write
 	repeats      []string // files that the user named, and whose run another holds
 	skippedDirs  []string // directories that were not entered
 
@@ -85,10 +88,19 @@ func (s *side) load() error {
 	for _, f := range s.used {
 		s.runs = append(s.runs, f.runs...)
 	}
+	s.skippedFiles = append(s.skippedFiles, slice.Where(s.expected, s.lacksItsTrace)...)
 	if s.OneWorkload {
 		return cases.CheckWholeRepeats(s.runs)
 	}
 	return nil
+}
+
+// lacksItsTrace reports whether no trace lies beside a companion file or below it, as after a run that crashed.
+func (s *side) lacksItsTrace(companion string) bool {
+	return !slices.ContainsFunc(s.used, func(f *file) bool {
+		path, err := filepath.Rel(filepath.Dir(companion), f.Name)
+		return err == nil && filepath.IsLocal(path)
+	})
 }
 
 func (s *side) isRedundant(e pathspec.Entry) bool {
@@ -191,7 +203,9 @@ func (s *side) addFiles(entries []pathspec.Entry) (found bool, err error) {
 			s.used = append(s.used, f)
 		case !e.Listed:
 			s.repeats = append(s.repeats, e.Name)
-		case !parse.IsExpected(e.Name, f.err):
+		case parse.IsExpected(e.Name, f.err):
+			s.expected = append(s.expected, e.Name)
+		default:
 			s.skippedFiles = append(s.skippedFiles, e.Name)
 		}
 	}
