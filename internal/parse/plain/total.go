@@ -35,7 +35,7 @@ func (p *reader) checkOneTotal(name []byte) error {
 	switch {
 	case p.totalName == "":
 		p.totalName = string(name)
-	case textscan.Key(p.totalName) != textscan.Key(string(name)) && !(table.IsPlainTotalName(first) && table.IsPlainTotalName(name)):
+	case textscan.Key(p.totalName) != textscan.Key(string(name)) && (!table.IsPlainTotalName(first) || !table.IsPlainTotalName(name)):
 		return p.t.Fail(fmt.Sprintf("both %s and %s may be the table's total", diag.Quote(first), diag.Quote(name)), "remove or rename one of them")
 	}
 	return nil
@@ -56,9 +56,8 @@ const (
 // dropSumRow removes a first or last row that has a name such as "Sum" and only adds up the others. As an
 // operator it would count their time twice.
 func (p *reader) dropSumRow(run *trace.Run) error {
-	const fewest = 3 // rows; an operator may well take as long as one other
 	operators := run.Operators()
-	if len(operators) < fewest || run.Independent {
+	if len(operators) < 2 || run.Independent {
 		return nil
 	}
 	for _, i := range []int{len(operators) - 1, 0} {
@@ -66,8 +65,8 @@ func (p *reader) dropSumRow(run *trace.Run) error {
 		if row.Type != "" || !table.MayBeTotalName([]byte(row.Name)) {
 			continue
 		}
-		// A spreadsheet also sums a column of means.
-		if isNearSum(row, others, cost, sumRounding) || isNearSum(row, others, costOfCall, sumRounding) {
+		// A spreadsheet also sums a column of means. An operator may well take as long as one other.
+		if len(others) > 1 && (isNearSum(row, others, cost, sumRounding) || isNearSum(row, others, costOfCall, sumRounding)) {
 			run.Rows = slices.DeleteFunc(run.Rows, func(r *trace.Row) bool { return r == row })
 			if total, sum := run.Total(), summary.LayerSum(others); total != nil && total.Is(trace.Summed) && sum != nil {
 				total.Value, total.Cycles = sum.Value, sum.Cycles

@@ -68,7 +68,8 @@ func TestRowsThatAreNoTotal(t *testing.T) {
 	for text, want := range map[string]string{
 		"name,time_us\na,30\nb,10\nSum,5\n":                        "45 a b Sum",
 		"name,time_us\na,30\nSum,40\nb,10\n":                       "80 a Sum b",
-		"name,time_us\na,30\nSum,30\n":                             "60 a Sum",
+		"name,time_us\na,30\nSum,10\n":                             "40 a Sum",
+		"name,time_us\na,30\nSum,30\n":                             `"Sum" is close to the sum of the other rows`,
 		"name,type,time_us\na,Conv,30\nb,Add,10\nSum,Sum,40\n":     "80 a b Sum",
 		"name,time_us\nmodel/total,30\ntotal_loss,10\ntotal_1,5\n": "45 model/total total_loss total_1",
 		"name,time_us\ntotal_time,30\ntotal_time,50\n":             "40 total_time",

@@ -182,7 +182,8 @@ func (l *logReader) readRow(line string) error {
 }
 
 func (l *logReader) endReport(line string) error {
-	timings, ok := parseStatistics(line[strings.Index(line, timingsLabel):])
+	_, figures, _ := strings.Cut(line, timingsLabel)
+	timings, ok := parseStatistics(figures)
 	r, scope := report{l.nodes, timings}, l.scope
 	switch {
 	case l.Unterminated:
