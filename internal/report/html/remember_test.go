@@ -26,6 +26,15 @@ func (b *tab) leaveAndReturn() {
 	})
 }
 
+// back presses Back, for a step within the page, and waits until the browser has scrolled.
+func (b *tab) back() {
+	b.t.Helper()
+	evaluate[bool](b, `window.returned = false;
+		addEventListener("popstate", () => requestAnimationFrame(() => requestAnimationFrame(() => (window.returned = true))), {once: true});
+		history.back(), true`)
+	b.await(`window.returned`)
+}
+
 // shown returns the value of every control, and the figures and colours that depend on them.
 func (b *tab) shown() []string {
 	b.t.Helper()
@@ -77,13 +86,22 @@ func TestBrowserHistoryReturnKeepsControlsAndFigures(t *testing.T) {
 }
 
 func TestBrowserBackReturnsToTheVerdict(t *testing.T) {
-	b := open(t, comparisonPage(t, model{operators: 10, inferences: 12}.regression(t, 1)))
-	for _, link := range []string{".verdict [data-row] code", "#waterfall-operator button"} {
-		b.click(link)
-		if !evaluate[bool](b, `location.hash === "#table" && scrollY > 500`) {
-			t.Fatalf("%s does not go to the table as a step of its own", link)
+	page := comparisonPage(t, hostile(t))
+	for _, section := range []string{"", "#table", "#timeline"} {
+		b := open(t, page)
+		for _, link := range []string{".verdict [data-row] code", ".verdict a:not([data-row])", "#waterfall-operator button"} {
+			if section != "" {
+				b.click(`nav [href="` + section + `"]`)
+			}
+			from := evaluate[int](b, `document.querySelector(%q).scrollIntoView({block: "center"}), Math.round(scrollY)`, link)
+			b.click(link)
+			if !evaluate[bool](b, `location.hash === "#table" && scrollY > %d + 500`, from) {
+				t.Fatalf("%s does not go to the table", link)
+			}
+			b.back()
+			if at := evaluate[int](b, `Math.round(scrollY)`); at < from-50 || at > from+50 {
+				t.Errorf("after %q and %s, Back scrolls to %d, want %d", section, link, at, from)
+			}
 		}
-		evaluate[bool](b, `history.back(), true`)
-		b.await(`location.hash === "" && scrollY < 200`)
 	}
 }

@@ -39,18 +39,27 @@ function drawSummary() {
   fill(byId("panels"), panels);
 }
 
+/**
+ * Goes to the table as a step of its own, so that Back returns to where the reader clicked.
+ * @param {Event} event A click on a row, or on a link to the table.
+ */
+function goToTable(event) {
+  event.preventDefault();
+  // Back to an address with a fragment can go to that section, although the reader has scrolled away from it.
+  const [page] = location.href.split("#");
+  history.replaceState(history.state, "", page);
+  history.pushState(history.state, "", `${page}#table`);
+  const index = eventRow(event);
+  if (index !== undefined) select(rows[index]);
+  byId("table").scrollIntoView();
+  byId("rows").querySelector(/** @type {"button"} */ ('tbody [tabindex="0"]'))?.focus({ preventScroll: true });
+}
+
 export function setUpSummary() {
   drawSummary();
   on("case", drawSummary);
   on("units", drawSummary);
   byId("summary").addEventListener("click", (event) => {
-    const index = eventRow(event);
-    if (index === undefined) return;
-    event.preventDefault();
-    // Back then returns to where the reader clicked. A link would add no step if the address already ended in #table.
-    history.pushState(history.state, "", new URL("#table", location.href));
-    select(rows[index]);
-    byId("table").scrollIntoView();
-    byId("rows").querySelector(/** @type {"button"} */ ("[aria-current] button"))?.focus({ preventScroll: true });
+    if (event.target instanceof Element && event.target.closest('[data-row], a[href="#table"]')) goToTable(event);
   });
 }
