@@ -39,7 +39,7 @@ func (b *tab) back() {
 func (b *tab) shown() []string {
 	b.t.Helper()
 	controls := evaluate[[]string](b, `[...document.querySelectorAll("input, select")].map((n) => [n.id || n.name, n.value, n.checked].join(" "))`)
-	return slices.Concat(controls, b.texts("#tiles, #waterfall-operator, #plot, #rows, #found"), []string{evaluate[string](b, `getComputedStyle(document.body).color`)})
+	return slices.Concat(controls, b.texts("#tiles, #waterfall-operator, #plot, #rows, #count, #detail h3, #found"), []string{evaluate[string](b, `getComputedStyle(document.body).color`)})
 }
 
 func (b *tab) wantTheSameOnReturn() {
@@ -73,6 +73,20 @@ func TestBrowserReturnKeepsControlsAndFigures(t *testing.T) {
 	b.wantTheSameOnReturn()
 
 	b.click("#unit-cycles")
+	b.wantTheSameOnReturn()
+}
+
+func TestBrowserReturnKeepsSelectionOrderAndPage(t *testing.T) {
+	b := open(t, comparisonPage(t, model{operators: 120, inferences: 12}.regression(t, 1)))
+	b.click(`#rows [name="Name"]`)
+	b.click(`#rows [name="Name"]`)
+	b.click("#next")
+	b.click("#rows tbody tr:nth-child(2) button")
+	b.wantNoText("#detail h3", slowName)
+	b.wantTheSameOnReturn()
+
+	// The search hides the selected row, and must not be cleared to show it.
+	b.enter("#search", slowName)
 	b.wantTheSameOnReturn()
 }
 

@@ -6,6 +6,7 @@ import { setUpUnits } from "./controls.js";
 import { setUpDetail } from "./detail.js";
 import { byId } from "./dom.js";
 import { rememberChoices } from "./remember.js";
+import { selectedRow } from "./state.js";
 import { setUpSummary } from "./summary.js";
 import { setUpTable } from "./table.js";
 import { setUpTheme } from "./theme.js";
@@ -18,12 +19,12 @@ setUpCases();
 setUpUnits();
 setUpSummary();
 setUpBlocks();
-setUpTable();
+const tableView = setUpTable();
 setUpDetail();
 setUpTimeline();
 rememberChoices([
   "#theme", "#case", "#clock", "#unit-cycles",
-  "#choosers select", "#partition",
-  "#search", "#status", "#kind", "#column-list input",
+  "#choosers select", "#partition", selectedRow,
+  "#search", "#status", "#kind", "#column-list input", ...tableView,
 ]);
 document.body.dataset.ready = "true";

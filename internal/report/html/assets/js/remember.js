@@ -5,43 +5,54 @@
 
 /** @typedef {HTMLInputElement | HTMLSelectElement} Control */
 
-/** @param {string} selector */
-const controlsOf = (selector) => /** @type {Control[]} */ ([...document.querySelectorAll(selector)]);
-
-/** @param {Control} control */
-const keyOf = (control) => control.id || control.name;
+/**
+ * Something that the reader can choose.
+ * @typedef {object} Choice
+ * @property {string} key
+ * @property {() => string | number | boolean} read
+ * @property {(value: unknown) => void} restore Ignores a value that the page does not offer, as when the file has been replaced.
+ */
 
 /** @param {Control} control */
 const isTickable = (control) => control.type === "checkbox" || control.type === "radio";
 
-/** @param {Control} control */
-const choiceIn = (control) => (control instanceof HTMLInputElement && isTickable(control) ? control.checked : control.value);
-
 /**
- * Does nothing if the control does not offer the choice, as when the file has been replaced.
  * @param {Control} control
- * @param {unknown} choice
+ * @returns {Choice}
  */
-function restoreChoice(control, choice) {
-  if (choice === undefined || choice === choiceIn(control) || control.disabled) return;
-  if (control instanceof HTMLSelectElement && ![...control.options].some((option) => option.value === choice)) return;
-  if (control instanceof HTMLInputElement && isTickable(control)) control.checked = choice === true;
-  else control.value = String(choice);
-  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+function choiceIn(control) {
+  return {
+    key: control.id || control.name,
+    read: () => (control instanceof HTMLInputElement && isTickable(control) ? control.checked : control.value),
+    restore(value) {
+      if (control.disabled) return;
+      if (control instanceof HTMLSelectElement && ![...control.options].some((option) => option.value === value)) return;
+      if (control instanceof HTMLInputElement && isTickable(control)) control.checked = value === true;
+      else control.value = String(value);
+      for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+    },
+  };
+}
+
+/** @param {string | Choice} source */
+function choicesOf(source) {
+  return typeof source === "string" ? /** @type {Control[]} */ ([...document.querySelectorAll(source)]).map(choiceIn) : [source];
 }
 
 /**
  * Restores the choices that the browser's history holds for this page, and keeps them up to date.
- * @param {string[]} selectors A control comes after those that rebuild or reset it.
+ * @param {(string | Choice)[]} sources Selectors of controls, and choices that have none. Each comes after those that rebuild or reset it.
  */
-export function rememberChoices(selectors) {
+export function rememberChoices(sources) {
   /** @type {Map<string, unknown>} */
   const saved = new Map(history.state?.choices);
-  for (const selector of selectors) {
-    for (const control of controlsOf(selector)) restoreChoice(control, saved.get(keyOf(control)));
+  for (const source of sources) {
+    for (const { key, read, restore } of choicesOf(source)) {
+      if (saved.has(key) && saved.get(key) !== read()) restore(saved.get(key));
+    }
   }
   const save = () => {
-    const choices = selectors.flatMap(controlsOf).map((control) => [keyOf(control), choiceIn(control)]);
+    const choices = sources.flatMap(choicesOf).map(({ key, read }) => [key, read()]);
     // Browsers limit how often the state may be written.
     if (JSON.stringify(choices) !== JSON.stringify(history.state?.choices)) history.replaceState({ choices }, "");
   };

@@ -2,6 +2,7 @@
 
 import { isFlagged, loadCase, rows } from "./data.js";
 
+/** @import { Choice } from "./remember.js" */
 /** @import { Row } from "./types.js" */
 
 /** Returns the worst row other than the total, preferring one that no other row sums up. */
@@ -48,3 +49,13 @@ export function select(row) {
   state.selected = row;
   changes.dispatchEvent(new Event("selection"));
 }
+
+/** @type {Choice} */
+export const selectedRow = {
+  key: "selected row",
+  read: () => state.selected.id,
+  restore(id) {
+    const row = rows.find((other) => other.id === id);
+    if (row) select(row);
+  },
+};

@@ -10,11 +10,15 @@ import { listenToLines, markSelection } from "./row-list.js";
 import { on, state } from "./state.js";
 
 /** @import { Column } from "./columns.js" */
+/** @import { Choice } from "./remember.js" */
 /** @import { Row } from "./types.js" */
 
 /** @typedef {{column: Column, descending: boolean}} Sorting */
 
 const PAGE_ROWS = 100;
+
+/** @param {Sorting | undefined} sorting */
+const orderName = (sorting) => (sorting ? `${fullTitle(sorting.column)}, ${sorting.descending ? "descending" : "ascending"}` : "");
 
 /**
  * Sorts rows, keeping those without a value last.
@@ -40,16 +44,23 @@ class RowTable {
   columns = setUpColumnMenu(() => this.draw());
   /** @type {Sorting | undefined} Undefined for the report's own order. */
   sorting;
+  /** @type {Column[]} Those of the case, shown or not. */
+  offered = [];
   /** The rows that pass the filters, sorted. */
   listed = rows;
   page = 0;
 
   /** Lists the rows of the case, with the search, filters and order that the reader had in the last one. */
   showCase() {
-    const { sorting } = this;
-    const column = this.columns.refill().find((other) => sorting && fullTitle(other) === fullTitle(sorting.column));
-    this.sorting = sorting && column && { ...sorting, column };
+    this.offered = this.columns.refill();
     this.filters.refill();
+    this.setOrder(orderName(this.sorting));
+  }
+
+  /** @param {unknown} name An orderName. If the case lacks its column, the table has the report's own order. */
+  setOrder(name) {
+    const sortings = this.offered.flatMap((column) => [true, false].map((descending) => ({ column, descending })));
+    this.sorting = sortings.find((sorting) => orderName(sorting) === name);
     this.list(0);
   }
 
@@ -127,6 +138,10 @@ class RowTable {
   }
 }
 
+/**
+ * Sets up the table, and returns the choices in it that have no control.
+ * @returns {Choice[]}
+ */
 export function setUpTable() {
   const table = new RowTable();
   table.showCase();
@@ -137,4 +152,8 @@ export function setUpTable() {
   on("case", () => table.showCase());
   on("units", () => table.list(table.page));
   on("selection", () => table.followSelection());
+  return [
+    { key: "order", read: () => orderName(table.sorting), restore: (name) => table.setOrder(name) },
+    { key: "page", read: () => table.page, restore: (page) => Number(page) * PAGE_ROWS < table.listed.length && table.showPage(Number(page)) },
+  ];
 }
