@@ -3,6 +3,7 @@ package html
 import (
 	"testing"
 
+	"github.com/optrace-gate/optrace-gate/internal/result"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -45,4 +46,39 @@ func TestBrowserSortingSaysWorstFirst(t *testing.T) {
 	b.wantText(`#rows [aria-sort="other"]`, "Change worst last")
 	b.wantRows("prefill", "first token", "decode")
 	b.wantNoText("#count", "worst")
+}
+
+// waits returns a comparison of three times, of which one rose from 0, one by 50%, and one by 1%.
+func waits(t *testing.T) *result.Result {
+	run := func(copying, queue, decode float64) []*trace.Run {
+		return []*trace.Run{{Format: "synthetic", Warm: true, Independent: true, Rows: []*trace.Row{
+			metric("copy", trace.Microseconds, trace.Lower, copying), metric("queue", trace.Microseconds, trace.Lower, queue),
+			metric("decode", trace.Microseconds, trace.Lower, decode),
+		}}}
+	}
+	return judge(t, run(0, 1000, 1000), run(800, 1500, 1010))
+}
+
+func TestBrowserRiseFromZeroIsTheWorstChange(t *testing.T) {
+	b := open(t, comparisonPage(t, waits(t)))
+	b.click(`#rows [name="Change"]`)
+	b.wantText("#rows", "copy metric ▲ regressed –")
+	b.wantRows("copy", "queue", "decode")
+}
+
+func TestBrowserFailingRowHasTheWorstStatus(t *testing.T) {
+	res := waits(t)
+	for _, row := range res.Rows {
+		switch row.Name {
+		case "copy":
+			row.Level = result.Note
+		case "queue":
+			row.Level = result.Warn
+		case "decode":
+			row.Level, row.OverBudget = result.Fail, true
+		}
+	}
+	b := open(t, comparisonPage(t, res))
+	b.click(`#rows [name="Status"]`)
+	b.wantRows("decode", "queue", "copy")
 }

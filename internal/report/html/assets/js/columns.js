@@ -6,7 +6,7 @@ import { amount, countText, percent, shorten, signedAmount, signedPercent, UNKNO
 import { metricHeading } from "./metrics.js";
 import { figureText } from "./statistics.js";
 import { deltaOf, figuresOf, judgedFigure, latestFigures, shareOf, unitOf } from "./units.js";
-import { badges, cellText, changeText, mainStatus, MAX_WRAPPED_NAME, nameButton, SIGNS, statusWords, withStatus } from "./widgets.js";
+import { badges, cellText, changeText, MAX_WRAPPED_NAME, nameButton, severityOf, statusWords, withStatus } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Row } from "./types.js" */
@@ -49,11 +49,20 @@ function figureColumns(title, figure, optional) {
   }));
 }
 
+/**
+ * Ranks a row that moved from 0. It has no change in percent, but moved further than any row that has one.
+ * @param {Row} row
+ */
+function changeFromZero(row) {
+  if (row.change !== undefined) return undefined;
+  return row.status === "regressed" ? Number.MAX_VALUE : row.status === "improved" ? -Number.MAX_VALUE : undefined;
+}
+
 /** @returns {Column[]} */
 function changeColumns() {
   return [
-    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(signedChange(row)), rank: (row) => row.change, bySeverity: true, show: changeText },
-    { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0], bySeverity: true },
+    { title: "Change", numeric: true, percentage: true, value: (row) => inPercent(signedChange(row)), rank: (row) => row.change ?? changeFromZero(row), bySeverity: true, show: changeText },
+    { title: "Interval", numeric: true, optional: true, value: intervalText, rank: (row) => row.interval?.[0] ?? changeFromZero(row), bySeverity: true },
     { title: "Difference", numeric: true, value: deltaOf, show: (row) => signedAmount(deltaOf(row), unitOf(row), latestFigures(row)?.mean) },
     ...perSide((side) => ({
       title: "Judged",
@@ -94,7 +103,7 @@ function metricColumns() {
 /** @returns {Column[]} */
 const possibleColumns = () => [
   { title: "Name", value: (row) => row.fullLabel, rank: (row) => row.label, show: nameCell },
-  { title: "Status", value: (row) => statusWords(row).join(", ") || undefined, rank: (row) => -[...SIGNS.keys()].indexOf(mainStatus(row)), bySeverity: true, show: badges },
+  { title: "Status", value: (row) => statusWords(row).join(", ") || undefined, rank: severityOf, bySeverity: true, show: badges },
   ...(compared ? changeColumns() : []),
   ...figureColumns("Average", "mean"),
   ...perSide((side) => ({

@@ -5,7 +5,7 @@ import { compared, lastSide, layerMetrics, orderOf, rowsOf, sides, signedChange,
 import { el } from "./dom.js";
 import { amount, countText, signedPercent, UNKNOWN } from "./format.js";
 import { figuresOf, judgedFigure, latestFigures, meanOf } from "./units.js";
-import { badges, bar, beforeAndAfter, changeText, changeWithStatus, hint, nameButton, panel, sideLabel, SIGNS, smallTable, toneOf, track, wide, withStatus } from "./widgets.js";
+import { badges, bar, beforeAndAfter, changeText, changeWithStatus, hint, nameButton, panel, severityOf, sideLabel, smallTable, toneOf, track, wide, withStatus } from "./widgets.js";
 
 /** @import { Row } from "./types.js" */
 
@@ -45,10 +45,8 @@ function changeTrack(row, most) {
  * @param {number} most
  */
 function mostNotable(all, most) {
-  const level = (/** @type {Row} */ row) => ["note", "warn", "fail"].indexOf(row.level ?? "");
-  const status = (/** @type {Row} */ row) => [...SIGNS.keys()].indexOf(row.status);
   const size = (/** @type {Row} */ row) => (all.length > most ? Math.abs(row.change ?? 0) : 0);
-  const shown = all.toSorted((a, b) => level(b) - level(a) || status(a) - status(b) || size(b) - size(a) || orderOf(a) - orderOf(b)).slice(0, most);
+  const shown = all.toSorted((a, b) => severityOf(b) - severityOf(a) || size(b) - size(a) || orderOf(a) - orderOf(b)).slice(0, most);
   return { shown, omitted: shown.length < all.length && `${shown.length} of ${countText(all.length)}; the table has the rest.` };
 }
 

@@ -50,6 +50,15 @@ export function withSign(status, text, described) {
 export const mainStatus = (row) => (row.status === "ok" && row.spread === "noisier" ? "noisier" : row.status);
 
 /**
+ * Returns a number that is highest for the worst row. The level counts before the status, since a row that
+ * is "ok" fails if it is over its budget, and one that regressed may only be noted.
+ * @param {Row} row
+ */
+export function severityOf(row) {
+  return SIGNS.size * ["note", "warn", "fail"].indexOf(row.level ?? "") - [...SIGNS.keys()].indexOf(mainStatus(row));
+}
+
+/**
  * Returns a row's status, and whether it is noisier or over budget, as a list of words.
  * @param {Row} row
  */
