@@ -32,6 +32,7 @@ func TestBrowserClock(t *testing.T) {
 	b.enter("#clock", "4000")
 	b.wantText(row, "100.0 µs* 150.0 µs*")
 	b.wantText("#clock-note", "* Cycles at the typed clock of 4000 MHz")
+	b.wantNoText("#timeline-note", "The whole inference")
 	b.choose("#current-run", "average")
 	b.wantText("#readout", "Current 150.0 µs*")
 	b.wantText("#sides tbody, #tiles", measured...)

@@ -51,9 +51,11 @@ func TestBrowserSavedBaselineOpensOnTheMedian(t *testing.T) {
 	}
 	b.click("#plot rect[data-row]")
 	b.wantText("#readout", "Baseline 400 µs Current 400 µs")
-	b.wantText("#timeline-note", "Bars sit at their real start times")
+	b.wantText("#timeline-note", "The whole inference: Baseline 410 µs, Current 410 µs.", "Bars sit at their real start times")
 	b.choose("#baseline-run", "1")
 	b.wantChosen("#baseline-inference", "11 (median)")
+	b.choose("#current-run", "average")
+	b.wantText("#timeline-note", "The whole inference: Baseline 610 µs.")
 }
 
 func TestBrowserLongRunsOpenOnTheMedianRun(t *testing.T) {

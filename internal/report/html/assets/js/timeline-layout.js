@@ -1,8 +1,8 @@
 // Lays out the timeline's bars, in the unit of its axis.
 
 import { highest, lowest, sum } from "./arithmetic.js";
-import { propertiesOf, rowsOf, sideNames, sides } from "./data.js";
-import { countText } from "./format.js";
+import { capture, compared, propertiesOf, rowsOf, sideNames, sides, total } from "./data.js";
+import { amount, countText } from "./format.js";
 import { chosenCalls, hasCalls, layOutCalls } from "./timeline-calls.js";
 import { figuresOf, leftOutNote, rowsInOneUnit } from "./units.js";
 
@@ -138,6 +138,20 @@ function placementNote(lanes) {
 }
 
 /**
+ * Gives the total of each chosen inference, which the sum of its bars need not reach.
+ * @param {Choice[]} choices
+ * @param {string} unit That of the axis. A total in another unit is left out.
+ */
+function totalsNote(choices, unit) {
+  const times = choices.flatMap((choice, side) => {
+    const samples = total?.cells[side]?.runs?.[choice.run];
+    if (!total || capture || !samples || samples.loose || figuresOf(total, side)?.unit !== unit) return [];
+    return [`${compared ? `${sideNames[side]} ` : ""}${amount(sampleOf(total, side, choice).length, unit)}`];
+  });
+  return times.length > 0 && `The whole inference: ${times.join(", ")}.`;
+}
+
+/**
  * @param {Choice[]} choices One for each side.
  * @param {string | undefined} partition Undefined for all.
  * @returns {Layout}
@@ -168,6 +182,7 @@ export function layOut(choices, partition) {
   const last = Math.max(highest(ends), highest(spans.map((span) => span.start + span.length)));
   const to = last > from ? last : from + 1;
   const notes = [
+    totalsNote(choices, picked.unit),
     placementNote(lanes),
     ends.length > 0 && "A dashed line marks the end of the inference on the host.",
     missingNote(lanes),
