@@ -223,7 +223,10 @@ func (d *decoder) explain(err error) error {
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		member := diag.Quote(semantic.JSONPointer.LastToken())
 		if errors.Is(err, json.ErrUnknownName) {
-			return d.damaged("it has the unknown member " + member)
+			// A member may be added without a new version.
+			unknown := diag.AsError(d.damaged("it has the unknown member " + member))
+			unknown.Cure = "upgrade optrace-gate if a newer one saved it; otherwise " + unknown.Cure
+			return unknown
 		}
 		return d.damaged(member + " has a value of the wrong kind")
 	}

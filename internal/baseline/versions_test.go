@@ -114,7 +114,7 @@ func TestRefusalsInVersion1(t *testing.T) {
 		{`[10000,`, `[-10000,`, "cannot be a measurement"},
 		{`"kind":"operator"`, `"kind":"type"`, `unknown kind "type"`},
 		{`21 prompt tokens`, `21 apples`, `unknown workload "21 apples"`},
-		{`"opaque"`, `"opaqe"`, `b.json:7: the baseline is damaged: it has the unknown member "opaqe"`},
+		{`"opaque"`, `"opaqe"`, `b.json:7: the baseline is damaged: it has the unknown member "opaqe"; upgrade optrace-gate if a newer one saved it`},
 		{`"opaque":true`, `"opaque":true,"opaque":true`, "b.json:7: "},
 		{`"kept":[0,2,4]`, `"kept":[0,2,5]`, `"kept" that does not fit`},
 		{`"inferences":5`, `"inferences":-5`, "out of range"},
