@@ -66,15 +66,17 @@ type reader struct {
 func read(in *source.Input, newProvider NewProviderReader) ([]*trace.Run, error) {
 	r := &reader{File: events.Open(in), budget: events.NewBudget(in), pieces: map[source.Piece]bool{}, newProvider: newProvider}
 	r.beginSession()
-	for more := true; more; more = in.Err == nil && r.Ending == events.Complete && !r.AtEnd() {
+	for more := true; more; more = !r.AtEnd() {
 		if err := r.ReadDocument(r.readEvent); err != nil {
 			return nil, err
 		}
-		if r.continueSeries() {
+		if in.Err == nil && r.continueSeries() {
 			continue
 		}
 		last := r.session
-		r.endSession()
+		if r.endSession(); in.Err != nil || r.Ending != events.Complete {
+			break
+		}
 		if err := r.notePiece(last); err != nil {
 			return nil, err
 		}

@@ -16,9 +16,6 @@ import (
 // notePiece reports a file that is one piece, and refuses one in which several of a series were concatenated. As
 // separate runs they would keep their warmup, and their spread would pass for the noise between processes.
 func (r *reader) notePiece(s *session) error {
-	if r.In.Err != nil || r.Ending != events.Complete {
-		return nil
-	}
 	switch piece, ok := s.describePiece(); {
 	case !ok:
 	case r.pieces[piece]:
