@@ -116,7 +116,7 @@ def main() -> None:
                 session.run(None, tensors)
             peaks.append(peak_memory())
         send(profile=session.end_profiling(), peaks=peaks)
-    except Exception as error:  # the caller explains it, without a traceback
+    except Exception as error:  # noqa: BLE001 - ONNX Runtime's errors have no narrower base; the caller explains them
         send(failed=stage, error=str(error) or type(error).__name__)
 
 
