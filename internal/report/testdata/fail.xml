@@ -82,7 +82,7 @@
       <failure message="1 operator moved from the accelerator to the CPU: /neck/Resize. Check why the accelerator refuses that type, shape or precision.">1 operator moved from the accelerator to the CPU: /neck/Resize. Check why the accelerator refuses that type, shape or precision.</failure>
     </testcase>
     <testcase classname="optrace-gate.finding" name="conversions">
-      <system-out>Warning: New transposes, casts or quantize steps take 1.4% of the model: /neck/Transpose. Look for a changed layout or precision beside them.</system-out>
+      <system-out>Warning: New transposes, casts or quantize steps take 1.3% of the model: /neck/Transpose. Look for a changed layout or precision beside them.</system-out>
     </testcase>
     <testcase classname="optrace-gate.finding" name="setup">
       <system-out>Warning: The two sides were set up differently: HVX threads 4 in the baseline and 6 now. A difference may come from that and not from the model.</system-out>
