@@ -25,13 +25,14 @@ func TestCutEventFiles(t *testing.T) {
 		if err != nil || len(whole) > 1 {
 			continue
 		}
-		// A fixture that is itself cut may have lost an inference that a shorter part keeps.
-		hasAllSamples := format == "onnxruntime" && !slices.Contains(whole[0].Warnings, jsonscan.UnclosedWarning)
+		isCut := slices.Contains(whole[0].Warnings, jsonscan.UnclosedWarning)
 		for size := len(bytes.TrimSpace(data)) - 1; size >= 0; size -= 1 + random.IntN(1+len(data)/100) {
 			runs, err := parsetest.ReadFixture(path, data[:size])
 			if err != nil {
 				continue
 			}
+			// A fixture that is itself cut may have lost an inference that a shorter part keeps.
+			hasAllSamples := format == "onnxruntime" && (!isCut || runs[0].Inferences <= whole[0].Inferences)
 			if !slices.Contains(runs[0].Warnings, jsonscan.UnclosedWarning) || hasAllSamples && !samplesAreOf(runs[0], whole[0]) {
 				t.Fatalf("%s cut to %d bytes:\n%s", path, size, parsetest.Dump(t, runs, nil))
 			}
