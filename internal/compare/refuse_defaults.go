@@ -11,11 +11,11 @@ import (
 // checkDefaultSizes refuses sides whose inputs differ in a size that the recorder chose, as when a fixed
 // dimension becomes dynamic. The difference in time then says nothing about the model.
 func (c *comparison) checkDefaultSizes() error {
-	inputs := [2][]string{trace.Tensors(trace.InputOf(c.Sides[before])), trace.Tensors(trace.InputOf(c.Sides[after]))}
+	inputs := graphdiff.UnsharedInputs(c.Sides)
 	for _, side := range []int{after, before} {
 		defaults := trace.ParseDefaultInputs(c.sideInfo[side].Facts[trace.FactDefaultSizes])
-		for _, own := range graphdiff.OnlyIn(inputs[side], inputs[1-side]) {
-			for _, other := range graphdiff.OnlyIn(inputs[1-side], inputs[side]) {
+		for _, own := range inputs[side] {
+			for _, other := range inputs[1-side] {
 				for _, input := range defaults {
 					if input.Explains(own, other) {
 						return defaultSizeError(side, input.Name, own, other)

@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os/signal"
-	"path/filepath"
-	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/config"
 	"github.com/optrace-gate/optrace-gate/internal/console"
 	"github.com/optrace-gate/optrace-gate/internal/diag"
 	"github.com/optrace-gate/optrace-gate/internal/measure"
+	"github.com/optrace-gate/optrace-gate/internal/pathspec"
 	"github.com/optrace-gate/optrace-gate/internal/progress"
 	"github.com/optrace-gate/optrace-gate/internal/record"
 )
@@ -39,7 +38,7 @@ func recordModel(con *console.Console, req Request) error {
 	}
 	// `run` repeats the command itself, and pairs one run of each side. It starts a round with an empty
 	// directory, so a trace that is already there is of this round, and must stay.
-	inRound := roundDir != "" && (s.Out == "" || strings.HasPrefix(filepath.Clean(out)+string(filepath.Separator), filepath.Clean(roundDir)+string(filepath.Separator)))
+	inRound := roundDir != "" && pathspec.IsWithin(out, roundDir)
 	if measure.InRound(con.Getenv) {
 		if err := checkRound(model, out, inRound); err != nil {
 			return err

@@ -55,8 +55,7 @@ func (s *side) namedLikeATrace(e pathspec.Entry, beside []pathspec.Entry) bool {
 func skipRedundant(files []*file) []*file {
 	directory := func(f *file) string { return filepath.Dir(f.OnDisk()) }
 	baseName := func(f *file) string { return filepath.Base(f.OnDisk()) }
-	isOnDisk := func(f *file) bool { return f.Info != nil && f.Info.Mode().IsRegular() } // a pipe can be read only once
-	for _, beside := range slice.GroupBy(slice.Where(files, isOnDisk), directory) {
+	for _, beside := range slice.GroupBy(slice.Where(files, (*file).IsRegular), directory) {
 		better := parse.Redundant(slice.Map(beside, baseName), func(name string) (io.ReadCloser, error) {
 			return os.Open(filepath.Join(directory(beside[0]), name))
 		})

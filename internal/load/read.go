@@ -28,7 +28,7 @@ type content struct {
 func (l *loader) read(e pathspec.Entry) (c content, err error) {
 	defer recoverAsError(e.Name, &err)
 	options := l.Parse
-	if e.Info != nil && e.Info.Mode().IsRegular() { // nothing else can be read again
+	if e.IsRegular() { // a series is read again
 		options.OnPiece = func(piece parse.Piece) { c.piece = &piece }
 	}
 	c.runs, c.saved, err = l.decode(e, options)
@@ -41,10 +41,19 @@ func (l *loader) read(e pathspec.Entry) (c content, err error) {
 	if c.piece != nil {
 		c.runs = nil
 	}
-	for i := 0; err == nil && i < len(c.runs); i++ {
-		err = l.prepare(c.runs[i], c.saved)
+	if err != nil {
+		return c, err
 	}
-	return c, err
+	return c, l.prepareAll(c.runs, c.saved)
+}
+
+func (l *loader) prepareAll(runs []*trace.Run, saved bool) error {
+	for _, run := range runs {
+		if err := l.prepare(run, saved); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // recoverAsError is deferred by what reads a file. That runs in its own goroutine, so no caller could recover or
@@ -59,9 +68,9 @@ func recoverAsError(name string, err *error) {
 func (l *loader) decode(e pathspec.Entry, options parse.Options) (runs []*trace.Run, saved bool, err error) {
 	name, input := "standard input", l.Stdin
 	if e.Name != pathspec.Stdin {
-		opened, err := os.Open(e.OnDisk())
+		opened, err := e.Open()
 		if err != nil {
-			return nil, false, e.Unreadable(err)
+			return nil, false, err
 		}
 		defer opened.Close()
 		name, input = e.Name, opened

@@ -3,7 +3,6 @@ package load
 import (
 	"cmp"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,15 +108,9 @@ func splitByNumber(pieces []*piece) (all [][]*piece) {
 // readSeries returns the warm, thinned run of a series.
 func (l *loader) readSeries(series []*piece) (runs []*trace.Run, err error) {
 	defer recoverAsError(series[0].Name, &err)
-	runs, err = parse.ReadSeries(slice.Map(series, func(p *piece) string { return p.Name }), func(i int) (io.ReadCloser, error) {
-		opened, err := os.Open(series[i].OnDisk())
-		if err != nil {
-			return nil, series[i].Unreadable(err)
-		}
-		return opened, nil
-	}, l.Parse)
-	for i := 0; err == nil && i < len(runs); i++ {
-		err = l.prepare(runs[i], false)
+	names := slice.Map(series, func(p *piece) string { return p.Name })
+	if runs, err = parse.ReadSeries(names, func(i int) (io.ReadCloser, error) { return series[i].Open() }, l.Parse); err != nil {
+		return nil, err
 	}
-	return runs, err
+	return runs, l.prepareAll(runs, false)
 }

@@ -97,10 +97,7 @@ func (s *side) load() error {
 
 // lacksItsTrace reports whether no trace lies beside a companion file or below it, as after a run that crashed.
 func (s *side) lacksItsTrace(companion string) bool {
-	return !slices.ContainsFunc(s.used, func(f *file) bool {
-		path, err := filepath.Rel(filepath.Dir(companion), f.Name)
-		return err == nil && filepath.IsLocal(path)
-	})
+	return !slices.ContainsFunc(s.used, func(f *file) bool { return pathspec.IsWithin(f.Name, filepath.Dir(companion)) })
 }
 
 func (s *side) isRedundant(e pathspec.Entry) bool {

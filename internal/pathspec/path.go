@@ -7,6 +7,7 @@ package pathspec
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -50,6 +51,15 @@ type Entry struct {
 
 // IsDir reports whether the entry is a directory, or a link to one.
 func (e Entry) IsDir() bool { return e.Info != nil && e.Info.IsDir() }
+
+// IsRegular reports whether the entry is a plain file, which unlike a pipe can be read more than once.
+func (e Entry) IsRegular() bool { return e.Info != nil && e.Info.Mode().IsRegular() }
+
+// IsWithin reports whether a path is dir or lies below it, going by their spelling alone.
+func IsWithin(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
 
 // errMissing marks a Path that selects no file at all.
 var errMissing = errors.New("no such file")
@@ -99,6 +109,15 @@ func (p Path) missing(cause, cure string) error {
 // Unreadable returns the user-facing form of an error from opening or listing p.
 func (p Path) Unreadable(err error) error {
 	return &diag.Error{File: p.Name, Cause: "cannot be read: " + diag.Reason(err), Cure: "check the path and its permissions", Err: err}
+}
+
+// Open opens the file p. Its error is that of Unreadable.
+func (p Path) Open() (io.ReadCloser, error) {
+	file, err := os.Open(p.OnDisk())
+	if err != nil {
+		return nil, p.Unreadable(err)
+	}
+	return file, nil
 }
 
 // List returns the entries of the directory p in natural order, without the hidden ones.

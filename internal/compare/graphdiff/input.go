@@ -20,7 +20,7 @@ func (c InputChange) Changed() bool { return c != InputChange{} }
 
 // FindInputChange compares the model's inputs, in whatever order each side has them.
 func FindInputChange(sides match.Sides, sizes match.CommonSizes) InputChange {
-	inputs := [2][]string{trace.Tensors(trace.InputOf(sides[before])), trace.Tensors(trace.InputOf(sides[after]))}
+	inputs := inputsOf(sides)
 	if from, to, found := FirstDifference(inputs[before], inputs[after]); found {
 		return InputChange{Shapes: [2]string{from, to}}
 	}
@@ -30,11 +30,21 @@ func FindInputChange(sides match.Sides, sizes match.CommonSizes) InputChange {
 	return InputChange{}
 }
 
+// UnsharedInputs returns the shapes of each side's inputs that the other side lacks.
+func UnsharedInputs(sides match.Sides) [2][]string {
+	inputs := inputsOf(sides)
+	return [2][]string{onlyIn(inputs[before], inputs[after]), onlyIn(inputs[after], inputs[before])}
+}
+
+func inputsOf(sides match.Sides) [2][]string {
+	return [2][]string{trace.Tensors(trace.InputOf(sides[before])), trace.Tensors(trace.InputOf(sides[after]))}
+}
+
 // FirstDifference returns the first tensor that only one list has, with the first of as many
 // dimensions that only the other has.
 func FirstDifference(old, now []string) (from, to string, found bool) {
-	added := OnlyIn(now, old)
-	for _, from := range OnlyIn(old, now) {
+	added := onlyIn(now, old)
+	for _, from := range onlyIn(old, now) {
 		if i := slices.IndexFunc(added, func(to string) bool { return len(trace.Dimensions(to)) == len(trace.Dimensions(from)) }); i >= 0 {
 			return from, added[i], true
 		}
@@ -42,8 +52,8 @@ func FirstDifference(old, now []string) (from, to string, found bool) {
 	return "", "", false
 }
 
-// OnlyIn returns the tensors of one list whose shapes the other lacks.
-func OnlyIn(own, other []string) []string {
+// onlyIn returns the tensors of one list whose shapes the other lacks.
+func onlyIn(own, other []string) []string {
 	return slice.Where(own, func(a string) bool {
 		return !slices.ContainsFunc(other, func(b string) bool { return !trace.ShapesDiffer(a, b) })
 	})

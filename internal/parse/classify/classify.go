@@ -25,11 +25,12 @@ func Run(run *trace.Run) {
 		if row.Scope == trace.Operator || row.Scope == trace.Kernel {
 			var variant trace.Role
 			row.Family, variant = familyOf(row.Type)
+			// Only this package finds conversions, so a role that an older release saved does not count.
+			row.Role = row.Role&^trace.Conversion | rolesOf(row)
 			if isReformat(row.Name) {
 				row.Role &^= trace.Fusion
 			}
-			// Only this package finds conversions, so a role that an older release saved does not count.
-			row.Role = row.Role&^trace.Conversion | variant | rolesOf(row)
+			row.Role |= variant
 		}
 	}
 }
@@ -77,7 +78,7 @@ func rolesOf(row *trace.Row) (roles trace.Role) {
 		roles |= trace.Conversion
 	}
 	isMarked := func(mark string) bool { return strings.Contains(row.Type, mark) || strings.Contains(row.Name, mark) }
-	if slices.ContainsFunc(fusionMarks, isMarked) && !isReformat(row.Name) {
+	if slices.ContainsFunc(fusionMarks, isMarked) {
 		roles |= trace.Fusion
 	}
 	if row.Scope == trace.Operator && IsSync(row.Name) {

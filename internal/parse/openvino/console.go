@@ -28,7 +28,6 @@ const (
 // A layer's line has its name, its status and labelled fields. Their order differs between versions, and a
 // value that fills its column touches the next label.
 var (
-	linePrefix    = lazy.Regexp(`^\s*(?:\d{4}-\d\d-\d\dT\S+Z )?(?:\[ INFO \] )?\s*`) // a CI log's time, and the tool's own
 	statusAndType = lazy.Regexp(statusExpr + `\s*` + typeLabel)
 	layerPattern  = lazy.Regexp(`^(.+?)\s*(` + statusExpr + `)\s*(` + typeLabel + `.*)`)
 	fieldLabel    = lazy.Regexp(`(layerType|execType|realTime|cpuTime|cpu|proportion)(?: ?\((\pL+)\))?:`)
@@ -53,8 +52,8 @@ func readConsole(in *source.Input) ([]*trace.Run, error) {
 	in.LimitToSummarySize()
 	r := &consoleReader{Scanner: textscan.NewScanner(in), builder: newBuilder(in)}
 	for r.Scan() {
-		line := textscan.ConsoleText(r.Line)
-		if err := r.readLine(line[len(linePrefix().FindString(line)):]); err != nil {
+		line := textscan.WithoutJobTime(strings.TrimSpace(textscan.ConsoleText(r.Line)))
+		if err := r.readLine(strings.TrimSpace(strings.TrimPrefix(line, "[ INFO ] "))); err != nil {
 			return nil, err
 		}
 	}

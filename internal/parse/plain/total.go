@@ -61,10 +61,11 @@ func (p *reader) dropSumRow(run *trace.Run) error {
 		return nil
 	}
 	for _, i := range []int{len(operators) - 1, 0} {
-		row, others := operators[i], slices.Delete(slices.Clone(operators), i, i+1)
+		row := operators[i]
 		if row.Type != "" || !table.MayBeTotalName([]byte(row.Name)) {
 			continue
 		}
+		others := slices.Delete(slices.Clone(operators), i, i+1)
 		// A spreadsheet also sums a column of means. An operator may well take as long as one other.
 		if len(others) > 1 && (isNearSum(row, others, cost, sumRounding) || isNearSum(row, others, costOfCall, sumRounding)) {
 			run.Rows = slices.DeleteFunc(run.Rows, func(r *trace.Row) bool { return r == row })

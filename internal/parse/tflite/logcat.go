@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/lazy"
+	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 )
 
 // Android's log puts a prefix on every line. logcat's options change how the time and the ids are spelled.
@@ -27,12 +28,8 @@ var logcatPatterns = []lazy.Pattern{
 	lazy.Regexp(`^` + timeExpr + `\s+(\d+)-\d+\s+(\S+)\s+\S+\s+` + levelExpr + `(?:  (.*)|\s*$)`),
 }
 
-var (
-	// longHeader is the line that logcat's long format puts above each message.
-	longHeader = lazy.Regexp(`^\[ +` + timeExpr + ` ([\w: ]+) ` + levelExpr + `/(.*?) *\]$`)
-	// jobTime is the time that a CI service puts before each line of a job's log.
-	jobTime = lazy.Regexp(`^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
-)
+// longHeader is the line that logcat's long format puts above each message.
+var longHeader = lazy.Regexp(`^\[ +` + timeExpr + ` ([\w: ]+) ` + levelExpr + `/(.*?) *\]$`)
 
 // prefixCutter removes the prefixes of a log's lines, and tracks who wrote them.
 type prefixCutter struct {
@@ -42,7 +39,7 @@ type prefixCutter struct {
 }
 
 func (c *prefixCutter) cut(line string) string {
-	line = line[len(jobTime().FindString(line)):]
+	line = textscan.WithoutJobTime(line)
 	if strings.HasPrefix(line, "--------- ") && strings.Contains(line, "beginning of") {
 		return "" // logcat starts on another buffer
 	}
