@@ -32,7 +32,7 @@ var setupCheck = check{
 	find: func(c *comparison, _ []outcome) []finding {
 		var changes []string
 		for _, key := range slices.Sorted(maps.Keys(c.sideInfo[before].Facts)) {
-			if change := c.factChange(key); change != "" && key != trace.FactSoftware && key != trace.FactDefaultSizes {
+			if change := c.factChange(key); change != "" && key != trace.FactSoftware && key != trace.FactInputs {
 				changes = append(changes, result.Plain(key)+" "+change)
 			}
 		}

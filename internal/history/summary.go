@@ -92,12 +92,13 @@ func (s *summary) seal() (err error) {
 	return err
 }
 
-// graphHash leaves out the software's version, which some profilers take from the commit itself.
+// graphHash leaves out the software's version, which some profilers take from the commit itself, and
+// the recorder's list of inputs, which has those of other cases too.
 func graphHash(side *result.Side, rows []*result.InspectedRow) string {
 	run := side.Traces[0]
 	lines := []string{fmt.Sprintln(side.Format, run.Basis, run.Unsplit, run.Case.Phase, run.Case.Input, side.Partitions, run.WeightBytes())}
 	for _, key := range slices.Sorted(maps.Keys(side.Facts)) {
-		if key != trace.FactSoftware {
+		if key != trace.FactSoftware && key != trace.FactInputs {
 			lines = append(lines, key+side.Facts[key])
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/machine"
 	"github.com/optrace-gate/optrace-gate/internal/parse/onnxruntime"
 	"github.com/optrace-gate/optrace-gate/internal/record/feed"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -102,7 +103,7 @@ func (r *recording) facts(runtime reply, options map[string]string, feeds []feed
 	facts := map[string]string{
 		"runtime": "onnxruntime " + runtime.Version, "provider": r.provider.name(), "provider options": describeOptions(options),
 		"threads": strconv.Itoa(r.Threads), trace.FactProcessor: strings.Join(strings.Fields(machine.Processor()), " "), trace.FactSystem: runtime.System,
-		trace.FactDefaultSizes: feed.DefaultSizes(feeds),
+		trace.FactInputs: trace.FormatFeeds(slice.Map(feeds, func(f feed.Feed) []trace.FedInput { return f.Inputs })),
 	}
 	if slices.ContainsFunc(feeds, feed.Feed.HasIDs) {
 		facts["integers below"] = strconv.Itoa(feed.IDLimits[r.idLimit])

@@ -37,9 +37,9 @@ type Tensor struct {
 
 // Feed is the tensors of one inference.
 type Feed struct {
-	Tensors  []Tensor
-	Guessed  []string             // the dynamic dimensions that got a default, as in "batch=1"
-	Defaults []trace.DefaultInput // the inputs that have such a dimension
+	Tensors []Tensor
+	Guessed []string         // the dynamic dimensions that got a default, as in "batch=1"
+	Inputs  []trace.FedInput // the tensors' shapes, and which of their sizes were chosen here
 }
 
 // Plan returns a feed for each case that the shapes make, the smallest first. Token ids and other
@@ -53,7 +53,7 @@ func Plan(inputs []Input, shapes []Shape, idLimit int) ([]Feed, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := Feed{Defaults: s.defaultInputs(), Guessed: slice.Map(s.defaulted, func(key string) string { return fmt.Sprintf("%s=%d", key, s.byKey[key]) })}
+		f := Feed{Inputs: slice.Map(inputs, s.fedInput), Guessed: slice.Map(s.defaulted, func(key string) string { return fmt.Sprintf("%s=%d", key, s.byKey[key]) })}
 		for _, in := range inputs {
 			tensor, err := s.tensorFor(in, idLimit)
 			if err != nil {
@@ -104,14 +104,6 @@ func (f Feed) Describe() string {
 		return "inputs: " + f.Shapes()
 	}
 	return fmt.Sprintf("inputs: %s (by default %s; --shape sets others)", f.Shapes(), clip.List(f.Guessed, ", ", maxListed))
-}
-
-// DefaultSizes returns the value of trace.FactDefaultSizes. Inputs of one shape, such as the caches of a
-// decoder's layers, are listed once.
-func DefaultSizes(feeds []Feed) string {
-	all := slices.Concat(slice.Map(feeds, func(f Feed) []trace.DefaultInput { return f.Defaults })...)
-	alike := slice.GroupBy(all, func(d trace.DefaultInput) string { return fmt.Sprint(d.Sizes, d.IsDefault) })
-	return strings.Join(slice.Map(alike, func(same []trace.DefaultInput) string { return same[0].String() }), ", ")
 }
 
 func joinSizes(sizes []int) string { return strings.Join(slice.Map(sizes, strconv.Itoa), "x") }

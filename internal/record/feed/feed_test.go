@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
 // model reads inputs written like "ids int64 batch,128; flag bool". A dimension ? has no name.
@@ -109,17 +110,19 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestDefaultSizes(t *testing.T) {
+func TestChosenSizes(t *testing.T) {
 	for _, test := range []struct{ inputs, flags, want string }{
-		{"x float 2,3", "", ""},
+		{"x float 2,3; k int64", "", "x=2x3, k=scalar"},
 		{"image float ?,3,height,width", "", "image=(1)x3x(224)x(224)"},
-		{encoder, "input_ids=1x16", ""},
-		{encoder, "sequence=16 sequence=32", "input_ids=(1)x16, input_ids=(1)x32"},
-		{"ids int64 1,128; mask int64 ?,?", "", ""}, // the mask follows the model's own size
-		{decoder, "input_ids=1x1", "past.key=1x4x(64)x8"},
+		{encoder, "input_ids=1x16", "input_ids=1x16, attention_mask=1x16"},
+		{encoder, "sequence=16 sequence=32", "input_ids=(1)x16, attention_mask=(1)x16; input_ids=(1)x32, attention_mask=(1)x32"},
+		{"ids int64 1,128; mask int64 ?,?", "", "ids=1x128, mask=(1)x(128)"},
+		{"source int64 1,n; target int64 1,m", "target=1x32", "source=1x(32), target=1x32"},
+		{decoder, "input_ids=1x1", "input_ids=1x1, attention_mask=1x(65), position_ids=1x1, past.key=1x4x(64)x8, use_cache_branch=1"},
 	} {
-		if feeds, err := planFor(t, test.inputs, test.flags); err != nil || DefaultSizes(feeds) != test.want {
-			t.Errorf("%s with %q: got %q, %v; want %q", test.inputs, test.flags, DefaultSizes(feeds), err, test.want)
+		feeds, err := planFor(t, test.inputs, test.flags)
+		if got := trace.FormatFeeds(slice.Map(feeds, func(f Feed) []trace.FedInput { return f.Inputs })); err != nil || got != test.want {
+			t.Errorf("%s with %q: got %q, %v; want %q", test.inputs, test.flags, got, err, test.want)
 		}
 	}
 }

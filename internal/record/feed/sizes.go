@@ -15,7 +15,8 @@ type sizes struct {
 	inputs    []Input
 	given     []Shape // of whole inputs
 	byKey     map[string]int
-	defaulted []string // the keys that got a default
+	chosen    []string // the keys that neither --shape nor the model gave a size
+	defaulted []string // those of them that got a default, and follow no other input
 	past      int      // the length of a decoder's cache
 }
 
@@ -80,19 +81,19 @@ func (s *sizes) fill(dims []dimension, choose func(dimension) int) {
 		_, known := s.byKey[d.key()]
 		if _, isFixed := d.fixed(); !isFixed && !known {
 			s.byKey[d.key()] = choose(d)
+			s.chosen = append(s.chosen, d.key())
 		}
 	}
 }
 
-// defaultInputs lists the inputs that have a dimension with a default.
-func (s *sizes) defaultInputs() (inputs []trace.DefaultInput) {
-	for _, in := range s.inputs {
-		isDefault := slice.Map(in.dimensions(), func(d dimension) bool { return slices.Contains(s.defaulted, d.key()) })
-		if slices.Contains(isDefault, true) {
-			inputs = append(inputs, trace.DefaultInput{Name: in.Name, Sizes: s.shapeOf(in), IsDefault: isDefault})
-		}
+// fedInput returns an input's shape. A size counts as chosen even if it follows another input's, since the
+// model's next version may fix it at something else.
+func (s *sizes) fedInput(in Input) trace.FedInput {
+	sizes := slice.Map(s.shapeOf(in), func(size int) trace.FedSize { return trace.FedSize{Size: size} })
+	for axis, d := range in.dimensions() {
+		sizes[axis].Chosen = slices.Contains(s.chosen, d.key())
 	}
-	return inputs
+	return trace.FedInput{Name: in.Name, Sizes: sizes}
 }
 
 func (s *sizes) size(d dimension) int {
