@@ -3,6 +3,7 @@ package qnn
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/parse/events"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
@@ -20,8 +21,9 @@ func (r *embeddedReader) AddRows(run *trace.Run, inferences []events.Span, incom
 		run.Rows = append(run.Rows, r.once...)
 		return nil
 	}
-	if idle := len(inferences) - len(slice.Distinct(kept.inferenceOf)); idle > 0 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("%d of %d inferences have no events of QNN, so its operators count as 0 in them", idle, len(inferences)))
+	if lacking := kept.countLacking(run); lacking > 0 {
+		return r.in.Fail(0, fmt.Sprintf("in %d of %d inferences a QNN partition ran and left no events of QNN, so its operators' cost is unknown", lacking, len(inferences)),
+			"keep QNN's profiling on for the whole session, and check that the file is complete")
 	}
 	graphs := kept.findGraphs()
 	for _, g := range graphs {
@@ -72,6 +74,23 @@ func (r *embeddedReader) within(places []int) *pendingRun {
 		i++
 	}
 	return kept
+}
+
+// countLacking counts the inferences that have fewer executions than QNN partitions that ran. Their operators would
+// count as 0, which is true only of a partition in a branch that was not taken.
+func (r *pendingRun) countLacking(run *trace.Run) int {
+	unexplained := make([]int, run.Inferences)
+	for _, row := range run.Operators() {
+		for i, sample := range row.Value.Samples {
+			if sample > 0 && row.Is(trace.Opaque) && strings.HasPrefix(row.Provider, "QNN") {
+				unexplained[i]++
+			}
+		}
+	}
+	for _, inference := range r.inferenceOf {
+		unexplained[inference]--
+	}
+	return len(slice.Where(unexplained, func(n int) bool { return n > 0 }))
 }
 
 // embed fits a row of QNN's into a run that has a total and operators of its own, one of which is the whole graph.
