@@ -32,6 +32,7 @@ var (
 	layerPattern  = lazy.Regexp(`^(.+?)\s*(` + statusExpr + `)\s*(` + typeLabel + `.*)`)
 	fieldLabel    = lazy.Regexp(`(layerType|execType|realTime|cpuTime|cpu|proportion)(?: ?\((\pL+)\))?:`)
 	titlePattern  = lazy.Regexp(`counts (?:sorted )?for (\d+)-th infer request`)
+	stepPattern   = lazy.Regexp(`^\[Step \d+/\d+\]`)
 	totalPattern  = lazy.Regexp(`^Total time:\s*(\S+)\s+(\pL+)\s*$`)
 	// clockPattern matches Python's spelling of a duration, as in "0:00:00.000226".
 	clockPattern = lazy.Regexp(`^(\d+):(\d\d):(\d\d(?:\.\d+)?)$`)
@@ -45,14 +46,15 @@ func sniffConsole(in *source.Input) bool {
 type consoleReader struct {
 	*textscan.Scanner
 	*builder
-	runs []*trace.Run
+	runs      []*trace.Run
+	startLine int // where an invocation began that has printed no layer yet; 0 if there is none
 }
 
 func readConsole(in *source.Input) ([]*trace.Run, error) {
 	in.LimitToSummarySize()
 	r := &consoleReader{Scanner: textscan.NewScanner(in), builder: newBuilder(in)}
 	for r.Scan() {
-		line := textscan.WithoutJobTime(strings.TrimSpace(textscan.ConsoleText(r.Line)))
+		line := textscan.WithoutJobPrefix(strings.TrimSpace(textscan.ConsoleText(r.Line)))
 		if err := r.readLine(strings.TrimSpace(strings.TrimPrefix(line, "[ INFO ] "))); err != nil {
 			return nil, err
 		}
@@ -60,12 +62,19 @@ func readConsole(in *source.Input) ([]*trace.Run, error) {
 	if err := cmp.Or(r.Err, r.endRun()); err != nil {
 		return nil, err
 	}
+	if r.startLine > 0 { // the earlier runs may be of another build
+		return nil, in.Fail(r.startLine, "the invocation that starts here has no performance counts, so it failed, ran without -pc, or the output was cut short", saveWholeOutput)
+	}
 	return r.runs, nil
 }
 
 func (r *consoleReader) readLine(line string) error {
 	if strings.Contains(line, typeLabel) {
+		r.startLine = 0
 		return r.readLayer(line)
+	}
+	if r.startLine == 0 && stepPattern().MatchString(line) {
+		r.startLine = r.LineNumber
 	}
 	if total, rounding, ok := parseTotal(line); ok && r.layers > 0 {
 		r.endBlock(total, rounding)

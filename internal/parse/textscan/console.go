@@ -7,10 +7,17 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/safe"
 )
 
-var jobTime = lazy.Regexp(`^\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
+const isoTimeExpr = `\d{4}-\d\d-\d\dT[\d:.]+Z`
 
-// WithoutJobTime removes the time that a CI service puts before each line of a job's log.
-func WithoutJobTime(line string) string { return line[len(jobTime().FindString(line)):] }
+// jobPrefix may repeat, as when a job runs a container.
+var jobPrefix = lazy.Regexp(`^(?:(?:` + strings.Join([]string{
+	`(?:[^\t]*\t[^\t]*\t\x{feff}?)?` + isoTimeExpr + `(?: [0-9a-f]{2}[OE]\+?)?`, // GitHub, where gh adds the job and step; GitLab adds a stream
+	`\[` + isoTimeExpr + `\]|\d\d:\d\d:\d\d`,                                    // Jenkins
+	`[\w.-]+ +\||#\d+ \d+\.\d+`,                                                 // docker compose and docker build
+}, "|") + `)(?: |$))+`)
+
+// WithoutJobPrefix removes what a CI service or a container tool puts before each line of a log.
+func WithoutJobPrefix(line string) string { return line[len(jobPrefix().FindString(line)):] }
 
 // ConsoleText returns a line of a log as the terminal showed it.
 func ConsoleText(line []byte) string {

@@ -39,7 +39,7 @@ type prefixCutter struct {
 }
 
 func (c *prefixCutter) cut(line string) string {
-	line = textscan.WithoutJobTime(line)
+	line = textscan.WithoutJobPrefix(line)
 	if strings.HasPrefix(line, "--------- ") && strings.Contains(line, "beginning of") {
 		return "" // logcat starts on another buffer
 	}
