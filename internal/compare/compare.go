@@ -85,7 +85,7 @@ func analyze(sides match.Sides, policy Policy) (*comparison, error) {
 
 // prepare is the part of analyze that comes before the estimates.
 func prepare(sides match.Sides, policy Policy) (*comparison, error) {
-	if err := checkRuns(sides, policy); err != nil {
+	if err := cmp.Or(checkRuns(sides, policy), checkSums(sides)); err != nil {
 		return nil, err
 	}
 	c := newComparison(sides, policy)

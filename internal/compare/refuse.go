@@ -49,6 +49,31 @@ func checkRuns(sides match.Sides, policy Policy) error {
 	return nil
 }
 
+// checkSums refuses a row that one run has as a sum of its operators, and another as one of them. A reader may
+// have only the figures to tell which it is, and one of the two totals is then wrong by that row's time.
+func checkSums(sides match.Sides) error {
+	runs, sums := slices.Concat(sides[before], sides[after]), map[string]*trace.Run{}
+	isOperator := func(row *trace.Row) bool { return row.Scope == trace.Operator && !row.Is(trace.Summed) }
+	for _, run := range runs {
+		for _, sum := range slice.Where(run.Rows, func(row *trace.Row) bool { return row.Scope == trace.Total || row.Is(trace.Summed) }) {
+			if !slices.ContainsFunc(run.Rows, func(row *trace.Row) bool { return isOperator(row) && row.Name == sum.Name }) {
+				sums[sum.Name] = run
+			}
+		}
+	}
+	for _, run := range runs {
+		if i := slices.IndexFunc(run.Rows, func(row *trace.Row) bool { return isOperator(row) && sums[row.Name] != nil }); i >= 0 {
+			return &diag.Error{
+				File:  run.Source,
+				Cause: fmt.Sprintf("%s was read as an operator here, and as a total in %s", diag.Quote(run.Rows[i].Name), sums[run.Rows[i].Name].Source),
+				Cure:  `name it "Total" on both sides if it is one, or else give it another name or a type; save a stored baseline again`,
+				Err:   ErrNothingInCommon,
+			}
+		}
+	}
+	return nil
+}
+
 // checkRules refuses a budget in a unit that the trace lacks, and a percentile for which it has too few
 // samples.
 func (c *comparison) checkRules() error {

@@ -87,7 +87,7 @@ func (p *reader) noteEvidence(value float64, m units.Unit, calls float64) {
 		line.rounding = line.rounding*calls + own
 		line.share = table.ParseNumber(bytes.TrimRight(p.t.Cell(p.Share), " %")).Value()
 		if line.share >= nearlyAll && table.MayBeTotalName(p.t.Cell(p.Name)) {
-			line = figures{} // a sum of the others is no sign that they overlap; see dropSumRow
+			line = figures{} // a sum of the others is no sign that they overlap; see setFooterAside
 		}
 		e.lines = append(e.lines, line)
 	}
@@ -151,13 +151,6 @@ func (p *reader) checkOneName() error {
 	}
 	return p.ambiguous(fmt.Sprintf("every line has the same name and its own %s, so a time in %s may be one launch or one sample", p.column(p.Placed), p.column(p.Time.Index)),
 		"give --columns line=launch to add up the lines, or line=sample to average them")
-}
-
-// totalHasOwnMean reports whether the current row, a total among means, has a count and a mean that give its cost.
-// A spreadsheet's sum of the column of means does not.
-func (p *reader) totalHasOwnMean() bool {
-	mean, _, err := p.readTime()
-	return err == nil && table.ParseNumber(p.t.Cell(p.Calls)).Value() > 0 && math.Abs(mean-p.evidence.sumOfTimes) > tolerance*mean
 }
 
 // checkSteps checks that a column such as "step" numbers inferences, and not the lines of one.

@@ -2,8 +2,9 @@
 // of objects. It is the way in for a profiler that has no reader of its own.
 //
 // text.go and json.go present the file as rows, and reader.go turns each row into a sample. summary.go
-// handles tables whose lines are means, and sums.go those whose lines are calls that add up. evidence.go
-// refuses a table whose figures do not bear out the meaning that its header suggested.
+// handles tables whose lines are means, and sums.go those whose lines are calls that add up. total.go and
+// footer.go tell totals from operators. evidence.go refuses a table whose figures do not bear out the meaning
+// that its header suggested.
 package plain
 
 import (
@@ -52,17 +53,13 @@ func newReader(t *table.Table, choice table.Choice) (*reader, error) {
 
 // add records the table's current row.
 func (p *reader) add() error {
-	name := p.t.Cell(p.Name)
+	name := p.t.Cell(p.nameColumn())
 	isTotal := p.isTotal(name)
 	p.checkPlaced()
 	switch {
-	case len(name) == 0 && p.isTotal(p.t.Cell(0)), p.isSumOfColumn(name):
-		return nil
 	case len(name) == 0:
 		return p.t.Fail("the row has no name in column "+diag.Quote(p.t.Names[p.Name]), "name the row, or remove it")
-	case isTotal && (p.IgnoreTotal || table.IsMissing(p.t.Cell(p.Time.Index)) || p.Iteration >= 0 && table.IsMissing(p.t.Cell(p.Iteration))):
-		return nil
-	case isTotal && p.Kind == table.MeanOfCall && !p.totalHasOwnMean():
+	case isTotal && !p.keepsTotal(name), !isTotal && p.isSumOfInferences(name):
 		return nil
 	case p.Iteration >= 0 && len(p.t.Cell(p.Iteration)) == 0:
 		return p.t.FailCell(p.Iteration, "does not name an iteration", "fill the cell, or remove the column")
@@ -71,14 +68,16 @@ func (p *reader) add() error {
 	if err != nil {
 		return err
 	}
-	calls, err := p.readCalls()
+	calls, err := p.readCalls(name)
 	if err != nil {
 		return err
 	}
-	if !isTotal {
+	if isTotal {
+		if err := p.checkOneTotal(name); err != nil {
+			return err
+		}
+	} else if !p.isUncountedSum(name) {
 		p.noteEvidence(value, m, calls)
-	} else if err := p.checkOneTotal(name); err != nil {
-		return err
 	}
 	s, iteration := p.sheetFor(name), sheet.NthLine
 	if s.OneRowPerName = p.AddsUp(); p.Iteration >= 0 {
@@ -91,7 +90,7 @@ func (p *reader) add() error {
 		return err
 	}
 	if p.AddsUp() {
-		return p.addToSums(s, value, m, calls)
+		return p.addToSums(s, name, value, m, calls)
 	}
 	if row.Scope == "" {
 		p.describe(row.Row)
@@ -131,8 +130,8 @@ func (p *reader) sheetFor(name []byte) *sheet.Sheet {
 }
 
 func (p *reader) describe(row *trace.Row) {
-	row.Scope, row.Name = trace.Operator, p.t.Text(p.Name)
-	if p.isTotal(p.t.Cell(p.Name)) {
+	row.Scope, row.Name = trace.Operator, p.t.Text(p.nameColumn())
+	if p.isTotal(p.t.Cell(p.nameColumn())) {
 		row.Scope = trace.Total
 		return
 	}
@@ -242,7 +241,7 @@ func (p *reader) finish() ([]*trace.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := p.dropSumRow(run); err != nil {
+		if err := p.setFooterAside(run); err != nil {
 			return nil, err
 		}
 		runs = append(runs, run)
@@ -258,6 +257,9 @@ func (p *reader) finishRun(s *sheet.Sheet) (*trace.Run, error) {
 	}
 	if i := slices.IndexFunc(s.Rows, func(row *sheet.Row) bool { return isGrandTotal(row.Row) }); i > 0 {
 		s.Rows = slices.Concat(s.Rows[i:i+1], s.Rows[:i], s.Rows[i+1:]) // a sheet keeps its first total
+	}
+	if !p.AddsUp() {
+		p.dropSubtotals(s)
 	}
 	switch {
 	case p.AddsUp():

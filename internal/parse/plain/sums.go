@@ -19,6 +19,8 @@ type sums struct {
 	time *capture.Builder
 	// cycles adds up a column of cycles beside the times. It is nil once a line lacks them.
 	cycles *capture.Builder
+	// uncounted means that a total among means has no calls, so it may be a sum of those means and no cost.
+	uncounted bool
 }
 
 func newSums(in *source.Input, base string) *sums {
@@ -26,11 +28,11 @@ func newSums(in *source.Input, base string) *sums {
 }
 
 // readCalls returns the number of calls that the current row stands for, or 0 if it does not say.
-func (p *reader) readCalls() (float64, error) {
+func (p *reader) readCalls(name []byte) (float64, error) {
 	switch {
-	case p.Kind != table.Launch && p.Calls < 0 || p.Kind != table.MeanOfCall && p.isTotal(p.t.Cell(p.Name)):
+	case p.Kind != table.Launch && p.Calls < 0 || p.Kind != table.MeanOfCall && p.isTotal(name):
 		return 0, nil
-	case p.Kind == table.Launch:
+	case p.Kind == table.Launch || p.isUncountedSum(name):
 		return 1, nil
 	case p.Kind == table.Sample: // the count is only evidence, and may be missing
 		return table.ParseNumber(p.t.Cell(p.Calls)).Value(), nil
@@ -39,7 +41,7 @@ func (p *reader) readCalls() (float64, error) {
 }
 
 // addToSums adds the current row, whose time is value, to the run of a sheet.
-func (p *reader) addToSums(s *sheet.Sheet, value float64, m units.Unit, calls float64) error {
+func (p *reader) addToSums(s *sheet.Sheet, name []byte, value float64, m units.Unit, calls float64) error {
 	sum := p.sums[s]
 	if sum == nil {
 		sum = newSums(p.t.In, m.Base)
@@ -48,11 +50,11 @@ func (p *reader) addToSums(s *sheet.Sheet, value float64, m units.Unit, calls fl
 	if m.Base != sum.base {
 		return p.t.Fail(fmt.Sprintf("the row is in %s and earlier ones are in %s", m.Base, sum.base), "give all rows in time, or all in cycles")
 	}
-	line := capture.Line{Scope: trace.Operator, Name: p.t.Cell(p.Name), Step: p.t.Cell(p.Iteration), Time: value, Calls: calls}
+	line := capture.Line{Scope: trace.Operator, Name: name, Step: p.t.Cell(p.Iteration), Time: value, Calls: calls}
 	switch {
 	case p.isTotal(line.Name):
 		if line.Scope, line.Calls = trace.Total, 0; p.Kind == table.MeanOfCall {
-			line.Time *= calls
+			line.Time, sum.uncounted = line.Time*calls, p.isUncountedSum(name)
 		}
 	case p.Calls >= 0 && calls == 0 && value > 0:
 		return p.t.FailCell(p.Calls, "gives no calls for a row that took time", source.RecordAgain)
@@ -103,6 +105,9 @@ func (s *sums) finish(independent bool) *trace.Run {
 		if s.base == trace.Cycles {
 			row.Value, row.Cycles, row.Unit = trace.Series{}, row.Value, ""
 		}
+	}
+	if s.uncounted && !independent {
+		total = largerTotal(run, total)
 	}
 	run.Rows, run.Independent = run.Operators(), independent
 	if total != nil && !independent {

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/optrace-gate/optrace-gate/internal/diag"
+	"github.com/optrace-gate/optrace-gate/internal/parse/sheet"
 	"github.com/optrace-gate/optrace-gate/internal/parse/summary"
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
+	"github.com/optrace-gate/optrace-gate/internal/slice"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -21,11 +23,47 @@ func (p *reader) isTotal(name []byte) bool {
 	return table.IsTotalName(name)
 }
 
-// isSumOfColumn reports whether the current row has a name such as "Sum", and lacks the iteration or the calls
-// that every operator has.
-func (p *reader) isSumOfColumn(name []byte) bool {
-	lacks := func(column int) bool { return column >= 0 && table.IsMissing(p.t.Cell(column)) }
-	return (lacks(p.Iteration) || p.Kind != table.Sample && lacks(p.Calls)) && table.MayBeTotalName(name)
+// nameColumn returns the column that has the current row's name. People also write a total's in the first one.
+func (p *reader) nameColumn() int {
+	if len(p.t.Cell(p.Name)) == 0 && p.isTotal(p.t.Cell(0)) {
+		return 0
+	}
+	return p.Name
+}
+
+// keepsTotal reports whether the current row, a total, is that of a run or an inference. A spreadsheet's sum of a
+// column that spans inferences, or that holds the means of calls, is neither.
+func (p *reader) keepsTotal(name []byte) bool {
+	switch {
+	case p.IgnoreTotal || table.IsMissing(p.t.Cell(p.Time.Index)) || p.nameColumn() == p.Run:
+		return false
+	case p.lacksIteration():
+		if !p.isSumOfColumn() {
+			p.t.Warn(diag.Quote(name) + " names no iteration, so it was left out; give each iteration its own total")
+		}
+		return false
+	}
+	return p.Kind != table.MeanOfCall || !p.isSumOfColumn()
+}
+
+// isSumOfInferences reports whether the current row has a name such as "Sum", and adds up all iterations above it.
+func (p *reader) isSumOfInferences(name []byte) bool {
+	return p.lacksIteration() && table.MayBeTotalName(name) && p.isSumOfColumn()
+}
+
+func (p *reader) lacksIteration() bool {
+	return p.Iteration >= 0 && (table.IsMissing(p.t.Cell(p.Iteration)) || p.nameColumn() == p.Iteration)
+}
+
+// isSumOfColumn reports whether the current row's time is the sum of the operators' above it.
+func (p *reader) isSumOfColumn() bool {
+	value, _, err := p.readTime()
+	return err == nil && math.Abs(value-p.evidence.sumOfTimes) <= sumRounding*value
+}
+
+// isUncountedSum reports whether the current row may be a total by its name, and lacks the calls that operators have.
+func (p *reader) isUncountedSum(name []byte) bool {
+	return p.Kind != table.Sample && p.Calls >= 0 && !table.ParseNumber(p.t.Cell(p.Calls)).Valid() && (p.isTotal(name) || table.MayBeTotalName(name))
 }
 
 // checkOneTotal refuses a second total of another name. Only one can be judged, and the other would be lost.
@@ -46,55 +84,37 @@ func isGrandTotal(row *trace.Row) bool {
 	return row.Scope == trace.Total && strings.HasPrefix(textscan.Key(row.Name), "grand")
 }
 
-// A row is the sum of the others if it is within sumRounding of it, and an operator if it is beyond sumDoubt. With
-// one limit, noise could make a row a total in one build and an operator in the next, which doubles the model's time.
-const (
-	sumRounding = 0.02
-	sumDoubt    = 0.2
-)
+// dropSubtotals removes a total that has at least two lines for each of an operator's, as in a table of sections.
+// Any one of them is only a part of the model.
+func (p *reader) dropSubtotals(s *sheet.Sheet) {
+	lines := func(row *sheet.Row) int { return len(slice.Where(row.Has, func(has bool) bool { return has })) }
+	most, totals := 0, map[string]int{}
+	for _, row := range s.Rows {
+		if row.Scope == trace.Total {
+			totals[row.Name] += lines(row)
+		} else {
+			most = max(most, lines(row))
+		}
+	}
+	s.Rows = slices.DeleteFunc(s.Rows, func(row *sheet.Row) bool {
+		isSubtotal := row.Scope == trace.Total && most > 0 && totals[row.Name] >= 2*most
+		if isSubtotal {
+			p.t.Warn(diag.Quote(row.Name) + ` comes more often than the other rows, so it was left out as a subtotal; name the model's own "Grand total"`)
+		}
+		return isSubtotal
+	})
+}
 
-// dropSumRow removes a first or last row that has a name such as "Sum" and only adds up the others. As an
-// operator it would count their time twice.
-func (p *reader) dropSumRow(run *trace.Run) error {
+// largerTotal returns a total without calls if it is at least the sum of the operators, and otherwise that sum. A
+// slower model then never gets a smaller total.
+func largerTotal(run *trace.Run, stated *trace.Row) *trace.Row {
 	operators := run.Operators()
-	if len(operators) < 2 || run.Independent {
-		return nil
+	sum := summary.LayerSum(operators)
+	if sum == nil || cost(stated) >= cost(sum) {
+		return stated
 	}
-	for _, i := range []int{len(operators) - 1, 0} {
-		row := operators[i]
-		if row.Type != "" || !table.MayBeTotalName([]byte(row.Name)) {
-			continue
-		}
-		others := slices.Delete(slices.Clone(operators), i, i+1)
-		// A spreadsheet also sums a column of means. An operator may well take as long as one other.
-		if len(others) > 1 && (isNearSum(row, others, cost, sumRounding) || isNearSum(row, others, costOfCall, sumRounding)) {
-			run.Rows = slices.DeleteFunc(run.Rows, func(r *trace.Row) bool { return r == row })
-			if total, sum := run.Total(), summary.LayerSum(others); total != nil && total.Is(trace.Summed) && sum != nil {
-				total.Value, total.Cycles = sum.Value, sum.Cycles
-			}
-			run.Warnings = append(run.Warnings, diag.Quote(row.Name)+` equals the sum of the other rows, so it was read as their total; if it is one, name it "Total"`)
-			return nil
-		}
-		if isNearSum(row, others, cost, sumDoubt) {
-			return p.t.In.Fail(0, diag.Quote(row.Name)+" is close to the sum of the other rows, so it may be their total or an operator",
-				`name it "Total" if it is their total, or else give it another name or a type`)
-		}
+	if !equalsSum(stated, operators) {
+		run.Warnings = append(run.Warnings, diag.Quote(stated.Name)+" has no calls and is less than the sum of the rows, so it was left out; give its calls")
 	}
-	return nil
+	return sum
 }
-
-// isNearSum reports whether a row's figure is within a fraction of the sum of the others'.
-func isNearSum(row *trace.Row, others []*trace.Row, figure func(*trace.Row) float64, fraction float64) bool {
-	sum := 0.0
-	for _, other := range others {
-		sum += figure(other)
-	}
-	return sum > 0 && math.Abs(figure(row)-sum) <= fraction*sum
-}
-
-func cost(row *trace.Row) float64 {
-	series, _ := row.Shown()
-	return series.Mean()
-}
-
-func costOfCall(row *trace.Row) float64 { return cost(row) / max(row.Calls, 1) }

@@ -28,7 +28,7 @@ func outline(text string, options parse.Options) string {
 func TestSpellingsOfATotalRow(t *testing.T) {
 	for _, name := range []string{
 		"Total_time", "TotalTime", "TOTAL (us)", "**Total**", "[total]", "Total inference time:", "total-latency", "Overall", "Model total",
-		"Sum", "SUM:", "All", "end-to-end", "Gesamt", "合计", "Total CPU time", "Total (2 ops)",
+		"Sum", "SUM:", "All", "end-to-end", "Gesamt", "合计", "Total CPU time", "Total (2 ops)", "Total (incl. I/O)",
 	} {
 		for _, layout := range []string{
 			"name,time_us\na,30\nb,10\nNAME,40\n",
@@ -59,6 +59,53 @@ func TestTotalsThatDifferFromTheSum(t *testing.T) {
 		"name,time_us\na,30\nb,10\nend_logits,5\nwhole_word,5\ntotal_loss,10\n": "60 a b end_logits whole_word total_loss",
 	} {
 		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestTotalsWithEmptyCells(t *testing.T) {
+	for text, want := range map[string]string{
+		"id,name,time_us\n1,a,30\n2,b,10\nTotal,,44\n":                        "44 a b",
+		"id,name,calls,total_us\n1,a,3,30\n2,b,1,10\nTotal,,,44\n":            "44 a b",
+		"iteration,name,time_us\n0,a,30\n0,b,10\n1,a,30\n1,b,10\nTotal,,80\n": "40 a b",
+		"name,calls,avg_us\na,3,10\nb,2,5\nEnd-to-end,,44\n":                  "44 a b",
+		"name,calls,avg_us\nTotal,,15\na,3,10\nb,2,5\n":                       "40 a b",
+		"name,calls,avg_us\na,3,10\nb,2,5\nSum,,15\n":                         "40 a b",
+		"name,calls,total_us\na,3,30\nb,1,10\ntotal_overhead,,7\n":            "47 a b total_overhead",
+		"name,calls,total_us\na,3,30\nb,1,10\nModel,,44\n":                    `"Model" is close to the sum of the other rows`,
+		"name,iteration,time_us\na,0,30\nb,0,10\na,1,30\nb,1,10\nModel,,44\n": "does not name an iteration",
+	} {
+		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestATotalThatIsLeftOutGivesAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,calls,avg_us\na,3,10\nb,2,5\nTotal,,25\n":                       "has no calls",
+		"name,iteration,time_us\na,0,30\nb,0,10\na,1,30\nb,1,10\nTotal,,44\n": "names no iteration",
+		"name,time_us\na,20\nb,10\nTotal,30\nc,10\nTotal,10\n":                "left out as a subtotal",
+		"name,avg_us\na,20\nb,10\nTotal,30\nc,10\nTotal,10\n":                 "left out as a subtotal",
+		"name,iteration,time_us\na,0,30\nTotal,0,30\nb,0,10\nTotal,0,10\n":    "left out as a subtotal",
+	} {
+		runs, err := parsetest.ReadText(text, parse.Options{})
+		if err != nil || runs[0].Total().Value.Mean() != 40 || len(runs[0].Warnings) != 1 || !strings.Contains(runs[0].Warnings[0], want) {
+			t.Errorf("%q: got %s", text, parsetest.Dump(t, runs, err))
+		}
+	}
+}
+
+func TestStatisticsBelowASum(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,time_us\na,30\nb,10\nSum,40\nAverage,20\nMax,30\n": "40 a b",
+		"name,time_us\na,30\nb,10\nTotal,44\nAverage,20\n":       "44 a b",
+		"name,time_us\nTotal,60\na,30\nb,10\nMean,20\n":          "60 a b Mean",
+		"name,time_us\nSum,60\na,30\nb,10\nMean,20\n":            "60 a b Mean",
+		"name,time_us\na,30\nb,10\nSum,5\nMean,5\n":              "50 a b Sum Mean",
+	} {
+		if got := outline(text, parse.Options{}); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

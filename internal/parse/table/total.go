@@ -49,5 +49,11 @@ func IsPlainTotalName(name []byte) bool {
 // MayBeTotalName reports whether a name is one that both totals and operators have, such as "Sum", "All" or
 // "total_2". Only the row's figures can tell which it is.
 func MayBeTotalName(name []byte) bool {
-	return len(name) <= maxTotalName && !bytes.ContainsAny(name, "/.") && sumKey().MatchString(textscan.Key(string(name)))
+	beforeRemark, _, _ := bytes.Cut(name, []byte(" (")) // "Total (incl. I/O)" is no path
+	return len(name) <= maxTotalName && !bytes.ContainsAny(beforeRemark, "/.") && sumKey().MatchString(textscan.Key(string(name)))
+}
+
+// IsStatisticName reports whether a name is one that a spreadsheet's footer has below its sum, such as "Average".
+func IsStatisticName(name string) bool {
+	return slices.Contains([]string{"average", "avg", "mean", "median", "min", "minimum", "max", "maximum", "stddev", "stdev", "count"}, textscan.Key(name))
 }
