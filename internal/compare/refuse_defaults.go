@@ -41,14 +41,13 @@ func unnamedInputs(shapes []string) []trace.FedInput {
 
 func defaultSizeError(side int, p graphdiff.FedPair, oneCase bool) error {
 	names := [2]string{"the baseline", "the current side"}
+	cause := fmt.Sprintf("%s got the default shape %s for %s, and %s ran %s", names[side], p.Own.Shape(), diag.Quote(p.Own.Name), names[1-side], p.Other.Shape())
 	cure := "give that input the same sizes on both sides with --shape"
-	if oneCase && p.Fits() && (p.Other.Name == p.Own.Name || p.Other.Name == "") {
+	switch {
+	case !oneCase: // the shapes may be those of another case
+		cause = fmt.Sprintf("%s got a default size for %s that %s did not run", names[side], diag.Quote(p.Own.Name), names[1-side])
+	case p.Fits() && (p.Other.Name == p.Own.Name || p.Other.Name == ""):
 		cure = fmt.Sprintf("record both with --shape %s=%s", p.Own.Name, p.Other.Shape())
 	}
-	return &diag.Error{
-		Cause: fmt.Sprintf("the sides ran different inputs: %s got the default shape %s for %s, and %s ran %s",
-			names[side], p.Own.Shape(), diag.Quote(p.Own.Name), names[1-side], p.Other.Shape()),
-		Cure: cure,
-		Err:  ErrNothingInCommon,
-	}
+	return &diag.Error{Cause: "the sides ran different inputs: " + cause, Cure: cure, Err: ErrNothingInCommon}
 }

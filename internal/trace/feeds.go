@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-
-	"github.com/optrace-gate/optrace-gate/internal/slice"
 )
 
 // FactInputs lists the inputs that a recorder fed the model, with a semicolon between its feeds. A size that
@@ -39,12 +37,20 @@ func (in FedInput) Shape() string {
 }
 
 func joinDimensions(sizes []FedSize, format func(FedSize) string) string {
-	return cmp.Or(strings.Join(slice.Map(sizes, format), "x"), "scalar")
+	return cmp.Or(join(sizes, format, "x"), "scalar")
+}
+
+func join[T any](items []T, format func(T) string, separator string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = format(item)
+	}
+	return strings.Join(texts, separator)
 }
 
 // FormatFeeds returns the value of FactInputs.
 func FormatFeeds(feeds [][]FedInput) string {
-	return strings.Join(slice.Map(feeds, func(feed []FedInput) string { return strings.Join(slice.Map(feed, FedInput.String), ", ") }), "; ")
+	return join(feeds, func(feed []FedInput) string { return join(feed, FedInput.String, ", ") }, "; ")
 }
 
 // ParseFeeds reads the value of FactInputs.

@@ -51,10 +51,10 @@ func withoutNames(own, other []trace.FedInput) []trace.FedInput {
 	})
 }
 
-// chosenDifferences returns the pairs that differ in a chosen size. A size that moved by as much as a given one
-// only followed it, as a mask follows its tokens.
+// chosenDifferences returns the pairs that differ in a chosen size. A size that was chosen on both sides, and moved
+// by as much as a given one, only followed it, as a mask follows its tokens.
 func chosenDifferences(pairs []FedPair) []FedPair {
-	followed := []int{0}
+	var followed []int
 	for _, p := range pairs {
 		for own, other := range p.axes {
 			if !own.Chosen && !other.Chosen {
@@ -64,7 +64,10 @@ func chosenDifferences(pairs []FedPair) []FedPair {
 	}
 	return slice.Where(pairs, func(p FedPair) bool {
 		for own, other := range p.axes {
-			if own.Chosen && !slices.Contains(followed, own.Size-other.Size) {
+			follows := own.Size == other.Size || other.Chosen && slices.Contains(followed, own.Size-other.Size)
+			// Between shapes of two ranks, any axis may be the counterpart.
+			moved := len(p.Own.Sizes) != len(p.Other.Sizes) && slices.ContainsFunc(p.Other.Sizes, func(s trace.FedSize) bool { return s.Size == own.Size })
+			if own.Chosen && !follows && !moved {
 				return !slices.Equal(extents(p.Own), extents(p.Other))
 			}
 		}

@@ -24,6 +24,8 @@ func TestFindChosenDifference(t *testing.T) {
 		{"another layout and size", "image=(1)x(224)x(224)x3", "image=1x3x448x448", "image", false},
 		{"the model changed its own size", "image=(1)x3x256x256", "image=(1)x3x224x224", "", false},
 		{"a mask follows the user's size", "ids=1x128, mask=(1)x(192)", "ids=1x16, mask=(1)x(80)", "", false},
+		{"another input shrank by as much", "x=1x(64), cond=1x64", "x=1x128, cond=1x128", "x", true},
+		{"a mask got more dimensions", "mask=(1)x1x(64)x(64)", "mask=(1)x(64)", "", false},
 		{"a default beside the user's change", "ids=4x(64)", "ids=1x256", "ids", false},
 		{"a renamed input", "input_ids=(1)x(64), mask=(1)x(64)", "ids=1x128", "input_ids", true},
 		{"renamed inputs in another order", "a=(1)x(64), b=1x8", "d=1x8, c=1x64", "", false},
