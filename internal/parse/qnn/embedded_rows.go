@@ -21,11 +21,11 @@ func (r *embeddedReader) AddRows(run *trace.Run, inferences []events.Span, incom
 		run.Rows = append(run.Rows, r.once...)
 		return nil
 	}
+	graphs := kept.findGraphs()
 	if lacking := kept.countLacking(run); lacking > 0 {
-		return r.in.Fail(0, fmt.Sprintf("in %d of %d inferences a QNN partition ran and left no events of QNN, so its operators' cost is unknown", lacking, len(inferences)),
+		return r.in.Fail(0, fmt.Sprintf("in %d of %d inferences a QNN partition ran and left no events of its operators, so their cost is unknown", lacking, len(inferences)),
 			"keep QNN's profiling on for the whole session, and check that the file is complete")
 	}
-	graphs := kept.findGraphs()
 	for _, g := range graphs {
 		g.calls = max(1, g.executions/len(inferences))
 	}
@@ -76,8 +76,8 @@ func (r *embeddedReader) within(places []int) *pendingRun {
 	return kept
 }
 
-// countLacking counts the inferences that have fewer executions than QNN partitions that ran. Their operators would
-// count as 0, which is true only of a partition in a branch that was not taken.
+// countLacking counts the inferences in which a QNN partition ran without an execution, or without the operators that
+// its graph has elsewhere. Those would count as 0, which is true only of a partition in a branch that was not taken.
 func (r *pendingRun) countLacking(run *trace.Run) int {
 	unexplained := make([]int, run.Inferences)
 	for _, row := range run.Operators() {
@@ -87,8 +87,15 @@ func (r *pendingRun) countLacking(run *trace.Run) int {
 			}
 		}
 	}
-	for _, inference := range r.inferenceOf {
-		unexplained[inference]--
+	detailed, places := map[*graph]bool{}, r.inferenceOf
+	for _, seq := range r.sequences {
+		detailed[seq.graph] = detailed[seq.graph] || len(seq.operators) > 0
+	}
+	for seq := range r.replay {
+		if len(seq.operators) > 0 || !detailed[seq.graph] {
+			unexplained[places[0]]--
+		}
+		places = places[1:]
 	}
 	return len(slice.Where(unexplained, func(n int) bool { return n > 0 }))
 }

@@ -29,3 +29,13 @@ func TestAPartitionWithoutEventsIsNotFree(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExecutionWithoutItsOperatorsIsNotFree(t *testing.T) {
+	lines := strings.Split(parsetest.FixtureText(t, "onnxruntime/synthetic-qnn-partitions.json"), "\n")
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		return strings.Contains(line, `"ts": 6011`) && strings.Contains(line, `"NODE"`)
+	})
+	if _, err := parsetest.ReadText(strings.Join(lines, "\n"), parse.Options{}); err == nil || !strings.Contains(err.Error(), "left no events of its operators") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -12,7 +12,7 @@ const isoTimeExpr = `\d{4}-\d\d-\d\dT[\d:.]+Z`
 // jobPrefix may repeat, as when a job runs a container.
 var jobPrefix = lazy.Regexp(`^(?:(?:` + strings.Join([]string{
 	`(?:[^\t]*\t[^\t]*\t\x{feff}?)?` + isoTimeExpr + `(?: [0-9a-f]{2}[OE]\+?)?`, // GitHub, where gh adds the job and step; GitLab adds a stream
-	`\[` + isoTimeExpr + `\]|\d\d:\d\d:\d\d`,                                    // Jenkins
+	`\[` + isoTimeExpr + `\]|\d\d:\d\d:\d\d ?`,                                  // Jenkins
 	`[\w.-]+ +\||#\d+ \d+\.\d+`,                                                 // docker compose and docker build
 }, "|") + `)(?: |$))+`)
 
