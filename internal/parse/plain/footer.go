@@ -23,13 +23,13 @@ func (p *reader) setFooterAside(run *trace.Run) error {
 	if run.Independent {
 		return nil
 	}
-	end := len(run.Rows)
-	for end > 0 && run.Rows[end-1].Scope == trace.Operator && run.Rows[end-1].Type == "" && table.IsStatisticName(run.Rows[end-1].Name) {
+	operators := run.Operators()
+	end := len(operators)
+	for end > 1 && operators[end-1].Type == "" && table.IsStatisticName(operators[end-1].Name) {
 		end--
 	}
-	operators, statistics := run.Operators(), run.Rows[end:]
-	above := operators[:len(operators)-len(statistics)]
-	if len(above) > 0 && run.Rows[end-1].Scope == trace.Total {
+	above, statistics := operators[:end], operators[end:]
+	if len(statistics) > 0 && statistics[0].Name == p.belowTotal {
 		setAside(run, statistics...)
 		operators, statistics = above, nil
 	}
@@ -49,6 +49,7 @@ func (p *reader) setSumAside(run *trace.Run, row *trace.Row, others, below []*tr
 	case row.Type != "" || !table.MayBeTotalName([]byte(row.Name)):
 	case len(others) > 1 && equalsSum(row, others): // an operator may well take as long as one other
 		setAside(run, append(slices.Clone(below), row)...)
+		row.Role = trace.Summed // so that a comparison notices if the other side has it as an operator
 		run.Warnings = append(run.Warnings, diag.Quote(row.Name)+` equals the sum of the other rows, so it was read as their total; if it is one, name it "Total"`)
 		return true, nil
 	case isNearSum(row, others, cost, sumDoubt):
@@ -58,11 +59,10 @@ func (p *reader) setSumAside(run *trace.Run, row *trace.Row, others, below []*tr
 	return false, nil
 }
 
-// setAside turns operators into metrics that are only shown. They keep their names, so that a comparison
-// notices if the other side has them as operators.
+// setAside turns operators into metrics that are only shown.
 func setAside(run *trace.Run, rows ...*trace.Row) {
 	for _, row := range rows {
-		row.Scope, row.Role, row.Gating, row.Node, row.CallTime = trace.Metric, trace.Summed, trace.Informative, trace.Node{}, 0
+		row.Scope, row.Gating, row.Node, row.CallTime = trace.Metric, trace.Informative, trace.Node{}, 0
 	}
 	if total, sum := run.Total(), summary.LayerSum(run.Operators()); total != nil && total.Is(trace.Summed) && sum != nil {
 		total.Value, total.Cycles = sum.Value, sum.Cycles
@@ -76,11 +76,15 @@ func equalsSum(row *trace.Row, others []*trace.Row) bool {
 
 // isNearSum reports whether a row's figure is within a fraction of the sum of the others'.
 func isNearSum(row *trace.Row, others []*trace.Row, figure func(*trace.Row) float64, fraction float64) bool {
-	sum := 0.0
-	for _, other := range others {
-		sum += figure(other)
-	}
+	sum := sumOf(others, figure)
 	return sum > 0 && math.Abs(figure(row)-sum) <= fraction*sum
+}
+
+func sumOf(rows []*trace.Row, figure func(*trace.Row) float64) (sum float64) {
+	for _, row := range rows {
+		sum += figure(row)
+	}
+	return sum
 }
 
 func cost(row *trace.Row) float64 {

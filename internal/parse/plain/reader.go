@@ -36,6 +36,8 @@ type reader struct {
 	unitCache      map[string]units.Unit          // by their spelling in cells
 	headerRepeated bool                           // the header came again just before this row
 	totalName      string                         // of the first total row
+	latest         *trace.Row                     // the row that was described last
+	belowTotal     string                         // the name of the row that first appears right below a total
 
 	someHaveUnit, someLackUnit bool // whether any row gave a unit, and whether any did not
 }
@@ -131,7 +133,10 @@ func (p *reader) sheetFor(name []byte) *sheet.Sheet {
 
 func (p *reader) describe(row *trace.Row) {
 	row.Scope, row.Name = trace.Operator, p.t.Text(p.nameColumn())
-	if p.isTotal(p.t.Cell(p.nameColumn())) {
+	if p.latest != nil && p.latest.Scope == trace.Total {
+		p.belowTotal = row.Name
+	}
+	if p.latest = row; p.isTotal(p.t.Cell(p.nameColumn())) {
 		row.Scope = trace.Total
 		return
 	}
@@ -241,7 +246,7 @@ func (p *reader) finish() ([]*trace.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := p.setFooterAside(run); err != nil {
+		if err := cmp.Or(p.checkTotalIsWhole(s, run), p.setFooterAside(run), p.settleTotalOfMeans(run)); err != nil {
 			return nil, err
 		}
 		runs = append(runs, run)
@@ -258,8 +263,8 @@ func (p *reader) finishRun(s *sheet.Sheet) (*trace.Run, error) {
 	if i := slices.IndexFunc(s.Rows, func(row *sheet.Row) bool { return isGrandTotal(row.Row) }); i > 0 {
 		s.Rows = slices.Concat(s.Rows[i:i+1], s.Rows[:i], s.Rows[i+1:]) // a sheet keeps its first total
 	}
-	if !p.AddsUp() {
-		p.dropSubtotals(s)
+	if err := p.dropSubtotals(s); err != nil {
+		return nil, err
 	}
 	switch {
 	case p.AddsUp():

@@ -19,8 +19,6 @@ type sums struct {
 	time *capture.Builder
 	// cycles adds up a column of cycles beside the times. It is nil once a line lacks them.
 	cycles *capture.Builder
-	// uncounted means that a total among means has no calls, so it may be a sum of those means and no cost.
-	uncounted bool
 }
 
 func newSums(in *source.Input, base string) *sums {
@@ -54,7 +52,9 @@ func (p *reader) addToSums(s *sheet.Sheet, name []byte, value float64, m units.U
 	switch {
 	case p.isTotal(line.Name):
 		if line.Scope, line.Calls = trace.Total, 0; p.Kind == table.MeanOfCall {
-			line.Time, sum.uncounted = line.Time*calls, p.isUncountedSum(name)
+			if line.Time *= calls; !p.isUncountedSum(name) {
+				line.Calls = calls // for settleTotalOfMeans
+			}
 		}
 	case p.Calls >= 0 && calls == 0 && value > 0:
 		return p.t.FailCell(p.Calls, "gives no calls for a row that took time", source.RecordAgain)
@@ -105,9 +105,6 @@ func (s *sums) finish(independent bool) *trace.Run {
 		if s.base == trace.Cycles {
 			row.Value, row.Cycles, row.Unit = trace.Series{}, row.Value, ""
 		}
-	}
-	if s.uncounted && !independent {
-		total = largerTotal(run, total)
 	}
 	run.Rows, run.Independent = run.Operators(), independent
 	if total != nil && !independent {

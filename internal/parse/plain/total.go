@@ -12,6 +12,7 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/parse/table"
 	"github.com/optrace-gate/optrace-gate/internal/parse/textscan"
 	"github.com/optrace-gate/optrace-gate/internal/slice"
+	"github.com/optrace-gate/optrace-gate/internal/stat"
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
@@ -32,10 +33,13 @@ func (p *reader) nameColumn() int {
 }
 
 // keepsTotal reports whether the current row, a total, is that of a run or an inference. A spreadsheet's sum of a
-// column that spans inferences, or that holds the means of calls, is neither.
+// column that spans inferences is neither.
 func (p *reader) keepsTotal(name []byte) bool {
 	switch {
-	case p.IgnoreTotal || table.IsMissing(p.t.Cell(p.Time.Index)) || p.nameColumn() == p.Run:
+	case p.IgnoreTotal || p.nameColumn() == p.Run:
+		return false
+	case table.IsMissing(p.t.Cell(p.Time.Index)):
+		p.t.Warn(diag.Quote(name) + " has no time, so it was left out; fill its cell")
 		return false
 	case p.lacksIteration():
 		if !p.isSumOfColumn() {
@@ -43,7 +47,7 @@ func (p *reader) keepsTotal(name []byte) bool {
 		}
 		return false
 	}
-	return p.Kind != table.MeanOfCall || !p.isSumOfColumn()
+	return true
 }
 
 // isSumOfInferences reports whether the current row has a name such as "Sum", and adds up all iterations above it.
@@ -61,9 +65,10 @@ func (p *reader) isSumOfColumn() bool {
 	return err == nil && math.Abs(value-p.evidence.sumOfTimes) <= sumRounding*value
 }
 
-// isUncountedSum reports whether the current row may be a total by its name, and lacks the calls that operators have.
+// isUncountedSum reports whether the current row may be in a footer by its name, and lacks the calls that operators have.
 func (p *reader) isUncountedSum(name []byte) bool {
-	return p.Kind != table.Sample && p.Calls >= 0 && !table.ParseNumber(p.t.Cell(p.Calls)).Valid() && (p.isTotal(name) || table.MayBeTotalName(name))
+	return p.Kind != table.Sample && p.Calls >= 0 && !table.ParseNumber(p.t.Cell(p.Calls)).Valid() &&
+		(p.isTotal(name) || table.MayBeTotalName(name) || table.IsStatisticName(string(name)))
 }
 
 // checkOneTotal refuses a second total of another name. Only one can be judged, and the other would be lost.
@@ -84,37 +89,74 @@ func isGrandTotal(row *trace.Row) bool {
 	return row.Scope == trace.Total && strings.HasPrefix(textscan.Key(row.Name), "grand")
 }
 
-// dropSubtotals removes a total that has at least two lines for each of an operator's, as in a table of sections.
-// Any one of them is only a part of the model.
-func (p *reader) dropSubtotals(s *sheet.Sheet) {
-	lines := func(row *sheet.Row) int { return len(slice.Where(row.Has, func(has bool) bool { return has })) }
-	most, totals := 0, map[string]int{}
+// dropSubtotals removes a total that has two or more lines for each of an operator's, some well below their sum, as
+// in a table of sections. It refuses one that also has a line for the whole model, unless a grand total is known.
+func (p *reader) dropSubtotals(s *sheet.Sheet) error {
+	most, sum, totals := 0, 0.0, []float64(nil)
+	isTotal := func(row *sheet.Row) bool { return row.Scope == trace.Total }
 	for _, row := range s.Rows {
-		if row.Scope == trace.Total {
-			totals[row.Name] += lines(row)
-		} else {
-			most = max(most, lines(row))
+		if lines := linesOf(row); isTotal(row) {
+			totals = append(totals, lines...)
+		} else if len(lines) > 0 {
+			most, sum = max(most, len(lines)), sum+stat.Mean(lines)
 		}
 	}
-	s.Rows = slices.DeleteFunc(s.Rows, func(row *sheet.Row) bool {
-		isSubtotal := row.Scope == trace.Total && most > 0 && totals[row.Name] >= 2*most
-		if isSubtotal {
-			p.t.Warn(diag.Quote(row.Name) + ` comes more often than the other rows, so it was left out as a subtotal; name the model's own "Grand total"`)
-		}
-		return isSubtotal
-	})
+	if len(totals) < 2*max(most, 1) || slices.Min(totals) >= (1-sumDoubt)*sum || isGrandTotal(s.Rows[0].Row) {
+		return nil
+	}
+	const cause, cure = "the total comes more often than the other rows", `name the model's own "Grand total"`
+	if slices.Max(totals) >= (1-sumRounding)*sum {
+		return p.t.In.Fail(0, cause+", so its lines may be those of sections or of the model", cure)
+	}
+	s.Rows = slices.DeleteFunc(s.Rows, isTotal)
+	p.t.Warn(cause + ", so it was left out as a subtotal; " + cure)
+	return nil
 }
 
-// largerTotal returns a total without calls if it is at least the sum of the operators, and otherwise that sum. A
-// slower model then never gets a smaller total.
-func largerTotal(run *trace.Run, stated *trace.Row) *trace.Row {
-	operators := run.Operators()
-	sum := summary.LayerSum(operators)
-	if sum == nil || cost(stated) >= cost(sum) {
-		return stated
+func linesOf(row *sheet.Row) []float64 {
+	series, _ := row.Shown()
+	return slice.Where(series.Samples, func(v float64) bool { return !math.IsNaN(v) })
+}
+
+// checkTotalIsWhole refuses a total that some iterations lack. The sum of the rows would replace it, and look faster
+// than the other side's total. A total with one line is a spreadsheet's sum of the column.
+func (p *reader) checkTotalIsWhole(s *sheet.Sheet, run *trace.Run) error {
+	if total := run.Total(); run.Independent || total != nil && !total.Is(trace.Summed) {
+		return nil
 	}
-	if !equalsSum(stated, operators) {
-		run.Warnings = append(run.Warnings, diag.Quote(stated.Name)+" has no calls and is less than the sum of the rows, so it was left out; give its calls")
+	if name := s.Names[p.totalName]; name != nil {
+		if lines := len(slice.Where(name.Rows[0].Has, func(has bool) bool { return has })); lines > 1 && lines < run.Inferences {
+			return p.t.In.Fail(0, fmt.Sprintf("%s has a time in only %d of %d iterations", diag.Quote(p.totalName), lines, run.Inferences), "give it one in each, or remove its rows")
+		}
 	}
-	return sum
+	return nil
+}
+
+// settleTotalOfMeans decides what the total of a table of means stands for. Its cell may be a mean over its own calls,
+// the time of one inference, or a spreadsheet's sum of the column, which is no cost at all.
+func (p *reader) settleTotalOfMeans(run *trace.Run) error {
+	total, operators := run.Total(), run.Operators()
+	if p.Kind != table.MeanOfCall || total == nil || total.Is(trace.Summed) || len(operators) == 0 {
+		return nil
+	}
+	ofCosts, ofMeans := cost(total)/sumOf(operators, cost), costOfCall(total)/sumOf(operators, costOfCall)
+	calls, isSumOfColumn := operators[0].Calls, false
+	switch {
+	case total.Calls > 0:
+		isSumOfColumn = math.Abs(math.Log(ofMeans)) < math.Abs(math.Log(ofCosts))-sumRounding
+	case math.Abs(ofCosts-1) <= sumRounding:
+	case !slices.ContainsFunc(operators, func(row *trace.Row) bool { return row.Calls != calls }):
+		total.Value, total.Cycles = total.Value.Scale(calls), total.Cycles.Scale(calls)
+	case ofCosts > 1:
+	case math.Abs(ofMeans-1) <= sumDoubt:
+		isSumOfColumn = true
+	default:
+		return p.t.In.Fail(0, diag.Quote(total.Name)+" has no calls and is less than the rows' calls add up to, so its cost is unknown",
+			"give it the number of inferences as its calls, or remove it")
+	}
+	total.Calls = 0
+	if sum := summary.LayerSum(operators); isSumOfColumn && sum != nil {
+		*total = *sum
+	}
+	return nil
 }

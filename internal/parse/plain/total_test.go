@@ -51,6 +51,9 @@ func TestSpellingsOfATotalRow(t *testing.T) {
 func TestTotalsThatDifferFromTheSum(t *testing.T) {
 	for text, want := range map[string]string{
 		"name,time_us\na,30\nb,10\nEnd-to-end,44\n":                             "44 a b",
+		"name,time_us\na,30\nb,10\nTotal,44\nTotal,44\n":                        "44 a b",
+		"name,time_us\na,30\nTotal,30\nb,10\nTotal,10\nTotal,70\n":              "may be those of sections or of the model",
+		"name,time_us\na,30\nTotal,30\nb,10\nTotal,10\nGrand total,70\n":        "70 a b",
 		"name,time_us\nE2E latency,90\na,30\nb,10\n":                            "90 a b",
 		"name,time_ms\na,0.61\nb,0.39\nSum,1.01\n":                              "1000 a b",
 		"name,time_us\na,30\nb,10\nModel,44\n":                                  `"Model" is close to the sum of the other rows`,
@@ -66,15 +69,17 @@ func TestTotalsThatDifferFromTheSum(t *testing.T) {
 
 func TestTotalsWithEmptyCells(t *testing.T) {
 	for text, want := range map[string]string{
-		"id,name,time_us\n1,a,30\n2,b,10\nTotal,,44\n":                        "44 a b",
-		"id,name,calls,total_us\n1,a,3,30\n2,b,1,10\nTotal,,,44\n":            "44 a b",
-		"iteration,name,time_us\n0,a,30\n0,b,10\n1,a,30\n1,b,10\nTotal,,80\n": "40 a b",
-		"name,calls,avg_us\na,3,10\nb,2,5\nEnd-to-end,,44\n":                  "44 a b",
-		"name,calls,avg_us\nTotal,,15\na,3,10\nb,2,5\n":                       "40 a b",
-		"name,calls,avg_us\na,3,10\nb,2,5\nSum,,15\n":                         "40 a b",
-		"name,calls,total_us\na,3,30\nb,1,10\ntotal_overhead,,7\n":            "47 a b total_overhead",
-		"name,calls,total_us\na,3,30\nb,1,10\nModel,,44\n":                    `"Model" is close to the sum of the other rows`,
-		"name,iteration,time_us\na,0,30\nb,0,10\na,1,30\nb,1,10\nModel,,44\n": "does not name an iteration",
+		"id,name,time_us\n1,a,30\n2,b,10\nTotal,,44\n":                                                          "44 a b",
+		"id,name,calls,total_us\n1,a,3,30\n2,b,1,10\nTotal,,,44\n":                                              "44 a b",
+		"iteration,name,time_us\n0,a,30\n0,b,10\n1,a,30\n1,b,10\nTotal,,80\n":                                   "40 a b",
+		"name,calls,avg_us\na,3,10\nb,2,5\nEnd-to-end,,44\n":                                                    "44 a b",
+		"name,iteration,time_us\na,0,30\nTotal,0,44\na,1,30\nTotal,1,\na,2,30\nTotal,2,44\n":                    "has a time in only 2 of 3 iterations",
+		"name,iteration,calls,total_us\na,0,2,30\nTotal,0,2,44\na,1,2,30\nTotal,1,2,\na,2,2,30\nTotal,2,2,44\n": "has a time in only 2 of 3 iterations",
+		"name,calls,avg_us\nTotal,,15\na,3,10\nb,2,5\n":                                                         "40 a b",
+		"name,calls,avg_us\na,3,10\nb,2,5\nSum,,15\n":                                                           "40 a b",
+		"name,calls,total_us\na,3,30\nb,1,10\ntotal_overhead,,7\n":                                              "47 a b total_overhead",
+		"name,calls,total_us\na,3,30\nb,1,10\nModel,,44\n":                                                      `"Model" is close to the sum of the other rows`,
+		"name,iteration,time_us\na,0,30\nb,0,10\na,1,30\nb,1,10\nModel,,44\n":                                   "does not name an iteration",
 	} {
 		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -82,9 +87,26 @@ func TestTotalsWithEmptyCells(t *testing.T) {
 	}
 }
 
+func TestATotalAmongMeans(t *testing.T) {
+	for rows, want := range map[string]string{
+		"a,3,10\nb,2,5\nTotal,5,16":  "40 a b", // a sum of the column, before its cells were rounded
+		"Total,5,15\na,3,10\nb,2,5":  "40 a b",
+		"a,3,10\nb,2,5\nTotal,5,8.4": "42 a b",
+		"a,3,10\nb,2,5\nTotal,1,44":  "44 a b",
+		"a,4,10\nb,4,5\nTotal,4,16":  "64 a b",
+		"a,4,10\nb,4,5\nTotal,,17":   "68 a b",
+		"a,4,10\nb,4,5\nTotal,,60":   "60 a b",
+		"a,3,10\nb,2,5\nTotal,,25":   "its cost is unknown",
+	} {
+		if got := outline("name,calls,avg_us\n"+rows+"\n", parse.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", rows, got, want)
+		}
+	}
+}
+
 func TestATotalThatIsLeftOutGivesAWarning(t *testing.T) {
 	for text, want := range map[string]string{
-		"name,calls,avg_us\na,3,10\nb,2,5\nTotal,,25\n":                       "has no calls",
+		"name,time_us\na,30\nb,10\nTotal,\n":                                  "has no time",
 		"name,iteration,time_us\na,0,30\nb,0,10\na,1,30\nb,1,10\nTotal,,44\n": "names no iteration",
 		"name,time_us\na,20\nb,10\nTotal,30\nc,10\nTotal,10\n":                "left out as a subtotal",
 		"name,avg_us\na,20\nb,10\nTotal,30\nc,10\nTotal,10\n":                 "left out as a subtotal",
@@ -99,11 +121,14 @@ func TestATotalThatIsLeftOutGivesAWarning(t *testing.T) {
 
 func TestStatisticsBelowASum(t *testing.T) {
 	for text, want := range map[string]string{
-		"name,time_us\na,30\nb,10\nSum,40\nAverage,20\nMax,30\n": "40 a b",
-		"name,time_us\na,30\nb,10\nTotal,44\nAverage,20\n":       "44 a b",
-		"name,time_us\nTotal,60\na,30\nb,10\nMean,20\n":          "60 a b Mean",
-		"name,time_us\nSum,60\na,30\nb,10\nMean,20\n":            "60 a b Mean",
-		"name,time_us\na,30\nb,10\nSum,5\nMean,5\n":              "50 a b Sum Mean",
+		"name,time_us\na,30\nb,10\nSum,40\nAverage,20\nMax,30\n":          "40 a b",
+		"name,time_us\na,30\nb,10\nTotal,44\nAverage,20\n":                "44 a b",
+		"name,time_us\na,30\nb,10\nTotal,44\nAverage,20\nStd,14\n":        "44 a b",
+		"name,calls,total_us\na,3,30\nb,1,10\nTotal,4,44\nAverage,2,20\n": "44 a b",
+		"name,calls,avg_us\na,3,10\nb,2,5\nTotal,5,15\nAverage,,7.5\n":    "40 a b",
+		"name,time_us\nTotal,60\na,30\nb,10\nMean,20\n":                   "60 a b Mean",
+		"name,time_us\nSum,60\na,30\nb,10\nMean,20\n":                     "60 a b Mean",
+		"name,time_us\na,30\nb,10\nSum,5\nMean,5\n":                       "50 a b Sum Mean",
 	} {
 		if got := outline(text, parse.Options{}); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

@@ -20,6 +20,7 @@ var (
 	// sumKey includes the words that spreadsheets in other languages have for a sum.
 	sumKey = lazy.Regexp(`^(?:total.+|sum(?:of(?:layers|ops|operators))?|summary|model|network|all(?:layers|ops|operators)?` +
 		`|summe|gesamt|somme|suma|итого|合计|总计|合計|總計|합계)(?:` + timeExpr + `)*` + unitExpr + `$`)
+	statisticKey = lazy.Regexp(`^(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|std|sd|st(?:d|andard)?dev(?:iation)?|variance|count)$`)
 )
 
 // maxTotalName is the length of the longest name that is tried as a total's.
@@ -55,5 +56,5 @@ func MayBeTotalName(name []byte) bool {
 
 // IsStatisticName reports whether a name is one that a spreadsheet's footer has below its sum, such as "Average".
 func IsStatisticName(name string) bool {
-	return slices.Contains([]string{"average", "avg", "mean", "median", "min", "minimum", "max", "maximum", "stddev", "stdev", "count"}, textscan.Key(name))
+	return statisticKey().MatchString(textscan.Key(name))
 }
