@@ -94,7 +94,7 @@ const maxListed = 6
 
 // Shapes lists the inputs in the way that --shape takes them.
 func (f Feed) Shapes() string {
-	list := slice.Map(f.Tensors, func(t Tensor) string { return t.Name + "=" + cmp.Or(joinSizes(t.Shape), "scalar") })
+	list := slice.Map(f.Inputs, func(in trace.FedInput) string { return in.Name + "=" + in.Shape() })
 	return cmp.Or(clip.List(list, ", ", maxListed), "none")
 }
 
