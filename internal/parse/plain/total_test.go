@@ -25,6 +25,16 @@ func outline(text string, options parse.Options) string {
 	return strings.Join(words, " ")
 }
 
+// wantOutlines checks that the outline of each table, below the header if there is one, contains its text.
+func wantOutlines(t *testing.T, header string, tables map[string]string) {
+	t.Helper()
+	for text, want := range tables {
+		if got := outline(header+text, parse.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestSpellingsOfATotalRow(t *testing.T) {
 	for _, name := range []string{
 		"Total_time", "TotalTime", "TOTAL (us)", "**Total**", "[total]", "Total inference time:", "total-latency", "Overall", "Model total",
@@ -49,7 +59,7 @@ func TestSpellingsOfATotalRow(t *testing.T) {
 }
 
 func TestTotalsThatDifferFromTheSum(t *testing.T) {
-	for text, want := range map[string]string{
+	wantOutlines(t, "", map[string]string{
 		"name,time_us\na,30\nb,10\nEnd-to-end,44\n":                             "44 a b",
 		"name,time_us\na,30\nb,10\nTotal,44\nTotal,44\n":                        "44 a b",
 		"name,time_us\na,30\nTotal,30\nb,10\nTotal,10\nTotal,70\n":              "may be those of sections or of the model",
@@ -60,15 +70,11 @@ func TestTotalsThatDifferFromTheSum(t *testing.T) {
 		"name,time_us\na,30\nb,10\nTotal,40\nGrand total,70\n":                  "70 a b",
 		"name,calls,total_us\na,3,30\nb,1,10\nTotal,4,40\nGrand total,4,70\n":   "70 a b",
 		"name,time_us\na,30\nb,10\nend_logits,5\nwhole_word,5\ntotal_loss,10\n": "60 a b end_logits whole_word total_loss",
-	} {
-		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
+	})
 }
 
 func TestTotalsWithEmptyCells(t *testing.T) {
-	for text, want := range map[string]string{
+	wantOutlines(t, "", map[string]string{
 		"id,name,time_us\n1,a,30\n2,b,10\nTotal,,44\n":                                                          "44 a b",
 		"id,name,calls,total_us\n1,a,3,30\n2,b,1,10\nTotal,,,44\n":                                              "44 a b",
 		"iteration,name,time_us\n0,a,30\n0,b,10\n1,a,30\n1,b,10\nTotal,,80\n":                                   "40 a b",
@@ -80,28 +86,20 @@ func TestTotalsWithEmptyCells(t *testing.T) {
 		"name,calls,total_us\na,3,30\nb,1,10\ntotal_overhead,,7\n":                                              "47 a b total_overhead",
 		"name,calls,total_us\na,3,30\nb,1,10\nModel,,44\n":                                                      `"Model" is close to the sum of the other rows`,
 		"name,iteration,time_us\na,0,30\nb,0,10\na,1,30\nb,1,10\nModel,,44\n":                                   "does not name an iteration",
-	} {
-		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
+	})
 }
 
 func TestATotalAmongMeans(t *testing.T) {
-	for rows, want := range map[string]string{
-		"a,3,10\nb,2,5\nTotal,5,16":  "40 a b", // a sum of the column, before its cells were rounded
-		"Total,5,15\na,3,10\nb,2,5":  "40 a b",
-		"a,3,10\nb,2,5\nTotal,5,8.4": "42 a b",
-		"a,3,10\nb,2,5\nTotal,1,44":  "44 a b",
-		"a,4,10\nb,4,5\nTotal,4,16":  "64 a b",
-		"a,4,10\nb,4,5\nTotal,,17":   "68 a b",
-		"a,4,10\nb,4,5\nTotal,,60":   "60 a b",
-		"a,3,10\nb,2,5\nTotal,,25":   "its cost is unknown",
-	} {
-		if got := outline("name,calls,avg_us\n"+rows+"\n", parse.Options{}); !strings.Contains(got, want) {
-			t.Errorf("%q: got %q, want %q", rows, got, want)
-		}
-	}
+	wantOutlines(t, "name,calls,avg_us\n", map[string]string{
+		"a,3,10\nb,2,5\nTotal,5,16\n":  "40 a b", // a sum of the column, before its cells were rounded
+		"Total,5,15\na,3,10\nb,2,5\n":  "40 a b",
+		"a,3,10\nb,2,5\nTotal,5,8.4\n": "42 a b",
+		"a,3,10\nb,2,5\nTotal,1,44\n":  "44 a b",
+		"a,4,10\nb,4,5\nTotal,4,16\n":  "64 a b",
+		"a,4,10\nb,4,5\nTotal,,17\n":   "68 a b",
+		"a,4,10\nb,4,5\nTotal,,60\n":   "60 a b",
+		"a,3,10\nb,2,5\nTotal,,25\n":   "its cost is unknown",
+	})
 }
 
 func TestATotalThatIsLeftOutGivesAWarning(t *testing.T) {
@@ -137,7 +135,7 @@ func TestStatisticsBelowASum(t *testing.T) {
 }
 
 func TestRowsThatAreNoTotal(t *testing.T) {
-	for text, want := range map[string]string{
+	wantOutlines(t, "", map[string]string{
 		"name,time_us\na,30\nb,10\nSum,5\n":                        "45 a b Sum",
 		"name,time_us\na,30\nSum,40\nb,10\n":                       "80 a Sum b",
 		"name,time_us\na,30\nSum,10\n":                             "40 a Sum",
@@ -146,11 +144,7 @@ func TestRowsThatAreNoTotal(t *testing.T) {
 		"name,time_us\nmodel/total,30\ntotal_loss,10\ntotal_1,5\n": "45 model/total total_loss total_1",
 		"name,time_us\ntotal_time,30\ntotal_time,50\n":             "40 total_time",
 		"name,time_us\na,30\nTotal,30\nTotal latency,45\n":         `both "Total" and "Total latency" may be the table's total`,
-	} {
-		if got := outline(text, parse.Options{}); !strings.Contains(got, want) {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
+	})
 	if got := outline("name,time_us\na,30\ntotal_latency,45\n", parse.Options{Independent: true}); got != "none a total_latency" {
 		t.Errorf("separate benchmarks: got %s", got)
 	}
