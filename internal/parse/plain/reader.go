@@ -36,7 +36,7 @@ type reader struct {
 	unitCache      map[string]units.Unit          // by their spelling in cells
 	headerRepeated bool                           // the header came again just before this row
 	totalName      string                         // of the first total row
-	latest         *trace.Row                     // the row that was described last
+	afterTotal     bool                           // the row that was described last is a total
 	belowTotal     string                         // the name of the row that first appears right below a total
 
 	someHaveUnit, someLackUnit bool // whether any row gave a unit, and whether any did not
@@ -55,13 +55,13 @@ func newReader(t *table.Table, choice table.Choice) (*reader, error) {
 
 // add records the table's current row.
 func (p *reader) add() error {
-	name := p.t.Cell(p.nameColumn())
-	isTotal := p.isTotal(name)
 	p.checkPlaced()
+	l := p.readLabel()
+	name := l.name
 	switch {
 	case len(name) == 0:
 		return p.t.Fail("the row has no name in column "+diag.Quote(p.t.Names[p.Name]), "name the row, or remove it")
-	case isTotal && !p.keepsTotal(name), !isTotal && p.isSumOfInferences(name):
+	case l.isTotal && !p.keepsTotal(name), !l.isTotal && p.isSumOfInferences(name):
 		return nil
 	case p.Iteration >= 0 && len(p.t.Cell(p.Iteration)) == 0:
 		return p.t.FailCell(p.Iteration, "does not name an iteration", "fill the cell, or remove the column")
@@ -70,15 +70,15 @@ func (p *reader) add() error {
 	if err != nil {
 		return err
 	}
-	calls, err := p.readCalls(name)
+	calls, err := p.readCalls(l)
 	if err != nil {
 		return err
 	}
-	if isTotal {
+	if l.isTotal {
 		if err := p.checkOneTotal(name); err != nil {
 			return err
 		}
-	} else if !p.isUncountedSum(name) {
+	} else if !l.uncounted {
 		p.noteEvidence(value, m, calls)
 	}
 	s, iteration := p.sheetFor(name), sheet.NthLine
@@ -92,10 +92,10 @@ func (p *reader) add() error {
 		return err
 	}
 	if p.AddsUp() {
-		return p.addToSums(s, name, value, m, calls)
+		return p.addToSums(s, l, value, m, calls)
 	}
 	if row.Scope == "" {
-		p.describe(row.Row)
+		p.describe(row.Row, l)
 	} else if _, unit := row.Shown(); unit != m.Base {
 		return p.t.Fail(fmt.Sprintf("%s is in %s here and was in %s before", diag.Quote(name), m.Base, unit), "give all its samples in time, or all in cycles")
 	}
@@ -131,12 +131,12 @@ func (p *reader) sheetFor(name []byte) *sheet.Sheet {
 	return p.book.Sheet(nil)
 }
 
-func (p *reader) describe(row *trace.Row) {
+func (p *reader) describe(row *trace.Row, l label) {
 	row.Scope, row.Name = trace.Operator, p.t.Text(p.nameColumn())
-	if p.latest != nil && p.latest.Scope == trace.Total {
+	if p.afterTotal {
 		p.belowTotal = row.Name
 	}
-	if p.latest = row; p.isTotal(p.t.Cell(p.nameColumn())) {
+	if p.afterTotal = l.isTotal; l.isTotal {
 		row.Scope = trace.Total
 		return
 	}

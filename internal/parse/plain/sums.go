@@ -26,11 +26,11 @@ func newSums(in *source.Input, base string) *sums {
 }
 
 // readCalls returns the number of calls that the current row stands for, or 0 if it does not say.
-func (p *reader) readCalls(name []byte) (float64, error) {
+func (p *reader) readCalls(l label) (float64, error) {
 	switch {
-	case p.Kind != table.Launch && p.Calls < 0 || p.Kind != table.MeanOfCall && p.isTotal(name):
+	case p.Kind != table.Launch && p.Calls < 0 || p.Kind != table.MeanOfCall && l.isTotal:
 		return 0, nil
-	case p.Kind == table.Launch || p.isUncountedSum(name):
+	case p.Kind == table.Launch || l.uncounted:
 		return 1, nil
 	case p.Kind == table.Sample: // the count is only evidence, and may be missing
 		return table.ParseNumber(p.t.Cell(p.Calls)).Value(), nil
@@ -39,7 +39,7 @@ func (p *reader) readCalls(name []byte) (float64, error) {
 }
 
 // addToSums adds the current row, whose time is value, to the run of a sheet.
-func (p *reader) addToSums(s *sheet.Sheet, name []byte, value float64, m units.Unit, calls float64) error {
+func (p *reader) addToSums(s *sheet.Sheet, l label, value float64, m units.Unit, calls float64) error {
 	sum := p.sums[s]
 	if sum == nil {
 		sum = newSums(p.t.In, m.Base)
@@ -48,11 +48,11 @@ func (p *reader) addToSums(s *sheet.Sheet, name []byte, value float64, m units.U
 	if m.Base != sum.base {
 		return p.t.Fail(fmt.Sprintf("the row is in %s and earlier ones are in %s", m.Base, sum.base), "give all rows in time, or all in cycles")
 	}
-	line := capture.Line{Scope: trace.Operator, Name: name, Step: p.t.Cell(p.Iteration), Time: value, Calls: calls}
+	line := capture.Line{Scope: trace.Operator, Name: l.name, Step: p.t.Cell(p.Iteration), Time: value, Calls: calls}
 	switch {
-	case p.isTotal(line.Name):
+	case l.isTotal:
 		if line.Scope, line.Calls = trace.Total, 0; p.Kind == table.MeanOfCall {
-			if line.Time *= calls; !p.isUncountedSum(name) {
+			if line.Time *= calls; !l.uncounted {
 				line.Calls = calls // for settleTotalOfMeans
 			}
 		}
@@ -66,7 +66,7 @@ func (p *reader) addToSums(s *sheet.Sheet, name []byte, value float64, m units.U
 		return err
 	}
 	if isNew {
-		p.describe(row)
+		p.describe(row, l)
 		p.book.LabelBytes += 4*sheet.LabelCost + 2*len(line.Name) // for the copies in the builders
 	}
 	if p.Kind != table.Launch && (p.Kind != table.MeanOfCall || p.Listed.Index != p.Time.Index) {

@@ -16,6 +16,21 @@ import (
 	"github.com/optrace-gate/optrace-gate/internal/trace"
 )
 
+// label is a row's name, and what that says about the row.
+type label struct {
+	name    []byte
+	isTotal bool
+	// uncounted means that the row may be in a footer by its name, and lacks the calls that operators have.
+	uncounted bool
+}
+
+func (p *reader) readLabel() label {
+	name := p.t.Cell(p.nameColumn())
+	isTotal := p.isTotal(name)
+	lacksCalls := p.Kind != table.Sample && p.Calls >= 0 && !table.ParseNumber(p.t.Cell(p.Calls)).Valid()
+	return label{name, isTotal, lacksCalls && (isTotal || table.MayBeTotalName(name) || table.IsStatisticName(string(name)))}
+}
+
 // isTotal reports whether a name is that of the table's total.
 func (p *reader) isTotal(name []byte) bool {
 	if p.t.In.Options.Independent {
@@ -65,12 +80,6 @@ func (p *reader) isSumOfColumn() bool {
 	return err == nil && math.Abs(value-p.evidence.sumOfTimes) <= sumRounding*value
 }
 
-// isUncountedSum reports whether the current row may be in a footer by its name, and lacks the calls that operators have.
-func (p *reader) isUncountedSum(name []byte) bool {
-	return p.Kind != table.Sample && p.Calls >= 0 && !table.ParseNumber(p.t.Cell(p.Calls)).Valid() &&
-		(p.isTotal(name) || table.MayBeTotalName(name) || table.IsStatisticName(string(name)))
-}
-
 // checkOneTotal refuses a second total of another name. Only one can be judged, and the other would be lost.
 // "Total" and "Grand total" may both occur, and the grand total then counts.
 func (p *reader) checkOneTotal(name []byte) error {
@@ -92,16 +101,22 @@ func isGrandTotal(row *trace.Row) bool {
 // dropSubtotals removes a total that has two or more lines for each of an operator's, some well below their sum, as
 // in a table of sections. It refuses one that also has a line for the whole model, unless a grand total is known.
 func (p *reader) dropSubtotals(s *sheet.Sheet) error {
-	most, sum, totals := 0, 0.0, []float64(nil)
 	isTotal := func(row *sheet.Row) bool { return row.Scope == trace.Total }
-	for _, row := range s.Rows {
-		if lines := linesOf(row); isTotal(row) {
-			totals = append(totals, lines...)
-		} else if len(lines) > 0 {
-			most, sum = max(most, len(lines)), sum+stat.Mean(lines)
-		}
+	totals, sum := slices.Concat(slice.Map(slice.Where(s.Rows, isTotal), linesOf)...), 0.0
+	if len(totals) < 2 || isGrandTotal(s.Rows[0].Row) {
+		return nil
 	}
-	if len(totals) < 2*max(most, 1) || slices.Min(totals) >= (1-sumDoubt)*sum || isGrandTotal(s.Rows[0].Row) {
+	for _, row := range s.Rows {
+		if isTotal(row) {
+			continue
+		}
+		lines := linesOf(row)
+		if len(totals) < 2*len(lines) {
+			return nil
+		}
+		sum += stat.Mean(lines)
+	}
+	if slices.Min(totals) >= (1-sumDoubt)*sum {
 		return nil
 	}
 	const cause, cure = "the total comes more often than the other rows", `name the model's own "Grand total"`

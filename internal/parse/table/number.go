@@ -37,6 +37,9 @@ func (t *Table) Number(column int) (float64, error) {
 
 // IsMissing reports whether a cell says that it has no value.
 func IsMissing(text []byte) bool {
+	if len(text) > 0 && '0' <= text[0] && text[0] <= '9' { // most cells of a long table are numbers
+		return false
+	}
 	return len(text) == 0 || slices.ContainsFunc([]string{"-", "--", "–", "—", "n/a", "na", "null", "none"},
 		func(word string) bool { return bytes.EqualFold(text, []byte(word)) })
 }
